@@ -1,0 +1,11 @@
+package io.pgas;
+
+/** A pointer was null, stale, out of range, misaligned or made up. The access had no effect. */
+public final class InvalidPointerException extends PgasException {
+    private static final long serialVersionUID = 1;
+
+    /** Creates an exception whose message says what is wrong with the pointer. */
+    public InvalidPointerException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,31 @@
+package io.pgas.internal.heap;
+
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
+import java.util.function.Function;
+
+/** A rank's heap as this process sees it, whether it is the owner or has mapped it. */
+public interface Heap {
+    /** Returns the rank that owns this heap. */
+    int rank();
+
+    Memory memory();
+
+    Bells bells();
+
+    /**
+     * Returns the addresses that belong to pools and the structures built from them. The first page is reserved and starts
+     * as zero, so the pools can root themselves there; they reserve the rest as they need it.
+     */
+    Zone poolZone();
+
+    /** Returns how many bytes of the heap are backed by memory. */
+    long reservedBytes();
+
+    /**
+     * Returns this process's one object of {@code type} for this heap, creating it on first use. Racing callers may each
+     * run {@code factory}; one result is kept.
+     */
+    <T> T attachment(Class<T> type, Function<Heap, T> factory);
+}

@@ -1,0 +1,91 @@
+package io.pgas.internal.memory;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * One process's view of one heap, addressed by byte offset. Every shared-memory algorithm is written against this, so
+ * that tests can put an array behind it, or stop a participant at any access.
+ *
+ * <p>Orderings are named as in {@link java.lang.invoke.VarHandle}; read-modify-write operations are volatile. Words are
+ * naturally aligned. <b>Touching a page that is not reserved can kill the JVM</b>, even by reading it.
+ */
+public interface Memory {
+    /** The unit of {@link #reserve} and {@link #release}. */
+    int PAGE_BYTES = 4096;
+
+    long getLongPlain(long address);
+
+    long getLongVolatile(long address);
+
+    void putLongPlain(long address, long value);
+
+    void putLongRelease(long address, long value);
+
+    void putLongVolatile(long address, long value);
+
+    boolean compareAndSetLong(long address, long expected, long value);
+
+    long compareAndExchangeLong(long address, long expected, long value);
+
+    long getAndSetLong(long address, long value);
+
+    long getAndAddLong(long address, long delta);
+
+    long getAndBitwiseAndLong(long address, long mask);
+
+    long getAndBitwiseOrLong(long address, long mask);
+
+    long getAndBitwiseXorLong(long address, long mask);
+
+    int getIntVolatile(long address);
+
+    int compareAndExchangeInt(long address, int expected, int value);
+
+    int getAndSetInt(long address, int value);
+
+    int getAndAddInt(long address, int delta);
+
+    /** Copies out with plain reads. */
+    void read(long address, byte[] into, int offset, int length);
+
+    /** Copies out with plain reads, filling {@code into}. */
+    void read(long address, MemorySegment into);
+
+    /** Copies in with plain writes. */
+    void write(long address, byte[] from, int offset, int length);
+
+    /** Copies all of {@code from} in with plain writes. */
+    void write(long address, MemorySegment from);
+
+    /** Compares with plain reads. */
+    boolean matches(long address, byte[] bytes, int offset, int length);
+
+    /** Clears with plain writes. */
+    void zero(long address, long length);
+
+    /**
+     * Backs whole pages with memory and charges them to the heap's limit. The caller must have the range to itself.
+     * Pages that were never reserved, or were released, read as zero afterwards.
+     *
+     * @throws io.pgas.OutOfGlobalMemoryException with nothing charged, if the limit or the file system is exhausted
+     */
+    void reserve(long address, long length);
+
+    /** Gives whole reserved pages back to the system. Nobody may touch them until they are reserved again. */
+    void release(long address, long length);
+
+    /** Returns this view's identity: positive, and never used again for this heap. */
+    long visitor();
+
+    /**
+     * Tells whether a visitor may still touch this heap. False is proof of death, and final; a stopped process is alive.
+     * Costs a system call.
+     */
+    boolean isAlive(long visitor);
+
+    /** Sleeps while the int at {@code address} equals {@code expected}, for at most {@code nanos}. May return early. */
+    void sleepWhile(long address, int expected, long nanos);
+
+    /** Wakes every thread of every process that sleeps on {@code address}. */
+    void wakeAll(long address);
+}

@@ -1,0 +1,23 @@
+package io.pgas.internal.route;
+
+import java.util.concurrent.Executor;
+
+/** What structures need of a running rank. Every {@link io.pgas.Pgas} is one, by a cast. */
+public interface Cluster {
+    /** Returns this process's rank, or -1 in a client, which has no heap. */
+    int rank();
+
+    int size();
+
+    /**
+     * Returns the route to a rank. First contact waits for that rank, up to the deadline; after it, this is an array read.
+     * Ask on every operation, because this is where a lost rank and a closed runtime are noticed.
+     *
+     * @throws io.pgas.RankUnavailableException if the rank is lost or does not appear
+     * @throws IllegalStateException if this rank has closed
+     */
+    Route route(int rank);
+
+    /** Returns where to complete users' futures, so that their code never runs on the thread that drives the network. */
+    Executor callbacks();
+}

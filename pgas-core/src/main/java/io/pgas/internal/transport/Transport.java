@@ -1,0 +1,71 @@
+package io.pgas.internal.transport;
+
+/**
+ * Carries frames between processes. Frames on one link arrive whole and normally in order, but any may be lost or repeated:
+ * the protocol above makes calls reliable.
+ *
+ * <p>No method but {@link #sleep} blocks. One thread at a time calls a transport and its links, except that {@link #sleep}
+ * and {@link #wake} may overlap any call.
+ */
+public interface Transport extends AutoCloseable {
+    /** Returns the port that this transport listens on. */
+    int port();
+
+    /**
+     * Starts opening a link to {@code host:port}, where an IPv6 host is in brackets. The link keeps trying while the name
+     * does not resolve or nobody listens. May be called by an application thread.
+     */
+    Link open(String address);
+
+    /**
+     * Hands the frames that have arrived to {@code receiver}, and returns zero only if there was nothing to do. May be called
+     * by an application thread, which may be virtual and may be interrupted at any moment.
+     */
+    int receive(Receiver receiver);
+
+    /** Puts the frames offered so far on the wire, as far as flow control allows. Called like {@link #receive}. */
+    int transmit();
+
+    /**
+     * Does the slow housekeeping: timers, loss detection, setting links up and tearing them down. Only the progress thread
+     * calls it, which is never interrupted: about once a millisecond under load, and after every sleep.
+     *
+     * @return zero only if there was nothing to do
+     */
+    int maintain();
+
+    /**
+     * Sleeps until a frame may have arrived, {@link #wake} is called or {@code nanos} pass; for less if the transport has
+     * work that will be due sooner. Only the progress thread calls it.
+     */
+    void sleep(long nanos);
+
+    /** Ends the current or the next {@link #sleep}. */
+    void wake();
+
+    /** Releases every socket, thread and file. */
+    @Override
+    void close();
+
+    /** Takes incoming frames. It does not throw, and it does not call {@link #receive}. */
+    @FunctionalInterface
+    interface Receiver {
+        /** Takes one frame, whose bytes are valid only during this call. */
+        void onFrame(byte[] bytes, int offset, int length);
+    }
+
+    /** One direction of traffic, to one address. */
+    interface Link extends AutoCloseable {
+        /** Returns the length of the longest frame that this link takes: at least 1,024, and constant. */
+        int maxFrameLength();
+
+        /** Copies a frame for sending, or returns false if the link is not connected or has no room just now. */
+        boolean offer(byte[] bytes, int offset, int length);
+
+        /** Says, for an error message, why the link is not connected; empty if it is. */
+        String trouble();
+
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,20 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Global pointers, segments, remote atomics and collectives. */
+@NullMarked
+module io.pgas {
+    requires static transitive org.jspecify;
+
+    exports io.pgas;
+    exports io.pgas.internal.heap to
+            io.pgas.collections;
+    exports io.pgas.internal.memory to
+            io.pgas.collections;
+    exports io.pgas.internal.route to
+            io.pgas.collections;
+    exports io.pgas.internal.transport to
+            io.pgas.aeron;
+
+    uses io.pgas.internal.route.ServiceProvider;
+    uses io.pgas.internal.transport.TransportProvider;
+}

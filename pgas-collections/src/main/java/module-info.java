@@ -1,0 +1,10 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Lock-free distributed map, queue and list, and the codecs of their contents. */
+@NullMarked
+module io.pgas.collections {
+    requires transitive io.pgas;
+    requires static transitive org.jspecify;
+
+    exports io.pgas.collections;
+}

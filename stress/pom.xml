@@ -29,5 +29,10 @@
       <groupId>io.pgas</groupId>
       <artifactId>samples</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.opentest4j</groupId>
+      <artifactId>opentest4j</artifactId>
+      <version>1.3.0</version>
+    </dependency>
   </dependencies>
 </project>

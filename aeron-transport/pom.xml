@@ -17,5 +17,10 @@
       <groupId>io.pgas</groupId>
       <artifactId>pgas-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-driver</artifactId>
+      <version>${aeron.version}</version>
+    </dependency>
   </dependencies>
 </project>

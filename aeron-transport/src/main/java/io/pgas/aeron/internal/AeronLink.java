@@ -1,0 +1,212 @@
+package io.pgas.aeron.internal;
+
+import io.aeron.Aeron;
+import io.aeron.ExclusivePublication;
+import io.aeron.Publication;
+import io.aeron.exceptions.AeronException;
+import io.pgas.internal.transport.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A link: an exclusive publication, which the progress thread adds, replaces when it leads nowhere, and removes. */
+final class AeronLink implements Transport.Link {
+    private static final long RETRY_DELAY = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private final Endpoint endpoint;
+    private final HostLookup lookup;
+    private final Outbox outbox;
+    private final int termLength;
+    private final int mtu;
+    private final UnsafeBuffer frame = new UnsafeBuffer();
+    private @Nullable InetAddress address;
+    private long registration = Aeron.NULL_VALUE;
+    private @Nullable ExclusivePublication publication;
+    private @Nullable Outlet outlet;
+    private String addFailure = "";
+    private long nextAdd = System.nanoTime();
+    private long silentSince;
+    private boolean silent;
+    private boolean closed;
+
+    AeronLink(Endpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing) {
+        this.endpoint = endpoint;
+        this.lookup = lookup;
+        this.outbox = outbox;
+        termLength = sizing.termLength();
+        mtu = sizing.mtu(endpoint.isLoopback());
+    }
+
+    @Override
+    public int maxFrameLength() {
+        return mtu - Sizing.FRAME_HEADER;
+    }
+
+    @Override
+    public boolean offer(byte[] bytes, int offset, int length) {
+        if (length > maxFrameLength()) {
+            throw new IllegalArgumentException("a frame of " + length + " bytes exceeds " + maxFrameLength());
+        }
+        ExclusivePublication target = publication;
+        Outlet stream = outlet;
+        if (closed || target == null || stream == null) {
+            return false;
+        }
+        frame.wrap(bytes);
+        long result = target.offer(frame, offset, length);
+        if (result < 0) {
+            result = offerAgain(target, stream, result, offset, length);
+        }
+        if (result < 0) {
+            return false;
+        }
+        outbox.onOffered(stream, result);
+        return true;
+    }
+
+    @Override
+    public String trouble() {
+        if (closed) {
+            return "the link to " + endpoint + " is closed";
+        }
+        if (connected()) {
+            return "";
+        }
+        String lookupTrouble = lookup.trouble();
+        if (!lookupTrouble.isEmpty()) {
+            return lookupTrouble;
+        }
+        if (outlet == null) {
+            return "the link to " + endpoint + (addFailure.isEmpty() ? " is opening" : " cannot open: " + addFailure);
+        }
+        if (outlet.socket().refused()) {
+            return "nothing listens on UDP " + endpoint;
+        }
+        IOException failure = outlet.socket().failure();
+        return failure == null
+                ? "no answer from UDP " + endpoint
+                : "cannot send to UDP " + endpoint + " (" + failure.getMessage() + ")";
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    /** Returns whether the link is closed and holds nothing. */
+    boolean finished() {
+        return closed && publication == null && registration == Aeron.NULL_VALUE;
+    }
+
+    /** Forgets the publication, whose memory is about to be unmapped. */
+    void abandon() {
+        closed = true;
+        publication = null;
+        outlet = null;
+    }
+
+    /** Takes the next step in the link's life, on the progress thread; returns whether there was one. */
+    boolean advance(Aeron client, long now) {
+        if (registration != Aeron.NULL_VALUE) {
+            return finishAdding(client, now);
+        }
+        if (!closed && connected()) {
+            silent = false;
+            return false;
+        }
+        if (publication != null && (closed || leadsNowhere(publication, now))) {
+            publication.close();
+            publication = null;
+            outlet = null;
+            return true;
+        }
+        if (closed) {
+            return false;
+        }
+        lookup.refresh(now);
+        return publication == null && now - nextAdd >= 0 && startAdding(client, now);
+    }
+
+    private long offerAgain(ExclusivePublication target, Outlet stream, long refusal, int offset, int length) {
+        long result = refusal;
+        // The frame may meet the end of a term and the limit, in either order.
+        for (int attempt = 0; attempt < 2 && result < 0; attempt++) {
+            if (result != Publication.ADMIN_ACTION) {
+                if (!target.isConnected()) {
+                    break;
+                }
+                stream.onOffered(target.position()); // With the padding that ends a term.
+                outbox.flush(stream, System.nanoTime());
+                if (!stream.reclaim()) {
+                    break;
+                }
+            }
+            result = target.offer(frame, offset, length);
+        }
+        return result;
+    }
+
+    private boolean connected() {
+        return publication != null
+                && outlet != null
+                && publication.isConnected()
+                && outlet.socket().failure() == null
+                && !exhausted(publication);
+    }
+
+    /** A stream has 2^31 terms, which the shortest would use up in days. */
+    private boolean exhausted(ExclusivePublication current) {
+        return current.position() >= current.maxPossiblePosition() - termLength;
+    }
+
+    /** A receiver that once failed to make an image ignores that session for good, so long silence calls for a new one. */
+    private boolean leadsNowhere(ExclusivePublication current, long now) {
+        if (!silent || (outlet != null && outlet.socket().refused())) {
+            silent = true;
+            silentSince = now;
+        }
+        return now - silentSince > EmbeddedDriver.IMAGE_TIMEOUT
+                || !Objects.equals(address, lookup.address())
+                || exhausted(current);
+    }
+
+    private boolean startAdding(Aeron client, long now) {
+        InetAddress resolved = lookup.address();
+        if (resolved == null) {
+            return false;
+        }
+        address = resolved;
+        String channel = endpoint.channel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu;
+        try {
+            registration = client.asyncAddExclusivePublication(channel, EmbeddedDriver.STREAM_ID);
+        } catch (AeronException failure) {
+            onAddFailed(failure, now);
+        }
+        return true;
+    }
+
+    private boolean finishAdding(Aeron client, long now) {
+        try {
+            ExclusivePublication added = client.getExclusivePublication(registration);
+            if (added == null) {
+                return false;
+            }
+            publication = added;
+            outlet = outbox.outlet(added.sessionId());
+            addFailure = "";
+            silent = false;
+        } catch (AeronException failure) {
+            onAddFailed(failure, now);
+        }
+        registration = Aeron.NULL_VALUE;
+        return true;
+    }
+
+    private void onAddFailed(AeronException failure, long now) {
+        addFailure = String.valueOf(failure.getMessage());
+        nextAdd = now + RETRY_DELAY;
+    }
+}

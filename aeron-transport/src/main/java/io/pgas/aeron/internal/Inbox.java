@@ -1,0 +1,192 @@
+package io.pgas.aeron.internal;
+
+import io.aeron.Image;
+import io.aeron.driver.DataPacketDispatcher;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.media.ReceiveChannelEndpoint;
+import io.aeron.driver.media.UdpChannel;
+import io.aeron.logbuffer.FragmentHandler;
+import io.aeron.logbuffer.FrameDescriptor;
+import io.aeron.logbuffer.Header;
+import io.aeron.protocol.DataHeaderFlyweight;
+import io.aeron.protocol.SetupFlyweight;
+import io.pgas.internal.transport.Transport;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import org.agrona.DirectBuffer;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.status.AtomicCounter;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving half. It sees which stream each datagram is for, so the cost of a frame is the same with any number. */
+final class Inbox implements FragmentHandler {
+    /** A shorter datagram is seldom one of a run, and looking for another would delay its reply by a system call. */
+    private static final int RUN_DATAGRAM = 1024;
+
+    private static final int LONGEST_RUN = 64 << 10;
+
+    private final Sleeper sleeper;
+    private final NakBackoff nakBackoff = new NakBackoff();
+    private final Int2ObjectHashMap<Inlet> inlets = new Int2ObjectHashMap<>();
+    private final byte[] frame = new byte[Sizing.MAX_MTU];
+    private Transport.Receiver receiver = (_, _, _) -> {};
+    private @Nullable Inlet filled;
+    private boolean reading;
+    private boolean feedbackDue;
+    private boolean gapOpen;
+    private int socketBuffer;
+    private int port;
+
+    Inbox(Sleeper sleeper) {
+        this.sleeper = sleeper;
+    }
+
+    void install(MediaDriver.Context context) {
+        context.receiveChannelEndpointSupplier(Socket::new)
+                .unicastFeedbackDelayGenerator(nakBackoff)
+                .congestControlSupplier((_, _, _, sessionId, termLength, mtu, _, _, _, _, _) -> {
+                    // A window beyond the socket's buffer would only have the kernel drop datagrams.
+                    int window = Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
+                    Inlet inlet = new Inlet(this, sessionId, window);
+                    inlets.put(sessionId, inlet);
+                    return inlet;
+                });
+    }
+
+    int port() {
+        return port;
+    }
+
+    void onImage(Image image) {
+        Inlet inlet = inlets.get(image.sessionId());
+        if (inlet != null) {
+            inlet.attach(image);
+        }
+        if (image.joinPosition() > 0) {
+            DriverErrors.logger().log(Level.DEBUG, "rejoined the stream from " + image.sourceIdentity());
+        }
+    }
+
+    /** Reads a datagram, or a run of long ones, and delivers their frames; returns the number of datagrams. */
+    int receive(EmbeddedDriver driver, Transport.Receiver target) {
+        receiver = target;
+        int datagrams = 0;
+        int bytes = 0;
+        int length;
+        do {
+            reading = true;
+            length = driver.readDatagram();
+            reading = false;
+            if (length > 0) {
+                datagrams++;
+                bytes += length;
+                deliver();
+            }
+        } while (length >= RUN_DATAGRAM && bytes < LONGEST_RUN && !feedbackDue);
+        return datagrams;
+    }
+
+    /** Returns whether a sender is, or soon will be, waiting for a status message or a NAK. */
+    boolean feedbackDue() {
+        return feedbackDue;
+    }
+
+    int sendFeedback(EmbeddedDriver driver, long now) {
+        feedbackDue = false;
+        gapOpen = false;
+        return driver.sendFeedback(now);
+    }
+
+    /** Returns how long {@link #sendFeedback} can wait if nothing arrives. */
+    long patience() {
+        return gapOpen ? nakBackoff.currentDelay() : Sleeper.LONGEST_SLEEP;
+    }
+
+    void onGap() {
+        gapOpen = true;
+    }
+
+    void remove(int sessionId, Inlet inlet) {
+        inlets.remove(sessionId, inlet); // A rejoined stream has a newer inlet under the same id.
+    }
+
+    @Override
+    public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
+        if ((header.flags() & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED && length <= frame.length) {
+            buffer.getBytes(offset, frame, 0, length);
+            receiver.onFrame(frame, 0, length);
+        }
+    }
+
+    private void deliver() {
+        Inlet inlet = filled;
+        if (inlet != null) {
+            filled = null;
+            // Data that yields no frame lies beyond a gap, and filling one gap may uncover the next.
+            if (inlet.drain(this) == 0 || gapOpen || inlet.windowShouldMove()) {
+                feedbackDue = true;
+            }
+        }
+    }
+
+    private void onProbe(int sessionId) {
+        Inlet inlet = inlets.get(sessionId);
+        if (inlet != null) {
+            inlet.onProbe();
+            feedbackDue = true;
+        }
+    }
+
+    /** The listening socket. */
+    private final class Socket extends ReceiveChannelEndpoint {
+        Socket(UdpChannel channel, DataPacketDispatcher dispatcher, AtomicCounter status, MediaDriver.Context context) {
+            super(channel, dispatcher, status, context);
+        }
+
+        @Override
+        public void openDatagramChannel(AtomicCounter status) {
+            super.openDatagramChannel(status);
+            try {
+                port = ((InetSocketAddress) receiveDatagramChannel.getLocalAddress()).getPort();
+                socketBuffer = receiveDatagramChannel.getOption(StandardSocketOptions.SO_RCVBUF);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            sleeper.watch(receiveDatagramChannel);
+        }
+
+        /** The driver also reads while it sends feedback, when nobody is there to take a frame. */
+        @Override
+        public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
+            return reading ? super.receive(buffer) : null;
+        }
+
+        @Override
+        public int onDataPacket(
+                DataHeaderFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
+            int sessionId = header.sessionId();
+            if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
+                // A sender whose image timed out is back, and would otherwise be ignored until that image is freed.
+                dispatcher().removeCoolDown(sessionId, header.streamId());
+                onProbe(sessionId);
+            } else {
+                filled = inlets.get(sessionId);
+            }
+            return super.onDataPacket(header, buffer, length, source, index);
+        }
+
+        @Override
+        public void onSetupMessage(
+                SetupFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
+            dispatcher().removeCoolDown(header.sessionId(), header.streamId());
+            onProbe(header.sessionId());
+            super.onSetupMessage(header, buffer, length, source, index);
+            sleeper.dueBy(System.nanoTime()); // Only the progress thread may make the image's file.
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.pgas.aeron.internal;
+
+import io.aeron.Image;
+import io.aeron.driver.CongestionControl;
+import io.aeron.logbuffer.FragmentHandler;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One incoming stream. As its image's congestion control it keeps a fixed window, learns of gaps, and has each of the
+ * sender's probes answered at once with a status message.
+ */
+final class Inlet implements CongestionControl {
+    private final Inbox inbox;
+    private final int sessionId;
+    private final int window;
+    private @Nullable Image image;
+    private long reportedPosition;
+    private boolean probed = true;
+
+    Inlet(Inbox inbox, int sessionId, int window) {
+        this.inbox = inbox;
+        this.sessionId = sessionId;
+        this.window = window;
+    }
+
+    void attach(Image newImage) {
+        image = newImage;
+    }
+
+    void onProbe() {
+        probed = true;
+    }
+
+    /** Hands on every frame that is in order, and returns how many there were. */
+    int drain(FragmentHandler handler) {
+        Image source = image;
+        int frames = 0;
+        if (source != null) {
+            long position;
+            do {
+                // A poll stops at the end of a term, where it may find nothing but padding.
+                position = source.position();
+                frames += source.poll(handler, Integer.MAX_VALUE);
+            } while (source.position() != position);
+        }
+        return frames;
+    }
+
+    /** Returns whether enough was consumed for the driver to move the sender's window. */
+    boolean windowShouldMove() {
+        return image != null && image.position() - reportedPosition > CongestionControl.threshold(window);
+    }
+
+    @Override
+    public long onTrackRebuild(
+            long nowNs,
+            long newConsumptionPosition,
+            long lastSmPosition,
+            long hwmPosition,
+            long startingRebuildPosition,
+            long endingRebuildPosition,
+            boolean lossOccurred) {
+        if (endingRebuildPosition < hwmPosition) {
+            inbox.onGap();
+        }
+        boolean report = probed || windowShouldMove();
+        probed = false;
+        reportedPosition = report ? newConsumptionPosition : lastSmPosition;
+        return CongestionControl.packOutcome(window, report);
+    }
+
+    @Override
+    public int initialWindowLength() {
+        return window;
+    }
+
+    @Override
+    public int maxWindowLength() {
+        return window;
+    }
+
+    @Override
+    public boolean shouldMeasureRtt(long nowNs) {
+        return false;
+    }
+
+    @Override
+    public void onRttMeasurementSent(long nowNs) {}
+
+    @Override
+    public void onRttMeasurement(long nowNs, long rttNs, InetSocketAddress srcAddress) {}
+
+    @Override
+    public void close() {
+        inbox.remove(sessionId, this);
+    }
+}

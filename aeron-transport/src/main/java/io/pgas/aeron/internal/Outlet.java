@@ -1,0 +1,141 @@
+package io.pgas.aeron.internal;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.aeron.driver.NetworkPublication;
+
+/**
+ * One outgoing stream, as the driver sees it. It is <em>settled</em> when the receiver has reported having all of it, and
+ * then costs nothing. Until then it probes, with a set-up frame or a heartbeat, at growing intervals: that finds a late
+ * listener, shows the receiver a lost last datagram, and makes up for a lost status message.
+ */
+final class Outlet {
+    private static final long QUICK_PROBE = MILLISECONDS.toNanos(1);
+    private static final long STALLED_PROBE = MILLISECONDS.toNanos(4);
+    private static final long SLOWEST_PROBE = MILLISECONDS.toNanos(250);
+
+    /** While a port is refused nobody is burdened by probes, and a listener is likely to be starting. */
+    private static final long REFUSED_PROBE = MILLISECONDS.toNanos(16);
+
+    private static final long STARTUP_PERIOD = SECONDS.toNanos(10);
+    private static final long LOSS_MEMORY = SECONDS.toNanos(5);
+
+    private final NetworkPublication publication;
+    private final SendSocket socket;
+    private long offeredPosition;
+    private long sentPosition;
+    private long reportedPosition = -1;
+    private long lastReport;
+    private long lossyUntil;
+    private long probeInterval = STALLED_PROBE;
+    private long nextProbe;
+
+    /** Whether this is in the outbox's list of outlets with new frames. */
+    boolean queued;
+
+    /** Whether this is in the outbox's list of unsettled outlets. */
+    boolean watched;
+
+    Outlet(NetworkPublication publication, SendSocket socket, long now) {
+        this.publication = publication;
+        this.socket = socket;
+        lastReport = now;
+        lossyUntil = now;
+        nextProbe = now;
+    }
+
+    SendSocket socket() {
+        return socket;
+    }
+
+    long nextProbe() {
+        return nextProbe;
+    }
+
+    boolean settled() {
+        return reportedPosition >= offeredPosition;
+    }
+
+    boolean hasUnsent() {
+        return sentPosition < offeredPosition;
+    }
+
+    /** Returns whether frames are held up, but not for so long that the receiver seems gone. */
+    boolean justStalled() {
+        return hasUnsent() && probeInterval <= STALLED_PROBE;
+    }
+
+    void onOffered(long position) {
+        offeredPosition = position;
+    }
+
+    /** Sends what the window and the socket take, and returns whether that was anything. */
+    boolean flush(long now) {
+        long start = sentPosition;
+        boolean open = true;
+        while (open && hasUnsent()) {
+            open = send(now);
+        }
+        boolean progressed = sentPosition != start;
+        // Without recent loss, a lost last datagram is too rare to wake the progress thread for.
+        long interval = lossyUntil - now > 0 ? QUICK_PROBE : hasUnsent() ? STALLED_PROBE : Sleeper.LONGEST_SLEEP;
+        if (progressed || !watched) {
+            probeAfter(interval, now);
+        }
+        return progressed;
+    }
+
+    /** Returns whether the publisher has more room than before. */
+    boolean reclaim() {
+        return DriverInternals.raiseLimit(publication);
+    }
+
+    void probe(long now) {
+        DriverInternals.backdateTimers(publication, now - SECONDS.toNanos(1));
+        if (send(now)) {
+            flush(now);
+            return;
+        }
+        boolean starting = socket.refused() && now - lastReport < STARTUP_PERIOD;
+        probeAfter(Math.min(2 * probeInterval, starting ? REFUSED_PROBE : SLOWEST_PROBE), now);
+    }
+
+    /** Sends a heartbeat, and starts probing if the last ones went unanswered. */
+    void keepAlive(long now) {
+        send(now);
+        if (now - lastReport > 2 * Outbox.KEEP_ALIVE) {
+            reportedPosition = -1;
+        }
+    }
+
+    void onReport(int termId, int termOffset, long now) {
+        reportedPosition = Math.max(reportedPosition, DriverInternals.position(publication, termId, termOffset));
+        lastReport = now;
+    }
+
+    /** The receiver has no image of this stream: it restarted, or the image timed out. */
+    void onSetupWanted(long now) {
+        reportedPosition = -1;
+        probeInterval = QUICK_PROBE;
+        nextProbe = now;
+    }
+
+    void onNak(long now) {
+        lossyUntil = now + LOSS_MEMORY;
+        send(now); // Also ends the last retransmission, during which a NAK for the same range is ignored.
+        probeAfter(QUICK_PROBE, now);
+    }
+
+    private void probeAfter(long interval, long now) {
+        probeInterval = interval;
+        nextProbe = now + interval;
+    }
+
+    private boolean send(long now) {
+        long before = sentPosition;
+        DriverInternals.send(publication, now);
+        sentPosition = DriverInternals.sentPosition(publication);
+        return sentPosition != before;
+    }
+}

@@ -1,0 +1,101 @@
+package io.pgas.aeron.internal;
+
+import io.aeron.driver.DriverConductorProxy;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.NetworkPublication;
+import io.aeron.driver.media.SendChannelEndpoint;
+import io.aeron.driver.media.UdpChannel;
+import io.aeron.protocol.NakFlyweight;
+import io.aeron.protocol.StatusMessageFlyweight;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.PortUnreachableException;
+import java.nio.ByteBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.status.AtomicCounter;
+import org.jspecify.annotations.Nullable;
+
+/** The socket towards one address. It tells the outbox what comes back, and keeps the errors that Aeron would swallow. */
+final class SendSocket extends SendChannelEndpoint {
+    private final Outbox outbox;
+    private final Sleeper sleeper;
+    private @Nullable IOException failure;
+
+    SendSocket(UdpChannel channel, AtomicCounter status, MediaDriver.Context context, Outbox outbox, Sleeper sleeper) {
+        super(channel, status, context);
+        this.outbox = outbox;
+        this.sleeper = sleeper;
+    }
+
+    /** Returns the latest error, unless the receiver has been heard since. */
+    @Nullable
+    IOException failure() {
+        return failure;
+    }
+
+    boolean refused() {
+        return failure instanceof PortUnreachableException;
+    }
+
+    @Override
+    public void openDatagramChannel(AtomicCounter status) {
+        super.openDatagramChannel(status);
+        sleeper.watch(receiveDatagramChannel);
+    }
+
+    @Override
+    public void registerForSend(NetworkPublication publication) {
+        super.registerForSend(publication);
+        outbox.add(publication, this);
+    }
+
+    @Override
+    public void unregisterForSend(NetworkPublication publication) {
+        super.unregisterForSend(publication);
+        outbox.remove(publication);
+    }
+
+    @Override
+    public int send(ByteBuffer buffer) {
+        try {
+            return sendDatagramChannel.write(buffer);
+        } catch (IOException error) {
+            failure = error;
+            return 0;
+        }
+    }
+
+    @Override
+    public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
+        try {
+            return (InetSocketAddress) receiveDatagramChannel.receive(buffer.clear());
+        } catch (IOException error) {
+            failure = error;
+            return null;
+        }
+    }
+
+    @Override
+    public void onStatusMessage(
+            StatusMessageFlyweight message,
+            UnsafeBuffer buffer,
+            int length,
+            InetSocketAddress source,
+            DriverConductorProxy conductor) {
+        failure = null;
+        super.onStatusMessage(message, buffer, length, source, conductor);
+        outbox.onStatusMessage(message);
+    }
+
+    @Override
+    public void onNakMessage(NakFlyweight message, UnsafeBuffer buffer, int length, InetSocketAddress source) {
+        outbox.onNak(message.sessionId());
+        super.onNakMessage(message, buffer, length, source);
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        sleeper.onSocketClosed();
+    }
+}

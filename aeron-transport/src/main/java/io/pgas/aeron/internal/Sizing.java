@@ -1,0 +1,49 @@
+package io.pgas.aeron.internal;
+
+import io.pgas.PgasException;
+
+/**
+ * How much memory a link takes and how long its datagrams are.
+ *
+ * @param termLength the length of each of the three terms that a link has at either end
+ * @param chosenMtu the user's MTU, or 0 to choose by destination
+ * @param maxLinks how many links, and as many incoming streams, the driver's tables hold
+ */
+record Sizing(int termLength, int chosenMtu, int maxLinks) {
+    static final int FRAME_HEADER = 32;
+    static final int MAX_MTU = 65_504;
+    static final int MIN_TERM = 64 << 10;
+
+    /** Half a term may be in flight, which is then twice what the protocol above leaves unacknowledged. */
+    static final int MAX_TERM = 1 << 20;
+
+    private static final int MIN_MTU = 1024 + FRAME_HEADER;
+    private static final int NETWORK_MTU = 1408;
+
+    /** The longest that the loopback interface carries in one IPv6 packet. */
+    private static final int LOOPBACK_MTU = 65_472;
+
+    private static final int TERMS_PER_PEER = 6;
+    private static final long RANK_BUDGET = 64L << 20;
+    private static final int SPARE_LINKS = 512;
+
+    /** Sizes terms so that the whole cluster, all-to-all on this host, leaves two thirds of the free space to heaps. */
+    static Sizing choose(int clusterSize, int mtu, long freeBytes) {
+        if (mtu != 0 && (mtu < MIN_MTU || mtu > MAX_MTU)) {
+            throw new PgasException("an MTU of " + mtu + " bytes is out of range: set PGAS_MTU to between " + MIN_MTU
+                    + " and " + MAX_MTU + ", or leave it unset");
+        }
+        int ranks = Math.max(2, clusterSize);
+        long budget = Math.min(RANK_BUDGET, freeBytes / 3 / ranks);
+        long affordable = budget / (TERMS_PER_PEER * (ranks - 1L));
+        int termLength = Integer.highestOneBit(Math.clamp(affordable, MIN_TERM, MAX_TERM));
+        // Twice the ranks, because a link that is being replaced lingers beside its successor.
+        return new Sizing(termLength, mtu, 2 * ranks + SPARE_LINKS);
+    }
+
+    /** Returns the longest datagram for a destination: a multiple of 32, and small enough for four to be in flight. */
+    int mtu(boolean loopback) {
+        int automatic = loopback ? LOOPBACK_MTU : NETWORK_MTU;
+        return Math.min(chosenMtu == 0 ? automatic : chosenMtu, termLength / 8) & -FRAME_HEADER;
+    }
+}

@@ -17,5 +17,18 @@
       <groupId>io.pgas</groupId>
       <artifactId>pgas-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-bytes</artifactId>
+      <version>2026.4</version>
+      <optional>true</optional>
+      <exclusions>
+        <!-- It reports usage over the internet. -->
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-analytics</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

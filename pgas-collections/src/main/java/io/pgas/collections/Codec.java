@@ -1,8 +1,17 @@
 package io.pgas.collections;
 
 import io.pgas.collections.internal.codec.ByteArrayCodec;
+import io.pgas.collections.internal.codec.EnumCodec;
+import io.pgas.collections.internal.codec.FunctionCodec;
 import io.pgas.collections.internal.codec.LongCodec;
+import io.pgas.collections.internal.codec.RecordCodecs;
+import io.pgas.collections.internal.codec.Scalars;
 import io.pgas.collections.internal.codec.StringCodec;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
 
 /**
  * Turns values into the bytes that a collection stores, and back.
@@ -22,6 +31,62 @@ public interface Codec<T> {
 
     /** The bytes themselves, so arrays count as equal when their contents are. */
     Codec<byte[]> BYTES = new ByteArrayCodec();
+
+    /** Four bytes, little-endian. */
+    Codec<Integer> INTEGER = Scalars.ofInteger();
+
+    /** Two bytes, little-endian. */
+    Codec<Short> SHORT = Scalars.ofShort();
+
+    /** Eight bytes. As in {@link Double#equals}, all NaNs are one value and the two zeros differ. */
+    Codec<Double> DOUBLE = Scalars.ofDouble();
+
+    /** Four bytes. As in {@link Float#equals}, all NaNs are one value and the two zeros differ. */
+    Codec<Float> FLOAT = Scalars.ofFloat();
+
+    /** One byte. */
+    Codec<Boolean> BOOLEAN = Scalars.ofBoolean();
+
+    /** The shortest two's-complement form. */
+    Codec<BigInteger> BIG_INTEGER = Scalars.ofBigInteger();
+
+    /** The scale and the unscaled value. As in {@link BigDecimal#equals}, 1.0 and 1.00 differ. */
+    Codec<BigDecimal> BIG_DECIMAL = Scalars.ofBigDecimal();
+
+    /** Sixteen bytes, in the order in which a UUID is printed. */
+    Codec<UUID> UUID = Scalars.ofUuid();
+
+    /**
+     * Returns a codec that stores constants by name. Its id holds the enum's simple name and the names of its constants:
+     * reordering them keeps it, and adding, removing or renaming one changes it.
+     */
+    static <E extends Enum<E>> Codec<E> ofEnum(Class<E> type) {
+        return new EnumCodec<>(type);
+    }
+
+    /**
+     * Returns a codec that stores a record's components in order and decodes through its canonical constructor. Its id
+     * holds the record's simple name and each component's name and codec, so it changes when any of those does.
+     *
+     * <p>A component may be null. It may be a primitive or its box, any type that has a constant here, an enum, another
+     * record, a {@link List} of such values, or the {@link #type} of one of {@code componentCodecs}, which take precedence.
+     *
+     * @throws IllegalArgumentException if a component has no codec, the record contains itself, or its module does not open
+     *     it to this library
+     */
+    static <R extends Record> Codec<R> ofRecord(Class<R> type, Codec<?>... componentCodecs) {
+        return new RecordCodecs(List.of(componentCodecs)).derive(type);
+    }
+
+    /**
+     * Returns a codec made of two functions, which must keep the promises of {@link #encode} and {@link #decode}.
+     *
+     * @throws IllegalArgumentException if {@code id} is blank or {@code type} is primitive
+     */
+    static <T> Codec<T> of(
+            String id, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder) {
+        return new FunctionCodec<>(id, type, encoder, decoder);
+    }
 
     /**
      * Returns the name of this encoding. A collection stores it when created and refuses to open with any other, so change

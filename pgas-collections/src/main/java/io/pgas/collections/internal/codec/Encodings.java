@@ -37,14 +37,18 @@ public final class Encodings {
         if (!codec.type().isInstance(item)) {
             return null;
         }
-        byte[] bytes = codec.encode((T) Objects.requireNonNull(item));
-        return bytes.length > MAX_BYTES ? null : bytes;
+        try {
+            byte[] bytes = codec.encode((T) Objects.requireNonNull(item));
+            return bytes.length > MAX_BYTES ? null : bytes;
+        } catch (IllegalArgumentException notStorable) {
+            return null;
+        }
     }
 
-    static void requireLength(Codec<?> codec, byte[] bytes, int length) {
+    static void requireLength(String id, byte[] bytes, int length) {
         if (bytes.length != length) {
             throw new IllegalArgumentException(
-                    "the codec " + codec.id() + " decodes " + length + " bytes, not " + bytes.length);
+                    "the codec " + id + " decodes " + length + " bytes, not " + bytes.length);
         }
     }
 }

@@ -28,7 +28,7 @@ public final class LongCodec implements Codec<Long> {
 
     @Override
     public Long decode(byte[] bytes) {
-        Encodings.requireLength(this, bytes, Long.BYTES);
+        Encodings.requireLength(id(), bytes, Long.BYTES);
         return (long) WORD.get(bytes, 0);
     }
 }

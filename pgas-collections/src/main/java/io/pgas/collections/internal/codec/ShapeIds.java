@@ -1,0 +1,30 @@
+package io.pgas.collections.internal.codec;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Ids that spell out a type's shape, so that the error for a mismatch shows the difference. A stored format. */
+public final class ShapeIds {
+    private static final int MAX_SPELLED_CHARS = 200;
+    private static final int DIGEST_BYTES = 16;
+
+    private ShapeIds() {}
+
+    /** Returns {@code kind Name(member, member)}, with a digest in place of members that would make it too long. */
+    public static String of(String kind, Class<?> type, List<String> members) {
+        String spelled = String.join(", ", members);
+        String shape = spelled.length() <= MAX_SPELLED_CHARS ? spelled : "#" + digest(spelled);
+        return kind + " " + type.getSimpleName() + "(" + shape + ")";
+    }
+
+    private static String digest(String text) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(new StringCodec().encode(text));
+            return HexFormat.of().formatHex(digest, 0, DIGEST_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java runtime must have SHA-256", e);
+        }
+    }
+}

@@ -147,8 +147,8 @@ final class DriverInternals {
     /** Converts a place in one of the publication's terms to a position in its stream. */
     static long position(NetworkPublication publication, int termId, int termOffset) {
         try {
-            long terms = termId - INITIAL_TERM_ID.getInt(publication);
-            return (terms << POSITION_SHIFT.getInt(publication)) + termOffset;
+            int terms = termId - INITIAL_TERM_ID.getInt(publication); // Ids wrap.
+            return ((long) terms << POSITION_SHIFT.getInt(publication)) + termOffset;
         } catch (IllegalAccessException denied) {
             throw mismatch(denied);
         }

@@ -18,7 +18,8 @@ record Endpoint(String host, int port) {
     static Endpoint parse(String address) {
         int colon = address.lastIndexOf(':');
         try {
-            return new Endpoint(address.substring(0, Math.max(0, colon)), Integer.parseInt(address.substring(colon + 1)));
+            return new Endpoint(
+                    address.substring(0, Math.max(0, colon)), Integer.parseInt(address.substring(colon + 1)));
         } catch (NumberFormatException _) {
             throw malformed(address);
         }

@@ -9,7 +9,9 @@ class SizingTest {
     @ParameterizedTest
     @CsvSource({"1, 8192, 1024", "4, 8192, 1024", "4, 64, 256", "4, 0, 64", "16, 8192, 512", "128, 65536, 64"})
     void termsShrinkWithSpaceAndRanks(int ranks, long freeMebibytes, int termKibibytes) {
-        assertEquals(termKibibytes << 10, Sizing.choose(ranks, 0, freeMebibytes << 20).termLength());
+        assertEquals(
+                termKibibytes << 10,
+                Sizing.choose(ranks, 0, freeMebibytes << 20).termLength());
     }
 
     @ParameterizedTest

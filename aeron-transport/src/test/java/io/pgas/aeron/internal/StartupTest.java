@@ -71,7 +71,8 @@ class StartupTest {
 
     @Test
     void anAddressThatThisHostLacksIsNamed() throws Exception {
-        assertContains("no interface that is up has that address", runIsolated("4m", java(OPENS, CLASS_PATH, "10.0.0.1")));
+        assertContains(
+                "no interface that is up has that address", runIsolated("4m", java(OPENS, CLASS_PATH, "10.0.0.1")));
     }
 
     @Test

@@ -10,6 +10,8 @@ module io.pgas {
             io.pgas.collections;
     exports io.pgas.internal.memory to
             io.pgas.collections;
+    exports io.pgas.internal.pool to
+            io.pgas.collections;
     exports io.pgas.internal.route to
             io.pgas.collections;
     exports io.pgas.internal.transport to

@@ -1,0 +1,198 @@
+package io.pgas.internal.pool;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.RootPage.Directory;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
+
+/**
+ * All the guards of a heap. Any thread of any visitor claims any idle one for the length of an operation, so there is
+ * nothing to register and nothing per thread. When all are busy, those of dead visitors are adopted, then a page is added.
+ * Only if that fails too does a caller wait.
+ */
+final class GuardTable {
+    private static final int HINTS = 64;
+    private static final int NO_HINT = Integer.MAX_VALUE;
+    private static final int MOST_WAITS = 10_000;
+    private static final long WAIT_NANOS = 1_000_000;
+
+    private final Memory memory;
+    private final RootPage root;
+    private final PoolGeometry geometry;
+    private final LongFunction<Guard> guardAt;
+    private final long visitor;
+
+    /** Where threads last found an idle guard. Races are harmless. Rivals drift apart and keep their cache lines. */
+    private final int[] hints = new int[HINTS];
+
+    /** A prefix of the heap's guards. */
+    private volatile Guard[] known = new Guard[0];
+
+    GuardTable(Memory memory, RootPage root, PoolGeometry geometry, LongFunction<Guard> guardAt) {
+        this.memory = memory;
+        this.root = root;
+        this.geometry = geometry;
+        this.guardAt = guardAt;
+        this.visitor = memory.visitor();
+        Arrays.fill(hints, NO_HINT);
+    }
+
+    void ensureFirstPages() {
+        for (int page = 0; page < geometry.firstGuardPages(); page++) {
+            root.ensurePage(Directory.GUARDS, page);
+        }
+    }
+
+    /** Claims a guard and publishes {@code pin}, with one CAS that is also the fence for both. */
+    Guard claim(int pin) {
+        long claim = GuardRecord.claim(visitor, pin);
+        int stripe = (int) Thread.currentThread().threadId() & (HINTS - 1);
+        Guard[] guards = known;
+        int hint = hints[stripe];
+        if (hint < guards.length && memory.compareAndSetLong(guards[hint].record + GuardRecord.CLAIM, 0, claim)) {
+            return guards[hint];
+        }
+        return claimAnother(claim, stripe);
+    }
+
+    /** Claims a guard, without a pin, if it is idle or its holder has died. */
+    boolean claimUnused(Guard guard) {
+        long found = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
+        return (found == 0 || isAbandoned(found))
+                && memory.compareAndSetLong(guard.record + GuardRecord.CLAIM, found, GuardRecord.claim(visitor, 0));
+    }
+
+    /** Returns every guard that was claimed before this call, and the idle ones. */
+    Guard[] all() {
+        Guard[] guards = known;
+        int perPage = geometry.guardsPerPage();
+        for (long page; (page = root.page(Directory.GUARDS, guards.length / perPage)) != 0; ) {
+            int first = guards.length;
+            guards = Arrays.copyOf(guards, first + perPage);
+            for (int index = 0; index < perPage; index++) {
+                guards[first + index] = guardAt.apply(page + (long) index * GuardRecord.BYTES);
+            }
+            known = guards;
+        }
+        return guards;
+    }
+
+    boolean isClaimed(Guard guard) {
+        return memory.getLongVolatile(guard.record + GuardRecord.CLAIM) != 0;
+    }
+
+    /** Tells whether a live visitor has pinned the pool. */
+    boolean isPinned(int poolCell) {
+        int pin = GuardRecord.pin(poolCell);
+        for (Guard guard : all()) {
+            long claim = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
+            if (claim == 0) {
+                continue;
+            }
+            boolean pins = GuardRecord.pinOf(claim) == pin
+                    || memory.getLongVolatile(guard.record + GuardRecord.SIDE_PIN) == pin;
+            // If the record has changed hands since its claim was read, the new holder pinned too late to find the pool live.
+            if (pins && !isAbandoned(claim)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean hasHazardIn(long start, long end) {
+        for (Guard guard : all()) {
+            if (isClaimed(guard)) {
+                for (int slot = 0; slot < Guard.HAZARDS; slot++) {
+                    long hazard = memory.getLongVolatile(GuardRecord.hazard(guard.record, slot));
+                    if (hazard >= start && hazard < end) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Leaves a retired entry with a hazard that protects it, and carries on with the entry that lay there. Returns an entry
+     * that has passed every hazard and is the caller's to free, or 0.
+     *
+     * @param isStale tells whether an entry's pool has been destroyed, so that its address means nothing any more
+     */
+    long handOver(long retired, LongPredicate isStale) {
+        long entry = retired;
+        for (Guard guard : all()) {
+            if (!isClaimed(guard)) {
+                continue;
+            }
+            for (int slot = 0; slot < Guard.HAZARDS; slot++) {
+                while (memory.getLongVolatile(GuardRecord.hazard(guard.record, slot)) == GuardRecord.blockOf(entry)) {
+                    if (isStale.test(entry)) {
+                        return 0;
+                    }
+                    entry = memory.getAndSetLong(GuardRecord.handOver(guard.record, slot), entry);
+                    memory.putLongVolatile(guard.record + GuardRecord.HANDED_OVER, 1);
+                    if (entry == 0) {
+                        return 0;
+                    }
+                }
+            }
+        }
+        return entry;
+    }
+
+    private Guard claimAnother(long claim, int stripe) {
+        for (int waits = 0; ; ) {
+            Guard[] guards = all();
+            // Visitors and threads start apart, so that they do not share one guard by turns.
+            int start = Math.floorMod(visitor * 5 + stripe, Math.max(1, guards.length));
+            for (int step = 0; step < guards.length; step++) {
+                int index = (start + step) % guards.length;
+                if (!isClaimed(guards[index])
+                        && memory.compareAndSetLong(guards[index].record + GuardRecord.CLAIM, 0, claim)) {
+                    hints[stripe] = index;
+                    return guards[index];
+                }
+            }
+            if (!adoptAbandoned(guards) && !addPage(guards.length / geometry.guardsPerPage())) {
+                if (++waits > MOST_WAITS) {
+                    throw new OutOfGlobalMemoryException("all " + guards.length + " guards of the heap are held by "
+                            + "stalled operations and there is no room for more; resume or end the stopped processes");
+                }
+                LockSupport.parkNanos(WAIT_NANOS);
+            }
+        }
+    }
+
+    private boolean adoptAbandoned(Guard[] guards) {
+        boolean adopted = false;
+        for (Guard guard : guards) {
+            if (claimUnused(guard)) {
+                guard.emptyUnpinned();
+                guard.release();
+                adopted = true;
+            }
+        }
+        return adopted;
+    }
+
+    private boolean addPage(int index) {
+        if (index == Directory.GUARDS.capacity) {
+            return false;
+        }
+        try {
+            root.ensurePage(Directory.GUARDS, index);
+            return true;
+        } catch (OutOfGlobalMemoryException full) {
+            return false;
+        }
+    }
+
+    private boolean isAbandoned(long claim) {
+        long holder = GuardRecord.visitorOf(claim);
+        return holder != visitor && !memory.isAlive(holder);
+    }
+}

@@ -1,0 +1,142 @@
+package io.pgas.internal.pool;
+
+import io.pgas.internal.memory.Memory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process's handle on all the memory that one structure has in one heap. It is immutable and cheap to make. Nothing
+ * in the pool, not even its root, may be touched except between {@link #enter} and {@link Guard#close}.
+ *
+ * <pre>
+ * header page     0  the visitor that created the pool
+ *                 8  a word for whoever gives pools their names
+ *                64  per size class, two ints: the cell of its current slab, and whether another slab may have room
+ *              2048  the root: the structure's own words
+ * </pre>
+ */
+public final class Pool {
+    /** Every address in a pool is below two to this power, which leaves the high bits of a link for tags. */
+    public static final int ADDRESS_BITS = 38;
+
+    public static final int BLOCK_ALIGNMENT = 16;
+    public static final int MAX_BLOCK_BYTES = 64 << 20;
+
+    /** The size of the {@linkplain #root root}. */
+    public static final int ROOT_BYTES = 2048;
+
+    static final int CREATOR = 0;
+    private static final int LABEL = 8;
+    private static final int CLASSES = 64;
+    private static final int ROOT = Memory.PAGE_BYTES - ROOT_BYTES;
+
+    /**
+     * What a pool holds at about one moment.
+     *
+     * @param blocks how many blocks are in use, retired or waiting in a guard for reuse
+     */
+    public record Usage(long reservedBytes, long blocks) {}
+
+    final int cell;
+    final int serial;
+    private final Pools pools;
+    private final Memory memory;
+    private final long token;
+    private final long header;
+    private final long stateAddress;
+
+    Pool(Pools pools, Memory memory, long token) {
+        this.pools = pools;
+        this.memory = memory;
+        this.token = token;
+        this.cell = CellState.cell(token);
+        this.serial = CellState.serial(token);
+        this.header = pools.cells.address(cell);
+        this.stateAddress = pools.cells.stateAddress(cell);
+    }
+
+    static long currentSlabAddress(long header, int sizeClass) {
+        return header + CLASSES + (long) sizeClass * Long.BYTES;
+    }
+
+    static long roomHintAddress(long header, int sizeClass) {
+        return currentSlabAddress(header, sizeClass) + Integer.BYTES;
+    }
+
+    /** Returns the exception for any use of a structure that has been destroyed. */
+    public static IllegalStateException destroyed() {
+        return new IllegalStateException("this structure has been destroyed; open its name again to make a new one");
+    }
+
+    public Memory memory() {
+        return memory;
+    }
+
+    /** Returns the nonzero word by which any process can {@linkplain Pools#open open} this pool. */
+    public long token() {
+        return token;
+    }
+
+    /** Returns the address of {@link #ROOT_BYTES} bytes that start as zero, aligned to a cache line. */
+    public long root() {
+        return header + ROOT;
+    }
+
+    /** Returns the address of a word outside the root that starts as zero, for whoever gives pools their names. */
+    public long labelAddress() {
+        return header + LABEL;
+    }
+
+    /**
+     * Pins the pool. This is one CAS, and needs no memory even from a process that is new to the heap.
+     *
+     * @throws IllegalStateException if the pool has been destroyed
+     */
+    public Guard enter() {
+        Guard guard = tryEnter();
+        if (guard == null) {
+            throw destroyed();
+        }
+        return guard;
+    }
+
+    /** Pins the pool, or returns null if it has been destroyed. */
+    public @Nullable Guard tryEnter() {
+        Guard guard = pools.guards.claim(GuardRecord.pin(cell));
+        if (isLive()) {
+            guard.open(this);
+            return guard;
+        }
+        guard.release();
+        pools.reclaim(cell);
+        return null;
+    }
+
+    /** Tells whether the pool has not been destroyed. Needs no guard. */
+    public boolean isLive() {
+        return memory.getLongVolatile(stateAddress) == CellState.live(token);
+    }
+
+    /**
+     * Refuses all later entries, and gives all the pool's memory back, leaked blocks included: at once, or else when the last
+     * operation in flight leaves. Never waits, and does no harm if repeated.
+     */
+    public void destroy() {
+        memory.compareAndSetLong(stateAddress, CellState.live(token), CellState.doomed(token));
+        pools.reclaim(cell);
+        pools.tidy();
+    }
+
+    /** Adds up the pool's slabs. Needs no guard. */
+    public Usage usage() {
+        long pages = 1;
+        long blocks = 0;
+        for (int other = pools.cells.size() - 1; other >= 0; other--) {
+            long state = pools.cells.state(other);
+            if (CellState.isSlabOf(state, cell)) {
+                pages += CellState.pages(state);
+                blocks += pools.slabs.usedBlocks(state);
+            }
+        }
+        return isLive() ? new Usage(pages * Memory.PAGE_BYTES, blocks) : new Usage(0, 0);
+    }
+}

@@ -1,0 +1,20 @@
+package io.pgas.internal.pool;
+
+/**
+ * The sizes by which a heap's pools are laid out. Every visitor of a heap must use the same ones.
+ *
+ * @param cellBytes the unit in which addresses are claimed, and the size of a full-grown slab: a power of two
+ * @param slabBlocks the most blocks in a slab
+ * @param retireBatch how many blocks a guard collects before it scans the hazards: 1 to 24
+ * @param guardsPerPage 1 to 8
+ * @param firstGuardPages how many pages of guards are set aside with the first pool, for use on a full heap
+ * @param permanentPages how many pages can hold guards and the cell table: at most 2048
+ */
+public record PoolGeometry(
+        int cellBytes, int slabBlocks, int retireBatch, int guardsPerPage, int firstGuardPages, int permanentPages) {
+    /** Part of the stored format. */
+    public static final PoolGeometry STANDARD = new PoolGeometry(1 << 20, 1 << 16, 24, 8, 4, 2047);
+
+    /** Makes rare paths common, for tests: two blocks a slab, instant reuse, two guards at first. */
+    public static final PoolGeometry TINY = new PoolGeometry(4096, 2, 1, 2, 1, 15);
+}

@@ -1,0 +1,156 @@
+package io.pgas.internal.pool;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One visitor's view of the pools in a heap. Any visitor creates, grows and destroys pools, and none ever waits for another.
+ *
+ * <p><b>Correctness of destruction.</b> An operation publishes its pin and then checks that the pool is live; a destroyer
+ * dooms the pool and then reads the pins. Both use volatile accesses, so one sees the other. Once a doomed pool has been
+ * seen without a pin, nobody is in it and nobody can enter. One visitor then wins the right to release its slabs, and last
+ * its header; if that visitor dies, another takes over. Whoever unpins a doomed pool tries this too. Tokens carry a serial
+ * number, so a handle does not mistake a later pool in the same cell for its own, unless 2^28 were created in between.
+ */
+public final class Pools {
+    private static final int MAX_KIND = 255;
+
+    final CellTable cells;
+    final GuardTable guards;
+    final Slabs slabs;
+    private final Memory memory;
+    private final RootPage root;
+
+    /** Touches no memory. The zone's first page is reserved, and was zero before the first visitor came. */
+    public Pools(Memory memory, Zone zone, PoolGeometry geometry) {
+        if (memory.visitor() >>> CellState.VISITOR_BITS != 0) {
+            throw new IllegalArgumentException(
+                    "visitor " + memory.visitor() + " does not fit in " + CellState.VISITOR_BITS + " bits");
+        }
+        this.memory = memory;
+        this.root = new RootPage(memory, zone, geometry);
+        this.cells = new CellTable(memory, zone, root, geometry);
+        this.guards =
+                new GuardTable(memory, root, geometry, record -> new Guard(this, memory, record, geometry.retireBatch()));
+        this.slabs = new Slabs(memory, cells, guards, geometry);
+    }
+
+    /** Returns this process's view of a heap's pools. */
+    public static Pools of(Heap heap) {
+        return heap.attachment(Pools.class, same -> new Pools(same.memory(), same.poolZone(), PoolGeometry.STANDARD));
+    }
+
+    /**
+     * Creates an empty pool, which takes one page.
+     *
+     * @param kind 1 to 255: what the pool holds, so that no request can run one structure's code on another's memory
+     * @throws OutOfGlobalMemoryException if there is no room
+     */
+    public Pool create(int kind) {
+        if (kind < 1 || kind > MAX_KIND) {
+            throw new IllegalArgumentException("a pool's kind is 1 to " + MAX_KIND + ", not " + kind);
+        }
+        guards.ensureFirstPages();
+        int cell;
+        try {
+            cell = cells.claim(1);
+        } catch (OutOfGlobalMemoryException full) {
+            tidy();
+            cell = cells.claim(1);
+        }
+        long token = CellState.token(root.nextSerial(), kind, cell);
+        memory.putLongPlain(cells.address(cell) + Pool.CREATOR, memory.visitor());
+        cells.publish(cell, CellState.live(token));
+        return new Pool(this, memory, token);
+    }
+
+    /**
+     * Returns a handle for a token, which may come from an untrusted source. If there is no such pool, or no longer, the
+     * handle behaves as that of a destroyed one.
+     *
+     * @throws IllegalArgumentException if this heap cannot have issued the token for that kind
+     */
+    public Pool open(long token, int kind) {
+        if (!CellState.isToken(token)
+                || CellState.kind(token) != kind
+                || !cells.covers(cells.address(CellState.cell(token)))) {
+            throw new IllegalArgumentException(Long.toHexString(token) + " names no pool of kind " + kind + " here");
+        }
+        return new Pool(this, memory, token);
+    }
+
+    /** Returns the one pool that can be found without a token, or null if nobody has made it yet. */
+    public @Nullable Pool anchor() {
+        long token = memory.getLongVolatile(root.anchorAddress());
+        return token == 0 ? null : new Pool(this, memory, token);
+    }
+
+    /** Returns the {@linkplain #anchor anchor}, creating it if need be. */
+    public Pool ensureAnchor(int kind) {
+        Pool anchor;
+        while ((anchor = anchor()) == null) {
+            Pool candidate = create(kind);
+            if (!memory.compareAndSetLong(root.anchorAddress(), 0, candidate.token())) {
+                candidate.destroy();
+            }
+        }
+        return anchor;
+    }
+
+    /**
+     * Gives back all that can be given back without waiting: the blocks in idle guards and in those of dead visitors, empty
+     * slabs, and destroyed pools. This runs by itself when memory runs short.
+     */
+    public void tidy() {
+        if (guards.all().length > 0) {
+            Guard guard = guards.claim(0);
+            guard.emptyUnpinned();
+            tidy(guard);
+            guard.release();
+        }
+    }
+
+    void tidy(Guard held) {
+        for (Guard guard : guards.all()) {
+            if (guards.claimUnused(guard)) {
+                guard.emptyUnpinned();
+                guard.release();
+            }
+        }
+        for (int cell = cells.size() - 1; cell >= 0; cell--) {
+            long state = cells.state(cell);
+            if (slabs.isEmptySlab(state)) {
+                held.releaseEmptySlab(cell, state);
+            } else if (CellState.isDoomed(state) || CellState.isReclaiming(state)) {
+                reclaim(cell);
+            }
+        }
+    }
+
+    /** Releases the pool in that cell, if it is doomed and unpinned or its reclaimer has died. */
+    void reclaim(int poolCell) {
+        // Keeps the caller's unpinning before its reading of the pins: of two that leave together, one finds none.
+        VarHandle.fullFence();
+        long state = cells.state(poolCell);
+        boolean unattended = CellState.isDoomed(state)
+                ? !guards.isPinned(poolCell)
+                : CellState.isReclaiming(state) && !memory.isAlive(CellState.visitor(state));
+        long mine = CellState.reclaiming(memory.visitor());
+        if (!unattended || !cells.compareAndSetState(poolCell, state, mine)) {
+            return;
+        }
+        for (int cell = cells.size() - 1; cell >= 0; cell--) {
+            long slab = cells.state(cell);
+            if (CellState.isSlabOf(slab, poolCell) && cells.hold(cell, slab, CellState.pages(slab))) {
+                cells.release(cell, CellState.pages(slab));
+            }
+        }
+        if (cells.hold(poolCell, mine, 1)) {
+            cells.release(poolCell, 1);
+        }
+    }
+}

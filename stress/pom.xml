@@ -30,6 +30,11 @@
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>pgas-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.opentest4j</groupId>
       <artifactId>opentest4j</artifactId>
       <version>1.3.0</version>

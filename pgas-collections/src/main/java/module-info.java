@@ -7,4 +7,7 @@ module io.pgas.collections {
     requires static transitive org.jspecify;
 
     exports io.pgas.collections;
+
+    provides io.pgas.internal.route.ServiceProvider with
+            io.pgas.collections.internal.names.CatalogService;
 }

@@ -1,0 +1,120 @@
+package io.pgas.collections.internal.map;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+
+/**
+ * The root of a {@link Partition}, and where its buckets are stored. All zero is an empty partition.
+ *
+ * <pre>
+ * root     0  the level: 2^level buckets are in use
+ *         64  the count of entries
+ *        128  for each level beyond the root's: its block, or 0
+ *       1024  the buckets of the first levels
+ * </pre>
+ *
+ * <p>A bucket is one {@link Links link}. Level n adds the 2^(n-1) buckets whose positions have n significant bits. A level's
+ * block holds its buckets or, if they exceed one chunk, the addresses of its chunks. Blocks are published by CAS and stay
+ * until the map is destroyed, so growing moves nothing and the most that one operation clears is a few chunks.
+ */
+final class Buckets {
+    private static final int LEVEL = 0;
+    private static final int COUNT = 64;
+    private static final int BLOCKS = 128;
+    private static final int FIRST = 1024;
+    private static final int MAX_LEVEL = 32;
+
+    private final Memory memory;
+    private final long root;
+    private final int rootLevels;
+    private final int chunkBits;
+
+    Buckets(Memory memory, long root, BucketGeometry geometry) {
+        this.memory = memory;
+        this.root = root;
+        this.rootLevels = geometry.rootLevels();
+        this.chunkBits = geometry.chunkBits();
+    }
+
+    /** Returns the distance between the positions of neighbouring buckets, modulo 2^64. */
+    long width() {
+        int level = (int) memory.getLongVolatile(root + LEVEL);
+        return level == 0 ? 0 : 1L << (Long.SIZE - level);
+    }
+
+    long count() {
+        return memory.getLongVolatile(root + COUNT);
+    }
+
+    long addToCount(int delta) {
+        return memory.getAndAddLong(root + COUNT, delta) + delta;
+    }
+
+    /** Doubles the buckets once they are three quarters full. */
+    void growFor(long count) {
+        long level = memory.getLongVolatile(root + LEVEL);
+        if (4 * count > 3L << level && level < MAX_LEVEL) {
+            memory.compareAndSetLong(root + LEVEL, level, level + 1);
+        }
+    }
+
+    /** Returns the address of the bucket at {@code position}, or 0 if it has no storage yet. */
+    long address(long position) {
+        int level = levelOf(position);
+        if (level <= rootLevels) {
+            return root + FIRST + (Long.reverse(position) << 3);
+        }
+        long block = memory.getLongVolatile(blockAddress(level));
+        long index = indexOf(position, level);
+        if (level - 1 > chunkBits && block != 0) {
+            block = memory.getLongVolatile(block + (index >>> chunkBits << 3));
+        }
+        return block == 0 ? 0 : block + ((index & ((1L << chunkBits) - 1)) << 3);
+    }
+
+    /** Provides storage for a bucket that had none and returns its address, or 0 if the heap is full. */
+    long provide(Guard guard, long position) {
+        int level = levelOf(position);
+        try {
+            if (level - 1 <= chunkBits) {
+                ensureBlock(guard, blockAddress(level), level - 1);
+            } else {
+                long chunks = ensureBlock(guard, blockAddress(level), level - 1 - chunkBits);
+                ensureBlock(guard, chunks + (indexOf(position, level) >>> chunkBits << 3), chunkBits);
+            }
+            return address(position);
+        } catch (OutOfGlobalMemoryException full) {
+            // The entry itself may still fit, and a coarser bucket finds it.
+            return 0;
+        }
+    }
+
+    private long ensureBlock(Guard guard, long reference, int wordBits) {
+        long block = memory.getLongVolatile(reference);
+        if (block != 0) {
+            return block;
+        }
+        int bytes = Long.BYTES << wordBits;
+        block = guard.allocate(bytes);
+        memory.zero(block, bytes);
+        long rival = memory.compareAndExchangeLong(reference, 0, block);
+        if (rival == 0) {
+            return block;
+        }
+        guard.free(block);
+        return rival;
+    }
+
+    private long blockAddress(int level) {
+        return root + BLOCKS + (long) level * Long.BYTES;
+    }
+
+    private static int levelOf(long position) {
+        return Long.SIZE - Long.numberOfTrailingZeros(position);
+    }
+
+    private static long indexOf(long position, int level) {
+        return position >>> (Long.SIZE - level) >>> 1;
+    }
+}

@@ -1,0 +1,255 @@
+package io.pgas.collections.internal.map;
+
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operation's place in a {@link Partition}'s list: a word that it has read unmarked, and perhaps the node that follows.
+ * Two hazards take turns to protect the word's owner and that node. Each guard keeps its cursor for the next operation.
+ */
+final class Cursor {
+    /** What {@link #step} came to. */
+    enum Step {
+        /** A node that was present. It is now the current one. */
+        NODE,
+        /** A bucket, which the cursor has passed. */
+        BUCKET,
+        /** The end, or something known to lie beyond the limit. */
+        LIMIT,
+        /** The word's owner has been removed, so the walk must start again. */
+        LOST
+    }
+
+    private final Memory memory;
+    private final Guard guard;
+    private Buckets buckets;
+
+    private long wordAddress;
+    private long word;
+    private int slot;
+    private long position;
+
+    private long node;
+    private long nodeWord;
+    private long lengths;
+
+    private Cursor(Memory memory, Guard guard, Buckets buckets) {
+        this.memory = memory;
+        this.guard = guard;
+        this.buckets = buckets;
+    }
+
+    static Cursor of(Memory memory, Guard guard, Buckets buckets) {
+        if (guard.scratch() instanceof Cursor kept) {
+            if (kept.buckets != buckets) {
+                // Storing a reference costs a collector's barrier.
+                kept.buckets = buckets;
+            }
+            return kept;
+        }
+        Cursor cursor = new Cursor(memory, guard, buckets);
+        guard.keepScratch(cursor);
+        return cursor;
+    }
+
+    /**
+     * Returns the address of a ready bucket at or before {@code hash}: its own if that can be had without waiting.
+     *
+     * @param mayAllocate whether to provide storage for buckets that have none
+     */
+    long bucketFor(long hash, boolean mayAllocate) {
+        long width = buckets.width();
+        long own = hash & -width;
+        long address = buckets.address(own);
+        return address != 0 && Links.isReady(memory.getLongVolatile(address))
+                ? address
+                : prepareBucket(own, width, mayAllocate);
+    }
+
+    void startAt(long bucket) {
+        wordAddress = bucket;
+        word = memory.getLongVolatile(bucket);
+    }
+
+    /**
+     * Makes the node of {@code key} current and returns true, or stops where such a node would be inserted. Without a key,
+     * stops before the first node whose hash is not below {@code hash}.
+     */
+    boolean seek(long bucket, long hash, byte @Nullable [] key) {
+        startAt(bucket);
+        while (true) {
+            Step step = step(hash);
+            if (step == Step.NODE) {
+                long found = hash();
+                if (found == hash && key != null && hasKey(key)) {
+                    return true;
+                }
+                if (Long.compareUnsigned(found, hash) > 0 || (found == hash && key == null)) {
+                    return false;
+                }
+                passNode();
+            } else if (step == Step.LIMIT) {
+                return false;
+            } else if (step == Step.LOST) {
+                startAt(bucket);
+            }
+        }
+    }
+
+    /** Moves to what follows, unlinking removed nodes on the way. */
+    Step step(long limit) {
+        while (!Links.isMarked(word)) {
+            long bound = Links.lowerBound(word);
+            if (Links.target(word) == Links.END || Long.compareUnsigned(bound, limit) > 0) {
+                return Step.LIMIT;
+            }
+            if (Links.leadsToBucket(word)) {
+                passBucket(bound);
+                return Step.BUCKET;
+            }
+            node = Links.node(word);
+            guard.protect(slot, node);
+            long again = memory.getLongVolatile(wordAddress);
+            if (again == word) {
+                nodeWord = memory.getLongVolatile(node);
+                if (!Links.isMarked(nodeWord)) {
+                    lengths = Nodes.lengths(memory, node);
+                    return Step.NODE;
+                }
+                unlink(Links.target(nodeWord));
+                again = memory.getLongVolatile(wordAddress);
+            }
+            word = again;
+        }
+        return Step.LOST;
+    }
+
+    void passNode() {
+        wordAddress = node;
+        word = nodeWord;
+        slot ^= 1;
+    }
+
+    /** Returns the position of the bucket last passed. */
+    long position() {
+        return position;
+    }
+
+    long hash() {
+        return Nodes.hash(memory, node);
+    }
+
+    byte[] key() {
+        return copy(Nodes.keyAddress(node), Nodes.keyLength(lengths));
+    }
+
+    byte[] value() {
+        return copy(valueAddress(), Nodes.valueLength(lengths));
+    }
+
+    boolean hasValue(byte[] value) {
+        return Nodes.valueLength(lengths) == value.length && memory.matches(valueAddress(), value, 0, value.length);
+    }
+
+    long longValue() {
+        if (Nodes.valueLength(lengths) != Long.BYTES) {
+            throw new IllegalArgumentException("cannot add to a value of " + Nodes.valueLength(lengths) + " bytes");
+        }
+        return memory.getLongPlain(valueAddress());
+    }
+
+    /** Links a new node where {@link #seek} stopped, unless that place has changed. */
+    boolean insert(long fresh, long hash) {
+        memory.putLongPlain(fresh, Links.target(word));
+        return memory.compareAndSetLong(wordAddress, word, Links.redirect(word, Links.toNode(fresh, hash)));
+    }
+
+    /**
+     * Removes the current node and, in the same CAS, puts {@code fresh} in its place, if that is not 0. Fails if the node's
+     * link has changed. Afterwards no node is current.
+     */
+    boolean supersede(long bucket, long hash, byte[] key, long fresh) {
+        long successor = nodeWord;
+        if (fresh != 0) {
+            memory.putLongPlain(fresh, successor);
+            successor = Links.toNode(fresh, hash);
+        }
+        if (!memory.compareAndSetLong(node, nodeWord, successor | Links.MARK)) {
+            return false;
+        }
+        if (!unlink(successor)) {
+            // Passing the node unlinks it, so that garbage does not wait for the next visitor.
+            seek(bucket, hash, key);
+        }
+        return true;
+    }
+
+    private boolean unlink(long successor) {
+        boolean unlinked = memory.compareAndSetLong(wordAddress, word, Links.redirect(word, successor));
+        if (unlinked) {
+            guard.retire(node);
+        }
+        return unlinked;
+    }
+
+    private void passBucket(long reached) {
+        position = reached;
+        startAt(buckets.address(reached));
+        if (Links.isMarked(word)) {
+            // A link led here, so the bucket is in the list, though its linker has yet to say so.
+            memory.compareAndSetLong(wordAddress, word, Links.target(word) | Links.READY);
+            startAt(wordAddress);
+        }
+    }
+
+    private long prepareBucket(long wanted, long width, boolean mayAllocate) {
+        long address = buckets.address(wanted);
+        if (wanted == 0) {
+            return address;
+        }
+        if (address == 0 && mayAllocate) {
+            address = buckets.provide(guard, wanted);
+        }
+        long parent = wanted & (wanted - 1);
+        if (address == 0) {
+            return prepareBucket(parent, width, false);
+        }
+        long found = memory.getLongVolatile(address);
+        if (found == 0) {
+            long before = prepareBucket(parent, width, mayAllocate);
+            found = memory.compareAndExchangeLong(address, 0, Links.MARK);
+            if (found == 0) {
+                linkBucket(before, wanted, address);
+                return address;
+            }
+        }
+        // Its linker may never finish. The neighbour is close, whereas the parent may be half the list away.
+        return Links.isReady(found) ? address : prepareBucket(wanted - width, width, mayAllocate);
+    }
+
+    /** Until its CAS succeeds, the caller alone writes the bucket's word. */
+    private void linkBucket(long before, long wanted, long address) {
+        long successor;
+        do {
+            seek(before, wanted, null);
+            successor = Links.target(word);
+            memory.putLongRelease(address, successor | Links.MARK);
+        } while (!memory.compareAndSetLong(wordAddress, word, Links.redirect(word, Links.toBucket(wanted))));
+        memory.compareAndSetLong(address, successor | Links.MARK, successor | Links.READY);
+    }
+
+    private boolean hasKey(byte[] key) {
+        return Nodes.keyLength(lengths) == key.length && memory.matches(Nodes.keyAddress(node), key, 0, key.length);
+    }
+
+    private long valueAddress() {
+        return Nodes.valueAddress(node, Nodes.keyLength(lengths));
+    }
+
+    private byte[] copy(long address, int length) {
+        byte[] bytes = new byte[length];
+        memory.read(address, bytes, 0, length);
+        return bytes;
+    }
+}

@@ -1,0 +1,14 @@
+package io.pgas.collections.internal.map;
+
+import java.util.List;
+
+/**
+ * A run of a partition's entries in the order of their hashes. It may be empty even if it is not the last.
+ *
+ * @param next the hash from which to go on, or 0 after the last page
+ */
+public record Page(List<Item> items, long next) {
+    /** One entry. Its value is empty if values were not asked for. */
+    @SuppressWarnings("ArrayRecordComponent") // A carrier that is never compared.
+    public record Item(long hash, byte[] key, byte[] value) {}
+}

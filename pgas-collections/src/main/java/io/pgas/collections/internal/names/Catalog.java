@@ -1,0 +1,160 @@
+package io.pgas.collections.internal.names;
+
+import static io.pgas.collections.internal.map.Partition.NOTHING;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.collections.Codec;
+import io.pgas.collections.internal.Wire;
+import io.pgas.collections.internal.map.BucketGeometry;
+import io.pgas.collections.internal.map.KeyHash;
+import io.pgas.collections.internal.map.KeyOp;
+import io.pgas.collections.internal.map.Page;
+import io.pgas.collections.internal.map.Partition;
+import io.pgas.collections.internal.names.Registration.Stage;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The structures that have a part in one heap: a {@link Partition} in the heap's anchor pool.
+ *
+ * <pre>
+ * key     the name
+ * value   the token of the structure's pool:8 | its {@link Descriptor}
+ * </pre>
+ *
+ * <p>The {@link Stage} is the pool's label word. A registration exists from the insertion of its entry until its pool is
+ * destroyed; whoever finds an entry with a destroyed pool removes it. So only {@link #register} needs memory. A caller that
+ * dies in it leaks one empty pool.
+ */
+public final class Catalog {
+    private static final int POOL_KIND = 1;
+    private static final long SEED = 1;
+    private static final List<Stage> STAGES = List.of(Stage.values());
+
+    private final Pools pools;
+
+    public Catalog(Pools pools) {
+        this.pools = pools;
+    }
+
+    /** Returns every registration in this heap. */
+    public List<Registration> list() {
+        List<Registration> found = new ArrayList<>();
+        Pool anchor = pools.anchor();
+        if (anchor != null) {
+            long from = 0;
+            do {
+                Page page = entries(anchor).page(from, Integer.MAX_VALUE, true);
+                for (Page.Item item : page.items()) {
+                    Registration registration = read(item.value());
+                    if (registration != null) {
+                        found.add(registration);
+                    }
+                }
+                from = page.next();
+            } while (from != 0);
+        }
+        return found;
+    }
+
+    @Nullable
+    Registration find(String name) {
+        while (true) {
+            byte[] value = apply(KeyOp.GET, name, NOTHING, NOTHING);
+            if (value == null) {
+                return null;
+            }
+            Registration registration = read(value);
+            if (registration != null) {
+                return registration;
+            }
+            apply(KeyOp.REMOVE_IF, name, NOTHING, value);
+        }
+    }
+
+    /** Returns the name's registration, which is a new one for {@code descriptor} if there was none. */
+    Registration register(Descriptor descriptor, Stage stage) {
+        while (true) {
+            Registration existing = find(descriptor.name());
+            if (existing != null) {
+                return existing;
+            }
+            pools.ensureAnchor(POOL_KIND);
+            Pool pool = pools.create(descriptor.kind().poolKind());
+            raise(pool, stage);
+            byte[] bytes = descriptor.toBytes();
+            byte[] value = Wire.allocate(Long.BYTES + bytes.length)
+                    .putLong(pool.token())
+                    .put(bytes)
+                    .array();
+            try {
+                if (apply(KeyOp.PUT_IF_ABSENT, descriptor.name(), value, NOTHING) == null) {
+                    return new Registration(descriptor, pool.token(), stage);
+                }
+            } catch (OutOfGlobalMemoryException full) {
+                pool.destroy();
+                throw full;
+            }
+            pool.destroy();
+        }
+    }
+
+    /** Moves the registration with that id forward to {@code stage}, if it exists and is not already further. */
+    void advance(String name, long id, Stage stage) {
+        Registration registration = find(name);
+        if (registration != null && registration.isOf(id)) {
+            raise(pool(registration.token(), registration.descriptor()), stage);
+        }
+    }
+
+    /** Destroys the pool of the registration with that id, if it exists. */
+    void drop(String name, long id) {
+        Registration registration = find(name);
+        if (registration != null && registration.isOf(id)) {
+            pool(registration.token(), registration.descriptor()).destroy();
+            find(name);
+        }
+    }
+
+    private @Nullable Registration read(byte[] value) {
+        ByteBuffer from = Wire.wrap(value);
+        long token = from.getLong();
+        Descriptor descriptor = Descriptor.read(from);
+        Stage stage = raise(pool(token, descriptor), Stage.TENTATIVE);
+        return stage == null ? null : new Registration(descriptor, token, stage);
+    }
+
+    /** Returns the stage that the pool is now in, or null if it has been destroyed. */
+    private static @Nullable Stage raise(Pool pool, Stage atLeast) {
+        long wanted = STAGES.indexOf(atLeast);
+        try (Guard guard = pool.tryEnter()) {
+            if (guard == null) {
+                return null;
+            }
+            long label;
+            while ((label = pool.memory().getLongVolatile(pool.labelAddress())) < wanted) {
+                pool.memory().compareAndSetLong(pool.labelAddress(), label, wanted);
+            }
+            return STAGES.get((int) label);
+        }
+    }
+
+    private Pool pool(long token, Descriptor descriptor) {
+        return pools.open(token, descriptor.kind().poolKind());
+    }
+
+    private byte @Nullable [] apply(KeyOp op, String name, byte[] value, byte[] expected) {
+        Pool anchor = pools.anchor();
+        byte[] key = Codec.STRING.encode(name);
+        return anchor == null ? null : entries(anchor).apply(op, KeyHash.of(SEED, key), key, value, expected);
+    }
+
+    private static Partition entries(Pool anchor) {
+        return new Partition(anchor, BucketGeometry.STANDARD);
+    }
+}

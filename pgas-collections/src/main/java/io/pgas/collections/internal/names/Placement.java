@@ -1,0 +1,40 @@
+package io.pgas.collections.internal.names;
+
+import io.pgas.collections.Codec;
+import io.pgas.collections.internal.map.KeyHash;
+
+/** The ranks that hold a structure's parts: {@code ranks} of them, from {@code firstRank} on. */
+public record Placement(int firstRank, int ranks) {
+    public Placement {
+        if (firstRank < 0 || ranks < 1) {
+            throw new IllegalArgumentException("cannot place a structure on " + ranks + " ranks from rank " + firstRank);
+        }
+    }
+
+    public static Placement everywhere(int clusterSize) {
+        return new Placement(0, clusterSize);
+    }
+
+    public static Placement on(int rank) {
+        return new Placement(rank, 1);
+    }
+
+    /** Returns the rank that decides what a name stands for. It is also a good default home for a structure. */
+    public static int registrarOf(String name, int clusterSize) {
+        return everywhere(clusterSize).rankOf(KeyHash.of(0, Codec.STRING.encode(name)));
+    }
+
+    /** Picks a rank by the low half of a hash, which leaves the high half to order that rank's part. */
+    public int rankOf(long hash) {
+        return firstRank + (int) ((Integer.toUnsignedLong((int) hash) * ranks) >>> Integer.SIZE);
+    }
+
+    public boolean includes(int rank) {
+        return rank >= firstRank && rank < endRank();
+    }
+
+    /** Returns the rank after the last. */
+    public int endRank() {
+        return firstRank + ranks;
+    }
+}

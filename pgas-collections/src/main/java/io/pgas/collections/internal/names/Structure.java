@@ -1,0 +1,250 @@
+package io.pgas.collections.internal.names;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.RankUnavailableException;
+import io.pgas.collections.Codec;
+import io.pgas.collections.internal.names.CatalogService.Action;
+import io.pgas.collections.internal.names.Registration.Stage;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Cluster;
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A handle on a named structure of any kind: one {@link Pool} on each rank of its placement, whose root starts as zero.
+ *
+ * <pre>{@code
+ * Route route = cluster.route(rank);
+ * Heap heap = route.heap();
+ * if (heap != null) {
+ *     algorithm(structure.pool(rank, heap));
+ * } else {
+ *     route.call(SERVICE, request(structure.token(rank))); // there: Pools.of(heap).open(token, kind.poolKind())
+ * }
+ * }</pre>
+ *
+ * <p><b>Correctness.</b> One rank, the name's registrar, decides. The structure is created by one insertion into that rank's
+ * {@link Catalog}, and ends when its registration there turns {@code DYING}. The destroyer then drops every other rank's
+ * copy, and the registrar's last; anybody who opens the name meanwhile does the same before creating it anew. So at most one
+ * structure of a name is live, and its predecessors' confirmed copies are gone.
+ *
+ * <p>A copy is made by whoever first needs it: inserted as {@code TENTATIVE}, checked against the registrar, then confirmed.
+ * If the structure was live after the insertion, any destroyer comes later and finds the copy. If it was not, the maker drops
+ * the copy, which nobody has used; should the maker die first, the name's next structure drops it. A handle learns each
+ * rank's token once and never another, so after {@link #destroy} every handle meets a destroyed pool or a failed check.
+ */
+public final class Structure {
+    /** The longest name, in chars. */
+    public static final int MAX_NAME_LENGTH = 255;
+
+    private static final System.Logger LOG = System.getLogger(Structure.class.getName());
+
+    /** How many absent ranks an open waits for, beyond the registrar, before it gives up. */
+    private static final int MOST_ABSENT_COPIES = 2;
+
+    private record Mapped(Heap heap, Pool pool) {}
+
+    private final Cluster cluster;
+    private final Descriptor descriptor;
+    private final int registrar;
+    private final AtomicLongArray tokens;
+
+    /** A racy cache of immutable objects. */
+    private final @Nullable Mapped[] mapped;
+
+    private Structure(Cluster cluster, Descriptor descriptor) {
+        this.cluster = cluster;
+        this.descriptor = descriptor;
+        this.registrar = Placement.registrarOf(descriptor.name(), cluster.size());
+        this.tokens = new AtomicLongArray(cluster.size());
+        this.mapped = new Mapped[cluster.size()];
+    }
+
+    /**
+     * Opens a name, creating its structure if there is none. An existing structure keeps its own placement and parameter,
+     * which the caller may compare with its wishes through {@link #descriptor}.
+     *
+     * @throws IllegalArgumentException if the name is empty or too long, or stands for another kind or other codecs
+     */
+    public static Structure open(
+            Cluster cluster, String name, Kind kind, List<Codec<?>> codecs, Placement placement, long parameter) {
+        if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
+            throw new IllegalArgumentException(
+                    "a name has 1 to " + MAX_NAME_LENGTH + " characters, not " + name.length());
+        }
+        if (placement.endRank() > cluster.size()) {
+            throw new IllegalArgumentException(
+                    "there is no rank " + (placement.endRank() - 1) + ": ranks are 0 to " + (cluster.size() - 1));
+        }
+        List<String> codecIds = codecs.stream().map(Codec::id).toList();
+        return new Structure(cluster, new Descriptor(name, kind, kind.format(), 0, parameter, placement, codecIds))
+                .findOrCreate();
+    }
+
+    public Descriptor descriptor() {
+        return descriptor;
+    }
+
+    /**
+     * Returns the token of the structure's pool on a rank of its placement. The first call for a rank asks that rank.
+     *
+     * @throws IllegalStateException if it finds that the structure has been destroyed
+     */
+    public long token(int rank) {
+        long token = tokens.get(rank);
+        if (token == 0) {
+            token = attach(rank);
+            tokens.set(rank, token);
+        }
+        return token;
+    }
+
+    /** Returns the structure's pool in {@code heap}, which is the one that the route to {@code rank} has just given. */
+    public Pool pool(int rank, Heap heap) {
+        Mapped known = mapped[rank];
+        if (known == null || known.heap() != heap) {
+            known = new Mapped(
+                    heap, Pools.of(heap).open(token(rank), descriptor.kind().poolKind()));
+            mapped[rank] = known;
+        }
+        return known.pool();
+    }
+
+    /**
+     * Ends the structure on every rank and frees its name. Does nothing to a later structure of that name.
+     *
+     * @throws RankUnavailableException if a rank could not be reached; the next destroy or open of the name finishes
+     */
+    public void destroy() {
+        ask(registrar, Action.ADVANCE, descriptor, Stage.DYING);
+        RankUnavailableException failure = null;
+        for (int rank = placement().firstRank(); rank < placement().endRank(); rank++) {
+            try {
+                if (rank != registrar) {
+                    drop(rank, descriptor);
+                }
+            } catch (RankUnavailableException unavailable) {
+                failure = unavailable;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        drop(registrar, descriptor);
+    }
+
+    /** This handle's descriptor is only a wish, and has no id. */
+    private Structure findOrCreate() {
+        while (true) {
+            Registration found = findAnywhere();
+            boolean created = false;
+            if (found == null) {
+                Descriptor proposal = descriptor.withId(new SecureRandom().nextLong());
+                found = register(registrar, proposal, Stage.LIVE);
+                created = found.isOf(proposal.id());
+            }
+            Structure structure = new Structure(cluster, found.descriptor());
+            if (found.stage() != Stage.DYING) {
+                found.descriptor().requireFits(descriptor);
+                if (created) {
+                    structure.copyEverywhere();
+                }
+                return structure;
+            }
+            structure.destroy();
+        }
+    }
+
+    private @Nullable Registration findAnywhere() {
+        try {
+            return find(registrar);
+        } catch (RankUnavailableException unavailable) {
+            Registration copy = findCopy();
+            if (copy == null) {
+                throw unavailable;
+            }
+            return copy;
+        }
+    }
+
+    private @Nullable Registration findCopy() {
+        int absent = 0;
+        for (int step = 0; step < placement().ranks() && absent < MOST_ABSENT_COPIES; step++) {
+            int rank = placement().firstRank()
+                    + Math.floorMod(cluster.rank() + step, placement().ranks());
+            try {
+                Registration copy = rank == registrar ? null : find(rank);
+                if (copy != null && copy.stage() == Stage.LIVE) {
+                    return copy;
+                }
+            } catch (RankUnavailableException unavailable) {
+                absent++;
+            }
+        }
+        return null;
+    }
+
+    /** Lets reads and removals work without memory, and without the registrar, from now on. */
+    private void copyEverywhere() {
+        for (int rank = placement().firstRank(); rank < placement().endRank(); rank++) {
+            try {
+                token(rank);
+            } catch (RankUnavailableException | OutOfGlobalMemoryException | IllegalStateException failure) {
+                LOG.log(Level.DEBUG, "the first use of " + descriptor + " on rank " + rank + " will retry", failure);
+            }
+        }
+    }
+
+    private long attach(int rank) {
+        if (rank == registrar) {
+            Registration original = find(registrar);
+            if (original == null || !original.isOf(descriptor.id())) {
+                throw Pool.destroyed();
+            }
+            return original.token();
+        }
+        while (true) {
+            Registration copy = register(rank, descriptor, Stage.TENTATIVE);
+            if (copy.isOf(descriptor.id()) && copy.stage() == Stage.LIVE) {
+                return copy.token();
+            }
+            Registration original = find(registrar);
+            if (original == null || !original.isOf(descriptor.id()) || original.stage() != Stage.LIVE) {
+                drop(rank, descriptor);
+                throw Pool.destroyed();
+            }
+            if (copy.isOf(descriptor.id())) {
+                ask(rank, Action.ADVANCE, descriptor, Stage.LIVE);
+                return copy.token();
+            }
+            // This structure was live after that copy was seen, so the copy is of an earlier one.
+            drop(rank, copy.descriptor());
+        }
+    }
+
+    private Placement placement() {
+        return descriptor.placement();
+    }
+
+    private @Nullable Registration find(int rank) {
+        return ask(rank, Action.FIND, descriptor, Stage.LIVE);
+    }
+
+    private Registration register(int rank, Descriptor subject, Stage stage) {
+        return Objects.requireNonNull(ask(rank, Action.REGISTER, subject, stage));
+    }
+
+    private void drop(int rank, Descriptor subject) {
+        ask(rank, Action.DROP, subject, Stage.DYING);
+    }
+
+    private @Nullable Registration ask(int rank, Action action, Descriptor subject, Stage stage) {
+        return CatalogService.call(cluster.route(rank), action, subject, stage);
+    }
+}

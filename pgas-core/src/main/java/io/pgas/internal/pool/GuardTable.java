@@ -94,7 +94,8 @@ final class GuardTable {
             }
             boolean pins = GuardRecord.pinOf(claim) == pin
                     || memory.getLongVolatile(guard.record + GuardRecord.SIDE_PIN) == pin;
-            // If the record has changed hands since its claim was read, the new holder pinned too late to find the pool live.
+            // If the record has changed hands since its claim was read, the new holder pinned too late to find the pool
+            // live.
             if (pins && !isAbandoned(claim)) {
                 return true;
             }

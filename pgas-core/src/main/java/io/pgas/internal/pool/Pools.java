@@ -34,8 +34,8 @@ public final class Pools {
         this.memory = memory;
         this.root = new RootPage(memory, zone, geometry);
         this.cells = new CellTable(memory, zone, root, geometry);
-        this.guards =
-                new GuardTable(memory, root, geometry, record -> new Guard(this, memory, record, geometry.retireBatch()));
+        this.guards = new GuardTable(
+                memory, root, geometry, record -> new Guard(this, memory, record, geometry.retireBatch()));
         this.slabs = new Slabs(memory, cells, guards, geometry);
     }
 

@@ -31,6 +31,9 @@ public interface Route {
      */
     void submit(int service, ByteBuffer request, Completion completion);
 
+    /** Waits for a reply that was submitted on this route, and returns or throws it as {@link #call} does. */
+    ByteBuffer await(Reply reply);
+
     /** Waits until everything started on this route so far has completed or failed, and its completion has been told. */
     void drain();
 

@@ -1,0 +1,148 @@
+package io.pgas;
+
+import io.pgas.internal.config.Setting;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.config.SettingsParser;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** The settings of one rank. Immutable. Each has an environment variable, by which error messages name it. */
+public final class PgasConfig {
+    /** How ranks reach each other. */
+    public enum Transport {
+        /** Map the peers that share this rank's directory, and use Aeron for the rest. */
+        AUTO,
+        /** Map every peer; all must share one directory. */
+        SHM,
+        /** Use Aeron for every peer, even on this host. */
+        AERON
+    }
+
+    private final Settings settings;
+
+    private PgasConfig(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns a builder that holds only the defaults: a cluster of one. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Reads the settings from the environment.
+     *
+     * @throws PgasException if a value is bad or a {@code PGAS_} variable is unknown
+     */
+    public static PgasConfig fromEnvironment() {
+        return builder().environment().build();
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    @Override
+    public String toString() {
+        return settings.toString();
+    }
+
+    /** Collects settings; a later call overrides an earlier one. Not thread-safe. */
+    public static final class Builder {
+        private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+
+        private Builder() {}
+
+        /**
+         * Takes over the settings that the environment has.
+         *
+         * @throws PgasException if a {@code PGAS_} variable is unknown
+         */
+        public Builder environment() {
+            values.putAll(Setting.fromEnvironment(System.getenv()));
+            return this;
+        }
+
+        /** Sets the cluster's name ({@code PGAS_CLUSTER}): up to 100 letters, digits, dots, dashes and underscores. */
+        public Builder cluster(String name) {
+            return set(Setting.CLUSTER, name);
+        }
+
+        /** Sets this rank's number ({@code PGAS_RANK}). */
+        public Builder rank(int rank) {
+            return set(Setting.RANK, rank);
+        }
+
+        /** Sets the number of ranks ({@code PGAS_SIZE}), at most 1,024. */
+        public Builder size(int size) {
+            return set(Setting.SIZE, size);
+        }
+
+        /** Sets where heaps live ({@code PGAS_DIR}); by default {@code /dev/shm}. */
+        public Builder directory(Path directory) {
+            return set(Setting.DIR, directory);
+        }
+
+        /** Sets how ranks reach each other ({@code PGAS_TRANSPORT}); by default {@link Transport#AUTO}. */
+        public Builder transport(Transport transport) {
+            return set(Setting.TRANSPORT, transport);
+        }
+
+        /** Splits the ranks into blocks that use Aeron between them, as if on several hosts ({@code PGAS_HOSTS}). */
+        public Builder hosts(int hosts) {
+            return set(Setting.HOSTS, hosts);
+        }
+
+        /** Sets the {@code host:port} of the ranks through which those on different hosts meet ({@code PGAS_SEEDS}). */
+        public Builder seeds(List<String> seeds) {
+            return set(Setting.SEEDS, String.join(",", seeds));
+        }
+
+        /** Sets the {@code host} or {@code host:port} to listen on ({@code PGAS_BIND}); by default loopback. */
+        public Builder bind(String address) {
+            return set(Setting.BIND, address);
+        }
+
+        /** Sets the {@code host} or {@code host:port} that peers send to, if not the bound one ({@code PGAS_ADVERTISE}). */
+        public Builder advertise(String address) {
+            return set(Setting.ADVERTISE, address);
+        }
+
+        /** Allows listening beyond loopback with no protection against strangers ({@code PGAS_ALLOW_INSECURE}). */
+        public Builder allowInsecure(boolean allow) {
+            return set(Setting.ALLOW_INSECURE, allow);
+        }
+
+        /** Sets how long to wait for a peer to appear or to answer ({@code PGAS_TIMEOUT}); by default a minute. */
+        public Builder timeout(Duration timeout) {
+            return set(Setting.TIMEOUT, timeout.toMillis() + "ms");
+        }
+
+        /** Sets the most memory that this rank's heap may hold ({@code PGAS_HEAP_LIMIT}); by default 64 GiB. */
+        public Builder heapLimit(long bytes) {
+            return set(Setting.HEAP_LIMIT, bytes);
+        }
+
+        /** Sets the longest UDP payload to send ({@code PGAS_MTU}); by default 1,408 bytes, and more on loopback. */
+        public Builder mtu(int bytes) {
+            return set(Setting.MTU, bytes);
+        }
+
+        /**
+         * Checks the settings.
+         *
+         * @throws PgasException naming the setting that is wrong, and what it takes
+         */
+        public PgasConfig build() {
+            return new PgasConfig(SettingsParser.parse(values));
+        }
+
+        private Builder set(Setting setting, Object value) {
+            values.put(setting, value.toString());
+            return this;
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.pgas;
+
+import io.pgas.internal.heap.AttachedSegment;
+
+/**
+ * A range of this rank's heap that every rank can reach through its pointer. It stays attached until it or its rank is closed,
+ * whether or not this handle is kept. Thread-safe.
+ */
+public sealed interface Segment extends AutoCloseable permits AttachedSegment {
+    /** Returns the pointer to the first byte, which is 8-aligned. */
+    GlobalPtr pointer();
+
+    /** Returns the size that was asked for. */
+    long byteSize();
+
+    /**
+     * Detaches the segment, without waiting for anybody. An access that starts afterwards, on any rank, throws {@link
+     * InvalidPointerException}; one under way either does the same or finishes safely. Closing again does nothing.
+     */
+    @Override
+    void close();
+}

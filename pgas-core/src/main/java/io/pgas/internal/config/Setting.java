@@ -1,0 +1,60 @@
+package io.pgas.internal.config;
+
+import io.pgas.PgasException;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The settings by name. */
+public enum Setting {
+    MODE,
+    CLUSTER,
+    RANK,
+    SIZE,
+    DIR,
+    TRANSPORT,
+    HOSTS,
+    SEEDS,
+    BIND,
+    ADVERTISE,
+    ALLOW_INSECURE,
+    TIMEOUT,
+    HEAP_LIMIT,
+    MTU;
+
+    private static final String PREFIX = "PGAS_";
+
+    /** The launcher's own variables, and those that Kubernetes sets for a Service whose name starts with pgas. */
+    private static final String NOT_SETTINGS = "PGAS_(JAVA_.*|(.*_)?(SERVICE_HOST|SERVICE_PORT(_.*)?|PORT(_\\d+_.*)?))";
+
+    /** Returns the name of the environment variable. */
+    public String variable() {
+        return PREFIX + name();
+    }
+
+    /** Picks the settings out of an environment. An empty value counts as unset; an unknown PGAS_ name is an error. */
+    public static Map<Setting, String> fromEnvironment(Map<String, String> environment) {
+        Map<Setting, String> values = new EnumMap<>(Setting.class);
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            String name = variable.getKey();
+            if (name.startsWith(PREFIX) && !variable.getValue().isBlank()) {
+                try {
+                    values.put(
+                            valueOf(name.substring(PREFIX.length())),
+                            variable.getValue().strip());
+                } catch (IllegalArgumentException unknown) {
+                    if (!Pattern.matches(NOT_SETTINGS, name)) {
+                        throw new PgasException(name + " is not a setting; unset it, or use one of "
+                                + Arrays.stream(values()).map(Setting::variable).toList());
+                    }
+                }
+            }
+        }
+        return values;
+    }
+
+    PgasException refuse(String value, String expected) {
+        return new PgasException(variable() + " is '" + value + "', but must be " + expected);
+    }
+}

@@ -1,0 +1,148 @@
+package io.pgas.internal.heap;
+
+import static io.pgas.internal.memory.Memory.PAGE_BYTES;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Hazard slots (Michael, 2004) that keep a detached segment's memory from being reused under an access in progress.
+ *
+ * <p>An access claims a slot by a CAS from zero to the address of the segment's table entry, and only then reads the entry.
+ * The owner marks the entry dead with a volatile write, and only then scans the slots. So either the access sees the segment
+ * dead, or the owner sees the slot and keeps the memory. Slots are claimed per access rather than per thread, so there can be
+ * any number of threads.
+ *
+ * <p>Each visitor has blocks of its own, so a stopped process holds up nobody else. A block's slots are ignored, and the block
+ * is taken over, only when its visitor is proved dead. Blocks form a list that only grows.
+ *
+ * <pre>
+ * block:  0 visitor, or 0 if unused    8 older block    64 * (1..16) slots
+ * </pre>
+ */
+final class AccessGuards {
+    private static final int SLOTS = 16;
+    private static final int STRIDE = 64;
+    private static final int BLOCK_BYTES = (SLOTS + 1) * STRIDE;
+    private static final int OLDER = 8;
+    private static final int MOST_PROVIDED = 64;
+
+    private final Memory memory;
+    private final MetadataZone metadata;
+    private final long firstBlock;
+    private volatile long[] blocks;
+
+    AccessGuards(Memory memory, MetadataZone metadata) {
+        this.memory = memory;
+        this.metadata = metadata;
+        this.firstBlock = takeBlock();
+        this.blocks = new long[] {firstBlock};
+    }
+
+    /** Adds unused blocks ahead of need, so that peers can still make first contact when the heap is full. */
+    static void provide(Memory memory, MetadataZone metadata, int visitors) {
+        long bytes = Math.ceilDiv(Math.min(visitors, MOST_PROVIDED) * BLOCK_BYTES, PAGE_BYTES) * (long) PAGE_BYTES;
+        long start = metadata.allocate(bytes);
+        for (long block = start; block + BLOCK_BYTES <= start + bytes; block += BLOCK_BYTES) {
+            long newest;
+            do {
+                newest = memory.getLongVolatile(HeapHeader.NEWEST_GUARD_BLOCK);
+                memory.putLongPlain(block + OLDER, newest);
+            } while (!memory.compareAndSetLong(HeapHeader.NEWEST_GUARD_BLOCK, newest, block));
+        }
+    }
+
+    /** Guards a table entry and returns the slot to {@link #release}. The CAS is also the fence before the entry is read. */
+    long claim(long entry) {
+        long slot = slot(firstBlock, (int) Thread.currentThread().threadId() & (SLOTS - 1));
+        return memory.compareAndSetLong(slot, 0, entry) ? slot : claimAnother(entry);
+    }
+
+    void release(long slot) {
+        memory.putLongRelease(slot, 0);
+    }
+
+    /** Returns the table entries that live visitors are guarding. */
+    Set<Long> guardedEntries() {
+        Set<Long> entries = new HashSet<>();
+        for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
+            if (memory.getLongVolatile(block) == 0) {
+                continue;
+            }
+            for (int index = 0; index < SLOTS; index++) {
+                long entry = memory.getLongVolatile(slot(block, index));
+                // The visitor is read after the slot, so a takeover in between cannot pass a live guard off as dead.
+                if (entry != 0 && memory.isAlive(memory.getLongVolatile(block))) {
+                    entries.add(entry);
+                }
+            }
+        }
+        return entries;
+    }
+
+    private long claimAnother(long entry) {
+        while (true) {
+            long[] seen = blocks;
+            for (long block : seen) {
+                for (int index = 0; index < SLOTS; index++) {
+                    long slot = slot(block, index);
+                    if (memory.getLongVolatile(slot) == 0 && memory.compareAndSetLong(slot, 0, entry)) {
+                        return slot;
+                    }
+                }
+            }
+            try {
+                remember(takeBlock());
+            } catch (OutOfGlobalMemoryException full) {
+                // Every slot is held by a thread of this process that is in the middle of one access.
+                LockSupport.parkNanos(50_000);
+            }
+        }
+    }
+
+    private synchronized void remember(long block) {
+        long[] more = Arrays.copyOf(blocks, blocks.length + 1);
+        more[more.length - 1] = block;
+        blocks = more;
+    }
+
+    private long takeBlock() {
+        while (true) {
+            // Unused blocks first: finding a dead visitor costs a system call for each block.
+            long block = takeOver(false);
+            if (block == 0) {
+                block = takeOver(true);
+            }
+            if (block != 0) {
+                return block;
+            }
+            provide(memory, metadata, PAGE_BYTES / BLOCK_BYTES);
+        }
+    }
+
+    private long takeOver(boolean fromTheDead) {
+        for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
+            long visitor = memory.getLongVolatile(block);
+            if ((visitor == 0 || (fromTheDead && !memory.isAlive(visitor)))
+                    && memory.compareAndSetLong(block, visitor, memory.visitor())) {
+                for (int index = 0; index < SLOTS; index++) {
+                    release(slot(block, index));
+                }
+                return block;
+            }
+        }
+        return 0;
+    }
+
+    private long newestBlock() {
+        return memory.getLongVolatile(HeapHeader.NEWEST_GUARD_BLOCK);
+    }
+
+    private static long slot(long block, int index) {
+        return block + (index + 1L) * STRIDE;
+    }
+}

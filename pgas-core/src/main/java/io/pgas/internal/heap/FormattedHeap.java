@@ -1,0 +1,86 @@
+package io.pgas.internal.heap;
+
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+
+/** A heap laid out as {@link HeapHeader} says, on any {@link Memory}. */
+public final class FormattedHeap implements Heap {
+    private final Memory memory;
+    private final HeapHeader header;
+    private final Bells bells;
+    private final SegmentTable table;
+    private final AccessGuards guards;
+    private final SegmentAccess access;
+    private final ConcurrentMap<Class<?>, Object> attachments = new ConcurrentHashMap<>();
+
+    public FormattedHeap(Memory memory, HeapHeader header) {
+        MetadataZone metadata = new MetadataZone(memory, header.metadataZone());
+        this.memory = memory;
+        this.header = header;
+        this.bells = new Bells(memory, HeapHeader.BELLS);
+        this.table = new SegmentTable(memory, metadata);
+        this.guards = new AccessGuards(memory, metadata);
+        this.access = new SegmentAccess(header.rank(), memory, table, guards);
+    }
+
+    public HeapHeader header() {
+        return header;
+    }
+
+    public SegmentAccess access() {
+        return access;
+    }
+
+    /** Returns how many times the owner has started on this heap. */
+    public long incarnation() {
+        return memory.getLongVolatile(HeapHeader.INCARNATION);
+    }
+
+    @Override
+    public int rank() {
+        return header.rank();
+    }
+
+    @Override
+    public Memory memory() {
+        return memory;
+    }
+
+    @Override
+    public Bells bells() {
+        return bells;
+    }
+
+    @Override
+    public Zone poolZone() {
+        return header.poolZone();
+    }
+
+    @Override
+    public long reservedBytes() {
+        return memory.getLongVolatile(HeapHeader.RESERVED);
+    }
+
+    @Override
+    public <T> T attachment(Class<T> type, Function<Heap, T> factory) {
+        Object existing = attachments.get(type);
+        if (existing != null) {
+            return type.cast(existing);
+        }
+        T created = factory.apply(this);
+        existing = attachments.putIfAbsent(type, created);
+        return existing == null ? created : type.cast(existing);
+    }
+
+    SegmentTable table() {
+        return table;
+    }
+
+    AccessGuards guards() {
+        return guards;
+    }
+}

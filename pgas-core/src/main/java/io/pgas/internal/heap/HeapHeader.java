@@ -1,0 +1,129 @@
+package io.pgas.internal.heap;
+
+import static io.pgas.internal.memory.Memory.PAGE_BYTES;
+
+import io.pgas.PgasException;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
+import java.util.UUID;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * A heap's identity and its stored layout, format 1. Every field is a little-endian long.
+ *
+ * <pre>
+ *     0  magic            24  UUID, high       48  cluster size     72  incarnation
+ *     8  format version   32  UUID, low        56  1 if a service   80  limit on reserved bytes
+ *    16  feature flags    40  rank             64  zone bytes (Z)
+ *   128  reserved bytes  192  last visitor    256  top of the metadata zone    320  newest guard block
+ *  1024  bells
+ *  4096  segment table directory
+ * 12288  collectives' inboxes
+ * 2 MiB  metadata zone (Z / 4): guard blocks and segment table chunks, never freed
+ *        segment zone (Z)
+ *        pool zone (Z)
+ * </pre>
+ *
+ * The file is sparse, so giving each allocator a zone as large as the limit costs only addresses. The version is written
+ * last. A reader refuses a version or a feature flag that it does not know.
+ */
+public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, long zoneBytes) {
+    public static final long FORMAT = 1;
+    public static final long INBOXES = 12288;
+    public static final long CONTROL_BYTES = 20480;
+
+    static final long INCARNATION = 72;
+    static final long LIMIT = 80;
+    static final long RESERVED = 128;
+    static final long LAST_VISITOR = 192;
+    static final long METADATA_TOP = 256;
+    static final long NEWEST_GUARD_BLOCK = 320;
+    static final long BELLS = 1024;
+    static final long TABLE_DIRECTORY = 4096;
+
+    private static final long MAGIC = 0x7061656873616770L; // "pgasheap"
+    private static final long VERSION = 8;
+    private static final long FEATURES = 16;
+    private static final long UUID_HIGH = 24;
+    private static final long UUID_LOW = 32;
+    private static final long RANK = 40;
+    private static final long CLUSTER_SIZE = 48;
+    private static final long SERVICE = 56;
+    private static final long ZONE_BYTES = 64;
+    private static final long ZONES = 2 << 20;
+    private static final long ZONE_UNIT = 4L * PAGE_BYTES;
+    private static final long MAX_ZONE_BYTES = 1L << 44;
+
+    /**
+     * Parses the first page of a heap.
+     *
+     * @param words gives the long at an offset
+     * @param name what to call the heap in an error
+     */
+    public static HeapHeader read(LongUnaryOperator words, String name) {
+        if (words.applyAsLong(0) != MAGIC) {
+            throw new PgasException(name + " is not a pgas heap; move it away, or choose another PGAS_DIR");
+        }
+        long version = words.applyAsLong(VERSION);
+        long features = words.applyAsLong(FEATURES);
+        if (version != FORMAT || features != 0) {
+            throw new PgasException(name + " has heap format " + version + " with features " + features
+                    + ", but this release reads format " + FORMAT + " with none; run the release that wrote it");
+        }
+        long rank = words.applyAsLong(RANK);
+        long size = words.applyAsLong(CLUSTER_SIZE);
+        long zoneBytes = words.applyAsLong(ZONE_BYTES);
+        long service = words.applyAsLong(SERVICE);
+        if (rank < 0
+                || rank >= size
+                || size > PointerLayout.MAX_RANKS
+                || service >>> 1 != 0
+                || zoneBytes <= 0
+                || zoneBytes > MAX_ZONE_BYTES
+                || zoneBytes % ZONE_UNIT != 0) {
+            throw new PgasException(name + " has a damaged header; restore it from a copy, or remove it");
+        }
+        UUID uuid = new UUID(words.applyAsLong(UUID_HIGH), words.applyAsLong(UUID_LOW));
+        return new HeapHeader(uuid, (int) rank, (int) size, service == 1, zoneBytes);
+    }
+
+    /** Chooses zones that hold {@code limit} bytes and let one process map every rank's heap. */
+    public static long zoneBytesFor(long limit, int clusterSize) {
+        long roomy = Math.min(64L << 30, Long.highestOneBit(MAX_ZONE_BYTES / clusterSize));
+        return Math.max(roomy, Math.ceilDiv(limit, ZONES) * ZONES);
+    }
+
+    /** Formats memory that is all holes, apart from its first {@link #CONTROL_BYTES}. */
+    public void format(Memory memory, long limit) {
+        memory.putLongPlain(0, MAGIC);
+        memory.putLongPlain(UUID_HIGH, uuid.getMostSignificantBits());
+        memory.putLongPlain(UUID_LOW, uuid.getLeastSignificantBits());
+        memory.putLongPlain(RANK, rank);
+        memory.putLongPlain(CLUSTER_SIZE, clusterSize);
+        memory.putLongPlain(SERVICE, service ? 1 : 0);
+        memory.putLongPlain(ZONE_BYTES, zoneBytes);
+        memory.putLongPlain(INCARNATION, 1);
+        memory.putLongPlain(LIMIT, limit);
+        memory.putLongPlain(RESERVED, CONTROL_BYTES);
+        memory.putLongPlain(METADATA_TOP, metadataZone().start());
+        memory.reserve(poolZone().start(), PAGE_BYTES);
+        AccessGuards.provide(memory, new MetadataZone(memory, metadataZone()), clusterSize);
+        memory.putLongVolatile(VERSION, FORMAT);
+    }
+
+    Zone metadataZone() {
+        return new Zone(ZONES, zoneBytes / 4);
+    }
+
+    Zone segmentZone() {
+        return new Zone(metadataZone().end(), zoneBytes);
+    }
+
+    Zone poolZone() {
+        return new Zone(segmentZone().end(), zoneBytes);
+    }
+
+    public long fileBytes() {
+        return poolZone().end();
+    }
+}

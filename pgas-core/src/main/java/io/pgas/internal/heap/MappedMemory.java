@@ -1,0 +1,228 @@
+package io.pgas.internal.heap;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.PgasException;
+import io.pgas.internal.linux.Futex;
+import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.memory.Memory;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * A heap file mapped into this process. Each mapping draws a new visitor number and locks the byte at that offset for as long
+ * as it lasts, which is how the others can prove its death.
+ */
+public final class MappedMemory implements Memory, AutoCloseable {
+    private static final VarHandle LONG = JAVA_LONG.varHandle();
+    private static final VarHandle INT = JAVA_INT.varHandle();
+
+    /** From this size on, free space is looked at first: the kernel would fill the file system before it gave up. */
+    private static final long LARGE_RESERVATION = 16 << 20;
+
+    private final SharedFile file;
+    private final MemorySegment mapping;
+    private final long visitor;
+
+    MappedMemory(SharedFile file, long bytes) throws IOException {
+        this.file = file;
+        this.mapping = file.map(bytes);
+        this.visitor = getAndAddLong(HeapHeader.LAST_VISITOR, 1) + 1;
+        if (!file.tryLock(visitor)) {
+            throw new IOException(file.path() + " is locked by a program other than pgas");
+        }
+    }
+
+    /** Returns a range of the mapping itself, which the caller must keep pinned while it uses it. */
+    public MemorySegment slice(long address, long length) {
+        return mapping.asSlice(address, length);
+    }
+
+    @Override
+    public long getLongPlain(long address) {
+        return (long) LONG.get(mapping, address);
+    }
+
+    @Override
+    public long getLongVolatile(long address) {
+        return (long) LONG.getVolatile(mapping, address);
+    }
+
+    @Override
+    public void putLongPlain(long address, long value) {
+        LONG.set(mapping, address, value);
+    }
+
+    @Override
+    public void putLongRelease(long address, long value) {
+        LONG.setRelease(mapping, address, value);
+    }
+
+    @Override
+    public void putLongVolatile(long address, long value) {
+        LONG.setVolatile(mapping, address, value);
+    }
+
+    @Override
+    public boolean compareAndSetLong(long address, long expected, long value) {
+        return LONG.compareAndSet(mapping, address, expected, value);
+    }
+
+    @Override
+    public long compareAndExchangeLong(long address, long expected, long value) {
+        return (long) LONG.compareAndExchange(mapping, address, expected, value);
+    }
+
+    @Override
+    public long getAndSetLong(long address, long value) {
+        return (long) LONG.getAndSet(mapping, address, value);
+    }
+
+    @Override
+    public long getAndAddLong(long address, long delta) {
+        return (long) LONG.getAndAdd(mapping, address, delta);
+    }
+
+    @Override
+    public long getAndBitwiseAndLong(long address, long mask) {
+        return (long) LONG.getAndBitwiseAnd(mapping, address, mask);
+    }
+
+    @Override
+    public long getAndBitwiseOrLong(long address, long mask) {
+        return (long) LONG.getAndBitwiseOr(mapping, address, mask);
+    }
+
+    @Override
+    public long getAndBitwiseXorLong(long address, long mask) {
+        return (long) LONG.getAndBitwiseXor(mapping, address, mask);
+    }
+
+    @Override
+    public int getIntVolatile(long address) {
+        return (int) INT.getVolatile(mapping, address);
+    }
+
+    @Override
+    public int compareAndExchangeInt(long address, int expected, int value) {
+        return (int) INT.compareAndExchange(mapping, address, expected, value);
+    }
+
+    @Override
+    public int getAndSetInt(long address, int value) {
+        return (int) INT.getAndSet(mapping, address, value);
+    }
+
+    @Override
+    public int getAndAddInt(long address, int delta) {
+        return (int) INT.getAndAdd(mapping, address, delta);
+    }
+
+    @Override
+    public void read(long address, byte[] into, int offset, int length) {
+        MemorySegment.copy(mapping, JAVA_BYTE, address, into, offset, length);
+    }
+
+    @Override
+    public void read(long address, MemorySegment into) {
+        MemorySegment.copy(mapping, address, into, 0, into.byteSize());
+    }
+
+    @Override
+    public void write(long address, byte[] from, int offset, int length) {
+        MemorySegment.copy(from, offset, mapping, JAVA_BYTE, address, length);
+    }
+
+    @Override
+    public void write(long address, MemorySegment from) {
+        MemorySegment.copy(from, 0, mapping, address, from.byteSize());
+    }
+
+    @Override
+    public boolean matches(long address, byte[] bytes, int offset, int length) {
+        MemorySegment other = MemorySegment.ofArray(bytes);
+        return MemorySegment.mismatch(mapping, address, address + length, other, offset, (long) offset + length) < 0;
+    }
+
+    @Override
+    public void zero(long address, long length) {
+        mapping.asSlice(address, length).fill((byte) 0);
+    }
+
+    @Override
+    public void reserve(long address, long length) {
+        long reserved = charge(length);
+        try {
+            if (length >= LARGE_RESERVATION && length > freeSpace()) {
+                throw new IOException("no space left on the device");
+            }
+            file.allocate(address, length);
+        } catch (IOException failure) {
+            // A disk's file system may keep the part that it did allocate.
+            release(address, length);
+            throw new OutOfGlobalMemoryException(
+                    "cannot reserve " + length + " bytes in " + file.path() + ", which holds "
+                            + reserved + " on a file system with " + freeSpace() + " free (" + failure.getMessage()
+                            + "); free some memory, enlarge the file system, or set PGAS_DIR to a larger one");
+        }
+    }
+
+    @Override
+    public void release(long address, long length) {
+        try {
+            file.punchHole(address, length);
+        } catch (IOException failure) {
+            throw new PgasException("cannot give memory back: " + failure.getMessage(), failure);
+        }
+        getAndAddLong(HeapHeader.RESERVED, -length);
+    }
+
+    @Override
+    public long visitor() {
+        return visitor;
+    }
+
+    @Override
+    public boolean isAlive(long other) {
+        return other == visitor || file.isLockedByAnother(other, 1);
+    }
+
+    @Override
+    public void sleepWhile(long address, int expected, long nanos) {
+        Futex.sleepWhile(mapping.address() + address, expected, nanos);
+    }
+
+    @Override
+    public void wakeAll(long address) {
+        Futex.wakeAll(mapping.address() + address);
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+
+    /** Counts bytes against the limit and returns how many were reserved before. */
+    private long charge(long length) {
+        long limit = getLongVolatile(HeapHeader.LIMIT);
+        while (true) {
+            long reserved = getLongVolatile(HeapHeader.RESERVED);
+            if (length > limit - reserved) {
+                throw new OutOfGlobalMemoryException("cannot reserve " + length + " bytes in " + file.path()
+                        + ", which holds " + reserved + " of its limit of " + limit
+                        + "; free some memory, or raise PGAS_HEAP_LIMIT");
+            }
+            if (compareAndSetLong(HeapHeader.RESERVED, reserved, reserved + length)) {
+                return reserved;
+            }
+        }
+    }
+
+    private long freeSpace() {
+        return file.path().toFile().getUsableSpace();
+    }
+}

@@ -1,0 +1,124 @@
+package io.pgas.internal.heap;
+
+import io.pgas.OutOfGlobalMemoryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Attaches and detaches the owner's segments. Detaching never waits for an access: the segment dies at once, and its slot and
+ * memory are reused after a scan finds no guard on it. The monitor is private to this process, so it cannot block a peer.
+ */
+public final class SegmentAllocator {
+    private static final int SEGMENTS_PER_SCAN = 64;
+    private static final long BYTES_PER_SCAN = 128 << 10;
+
+    private final FormattedHeap heap;
+    private final SegmentTable table;
+    private final SegmentSpace space;
+    private final SlotQueue[] slots = new SlotQueue[PointerLayout.MAX_WIDTH + 1];
+    private final List<AttachedSegment> detached = new ArrayList<>();
+    private int segmentsSinceScan;
+    private long bytesSinceScan;
+    private boolean closed;
+
+    public SegmentAllocator(FormattedHeap heap) {
+        this.heap = heap;
+        this.table = heap.table();
+        this.space = new SegmentSpace(heap.memory(), heap.header().segmentZone());
+        for (int width = PointerLayout.MIN_WIDTH; width < slots.length; width++) {
+            slots[width] = new SlotQueue(PointerLayout.slotCount(width));
+        }
+    }
+
+    public synchronized AttachedSegment attach(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("a segment cannot have " + bytes + " bytes; the least is 0");
+        }
+        if (bytes > PointerLayout.MAX_SEGMENT_BYTES) {
+            throw new OutOfGlobalMemoryException("a segment cannot have " + bytes + " bytes; the most is "
+                    + PointerLayout.MAX_SEGMENT_BYTES + ", so attach several");
+        }
+        try {
+            return allocate(bytes);
+        } catch (OutOfGlobalMemoryException full) {
+            reclaim();
+            space.trim();
+            return allocate(bytes);
+        }
+    }
+
+    /** Makes later detaching do nothing, because the heap is about to be unmapped. */
+    public synchronized void close() {
+        closed = true;
+    }
+
+    FormattedHeap heap() {
+        return heap;
+    }
+
+    synchronized void detach(AttachedSegment segment) {
+        if (segment.detached || closed) {
+            return;
+        }
+        segment.detached = true;
+        table.withdraw(segment.entry);
+        detached.add(segment);
+        bytesSinceScan += segment.block.bytes();
+        if (++segmentsSinceScan >= SEGMENTS_PER_SCAN || bytesSinceScan >= BYTES_PER_SCAN) {
+            reclaim();
+        }
+    }
+
+    private AttachedSegment allocate(long bytes) {
+        int width = PointerLayout.widthFor(bytes);
+        SegmentSpace.Block block = space.allocate(bytes);
+        long slot;
+        try {
+            slot = takeSlot(width);
+        } catch (OutOfGlobalMemoryException full) {
+            space.free(block);
+            throw full;
+        }
+        long entry = table.find(width, slot);
+        int generation = table.publish(entry, block.address(), bytes);
+        return new AttachedSegment(
+                this, PointerLayout.encode(heap.rank(), width, generation, slot), bytes, entry, block);
+    }
+
+    private long takeSlot(int width) {
+        SlotQueue queue = slots[width];
+        if (queue.prefersUnused()) {
+            try {
+                table.findOrAdd(width, queue.peekUnused());
+                return queue.takeUnused();
+            } catch (OutOfGlobalMemoryException full) {
+                if (!queue.hasFreed()) {
+                    throw full;
+                }
+            }
+        }
+        if (!queue.hasFreed()) {
+            throw new OutOfGlobalMemoryException("rank " + heap.rank() + " already has the most segments of "
+                    + (1L << (width - 1)) + " bytes or more that pointers can name; detach one");
+        }
+        return queue.takeFreed();
+    }
+
+    private void reclaim() {
+        Set<Long> guarded = heap.guards().guardedEntries();
+        int kept = 0;
+        for (int index = 0; index < detached.size(); index++) {
+            AttachedSegment segment = detached.get(index);
+            if (!guarded.isEmpty() && guarded.contains(segment.entry)) {
+                detached.set(kept++, segment);
+            } else {
+                slots[PointerLayout.width(segment.bits)].free(PointerLayout.slot(segment.bits));
+                space.free(segment.block);
+            }
+        }
+        detached.subList(kept, detached.size()).clear();
+        segmentsSinceScan = 0;
+        bytesSinceScan = 0;
+    }
+}

@@ -1,0 +1,78 @@
+package io.pgas.internal.heap;
+
+import io.pgas.internal.memory.Memory;
+
+/**
+ * Where a heap says which segments are attached. The owner writes an entry before {@code attach} returns and everybody reads
+ * it in place, so no copy can be out of date.
+ *
+ * <pre>
+ * directory:  for each width field (32), the addresses of 32 chunks; chunk k has 256 * 2^k entries
+ * entry:      0 state: live (bit 63), generation (bits 40 to 51), length (bits 0 to 39)
+ *             8 base address
+ * </pre>
+ *
+ * A chunk is reserved before its address is published, so a made-up slot never leads to an unreserved page.
+ */
+final class SegmentTable {
+    private static final int CHUNKS = 32;
+    private static final int FIRST_CHUNK_SHIFT = 8;
+    private static final int ENTRY_BYTES = 16;
+    private static final int BASE = 8;
+    private static final int GENERATION_SHIFT = 40;
+    private static final long LIVE = Long.MIN_VALUE;
+
+    private final Memory memory;
+    private final MetadataZone metadata;
+
+    SegmentTable(Memory memory, MetadataZone metadata) {
+        this.memory = memory;
+        this.metadata = metadata;
+    }
+
+    /** Returns the address of an entry, or 0 if there is none. Takes the width of null and poison too. */
+    long find(int width, long slot) {
+        long index = slot + (1 << FIRST_CHUNK_SHIFT);
+        long chunk = memory.getLongVolatile(chunkLink(width, index));
+        return chunk == 0 ? 0 : chunk + (index - Long.highestOneBit(index)) * ENTRY_BYTES;
+    }
+
+    /** Returns the address of an entry, growing the table if need be. Only the owner calls this. */
+    long findOrAdd(int width, long slot) {
+        if (find(width, slot) == 0) {
+            long index = slot + (1 << FIRST_CHUNK_SHIFT);
+            memory.putLongVolatile(chunkLink(width, index), metadata.allocate(Long.highestOneBit(index) * ENTRY_BYTES));
+        }
+        return find(width, slot);
+    }
+
+    /** Makes an entry live under its next generation, which it returns. */
+    int publish(long entry, long base, long length) {
+        int generation =
+                (int) ((memory.getLongPlain(entry) >>> GENERATION_SHIFT) + 1) & (PointerLayout.GENERATIONS - 1);
+        memory.putLongPlain(entry + BASE, base);
+        memory.putLongRelease(entry, LIVE | (long) generation << GENERATION_SHIFT | length);
+        return generation;
+    }
+
+    /** Marks an entry dead. The write is volatile so that it precedes the scan of the guards. */
+    void withdraw(long entry) {
+        memory.putLongVolatile(entry, memory.getLongPlain(entry) & ~LIVE);
+    }
+
+    /** Returns the length of the live segment of that generation, or -1 if the entry holds none. */
+    long liveLength(long entry, int generation) {
+        long difference = memory.getLongVolatile(entry) ^ (LIVE | (long) generation << GENERATION_SHIFT);
+        return difference >>> GENERATION_SHIFT == 0 ? difference : -1;
+    }
+
+    /** Returns the base address of a segment that was seen live under a guard. */
+    long base(long entry) {
+        return memory.getLongPlain(entry + BASE);
+    }
+
+    private static long chunkLink(int width, long index) {
+        int chunk = Long.SIZE - 1 - Long.numberOfLeadingZeros(index) - FIRST_CHUNK_SHIFT;
+        return HeapHeader.TABLE_DIRECTORY + ((width - PointerLayout.MIN_WIDTH + 1L) * CHUNKS + chunk) * Long.BYTES;
+    }
+}

@@ -1,0 +1,110 @@
+package io.pgas.internal.host;
+
+import io.pgas.PgasException;
+import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.linux.Syscalls;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Removes the files of this user's jobs in which no process lives. Services, and anything in doubt, are spared. */
+public final class Leftovers {
+    private Leftovers() {}
+
+    /** Removes the dead jobs in a heap directory, and returns their cluster directories. */
+    public static List<Path> removeDeadJobs(Path directory) {
+        List<Path> removed = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            String prefix = prefix();
+            for (Path entry : entries) {
+                if (entry.getFileName().toString().startsWith(prefix) && removeIfDeadJob(entry)) {
+                    removed.add(entry);
+                }
+            }
+        } catch (IOException | DirectoryIteratorException failure) {
+            log(directory, failure);
+        }
+        return removed;
+    }
+
+    /** Returns how the names of this user's cluster directories start. */
+    static String prefix() {
+        return "pgas." + Syscalls.userId() + ".";
+    }
+
+    /** Tells whether a path is a directory of this user's, and not a link to one. */
+    static boolean isOwnDirectory(Path path) throws IOException {
+        return (int) Files.getAttribute(path, "unix:uid", LinkOption.NOFOLLOW_LINKS) == Syscalls.userId()
+                && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS);
+    }
+
+    /** Removes a cluster directory whose roster's mutex the caller holds. */
+    static void remove(Path cluster) throws IOException {
+        // The roster goes last, so that an interrupted removal is taken up again and no newcomer's file is hit.
+        Path roster = cluster.resolve(Roster.FILE_NAME);
+        removeContents(cluster, roster);
+        Files.delete(roster);
+        removeIfEmpty(cluster);
+    }
+
+    private static boolean removeIfDeadJob(Path cluster) {
+        try {
+            if (!isOwnDirectory(cluster)) {
+                return false;
+            }
+            try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
+                if (!file.tryLock(Roster.MUTEX) || file.isUnlinked()) {
+                    return false;
+                }
+                Roster roster = Roster.read(file);
+                if (roster == null) {
+                    Files.delete(file.path());
+                    return removeIfEmpty(cluster);
+                }
+                if (!roster.isDeadJob()) {
+                    return false;
+                }
+                remove(cluster);
+                return true;
+            } catch (NoSuchFileException noRoster) {
+                return removeIfEmpty(cluster);
+            }
+        } catch (IOException | DirectoryIteratorException | PgasException failure) {
+            log(cluster, failure);
+            return false;
+        }
+    }
+
+    private static boolean removeIfEmpty(Path cluster) throws IOException {
+        try {
+            return Files.deleteIfExists(cluster);
+        } catch (DirectoryNotEmptyException inUse) {
+            return false;
+        }
+    }
+
+    private static void removeContents(Path directory, Path spared) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            for (Path entry : entries) {
+                if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                    removeContents(entry, spared);
+                }
+                if (!entry.equals(spared)) {
+                    Files.deleteIfExists(entry);
+                }
+            }
+        }
+    }
+
+    private static void log(Path path, Exception failure) {
+        System.getLogger("io.pgas").log(Level.DEBUG, "leaving " + path + " alone", failure);
+    }
+}

@@ -1,0 +1,181 @@
+package io.pgas.internal.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * A file that processes map and lock, readable by its user alone.
+ *
+ * <p>The locks belong to the open file description. Unlike a {@link java.nio.channels.FileLock}, one survives interrupts and
+ * other uses of the file in this JVM, and the kernel drops it only when the mapping has gone too: a free lock proves that
+ * its holder can no longer touch the memory.
+ */
+public final class SharedFile implements AutoCloseable {
+    private static final int AT_FDCWD = -100;
+    private static final int READ_WRITE_CLOSE_ON_EXEC = 0x80002;
+    private static final int CREATE = 0x40;
+    private static final int OWNER_ONLY = 0x180;
+    private static final int ENOENT = 2;
+    private static final int EAGAIN = 11;
+    private static final int EACCES = 13;
+    private static final int OFD_GETLK = 36;
+    private static final int OFD_SETLK = 37;
+    private static final short WRITE_LOCK = 1;
+    private static final short UNLOCKED = 2;
+    private static final int PUNCH_HOLE_KEEP_SIZE = 3;
+    private static final int READ_WRITE = 3;
+    private static final int MAP_SHARED = 1;
+
+    private final Path path;
+    private final long descriptor;
+    private final Arena mappings = Arena.ofShared();
+
+    /** Keeps a call from using the descriptor's number after closing has let another file take it. */
+    private final ReadWriteLock closing = new ReentrantReadWriteLock();
+
+    private SharedFile(Path path, int flags) throws IOException {
+        this.path = path;
+        try (Arena arena = Arena.ofConfined()) {
+            long name = arena.allocateFrom(path.toString()).address();
+            descriptor = check(Syscalls.OPENAT.call(AT_FDCWD, name, flags, OWNER_ONLY, 0, 0));
+        }
+    }
+
+    public static SharedFile open(Path path) throws IOException {
+        return new SharedFile(path, READ_WRITE_CLOSE_ON_EXEC);
+    }
+
+    public static SharedFile openOrCreate(Path path) throws IOException {
+        return new SharedFile(path, READ_WRITE_CLOSE_ON_EXEC | CREATE);
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    public long length() throws IOException {
+        return Files.size(openedFile());
+    }
+
+    /** Tells whether the file has been removed from its directory since it was opened. */
+    public boolean isUnlinked() throws IOException {
+        return (int) Files.getAttribute(openedFile(), "unix:nlink") == 0;
+    }
+
+    /** Gives the file its length, as one hole. */
+    public void setLength(long length) throws IOException {
+        check(call(Syscalls.FTRUNCATE, length, 0, 0));
+    }
+
+    /** Backs a range with storage, lengthening the file if need be. */
+    public void allocate(long offset, long length) throws IOException {
+        check(call(Syscalls.FALLOCATE, 0, offset, length));
+    }
+
+    public void punchHole(long offset, long length) throws IOException {
+        check(call(Syscalls.FALLOCATE, PUNCH_HOLE_KEEP_SIZE, offset, length));
+    }
+
+    /** Maps the start of the file until it is closed. */
+    @SuppressWarnings("restricted")
+    public MemorySegment map(long length) throws IOException {
+        long address = check(Syscalls.MMAP.call(0, length, READ_WRITE, MAP_SHARED, descriptor, 0));
+        return MemorySegment.ofAddress(address)
+                .reinterpret(length, mappings, _ -> Syscalls.MUNMAP.call(address, length, 0, 0, 0, 0));
+    }
+
+    /** Locks one byte, which need not exist, unless another opening of the file holds it. */
+    public boolean tryLock(long offset) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            long result = call(
+                    Syscalls.FCNTL,
+                    OFD_SETLK,
+                    lockRecord(arena, WRITE_LOCK, offset, 1).address(),
+                    0);
+            return result != -EAGAIN && result != -EACCES && check(result) == 0;
+        }
+    }
+
+    public void unlock(long offset) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            check(call(
+                    Syscalls.FCNTL,
+                    OFD_SETLK,
+                    lockRecord(arena, UNLOCKED, offset, 1).address(),
+                    0));
+        }
+    }
+
+    /**
+     * Tells whether another opening of the file holds a lock in the range, where length 0 means all that follows. If the
+     * kernel cannot say, the answer is yes, since callers take no as proof of death.
+     */
+    public boolean isLockedByAnother(long offset, long length) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment lock = lockRecord(arena, WRITE_LOCK, offset, length);
+            return call(Syscalls.FCNTL, OFD_GETLK, lock.address(), 0) != 0 || lock.get(JAVA_SHORT, 0) != UNLOCKED;
+        }
+    }
+
+    /** Unmaps the file and then drops its locks. Threads that still use a mapping get an IllegalStateException. */
+    @Override
+    public void close() {
+        closing.writeLock().lock();
+        try {
+            if (mappings.scope().isAlive()) {
+                mappings.close();
+                Syscalls.CLOSE.call(descriptor, 0, 0, 0, 0, 0);
+            }
+        } finally {
+            closing.writeLock().unlock();
+        }
+    }
+
+    private Path openedFile() {
+        return Path.of("/proc/self/fd/" + descriptor);
+    }
+
+    private static MemorySegment lockRecord(Arena arena, short type, long offset, long length) {
+        MemorySegment lock = arena.allocate(32, 8);
+        lock.set(JAVA_SHORT, 0, type);
+        lock.set(JAVA_LONG, 8, offset);
+        lock.set(JAVA_LONG, 16, length);
+        return lock;
+    }
+
+    private long call(Syscalls syscall, long second, long third, long fourth) {
+        closing.readLock().lock();
+        try {
+            if (!mappings.scope().isAlive()) {
+                throw new IllegalStateException(path + " is closed");
+            }
+            long result;
+            do {
+                result = syscall.call(descriptor, second, third, fourth, 0, 0);
+            } while (result == -Syscalls.EINTR);
+            return result;
+        } finally {
+            closing.readLock().unlock();
+        }
+    }
+
+    private long check(long result) throws IOException {
+        if (result == -ENOENT) {
+            throw new NoSuchFileException(path.toString(), null, Syscalls.describe(result));
+        }
+        if (result < 0) {
+            throw new FileSystemException(path.toString(), null, Syscalls.describe(result));
+        }
+        return result;
+    }
+}

@@ -1,0 +1,87 @@
+package io.pgas.internal.memory;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Waits on one heap's bells, lending a platform thread to those who must not block in the kernel. */
+public final class BellWatcher {
+    /** An interrupt does not end a futex wait, so sleepers look for one this often. */
+    private static final long INTERRUPT_CHECK_NANOS = 20_000_000;
+
+    /** A watch gives its thread back after this long, in case nobody waits for it any more. */
+    private static final long WATCH_NANOS = 5_000_000_000L;
+
+    private record Watch(int ticket, CompletableFuture<Boolean> ended) {}
+
+    private final Bells bells;
+    private final Executor threads;
+    private final Spinner spinner = new Spinner();
+    private final @Nullable Watch[] watches = new Watch[Bells.COUNT];
+
+    /** Takes its platform threads, at most one for each bell and ticket, from {@code threads}. */
+    public BellWatcher(Bells bells, Executor threads) {
+        this.bells = bells;
+        this.threads = threads;
+    }
+
+    /** Spins briefly, then sleeps until the bell rings, for at most {@code nanos} and the bells' recheck time. */
+    public void await(int bell, int ticket, long nanos) throws InterruptedException {
+        long start = System.nanoTime();
+        long limit = Math.min(nanos, Bells.RECHECK_NANOS);
+        while (!bells.hasRung(bell, ticket)) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            long left = limit - (System.nanoTime() - start);
+            if (left <= 0) {
+                return;
+            }
+            if (Thread.currentThread().isVirtual()) {
+                awaitQuietly(watch(bell, ticket), left);
+            } else if (!spinner.spin(start)) {
+                bells.sleep(bell, ticket, Math.min(left, INTERRUPT_CHECK_NANOS));
+            }
+        }
+    }
+
+    /** Returns a future that completes when the bell has rung, or earlier. Waiters with one ticket share it. */
+    public synchronized CompletableFuture<?> watch(int bell, int ticket) {
+        if (bells.hasRung(bell, ticket)) {
+            return CompletableFuture.completedFuture(true);
+        }
+        Watch current = watches[bell];
+        if (current == null || current.ticket != ticket || current.ended.isDone()) {
+            Watch watch = new Watch(ticket, new CompletableFuture<>());
+            threads.execute(() -> sleepFor(bell, watch));
+            watches[bell] = watch;
+            return watch.ended;
+        }
+        return current.ended;
+    }
+
+    /** Waits for a future that only ever completes normally, for at most {@code nanos}. */
+    public static void awaitQuietly(CompletableFuture<?> future, long nanos) throws InterruptedException {
+        try {
+            future.get(nanos, TimeUnit.NANOSECONDS);
+        } catch (TimeoutException | ExecutionException ignored) {
+            // The caller looks at its condition again either way.
+        }
+    }
+
+    private void sleepFor(int bell, Watch watch) {
+        long start = System.nanoTime();
+        try {
+            while (!bells.hasRung(bell, watch.ticket) && System.nanoTime() - start < WATCH_NANOS) {
+                bells.sleep(bell, watch.ticket, Bells.RECHECK_NANOS);
+            }
+        } catch (IllegalStateException heapClosed) {
+            // The waiters find that out for themselves.
+        } finally {
+            watch.ended.complete(true);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.pgas.internal.memory;
+
+/**
+ * Decides how long a waiter spins before it sleeps.
+ *
+ * <p>Spinning saves a wake-up when the answer is near. After the first moments it yields, so that ranks which share a core
+ * take turns. A yield to a thread that computes gives the core away for a whole time slice, whereas a sleeper would have been
+ * woken at once; so after a slow yield nobody spins for a while. Races on that field only make the guess worse.
+ */
+public final class Spinner {
+    private static final long BUSY_NANOS = 2_000;
+    private static final long SPIN_NANOS = 100_000;
+    private static final long SLOW_YIELD_NANOS = 1_000_000;
+    private static final long CROWDED_NANOS = 20_000_000;
+
+    private long crowdedUntil = System.nanoTime();
+
+    /** Pauses once in a wait that began at {@code since}, or returns false if it is time to sleep. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public boolean spin(long since) {
+        long now = System.nanoTime();
+        if (now - since < BUSY_NANOS) {
+            Thread.onSpinWait();
+            return true;
+        }
+        if (now - since > SPIN_NANOS || now - crowdedUntil < 0) {
+            return false;
+        }
+        Thread.yield();
+        long after = System.nanoTime();
+        if (after - now > SLOW_YIELD_NANOS) {
+            crowdedUntil = after + CROWDED_NANOS;
+        }
+        return true;
+    }
+}

@@ -1,0 +1,159 @@
+package io.pgas.internal.network;
+
+import io.pgas.RouteKind;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.BellWatcher;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.protocol.Call;
+import io.pgas.internal.protocol.Messages;
+import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The route to a rank whose progress thread applies what it is sent. */
+public final class NetworkRoute implements Route {
+    /** Submitting waits beyond this many bytes in flight, where a request counts as at least {@link #LEAST_LOAD}. */
+    private static final long MOST_LOAD = 2 << 20;
+
+    private static final int LEAST_LOAD = 512;
+
+    private final int rank;
+    private final Progress progress;
+    private final AtomicLong load = new AtomicLong();
+    private final AtomicLong requests = new AtomicLong();
+    private final AtomicReferenceArray<@Nullable CompletableFuture<Boolean>> rings =
+            new AtomicReferenceArray<>(Bells.COUNT);
+
+    public NetworkRoute(int rank, Progress progress) {
+        this.rank = rank;
+        this.progress = progress;
+    }
+
+    @Override
+    public RouteKind kind() {
+        return RouteKind.AERON;
+    }
+
+    @Override
+    public @Nullable Heap heap() {
+        return null;
+    }
+
+    @Override
+    public ByteBuffer call(int service, ByteBuffer request) {
+        Reply reply = new Reply();
+        progress.enqueue(newCall(service, request, reply));
+        return await(reply);
+    }
+
+    @Override
+    public void submit(int service, ByteBuffer request, Completion completion) {
+        if (load.get() > MOST_LOAD) {
+            drain();
+        }
+        start(service, request, completion);
+    }
+
+    @Override
+    public ByteBuffer await(Reply reply) {
+        progress.await(reply);
+        return reply.get();
+    }
+
+    @Override
+    public void drain() {
+        if (load.get() != 0) {
+            Reply passed = new Reply();
+            progress.enqueue(Call.marker(rank, passed));
+            progress.await(passed);
+        }
+    }
+
+    @Override
+    public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
+        CompletableFuture<Boolean> ring = nextRing(bell);
+        // A failure wakes the waiter too, whose next call then meets its cause.
+        start(Messages.WATCH, Messages.watch(bell, ticket), new Completion() {
+            @Override
+            public void succeeded(ByteBuffer reply) {}
+
+            @Override
+            public void failed(RuntimeException failure) {
+                onRung(bell);
+            }
+        });
+        BellWatcher.awaitQuietly(ring, Math.min(nanos, Bells.RECHECK_NANOS));
+    }
+
+    @Override
+    public long requestsSent() {
+        return requests.get();
+    }
+
+    /** Wakes the threads that wait on one of the peer's bells. */
+    public void onRung(int bell) {
+        CompletableFuture<Boolean> ring = rings.getAndSet(bell, null);
+        if (ring != null) {
+            ring.complete(true);
+        }
+    }
+
+    private CompletableFuture<Boolean> nextRing(int bell) {
+        CompletableFuture<Boolean> fresh = new CompletableFuture<>();
+        CompletableFuture<Boolean> shared = rings.compareAndExchange(bell, null, fresh);
+        return shared == null ? fresh : shared;
+    }
+
+    private void start(int service, ByteBuffer request, Completion completion) {
+        int weight = Math.max(request.remaining(), LEAST_LOAD);
+        Call call = newCall(service, request, new Counted(completion, weight));
+        load.addAndGet(weight);
+        progress.enqueue(call);
+        progress.handOver();
+    }
+
+    private Call newCall(int service, ByteBuffer request, Completion completion) {
+        if (request.remaining() > MAX_MESSAGE_BYTES) {
+            throw new IllegalArgumentException(
+                    "a request of " + request.remaining() + " bytes is over the limit of " + MAX_MESSAGE_BYTES);
+        }
+        requests.incrementAndGet();
+        return new Call(rank, service, request, completion);
+    }
+
+    /** Takes a call off the load only after its completion has run, which is what lets {@link #drain} trust a load of zero. */
+    private final class Counted implements Completion {
+        private final Completion completion;
+        private final int weight;
+
+        Counted(Completion completion, int weight) {
+            this.completion = completion;
+            this.weight = weight;
+        }
+
+        @Override
+        public void succeeded(ByteBuffer reply) {
+            try {
+                completion.succeeded(reply);
+            } catch (RuntimeException unreadable) {
+                completion.failed(unreadable);
+            } finally {
+                load.addAndGet(-weight);
+            }
+        }
+
+        @Override
+        public void failed(RuntimeException failure) {
+            try {
+                completion.failed(failure);
+            } finally {
+                load.addAndGet(-weight);
+            }
+        }
+    }
+}

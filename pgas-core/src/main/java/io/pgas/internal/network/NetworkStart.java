@@ -1,0 +1,53 @@
+package io.pgas.internal.network;
+
+import io.pgas.PgasException;
+import io.pgas.internal.protocol.Endpoint;
+import io.pgas.internal.transport.Transport;
+import io.pgas.internal.transport.TransportProvider;
+import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** Starts the transport on the progress thread, where no interrupt of the joining thread can reach it. */
+public final class NetworkStart {
+    private NetworkStart() {}
+
+    /**
+     * Returns once the transport listens.
+     *
+     * @param endpointFor makes the endpoint, when the transport knows its port
+     * @param go completes when the endpoint's host is ready to be called
+     */
+    public static Progress start(
+            String threadName,
+            TransportProvider.Settings settings,
+            Function<Transport, Endpoint> endpointFor,
+            CompletableFuture<?> go) {
+        TransportProvider provider = ServiceLoader.load(TransportProvider.class, NetworkStart.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new PgasException("these settings need Aeron, but its transport is missing; add"
+                        + " io.pgas:aeron-transport to the class path, or set PGAS_TRANSPORT=shm for one host"));
+        CompletableFuture<Progress> started = new CompletableFuture<>();
+        Thread.ofPlatform().name(threadName).daemon().start(() -> {
+            Progress progress;
+            try {
+                Transport transport = provider.start(settings);
+                progress = new Progress(transport, endpointFor.apply(transport));
+            } catch (RuntimeException | Error failure) {
+                started.completeExceptionally(failure);
+                return;
+            }
+            started.complete(progress);
+            go.join();
+            progress.run();
+        });
+        try {
+            return started.join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof PgasException explained
+                    ? new PgasException(String.valueOf(explained.getMessage()), explained.getCause())
+                    : new PgasException("cannot start Aeron: " + failure.getCause(), failure.getCause());
+        }
+    }
+}

@@ -1,0 +1,322 @@
+package io.pgas.internal.network;
+
+import io.pgas.PgasException;
+import io.pgas.internal.memory.Spinner;
+import io.pgas.internal.protocol.Call;
+import io.pgas.internal.protocol.Endpoint;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.transport.Transport;
+import java.lang.System.Logger.Level;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which thread steps a rank's {@link Endpoint}. A caller that waits for a reply steps it itself, which saves two thread
+ * switches on a round trip. Otherwise the progress thread does, so peers are served whatever the application is doing.
+ *
+ * <p>Only one caller at a time spins; the rest park. While a caller is at work and no peer has asked for anything lately, the
+ * progress thread stands by on a timer instead of the socket, where every reply would wake it for nothing.
+ */
+public final class Progress {
+    private static final long TICK_NANOS = 1_000_000;
+    private static final long RECENT_NANOS = 10_000_000;
+    private static final int MOST_CALLS_PER_STEP = 1024;
+
+    private enum Rest {
+        NONE,
+        STANDING_BY,
+        ON_SOCKET
+    }
+
+    private final Transport transport;
+    private final Endpoint endpoint;
+    private final Thread thread;
+    private final Spinner spinner = new Spinner();
+    private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+    private final Queue<Consumer<Endpoint>> tasks = new ConcurrentLinkedQueue<>();
+
+    /** Held while the endpoint or the transport is in use. */
+    private final AtomicBoolean stepping = new AtomicBoolean();
+
+    private final AtomicBoolean callerSpinning = new AtomicBoolean();
+    private final AtomicInteger callersParked = new AtomicInteger();
+    private volatile boolean callerStepped;
+    private volatile boolean handedOver;
+    private volatile boolean threadWantsToStep;
+    private volatile Rest rest = Rest.NONE;
+    private volatile @Nullable Supplier<RuntimeException> stopReason;
+    private volatile boolean stopped;
+
+    // Only the progress thread uses these.
+    private long nanosUntilDue;
+    private long requestsSeen;
+    private long lastRequest = System.nanoTime() - RECENT_NANOS;
+
+    /** Makes the current thread the progress thread, which must then call {@link #run}. */
+    Progress(Transport transport, Endpoint endpoint) {
+        this.transport = transport;
+        this.endpoint = endpoint;
+        this.thread = Thread.currentThread();
+    }
+
+    /** Returns the endpoint, for those of its methods that any thread may call. */
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    /** Has the endpoint do something between two steps. */
+    public void post(Consumer<Endpoint> task) {
+        tasks.add(task);
+        if (stopped) {
+            failQueued();
+        }
+        handOver();
+    }
+
+    /** Puts a question to the endpoint between two steps, and waits for the answer. */
+    public <T> T ask(Function<Endpoint, T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        post(new Question<>(question, answer));
+        try {
+            return answer.join();
+        } catch (CancellationException unanswered) {
+            throw stopFailure();
+        }
+    }
+
+    /** Fails the calls in flight, closes the transport and waits for the progress thread to end. */
+    public void stop() {
+        requestStop(() -> new IllegalStateException("this rank was closed during the call"));
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException again) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Queues a call. Its caller must then {@link #await} it or {@link #handOver}. */
+    void enqueue(Call call) {
+        calls.add(call);
+        if (stopped) {
+            failQueued();
+        }
+    }
+
+    /** Makes sure that the progress thread takes a step soon. */
+    void handOver() {
+        if (!handedOver) {
+            handedOver = true;
+            Rest current = rest;
+            if (current == Rest.STANDING_BY) {
+                LockSupport.unpark(thread);
+            } else if (current == Rest.ON_SOCKET) {
+                transport.wake();
+            }
+        }
+    }
+
+    void await(Reply reply) {
+        if (!reply.isDone() && callerSpinning.compareAndSet(false, true)) {
+            try {
+                spinUntilDone(reply);
+            } finally {
+                callerSpinning.set(false);
+            }
+            if (callersParked.get() > 0) {
+                handOver();
+            }
+        }
+        if (!reply.isDone()) {
+            callersParked.incrementAndGet();
+            // A spinning caller does the work meanwhile, and hands over when it leaves.
+            if (!callerSpinning.get()) {
+                handOver();
+            }
+            reply.sleepUntilDone();
+            callersParked.decrementAndGet();
+        }
+    }
+
+    void run() {
+        try {
+            serve();
+        } catch (RuntimeException | Error failure) {
+            breakDown(failure);
+        } finally {
+            shutDown();
+        }
+    }
+
+    private void spinUntilDone(Reply reply) {
+        long start = System.nanoTime();
+        do {
+            if (!threadWantsToStep && stepping.compareAndSet(false, true)) {
+                try {
+                    step();
+                } catch (RuntimeException | Error failure) {
+                    breakDown(failure);
+                } finally {
+                    stepping.setRelease(false);
+                }
+                if (!callerStepped) {
+                    callerStepped = true;
+                }
+            }
+        } while (!reply.isDone() && spinner.spin(start));
+    }
+
+    private void serve() {
+        long lastWork = System.nanoTime();
+        long nextMaintenance = lastWork;
+        while (stopReason == null) {
+            boolean needed = handedOver;
+            boolean callerAtWork = callerStepped;
+            handedOver = false;
+            callerStepped = false;
+            long now = System.nanoTime();
+            boolean maintain = now - nextMaintenance >= 0;
+            if (maintain) {
+                nextMaintenance = now + TICK_NANOS;
+            }
+            boolean worked = stepAsProgressThread(maintain, now) > 0;
+            if (needed || worked) {
+                lastWork = System.nanoTime();
+            }
+            if (callerAtWork && !needed && callersParked.get() == 0 && now - lastRequest >= RECENT_NANOS) {
+                rest(Rest.STANDING_BY);
+                nextMaintenance = now;
+            } else if (!worked && !spinner.spin(lastWork)) {
+                rest(Rest.ON_SOCKET);
+                nextMaintenance = now;
+            }
+        }
+    }
+
+    private void rest(Rest how) {
+        rest = how;
+        if (!handedOver && stopReason == null) {
+            if (how == Rest.STANDING_BY) {
+                LockSupport.parkNanos(TICK_NANOS);
+            } else {
+                transport.sleep(nanosUntilDue);
+            }
+        }
+        rest = Rest.NONE;
+    }
+
+    private int stepAsProgressThread(boolean maintain, long now) {
+        takeTurn();
+        try {
+            // The step comes first, so that housekeeping does not delay the request that woke this thread.
+            int work = step();
+            if (maintain) {
+                work += transport.maintain();
+            }
+            nanosUntilDue = endpoint.nanosUntilDue();
+            if (endpoint.requestsServed() != requestsSeen) {
+                requestsSeen = endpoint.requestsServed();
+                lastRequest = now;
+            }
+            return work;
+        } finally {
+            stepping.setRelease(false);
+        }
+    }
+
+    private void takeTurn() {
+        if (!stepping.compareAndSet(false, true)) {
+            threadWantsToStep = true;
+            long start = System.nanoTime();
+            while (!stepping.compareAndSet(false, true)) {
+                if (!spinner.spin(start)) {
+                    LockSupport.parkNanos(1_000);
+                }
+            }
+            threadWantsToStep = false;
+        }
+    }
+
+    private int step() {
+        endpoint.advance(System.nanoTime());
+        int work = 0;
+        for (Consumer<Endpoint> task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.accept(endpoint);
+            work++;
+        }
+        Call call;
+        while (work < MOST_CALLS_PER_STEP && (call = calls.poll()) != null) {
+            endpoint.submit(call);
+            work++;
+        }
+        return work + endpoint.step();
+    }
+
+    private void breakDown(Throwable failure) {
+        System.getLogger("io.pgas").log(Level.ERROR, "the network has failed", failure);
+        requestStop(() -> new PgasException("this rank's network has failed: " + failure.getMessage(), failure));
+    }
+
+    private synchronized void requestStop(Supplier<RuntimeException> reason) {
+        if (stopReason == null) {
+            stopReason = reason;
+            handOver();
+        }
+    }
+
+    /** Keeps the turn for good, so that no caller touches the closed transport. */
+    private void shutDown() {
+        takeTurn();
+        try (transport) {
+            endpoint.failCalls(this::stopFailure);
+            endpoint.acknowledgeAll();
+            stopped = true;
+            failQueued();
+            endpoint.step();
+        } catch (RuntimeException failure) {
+            System.getLogger("io.pgas").log(Level.DEBUG, "the network did not close cleanly", failure);
+        }
+    }
+
+    private synchronized void failQueued() {
+        for (Call call = calls.poll(); call != null; call = calls.poll()) {
+            call.completion().failed(stopFailure());
+        }
+        for (Consumer<Endpoint> task = tasks.poll(); task != null; task = tasks.poll()) {
+            if (task instanceof Question<?> question) {
+                question.answer.cancel(false);
+            }
+        }
+    }
+
+    private RuntimeException stopFailure() {
+        Supplier<RuntimeException> reason = stopReason;
+        return reason == null ? new PgasException("this rank's network has failed") : reason.get();
+    }
+
+    private record Question<T>(Function<Endpoint, T> question, CompletableFuture<T> answer)
+            implements Consumer<Endpoint> {
+        @Override
+        public void accept(Endpoint endpoint) {
+            try {
+                answer.complete(question.apply(endpoint));
+            } finally {
+                answer.cancel(false);
+            }
+        }
+    }
+}

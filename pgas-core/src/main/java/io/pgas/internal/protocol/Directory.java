@@ -1,0 +1,161 @@
+package io.pgas.internal.protocol;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the other ranks listen. A rank tells every seed its own record and asks them for those it lacks, repeating both until
+ * answered, so ranks may start in any order. Any rank answers what it knows. The first heap seen for a rank is pinned: a second
+ * one is an error, never a replacement.
+ */
+final class Directory {
+    /** A look-up stops if nobody renews it for this long. */
+    private static final long WANTED_NANOS = 1_000_000_000;
+
+    private static final class Seed {
+        final String address;
+        final long id;
+        boolean answered;
+
+        @Nullable
+        String refusal;
+
+        Seed(String address, long id) {
+            this.address = address;
+            this.id = id;
+        }
+    }
+
+    private static final class Wish {
+        final Backoff backoff;
+        long renewed;
+
+        Wish(Backoff backoff) {
+            this.backoff = backoff;
+        }
+    }
+
+    private final RankRecord self;
+    private final Links links;
+    private final Timer timer;
+    private final Backoff announcing;
+    private final List<Seed> seeds = new ArrayList<>();
+    private final Map<Integer, Wish> wanted = new LinkedHashMap<>();
+    private final AtomicReferenceArray<@Nullable RankRecord> records;
+
+    Directory(RankRecord self, List<String> seedAddresses, Links links, Timer timer, RandomGenerator random) {
+        this.self = self;
+        this.links = links;
+        this.timer = timer;
+        this.announcing = new Backoff(timer);
+        this.records = new AtomicReferenceArray<>(self.size());
+        for (String address : seedAddresses) {
+            if (!address.equals(self.address())) {
+                seeds.add(new Seed(address, random.nextLong()));
+            }
+        }
+        if (self.rank() >= 0) {
+            records.set(self.rank(), self);
+        }
+    }
+
+    /** Returns what is known of a rank. Any thread may call this. */
+    @Nullable
+    RankRecord find(int rank) {
+        return records.get(rank);
+    }
+
+    /** Asks the seeds about a rank, until it is found or the wish is no longer renewed. */
+    void want(int rank) {
+        Wish wish = wanted.get(rank);
+        if (wish == null) {
+            wish = new Wish(new Backoff(timer));
+            wanted.put(rank, wish);
+            timer.wakeIn(0);
+        }
+        wish.renewed = timer.now();
+    }
+
+    /** Takes in a peer's record, or says why that peer cannot be dealt with. */
+    @Nullable
+    String learn(RankRecord record) {
+        String disagreement = self.disagreement(record);
+        if (disagreement != null || record.rank() < 0) {
+            return disagreement;
+        }
+        RankRecord known = records.get(record.rank());
+        if (known != null && !known.uuid().equals(record.uuid())) {
+            return "rank " + record.rank() + " at " + record.address() + " has another heap than rank " + known.rank()
+                    + " at " + known.address() + "; it was started twice, or restarted without its heap";
+        }
+        if (known == null || record.incarnation() > known.incarnation()) {
+            records.set(record.rank(), record);
+            wanted.remove(record.rank());
+        }
+        return null;
+    }
+
+    void onFound(long id, RankRecord record) {
+        for (Seed seed : seeds) {
+            if (seed.id == id) {
+                seed.answered = true;
+                seed.refusal = learn(record);
+            }
+        }
+    }
+
+    void onRefused(long id, String reason) {
+        for (Seed seed : seeds) {
+            if (seed.id == id) {
+                seed.answered = true;
+                seed.refusal = reason;
+            }
+        }
+    }
+
+    /** Tells whether asking further is pointless. */
+    boolean isRefusedByAll() {
+        return !seeds.isEmpty() && seeds.stream().allMatch(seed -> seed.refusal != null);
+    }
+
+    /** Says, for an error message, what the seeds have had to say. */
+    String describeSeeds() {
+        if (seeds.isEmpty()) {
+            return "it has not announced itself at " + self.address() + "; check that it runs, and its PGAS_SEEDS";
+        }
+        List<String> reports = new ArrayList<>();
+        for (Seed seed : seeds) {
+            String report = seed.refusal != null
+                    ? "refused: " + seed.refusal
+                    : seed.answered ? "has not heard of it" : "does not answer" + troubleWith(seed.address);
+            reports.add("seed " + seed.address + " " + report);
+        }
+        return String.join("; ", reports) + "; check that it runs, and PGAS_SEEDS, PGAS_BIND and PGAS_ADVERTISE";
+    }
+
+    String troubleWith(String address) {
+        String trouble = links.to(address).trouble();
+        return trouble.isEmpty() ? "" : " (" + trouble + ")";
+    }
+
+    void onTimer() {
+        if (seeds.stream().anyMatch(seed -> !seed.answered) && announcing.isDue()) {
+            for (Seed seed : seeds) {
+                if (!seed.answered) {
+                    links.sendControl(seed.address, Frames.lookup(seed.id, self, self.rank()));
+                }
+            }
+        }
+        wanted.values().removeIf(wish -> timer.since(wish.renewed) > WANTED_NANOS);
+        wanted.forEach((rank, wish) -> {
+            if (wish.backoff.isDue()) {
+                seeds.forEach(seed -> links.sendControl(seed.address, Frames.lookup(seed.id, self, rank)));
+            }
+        });
+    }
+}

@@ -1,0 +1,218 @@
+package io.pgas.internal.protocol;
+
+import io.pgas.internal.transport.Transport;
+import java.lang.System.Logger.Level;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank's side of the protocol between hosts, whose promise is that a call is applied once if it completes normally, and at most
+ * once otherwise.
+ *
+ * <p>It has no thread, clock or socket of its own: each {@link #step} does a bounded amount of work with what it is handed, so a
+ * simulator can drive it. One thread at a time may use it.
+ */
+public final class Endpoint {
+    private final Transport transport;
+    private final Transport.Receiver receiver = this::onFrame;
+    private final Timer timer;
+    private final Links links;
+    private final Directory directory;
+    private final Server server;
+    private final Caller caller;
+    private final Queue<Connection> needingAttention = new ArrayDeque<>();
+    private final ByteBuffer scratch = Wire.allocate(Stream.MAX_FRAME_BYTES);
+    private long requestsServed;
+    private long malformedFrames;
+
+    /** Starts at {@code nowNanos}; the ids of connections come from {@code random}. */
+    public Endpoint(
+            RankRecord self,
+            List<String> seeds,
+            Duration timeout,
+            Transport transport,
+            Host host,
+            RandomGenerator random,
+            long nowNanos) {
+        this.transport = transport;
+        this.timer = new Timer(nowNanos);
+        this.links = new Links(transport, timer);
+        this.directory = new Directory(self, seeds, links, timer, random);
+        // Callers give up first, so a server never forgets one that is merely cut off and still trying.
+        this.server = new Server(self, host, directory, links, timer, this::attendTo, 2 * timeout.toNanos());
+        this.caller = new Caller(self, host, directory, links, timer, this::attendTo, random, timeout.toNanos());
+    }
+
+    /** Moves the clock on and runs the timers that are due. Call it before anything else that is done at a new time. */
+    public void advance(long nowNanos) {
+        if (timer.advance(nowNanos)) {
+            caller.onTimer();
+            server.onTimer();
+            directory.onTimer();
+            links.onTimer();
+        }
+    }
+
+    /** Sends what is queued, then receives and answers. Returns zero only if there was nothing to do. */
+    public int step() {
+        int work = needingAttention.isEmpty() ? 0 : attend();
+        if (work > 0) {
+            transport.transmit();
+        }
+        work += transport.receive(receiver);
+        return work + attend() + transport.transmit();
+    }
+
+    public long nanosUntilDue() {
+        return timer.nanosUntilDue();
+    }
+
+    public void submit(Call call) {
+        caller.submit(call);
+    }
+
+    /** Opens a connection without a call, in order to hear of the rank's phases and its silence. */
+    public void connect(int rank) {
+        caller.connect(rank);
+    }
+
+    /** Fails the calls to a rank that is lost for good, and all later ones. */
+    public void abandon(int rank, String reason) {
+        caller.abandon(rank, reason);
+    }
+
+    /** Returns what is known of a rank. Any thread may call this. */
+    public @Nullable RankRecord find(int rank) {
+        return directory.find(rank);
+    }
+
+    /** Asks the seeds about a rank for the next second, and tells whether that has any point. */
+    public boolean lookUp(int rank) {
+        directory.want(rank);
+        return !directory.isRefusedByAll();
+    }
+
+    public String describeSeeds() {
+        return directory.describeSeeds();
+    }
+
+    /** Tells every caller of this rank's new phase. */
+    public void announce(Phase phase) {
+        server.announce(phase);
+    }
+
+    /** Tells whether one of these callers has yet to acknowledge a reply or a notice. */
+    public boolean owesAnyOf(IntPredicate ranks) {
+        return server.owesAnyOf(ranks);
+    }
+
+    /** Returns the ranks to which this one has opened a connection. */
+    public List<Integer> connectedRanks() {
+        return caller.connections().stream().map(outbound -> outbound.rank).toList();
+    }
+
+    public int linkCount() {
+        return links.count();
+    }
+
+    public long requestsServed() {
+        return requestsServed;
+    }
+
+    public long malformedFrames() {
+        return malformedFrames;
+    }
+
+    /** Makes the next step acknowledge everything that has arrived, so that peers need not wait for a rank that is gone. */
+    public void acknowledgeAll() {
+        for (Outbound outbound : caller.connections()) {
+            outbound.stream.acknowledge();
+            attendTo(outbound);
+        }
+    }
+
+    /** Fails every call in flight, because the endpoint will not be stepped again. */
+    public void failCalls(Supplier<RuntimeException> failure) {
+        caller.connections().forEach(outbound -> outbound.failCalls(_ -> failure.get()));
+    }
+
+    private void attendTo(Connection connection) {
+        if (!connection.listed) {
+            connection.listed = true;
+            needingAttention.add(connection);
+        }
+    }
+
+    private int attend() {
+        int work = 0;
+        for (int left = needingAttention.size(); left > 0; left--) {
+            Connection connection = needingAttention.remove();
+            connection.listed = false;
+            if (!connection.closed && exchangeMessages(connection) && connection.isEstablished()) {
+                if (connection.stream.wantsToTransmit()) {
+                    work += connection.stream.transmit(links.to(connection.address), scratch);
+                }
+                if (connection.stream.wantsToTransmit()) {
+                    // The link is full or still connecting.
+                    attendTo(connection);
+                    timer.wakeIn(Timer.SOON_NANOS);
+                }
+            }
+        }
+        return work;
+    }
+
+    private boolean exchangeMessages(Connection connection) {
+        try {
+            long servedBefore = connection instanceof Inbound inbound ? inbound.served() : 0;
+            connection.exchangeMessages();
+            requestsServed += connection instanceof Inbound inbound ? inbound.served() - servedBefore : 0;
+            return true;
+        } catch (RuntimeException broken) {
+            onMalformed(broken);
+            switch (connection) {
+                case Inbound inbound -> server.close(inbound);
+                case Outbound outbound -> caller.giveUp(outbound, "broke the protocol: " + broken);
+            }
+            return false;
+        }
+    }
+
+    private void onFrame(byte[] bytes, int offset, int length) {
+        ByteBuffer frame = Wire.wrap(bytes, offset, length);
+        try {
+            byte type = frame.get();
+            long id = frame.getLong();
+            switch (type) {
+                case Frames.REQUESTS -> server.onRequests(id, frame);
+                case Frames.REPLIES -> caller.onReplies(id, frame);
+                case Frames.HELLO -> server.onHello(id, frame);
+                case Frames.WELCOME -> caller.onWelcome(id, RankRecord.decode(frame));
+                case Frames.FORGOTTEN -> caller.onForgotten(id);
+                case Frames.LOOKUP -> server.onLookup(id, frame);
+                case Frames.FOUND -> directory.onFound(id, RankRecord.decode(frame));
+                case Frames.REFUSE -> {
+                    String reason = Wire.getText(frame);
+                    caller.onRefused(id, reason);
+                    directory.onRefused(id, reason);
+                }
+                default -> throw new IllegalArgumentException("unknown type of frame " + type);
+            }
+        } catch (IllegalArgumentException | BufferUnderflowException malformed) {
+            onMalformed(malformed);
+        }
+    }
+
+    private void onMalformed(RuntimeException cause) {
+        malformedFrames++;
+        System.getLogger("io.pgas").log(Level.DEBUG, "ignoring a malformed frame", cause);
+    }
+}

@@ -1,0 +1,74 @@
+package io.pgas.internal.protocol;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * The frames that ranks exchange. Each starts with its type (u8) and the random id (i64) that the asking side chose.
+ *
+ * <pre>
+ * HELLO     record of the caller, connection number (i64), rank wanted (i32) and its incarnation (i64),
+ *           1 if the connection should exist (u8)
+ * WELCOME   record of the server; if that is another incarnation than was wanted, there is no connection yet
+ * REFUSE    reason (text)
+ * FORGOTTEN nothing more: the server has no such connection, so the caller must make a new one
+ * LOOKUP    record of the asker, rank wanted (i32)
+ * FOUND     record of the rank wanted if the seed knows it, else of the seed
+ * REQUESTS, REPLIES   see {@link Stream}
+ * </pre>
+ *
+ * The start of HELLO and LOOKUP, and all of REFUSE, stay the same in every protocol version, so a mismatch can be explained.
+ */
+final class Frames {
+    static final byte HELLO = 1;
+    static final byte WELCOME = 2;
+    static final byte REFUSE = 3;
+    static final byte FORGOTTEN = 4;
+    static final byte LOOKUP = 5;
+    static final byte FOUND = 6;
+    static final byte REQUESTS = 7;
+    static final byte REPLIES = 8;
+
+    private static final int MAX_CONTROL_BYTES = 1024;
+
+    private Frames() {}
+
+    static byte[] hello(long id, RankRecord caller, long number, RankRecord server, boolean shouldExist) {
+        return end(start(HELLO, id)
+                .put(caller.encode())
+                .putLong(number)
+                .putInt(server.rank())
+                .putLong(server.incarnation())
+                .put((byte) (shouldExist ? 1 : 0)));
+    }
+
+    static byte[] welcome(long id, RankRecord server) {
+        return end(start(WELCOME, id).put(server.encode()));
+    }
+
+    static byte[] refuse(long id, String reason) {
+        ByteBuffer frame = start(REFUSE, id);
+        Wire.putText(frame, reason);
+        return end(frame);
+    }
+
+    static byte[] forgotten(long id) {
+        return end(start(FORGOTTEN, id));
+    }
+
+    static byte[] lookup(long id, RankRecord asker, int rank) {
+        return end(start(LOOKUP, id).put(asker.encode()).putInt(rank));
+    }
+
+    static byte[] found(long id, RankRecord record) {
+        return end(start(FOUND, id).put(record.encode()));
+    }
+
+    private static ByteBuffer start(byte type, long id) {
+        return Wire.allocate(MAX_CONTROL_BYTES).put(type).putLong(id);
+    }
+
+    private static byte[] end(ByteBuffer frame) {
+        return Arrays.copyOf(frame.array(), frame.position());
+    }
+}

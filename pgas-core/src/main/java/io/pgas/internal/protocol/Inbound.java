@@ -1,0 +1,88 @@
+package io.pgas.internal.protocol;
+
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
+/** The serving end of a connection: applies each request once, in order, and keeps its reply until that is acknowledged. */
+final class Inbound extends Connection {
+    /** Serving pauses while a caller has this much still to collect, which bounds what it can make the server hold. */
+    private static final int MOST_UNCOLLECTED_BYTES = 2 * Stream.WINDOW_BYTES;
+
+    final RankRecord caller;
+    long lastHeard;
+
+    private final int ownRank;
+    private final Host host;
+    private final Consumer<Connection> attention;
+
+    /** The ticket being watched on each bell, or 0: tickets are odd. */
+    private final int[] tickets = new int[Bells.COUNT];
+
+    private long served;
+
+    Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention) {
+        super(Frames.REPLIES, id);
+        this.caller = caller;
+        this.ownRank = ownRank;
+        this.host = host;
+        this.attention = attention;
+        this.address = caller.address();
+    }
+
+    void announce(Phase phase) {
+        notice(Messages.PHASE, phase.code());
+    }
+
+    long served() {
+        return served;
+    }
+
+    @Override
+    boolean isEstablished() {
+        return true;
+    }
+
+    @Override
+    void exchangeMessages() {
+        while (stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES && stream.hasMessage()) {
+            int service = stream.nextKind();
+            ByteBuffer request = stream.takeBody();
+            served++;
+            try {
+                ByteBuffer reply = service == Messages.WATCH ? watch(request) : host.serve(service, request);
+                if (reply.remaining() > Route.MAX_MESSAGE_BYTES) {
+                    throw new IllegalArgumentException("the reply would have " + reply.remaining() + " bytes");
+                }
+                stream.send(Messages.RESULT, reply);
+            } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
+                // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
+                stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
+            }
+        }
+    }
+
+    private ByteBuffer watch(ByteBuffer request) {
+        int bell = request.get();
+        int ticket = request.getInt();
+        if (bell < 0 || bell >= Bells.COUNT || (ticket & 1) == 0) {
+            throw new IllegalArgumentException("there is no bell " + bell + " with ticket " + ticket);
+        }
+        if (tickets[bell] != ticket) {
+            tickets[bell] = ticket;
+            host.whenRung(bell, ticket, () -> {
+                if (tickets[bell] == ticket) {
+                    tickets[bell] = 0;
+                }
+                notice(Messages.RUNG, bell);
+            });
+        }
+        return Wire.allocate(0);
+    }
+
+    private void notice(int kind, int value) {
+        stream.send(kind, Messages.notice(value));
+        attention.accept(this);
+    }
+}

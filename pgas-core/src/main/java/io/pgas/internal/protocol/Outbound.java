@@ -1,0 +1,137 @@
+package io.pgas.internal.protocol;
+
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.memory.Bells;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.Function;
+
+/** The calling end of a connection: sends requests in order, matches the replies to them, and notices silence. */
+final class Outbound extends Connection {
+    final int rank;
+    final long number;
+
+    /** The incarnation of the rank that was last greeted. */
+    long incarnation;
+
+    private final Backoff retry;
+    private final Host host;
+    private final Timer timer;
+    private final Queue<Call> unwritten = new ArrayDeque<>();
+    private final Queue<Call> unanswered = new ArrayDeque<>();
+    private boolean established;
+    private long lastProgress;
+    private long lastKeepAlive;
+
+    Outbound(long id, int rank, long number, Host host, Timer timer) {
+        super(Frames.REQUESTS, id);
+        this.rank = rank;
+        this.number = number;
+        this.host = host;
+        this.timer = timer;
+        this.retry = new Backoff(timer);
+        this.lastProgress = timer.now();
+    }
+
+    void submit(Call call) {
+        if (!hasCalls() && established) {
+            onProgress();
+        }
+        unwritten.add(call);
+    }
+
+    boolean hasCalls() {
+        return !unanswered.isEmpty() || !unwritten.isEmpty();
+    }
+
+    void establish() {
+        established = true;
+        onProgress();
+    }
+
+    void onFrame(ByteBuffer frame) {
+        if (stream.onFrame(frame)) {
+            onProgress();
+        } else if (!hasCalls()) {
+            // With calls waiting, a peer that talks but gets nowhere must still run into the deadline.
+            lastProgress = timer.now();
+        }
+    }
+
+    long nanosWithoutProgress() {
+        return timer.since(lastProgress);
+    }
+
+    /** Tells whether to probe now: eagerly while calls wait, and at {@code keepAliveNanos} otherwise. */
+    boolean isProbeDue(long keepAliveNanos) {
+        if (hasCalls() || !established) {
+            return retry.isDue();
+        }
+        boolean due = timer.since(lastKeepAlive) >= keepAliveNanos;
+        if (due) {
+            lastKeepAlive = timer.now();
+        }
+        timer.wakeIn(keepAliveNanos - timer.since(lastKeepAlive));
+        return due;
+    }
+
+    @Override
+    boolean isEstablished() {
+        return established;
+    }
+
+    @Override
+    void exchangeMessages() {
+        while (stream.hasMessage()) {
+            int kind = stream.nextKind();
+            ByteBuffer body = stream.takeBody();
+            switch (kind) {
+                case Messages.RESULT -> unanswered.remove().completion.succeeded(body);
+                case Messages.FAILURE -> {
+                    RuntimeException failure = Messages.decodeFailure(body);
+                    unanswered.remove().completion.failed(failure);
+                }
+                case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
+                case Messages.PHASE -> host.onPhase(rank, Phase.of(body.get()));
+                default -> throw new IllegalArgumentException("unknown kind of reply " + kind);
+            }
+            passMarkers();
+        }
+        while (!unwritten.isEmpty() && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
+            Call call = unwritten.remove();
+            if (!call.isMarker()) {
+                call.end = stream.send(call.service, call.request);
+            }
+            unanswered.add(call);
+        }
+        passMarkers();
+    }
+
+    /** Fails every call. One whose request never went out whole cannot have been applied. */
+    void failCalls(String reason) {
+        failCalls(call -> new RankUnavailableException(
+                rank, stream.hasSent(call.end) ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason));
+    }
+
+    void failCalls(Function<Call, RuntimeException> failure) {
+        unanswered.addAll(unwritten);
+        unwritten.clear();
+        for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
+            call.completion.failed(failure.apply(call));
+        }
+    }
+
+    private void passMarkers() {
+        for (Call call = unanswered.peek(); call != null && call.isMarker(); call = unanswered.peek()) {
+            unanswered.remove().completion.succeeded(call.request);
+        }
+    }
+
+    private void onProgress() {
+        lastProgress = timer.now();
+        retry.restart();
+    }
+}

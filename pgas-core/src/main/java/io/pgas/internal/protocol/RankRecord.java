@@ -1,0 +1,111 @@
+package io.pgas.internal.protocol;
+
+import io.pgas.internal.config.HostAndPort;
+import io.pgas.internal.heap.PointerLayout;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who a rank is and where it listens. Little-endian; a text is its length (u16) and its UTF-8 bytes.
+ *
+ * <pre>
+ * every version:  length of the record (u16), protocol version (u16), address (text)
+ * version 1:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8)
+ * </pre>
+ *
+ * Bytes after the known fields are skipped, so fields can be added without a new version.
+ *
+ * @param address {@code host:port}, or empty if the rank does not listen
+ * @param rank -1 for a client
+ * @param uuid the identity of the rank's heap
+ */
+public record RankRecord(
+        String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
+    public static final int PROTOCOL_VERSION = 1;
+    static final int MAX_ENCODED_BYTES = 488;
+
+    /** A record of another protocol version, of which only the address can be read. */
+    public static final class OtherVersionException extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+
+        private final String address;
+
+        OtherVersionException(String address, int version) {
+            super("one side speaks protocol version " + version + " and the other version " + PROTOCOL_VERSION
+                    + "; run the same release of pgas on every rank");
+            this.address = address;
+        }
+
+        String address() {
+            return address;
+        }
+    }
+
+    public byte[] encode() {
+        ByteBuffer buffer = Wire.allocate(MAX_ENCODED_BYTES).putShort((short) 0).putShort((short) PROTOCOL_VERSION);
+        Wire.putText(buffer, address);
+        Wire.putText(buffer, cluster);
+        buffer.putInt(rank).putInt(size).putLong(incarnation);
+        buffer.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
+        buffer.put((byte) (service ? 1 : 0)).putShort(0, (short) buffer.position());
+        return Arrays.copyOf(buffer.array(), buffer.position());
+    }
+
+    /** Reads one record from a little-endian buffer, or throws IllegalArgumentException. */
+    public static RankRecord decode(ByteBuffer source) {
+        try {
+            int length = Short.toUnsignedInt(source.getShort()) - Short.BYTES;
+            ByteBuffer fields = source.slice(source.position(), length).order(source.order());
+            source.position(source.position() + length);
+            int version = Short.toUnsignedInt(fields.getShort());
+            String address = Wire.getText(fields);
+            if (!address.isEmpty() && HostAndPort.parse(address).port() == 0) {
+                throw new IllegalArgumentException("a rank's address has no port");
+            }
+            if (version != PROTOCOL_VERSION) {
+                throw new OtherVersionException(address, version);
+            }
+            RankRecord record = new RankRecord(
+                    address,
+                    Wire.getText(fields),
+                    fields.getInt(),
+                    fields.getInt(),
+                    fields.getLong(),
+                    new UUID(fields.getLong(), fields.getLong()),
+                    fields.get() != 0);
+            if (!record.isInRange()) {
+                throw new IllegalArgumentException("a rank's record has a field out of range");
+            }
+            return record;
+        } catch (BufferUnderflowException | IndexOutOfBoundsException cutShort) {
+            throw new IllegalArgumentException("a rank's record is cut short", cutShort);
+        }
+    }
+
+    /** Says why a peer does not belong with this rank, or returns null if it does. */
+    @Nullable
+    String disagreement(RankRecord peer) {
+        if (cluster.equals(peer.cluster) && size == peer.size && service == peer.service) {
+            return null;
+        }
+        return describeCluster() + " is not " + peer.describeCluster()
+                + "; check PGAS_CLUSTER, PGAS_SIZE, PGAS_MODE and PGAS_SEEDS";
+    }
+
+    private String describeCluster() {
+        return "the " + (service ? "service" : "job") + " '" + cluster + "' of " + size + " ranks at " + address;
+    }
+
+    private boolean isInRange() {
+        return size >= 1
+                && size <= PointerLayout.MAX_RANKS
+                && rank >= -1
+                && rank < size
+                && incarnation >= 1
+                && cluster.length() <= 100
+                && cluster.chars().allMatch(letter -> letter > ' ' && letter < 127);
+    }
+}

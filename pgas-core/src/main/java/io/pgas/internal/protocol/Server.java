@@ -1,0 +1,175 @@
+package io.pgas.internal.protocol;
+
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The half of an endpoint that answers: it admits callers, one connection each, and tells them where other ranks are.
+ *
+ * <p>A caller's newer connection replaces its older one, whose frames are ignored from then on, so a request that was given up
+ * cannot be applied after a later one. Nor can a late greeting bring a connection back, with its requests numbered from zero
+ * again: it names the incarnation that it was meant for, and must be newer than any of its caller's that was ever accepted.
+ */
+final class Server {
+    private static final int MOST_CALLERS_REMEMBERED = 1 << 16;
+
+    private record Greeting(long incarnation, long number) {
+        boolean follows(@Nullable Greeting other) {
+            return other == null
+                    || (incarnation != other.incarnation ? incarnation > other.incarnation : number > other.number);
+        }
+    }
+
+    private final RankRecord self;
+    private final Host host;
+    private final Directory directory;
+    private final Links links;
+    private final Timer timer;
+    private final Consumer<Connection> attention;
+    private final long forgetNanos;
+    private final Backoff farewell;
+    private final Map<Long, Inbound> byId = new LinkedHashMap<>();
+    private final Map<UUID, Inbound> byCaller = new HashMap<>();
+    private final SequencedMap<UUID, Greeting> newest = new LinkedHashMap<>();
+    private Phase phase = Phase.RUNNING;
+
+    Server(
+            RankRecord self,
+            Host host,
+            Directory directory,
+            Links links,
+            Timer timer,
+            Consumer<Connection> attention,
+            long forgetNanos) {
+        this.self = self;
+        this.host = host;
+        this.directory = directory;
+        this.links = links;
+        this.timer = timer;
+        this.attention = attention;
+        this.forgetNanos = forgetNanos;
+        this.farewell = new Backoff(timer);
+    }
+
+    void onHello(long id, ByteBuffer frame) {
+        RankRecord caller = admit(id, frame);
+        if (caller == null) {
+            return;
+        }
+        Greeting greeting = new Greeting(caller.incarnation(), frame.getLong());
+        int wanted = frame.getInt();
+        long wantedIncarnation = frame.getLong();
+        boolean shouldExist = frame.get() != 0;
+        Inbound existing = byCaller.get(caller.uuid());
+        if (wanted != self.rank()) {
+            String reason = "rank " + self.rank() + " listens at " + self.address() + "; check PGAS_ADVERTISE";
+            links.sendControl(caller.address(), Frames.refuse(id, reason));
+        } else if (existing != null && existing.id == id) {
+            links.sendControl(caller.address(), Frames.welcome(id, self));
+        } else if (shouldExist) {
+            links.sendControl(caller.address(), Frames.forgotten(id));
+        } else if (wantedIncarnation != self.incarnation()) {
+            links.sendControl(caller.address(), Frames.welcome(id, self));
+        } else if (!byId.containsKey(id) && greeting.follows(newest.get(caller.uuid()))) {
+            newest.putLast(caller.uuid(), greeting);
+            if (newest.size() > MOST_CALLERS_REMEMBERED) {
+                newest.pollFirstEntry();
+            }
+            if (existing != null) {
+                close(existing);
+            }
+            Inbound inbound = new Inbound(id, caller, self.rank(), host, attention);
+            inbound.lastHeard = timer.now();
+            byId.put(id, inbound);
+            byCaller.put(caller.uuid(), inbound);
+            links.sendControl(caller.address(), Frames.welcome(id, self));
+            inbound.announce(phase);
+        }
+    }
+
+    void onLookup(long id, ByteBuffer frame) {
+        RankRecord asker = admit(id, frame);
+        if (asker != null) {
+            int wanted = frame.getInt();
+            RankRecord record = wanted >= 0 && wanted < self.size() ? directory.find(wanted) : null;
+            links.sendControl(asker.address(), Frames.found(id, record == null ? self : record));
+        }
+    }
+
+    void onRequests(long id, ByteBuffer frame) {
+        Inbound inbound = byId.get(id);
+        if (inbound != null) {
+            inbound.stream.onFrame(frame);
+            inbound.lastHeard = timer.now();
+            attention.accept(inbound);
+        }
+    }
+
+    void announce(Phase next) {
+        phase = next;
+        byId.values().forEach(inbound -> inbound.announce(next));
+        farewell.restart();
+    }
+
+    /** Tells whether some caller that is still of interest has yet to acknowledge something. */
+    boolean owesAnyOf(IntPredicate ranks) {
+        return byId.values().stream()
+                .anyMatch(inbound -> inbound.stream.unacknowledgedBytes() > 0 && ranks.test(inbound.caller.rank()));
+    }
+
+    void close(Inbound inbound) {
+        inbound.closed = true;
+        byId.remove(inbound.id);
+        byCaller.remove(inbound.caller.uuid());
+    }
+
+    void onTimer() {
+        // Callers do the probing, except that a rank about to go cannot wait for their next keep-alive.
+        boolean probing = phase == Phase.FINISHED && farewell.isDue();
+        for (Inbound inbound : List.copyOf(byId.values())) {
+            if (timer.since(inbound.lastHeard) > forgetNanos) {
+                close(inbound);
+            } else if (probing && inbound.stream.unacknowledgedBytes() > 0) {
+                inbound.stream.probe();
+                attention.accept(inbound);
+            }
+        }
+    }
+
+    /** Reads the sender's record, or refuses the sender and returns null. */
+    private @Nullable RankRecord admit(long id, ByteBuffer frame) {
+        String address;
+        String refusal;
+        try {
+            RankRecord sender = RankRecord.decode(frame);
+            address = sender.address();
+            // A stranger that comes to a finished rank belongs to the next job of the same name, and will ask again.
+            if (address.isEmpty() || (phase == Phase.FINISHED && !isKnown(sender))) {
+                return null;
+            }
+            refusal = directory.learn(sender);
+            if (refusal == null) {
+                return sender;
+            }
+        } catch (RankRecord.OtherVersionException otherVersion) {
+            address = otherVersion.address();
+            refusal = String.valueOf(otherVersion.getMessage());
+        }
+        if (!address.isEmpty()) {
+            links.sendControl(address, Frames.refuse(id, refusal));
+        }
+        return null;
+    }
+
+    private boolean isKnown(RankRecord sender) {
+        return byCaller.containsKey(sender.uuid());
+    }
+}

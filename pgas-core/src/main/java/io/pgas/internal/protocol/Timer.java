@@ -1,0 +1,47 @@
+package io.pgas.internal.protocol;
+
+/**
+ * An endpoint's clock, and the moment when its timers next need a look. The clock stands still while the process is paused, so a
+ * rank that wakes from a long stop does not blame its peers for the silence.
+ */
+final class Timer {
+    static final long SOON_NANOS = 2_000_000;
+
+    private static final long LONGEST_STEP_NANOS = 1_000_000_000;
+    private static final long LONGEST_WAIT_NANOS = 250_000_000;
+
+    private long lastReading;
+    private long now;
+    private long due;
+
+    Timer(long reading) {
+        lastReading = reading;
+    }
+
+    /** Moves to a new reading of the real clock, and tells whether the timers are due. They then set the next moment. */
+    boolean advance(long reading) {
+        now += Math.clamp(reading - lastReading, 0, LONGEST_STEP_NANOS);
+        lastReading = reading;
+        if (now < due) {
+            return false;
+        }
+        due = now + LONGEST_WAIT_NANOS;
+        return true;
+    }
+
+    long now() {
+        return now;
+    }
+
+    long since(long moment) {
+        return now - moment;
+    }
+
+    void wakeIn(long nanos) {
+        due = Math.min(due, now + nanos);
+    }
+
+    long nanosUntilDue() {
+        return Math.max(0, due - now);
+    }
+}

@@ -1,0 +1,77 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasException;
+import io.pgas.internal.collective.Absence;
+import io.pgas.internal.collective.Peers;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.host.Roster;
+import io.pgas.internal.network.Progress;
+import io.pgas.internal.protocol.Phase;
+import io.pgas.internal.route.Route;
+import org.jspecify.annotations.Nullable;
+
+/** Tells collectives whom it is no use waiting for. */
+record CollectivePeers(
+        Settings settings,
+        Roster roster,
+        Membership membership,
+        Routes routes,
+        @Nullable Progress progress) implements Peers {
+    @Override
+    public Route route(int rank) {
+        return routes.to(rank);
+    }
+
+    @Override
+    public @Nullable Route routeIfPresent(int rank) {
+        try {
+            return roster.record(rank) != null
+                            || (progress != null && progress.endpoint().find(rank) != null)
+                    ? routes.to(rank)
+                    : null;
+        } catch (PgasException | IllegalStateException unusable) {
+            return null;
+        }
+    }
+
+    @Override
+    public @Nullable Absence findAbsence(int awaited, long sequence) {
+        routes.checkOpen();
+        // Neighbours show how far they got, so one that is missing is noticed even while the awaited rank is busy.
+        for (int rank = 0; rank < settings.size(); rank++) {
+            if (roster.phase(rank).hasReached(Phase.DEPARTED) && roster.collectivesCompleted(rank) < sequence) {
+                int blamed = roster.blamedRank(rank);
+                return new Absence(blamed, membership.phase(blamed) == Phase.LOST);
+            }
+        }
+        if (membership.isNeighbour(awaited)) {
+            return null;
+        }
+        Phase phase = membership.phase(awaited);
+        if (phase.hasReached(Phase.DEPARTED)) {
+            return new Absence(awaited, phase == Phase.LOST);
+        }
+        if (progress != null) {
+            progress.post(endpoint -> endpoint.connect(awaited));
+        } else {
+            // Waits for it to appear, and throws at the deadline.
+            routes.to(awaited);
+        }
+        return null;
+    }
+
+    @Override
+    public @Nullable String loss(int rank) {
+        return membership.loss(rank);
+    }
+
+    @Override
+    public void onGivenUp(Absence absence) {
+        roster.blame(settings.rank(), absence.rank());
+    }
+
+    @Override
+    public void onCompleted(long sequence) {
+        roster.setCollectivesCompleted(settings.rank(), sequence);
+    }
+}

@@ -1,0 +1,95 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.InvalidPointerException;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.route.Service;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+
+/**
+ * Word operations and bulk copies, as shipped to a heap's owner.
+ *
+ * <pre>
+ * word:  operation (u8, a WordOp), pointer (i64), value (i64), expected (i64)    reply: previous value (i64)
+ * get:   GET (u8), pointer (i64), total length (i64), offset (i64), length (i32)  reply: the bytes
+ * put:   PUT (u8), pointer (i64), total length (i64), offset (i64), the bytes     reply: empty
+ * </pre>
+ *
+ * Every piece of a copy names the whole range, so a copy that is out of range changes nothing.
+ */
+final class MemoryService implements Service {
+    static final int ID = 1;
+    static final int PIECE_BYTES = 64 << 10;
+
+    private static final int GET = 32;
+    private static final int PUT = 33;
+    private static final int HEADER_BYTES = 1 + 3 * Long.BYTES;
+
+    private final FormattedHeap heap;
+
+    MemoryService(FormattedHeap heap) {
+        this.heap = heap;
+    }
+
+    static ByteBuffer word(int operation, long pointer, long value, long expected) {
+        return header(0, operation, pointer, value, expected).flip();
+    }
+
+    static ByteBuffer get(long pointer, long total, long offset, int length) {
+        return header(Integer.BYTES, GET, pointer, total, offset).putInt(length).flip();
+    }
+
+    static ByteBuffer put(long pointer, MemorySegment from, long offset, int length) {
+        ByteBuffer request = header(length, PUT, pointer, from.byteSize(), offset);
+        MemorySegment.copy(from, offset, MemorySegment.ofBuffer(request), 0, length);
+        return request.rewind();
+    }
+
+    @Override
+    public ByteBuffer serve(ByteBuffer request) {
+        int operation = request.get();
+        long pointer = request.getLong();
+        if (PointerLayout.rank(pointer) != heap.rank()) {
+            throw new InvalidPointerException(PointerLayout.describe(pointer) + " was sent to rank " + heap.rank());
+        }
+        if (operation == GET || operation == PUT) {
+            return copy(operation == GET, pointer, request);
+        }
+        long previous = heap.access().word(operation, pointer, request.getLong(), request.getLong());
+        return Wire.allocate(Long.BYTES).putLong(0, previous);
+    }
+
+    private ByteBuffer copy(boolean isGet, long pointer, ByteBuffer request) {
+        long total = request.getLong();
+        long offset = request.getLong();
+        int length = isGet ? request.getInt() : request.remaining();
+        try (SegmentAccess.Pin pin = heap.access().pin(pointer, total, 1)) {
+            if (length < 0 || length > PIECE_BYTES || offset < 0 || offset > total - length) {
+                throw new IllegalArgumentException("a piece lies outside its copy");
+            }
+            ByteBuffer reply = Wire.allocate(isGet ? length : 0);
+            if (isGet) {
+                heap.memory().read(pin.address() + offset, reply.array(), 0, length);
+            } else {
+                heap.memory()
+                        .write(
+                                pin.address() + offset,
+                                request.array(),
+                                request.arrayOffset() + request.position(),
+                                length);
+            }
+            return reply;
+        }
+    }
+
+    private static ByteBuffer header(int moreBytes, int operation, long first, long second, long third) {
+        return Wire.allocate(HEADER_BYTES + moreBytes)
+                .put((byte) operation)
+                .putLong(first)
+                .putLong(second)
+                .putLong(third);
+    }
+}

@@ -1,0 +1,157 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.GlobalMemory;
+import io.pgas.GlobalPtr;
+import io.pgas.InvalidPointerException;
+import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.route.Route;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Sends each access along the route to its pointer's rank. */
+public final class RoutedMemory implements GlobalMemory {
+    private final Routes routes;
+    private final @Nullable SegmentAccess[] mapped;
+
+    RoutedMemory(Routes routes) {
+        this.routes = routes;
+        this.mapped = routes.mappedAccess();
+    }
+
+    @Override
+    public long getLong(GlobalPtr pointer) {
+        return word(WordOp.GET, pointer.bits(), 0, 0);
+    }
+
+    @Override
+    public void putLong(GlobalPtr pointer, long value) {
+        word(WordOp.SET, pointer.bits(), value, 0);
+    }
+
+    @Override
+    public long getAndSetLong(GlobalPtr pointer, long value) {
+        return word(WordOp.SET, pointer.bits(), value, 0);
+    }
+
+    @Override
+    public long getAndAddLong(GlobalPtr pointer, long delta) {
+        return word(WordOp.ADD, pointer.bits(), delta, 0);
+    }
+
+    @Override
+    public long getAndBitwiseAndLong(GlobalPtr pointer, long mask) {
+        return word(WordOp.AND, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public long getAndBitwiseOrLong(GlobalPtr pointer, long mask) {
+        return word(WordOp.OR, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public long getAndBitwiseXorLong(GlobalPtr pointer, long mask) {
+        return word(WordOp.XOR, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public long compareAndExchangeLong(GlobalPtr pointer, long expected, long value) {
+        return word(WordOp.COMPARE_AND_EXCHANGE, pointer.bits(), value, expected);
+    }
+
+    @Override
+    public int getInt(GlobalPtr pointer) {
+        return (int) word(WordOp.INT + WordOp.GET, pointer.bits(), 0, 0);
+    }
+
+    @Override
+    public void putInt(GlobalPtr pointer, int value) {
+        word(WordOp.INT + WordOp.SET, pointer.bits(), value, 0);
+    }
+
+    @Override
+    public int getAndSetInt(GlobalPtr pointer, int value) {
+        return (int) word(WordOp.INT + WordOp.SET, pointer.bits(), value, 0);
+    }
+
+    @Override
+    public int getAndAddInt(GlobalPtr pointer, int delta) {
+        return (int) word(WordOp.INT + WordOp.ADD, pointer.bits(), delta, 0);
+    }
+
+    @Override
+    public int getAndBitwiseAndInt(GlobalPtr pointer, int mask) {
+        return (int) word(WordOp.INT + WordOp.AND, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public int getAndBitwiseOrInt(GlobalPtr pointer, int mask) {
+        return (int) word(WordOp.INT + WordOp.OR, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public int getAndBitwiseXorInt(GlobalPtr pointer, int mask) {
+        return (int) word(WordOp.INT + WordOp.XOR, pointer.bits(), mask, 0);
+    }
+
+    @Override
+    public int compareAndExchangeInt(GlobalPtr pointer, int expected, int value) {
+        return (int) word(WordOp.INT + WordOp.COMPARE_AND_EXCHANGE, pointer.bits(), value, expected);
+    }
+
+    @Override
+    public void get(GlobalPtr pointer, MemorySegment into) {
+        Route route = routeTo(pointer.bits());
+        if (route instanceof MappedRoute direct) {
+            direct.heap().access().get(pointer.bits(), into);
+        } else {
+            RemoteCopy.copy(route, true, pointer.bits(), into);
+        }
+    }
+
+    @Override
+    public void put(GlobalPtr pointer, MemorySegment from) {
+        Route route = routeTo(pointer.bits());
+        if (route instanceof MappedRoute direct) {
+            direct.heap().access().put(pointer.bits(), from);
+        } else {
+            RemoteCopy.copy(route, false, pointer.bits(), from);
+        }
+    }
+
+    @Override
+    public void flush() {
+        routes.checkOpen();
+        routes.drain();
+    }
+
+    private long word(int operation, long pointer, long value, long expected) {
+        SegmentAccess access = mapped[PointerLayout.rank(pointer)];
+        return access != null
+                ? access.word(operation, pointer, value, expected)
+                : routedWord(operation, pointer, value, expected);
+    }
+
+    private long routedWord(int operation, long pointer, long value, long expected) {
+        Route route = routeTo(pointer);
+        if (route instanceof MappedRoute direct) {
+            return direct.heap().access().word(operation, pointer, value, expected);
+        }
+        return route.call(MemoryService.ID, MemoryService.word(operation, pointer, value, expected))
+                .getLong();
+    }
+
+    private Route routeTo(long pointer) {
+        routes.checkOpen();
+        if (!PointerLayout.namesSegment(pointer)) {
+            throw SegmentAccess.namesNothing(pointer);
+        }
+        int rank = PointerLayout.rank(pointer);
+        if (rank >= routes.size()) {
+            throw new InvalidPointerException(
+                    PointerLayout.describe(pointer) + " is made up: the ranks are 0 to " + (routes.size() - 1));
+        }
+        return routes.to(rank);
+    }
+}

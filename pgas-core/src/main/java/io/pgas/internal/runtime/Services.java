@@ -1,0 +1,51 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasException;
+import io.pgas.internal.collective.Inboxes;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceProvider;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The services on one heap, each made when a request first names it. */
+public final class Services {
+    private static final int COUNT = 128;
+
+    private final FormattedHeap heap;
+    private final AtomicReferenceArray<@Nullable Service> byId = new AtomicReferenceArray<>(COUNT);
+
+    public Services(FormattedHeap heap) {
+        this.heap = heap;
+    }
+
+    public ByteBuffer serve(int id, ByteBuffer request) {
+        Service service = byId.get(Objects.checkIndex(id, COUNT));
+        if (service == null) {
+            service = create(id);
+            byId.set(id, service);
+        }
+        return service.serve(request);
+    }
+
+    private Service create(int id) {
+        return switch (id) {
+            case MemoryService.ID -> new MemoryService(heap);
+            case Inboxes.SERVICE -> new Inboxes(heap);
+            default -> load(id);
+        };
+    }
+
+    private Service load(int id) {
+        for (ServiceProvider provider : ServiceLoader.load(ServiceProvider.class, Services.class.getClassLoader())) {
+            if (provider.id() == id) {
+                return provider.create(heap);
+            }
+        }
+        throw new PgasException("rank " + heap.rank() + " has no code for service " + id
+                + "; put the same release of pgas-collections on every rank's class path");
+    }
+}

@@ -1,0 +1,115 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasConfig;
+import io.pgas.PgasException;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.linux.Syscalls;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Finds a rank its directory and its heap, and undoes that if it cannot start. */
+public final class Startup {
+    public static final Path DEFAULT_DIRECTORY = Path.of("/dev/shm");
+
+    private Startup() {}
+
+    public static RunningRank join(Settings settings) {
+        Syscalls.requireSupportedSystem();
+        // Not a secret, and seeding a SecureRandom would slow every start.
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        UUID uuid = new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime());
+        ClusterDirectory directory = enter(settings, settings.cluster() == null ? "solo-" + uuid : settings.cluster());
+        HeapFile heap = null;
+        try {
+            heap = createHeap(settings, directory, uuid);
+            return RunningRank.start(settings, directory, heap);
+        } catch (RuntimeException | Error failure) {
+            if (heap != null) {
+                heap.close();
+            }
+            directory.close();
+            throw failure;
+        }
+    }
+
+    private static ClusterDirectory enter(Settings settings, String cluster) {
+        Path chosen = settings.directory();
+        Path base = chosen == null ? DEFAULT_DIRECTORY : chosen;
+        try {
+            if (chosen != null && !Files.isDirectory(chosen)) {
+                Files.createDirectories(chosen);
+            }
+            return enter(settings, base, cluster);
+        } catch (IOException failure) {
+            if (chosen != null) {
+                throw unusable("PGAS_DIR", base, failure);
+            }
+            if (settings.transport() != PgasConfig.Transport.AUTO) {
+                throw unusable(
+                        "which PGAS_TRANSPORT=" + settings.transport().name().toLowerCase(Locale.ROOT) + " needs",
+                        base,
+                        failure);
+            }
+            return fallBack(settings, cluster, failure);
+        }
+    }
+
+    private static ClusterDirectory fallBack(Settings settings, String cluster, IOException cause) {
+        Path base = Path.of(System.getProperty("java.io.tmpdir"));
+        try {
+            ClusterDirectory directory = enter(settings, base, cluster);
+            System.getLogger("io.pgas")
+                    .log(
+                            Level.WARNING,
+                            "cannot keep heaps in " + DEFAULT_DIRECTORY + " (" + describe(cause) + "), so they are in "
+                                    + base + ", which may be slower; set PGAS_DIR to choose a directory");
+            return directory;
+        } catch (IOException failure) {
+            throw unusable("tried after " + describe(cause), base, failure);
+        }
+    }
+
+    private static ClusterDirectory enter(Settings settings, Path base, String cluster) throws IOException {
+        return ClusterDirectory.enter(base, cluster, settings.rank(), settings.size(), settings.timeout());
+    }
+
+    private static HeapFile createHeap(Settings settings, ClusterDirectory directory, UUID uuid) {
+        long zoneBytes = HeapHeader.zoneBytesFor(settings.heapLimit(), settings.size());
+        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), false, zoneBytes);
+        try {
+            long limit = settings.heapLimit() == 0 ? zoneBytes : settings.heapLimit();
+            return HeapFile.create(directory.heapFile(settings.rank()), header, limit);
+        } catch (IOException failure) {
+            throw unusable("under PGAS_DIR", directory.path(), failure);
+        }
+    }
+
+    private static PgasException unusable(String role, Path path, IOException cause) {
+        return new PgasException(
+                "cannot keep heaps in " + path + " (" + role + "): " + describe(cause)
+                        + "; set PGAS_DIR to a writable directory with room, best on a tmpfs",
+                cause);
+    }
+
+    /** The JDK's commonest file exceptions give the path and no cause. */
+    private static String describe(IOException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return switch (failure) {
+            case AccessDeniedException denied -> denied.getFile() + ": permission denied";
+            case NoSuchFileException missing -> missing.getFile() + ": no such file or directory";
+            case FileAlreadyExistsException taken -> taken.getFile() + ": not a directory";
+            default -> message;
+        };
+    }
+}

@@ -96,7 +96,8 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.5.1</version>
+          <!-- Later ones pass module-info.class to the jar tool of Maven's own JDK, which may be too old to read it. -->
+          <version>3.1.1</version>
           <configuration>
             <archive>
               <manifest>

@@ -12,6 +12,8 @@ import io.pgas.internal.memory.Memory;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A heap file mapped into this process. Each mapping draws a new visitor number and locks the byte at that offset for as long
@@ -37,9 +39,14 @@ public final class MappedMemory implements Memory, AutoCloseable {
         }
     }
 
-    /** Returns a range of the mapping itself, which the caller must keep pinned while it uses it. */
-    public MemorySegment slice(long address, long length) {
-        return mapping.asSlice(address, length);
+    /** Lends out a pinned range of the mapping itself. Its raw address stays valid meanwhile, even if this is closed. */
+    public <R extends @Nullable Object> R borrow(long address, long length, Function<MemorySegment, R> action) {
+        file.holdMappings();
+        try {
+            return action.apply(mapping.asSlice(address, length));
+        } finally {
+            file.releaseMappings();
+        }
     }
 
     @Override

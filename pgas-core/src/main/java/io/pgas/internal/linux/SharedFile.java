@@ -10,6 +10,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
@@ -39,6 +42,10 @@ public final class SharedFile implements AutoCloseable {
     private final Path path;
     private final long descriptor;
     private final Arena mappings = Arena.ofShared();
+    private final Queue<Runnable> unmappings = new ConcurrentLinkedQueue<>();
+
+    /** Who keeps the mappings' addresses valid: this file until it is closed, and each caller of {@link #holdMappings}. */
+    private final AtomicInteger holders = new AtomicInteger(1);
 
     /** Keeps a call from using the descriptor's number after closing has let another file take it. */
     private final ReadWriteLock closing = new ReentrantReadWriteLock();
@@ -90,8 +97,21 @@ public final class SharedFile implements AutoCloseable {
     @SuppressWarnings("restricted")
     public MemorySegment map(long length) throws IOException {
         long address = check(Syscalls.MMAP.call(0, length, READ_WRITE, MAP_SHARED, descriptor, 0));
-        return MemorySegment.ofAddress(address)
-                .reinterpret(length, mappings, _ -> Syscalls.MUNMAP.call(address, length, 0, 0, 0, 0));
+        unmappings.add(() -> Syscalls.MUNMAP.call(address, length, 0, 0, 0, 0));
+        return MemorySegment.ofAddress(address).reinterpret(length, mappings, null);
+    }
+
+    /** Keeps raw addresses in the mappings valid, even past {@link #close}, until {@link #releaseMappings}. */
+    public void holdMappings() {
+        if (holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
+            throw new IllegalStateException(path + " has been closed");
+        }
+    }
+
+    public void releaseMappings() {
+        if (holders.decrementAndGet() == 0) {
+            unmappings.forEach(Runnable::run);
+        }
     }
 
     /** Locks one byte, which need not exist, unless another opening of the file holds it. */
@@ -134,6 +154,7 @@ public final class SharedFile implements AutoCloseable {
         try {
             if (mappings.scope().isAlive()) {
                 mappings.close();
+                releaseMappings();
                 Syscalls.CLOSE.call(descriptor, 0, 0, 0, 0, 0);
             }
         } finally {

@@ -12,6 +12,11 @@
   <artifactId>pgas-collections</artifactId>
   <description>Lock-free distributed map, queue and list.</description>
 
+  <properties>
+    <!-- The last two are for Chronicle Bytes. -->
+    <pgas.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/java.lang.reflect=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</pgas.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.pgas</groupId>

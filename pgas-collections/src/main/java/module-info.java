@@ -5,9 +5,14 @@ import org.jspecify.annotations.NullMarked;
 module io.pgas.collections {
     requires transitive io.pgas;
     requires static transitive org.jspecify;
+    requires static chronicle.bytes;
+    requires static chronicle.core;
 
     exports io.pgas.collections;
+    exports io.pgas.collections.chronicle;
 
     provides io.pgas.internal.route.ServiceProvider with
+            io.pgas.collections.internal.list.ListService,
+            io.pgas.collections.internal.queue.QueueService,
             io.pgas.collections.internal.names.CatalogService;
 }

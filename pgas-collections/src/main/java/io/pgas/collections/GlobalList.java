@@ -1,0 +1,145 @@
+package io.pgas.collections;
+
+import io.pgas.Pgas;
+import io.pgas.collections.internal.chain.Elements;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.list.LinkedChain;
+import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.route.Cluster;
+import java.util.AbstractCollection;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Spliterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A linked list that every rank can open by name, in order of appending. Each element lives off-heap on the rank that
+ * appended it, and the nodes are linked across ranks. Duplicates are allowed.
+ *
+ * <p>{@code add}, {@code remove}, {@code contains} and {@code isEmpty} are linearizable and lock-free: a process that stops or
+ * dies in one leaves it whole or absent, and holds up only those who reach its heap over Aeron. {@code add} takes constant
+ * time. The others, and {@link #size}, walk the list, with a round trip for each run of nodes on a rank that is not mapped.
+ * Bulk operations are not atomic, and iterators are weakly consistent. Any number of threads may share a handle. What a thread
+ * did before adding an element happens before another's finding it.
+ *
+ * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their encodings.
+ * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with {@link IllegalArgumentException}.
+ * Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the caller's heap is full; removing needs no memory. An
+ * operation throws {@link io.pgas.RankUnavailableException} if it reaches a node on a lost rank, and {@link
+ * IllegalStateException} once the list is destroyed or the caller's rank has closed.
+ *
+ * @param <E> the type of the elements
+ */
+public final class GlobalList<E> extends AbstractCollection<E> {
+    private final Structure structure;
+    private final LinkedChain chain;
+    private final Elements<E> elements;
+
+    private GlobalList(Structure structure, LinkedChain chain, Codec<E> codec) {
+        this.structure = structure;
+        this.chain = chain;
+        this.elements = new Elements<>(chain, codec);
+    }
+
+    /**
+     * Opens the list of that name, creating an empty one if there is none. Not collective: any rank may call it at any time.
+     *
+     * @throws IllegalArgumentException if the name is empty, has over 255 characters, or stands for another kind or codec
+     */
+    public static <E> GlobalList<E> open(Pgas pgas, String name, Codec<E> codec) {
+        Cluster cluster = (Cluster) pgas;
+        Structure structure = Structure.open(
+                cluster,
+                name,
+                Kind.LIST,
+                List.of(codec),
+                Placement.everywhere(cluster.size()),
+                Placement.registrarOf(name, cluster.size()));
+        int home = (int) structure.descriptor().parameter();
+        // A client has no heap, so its nodes go where the head is.
+        int own = cluster.rank() < 0 ? home : cluster.rank();
+        return new GlobalList<>(structure, new LinkedChain(new RoutedParts(cluster, structure), home, own), codec);
+    }
+
+    /**
+     * Discards the list for every rank, gives its memory back and frees its name. Does nothing the second time.
+     *
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name finishes
+     */
+    public void destroy() {
+        structure.destroy();
+    }
+
+    /** Appends an element, and returns true. */
+    @Override
+    public boolean add(E element) {
+        chain.append(elements.encode(element));
+        return true;
+    }
+
+    /**
+     * Appends the elements in order. Other callers' elements may come between them. A null or oversized one is refused before
+     * any is added; after any other failure, those before it stay.
+     */
+    @Override
+    public boolean addAll(Collection<? extends E> source) {
+        List<byte[]> encoded = elements.encodeAll(source);
+        encoded.forEach(chain::append);
+        return !encoded.isEmpty();
+    }
+
+    /** Counts the elements by walking the list. The count is exact if nobody changes the list meanwhile. */
+    @Override
+    public int size() {
+        return (int) chain.run(Scan.count(Integer.MAX_VALUE)).matches();
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return chain.run(Scan.count(1)).matches() == 0;
+    }
+
+    @Override
+    public boolean contains(@Nullable Object candidate) {
+        return elements.contains(candidate);
+    }
+
+    /** Removes the first element that encodes as {@code candidate} does. */
+    @Override
+    public boolean remove(@Nullable Object candidate) {
+        return elements.remove(candidate);
+    }
+
+    @Override
+    public void clear() {
+        elements.clear();
+    }
+
+    /**
+     * Returns the elements in order of appending, fetched in pages. It yields each at most once, and all that stay throughout.
+     * It holds nothing on any rank, so it may be abandoned. Its {@code remove} takes constant time.
+     */
+    @Override
+    public Iterator<E> iterator() {
+        return elements.iterator();
+    }
+
+    @Override
+    public Spliterator<E> spliterator() {
+        return elements.spliterator();
+    }
+
+    @Override
+    public Object[] toArray() {
+        return elements.copy().toArray();
+    }
+
+    @Override
+    public <T> T[] toArray(T[] array) {
+        return elements.copy().toArray(array);
+    }
+}

@@ -1,0 +1,275 @@
+package io.pgas.collections;
+
+import io.pgas.Pgas;
+import io.pgas.collections.internal.chain.Elements;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.internal.route.Cluster;
+import java.util.AbstractQueue;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Spliterator;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-in first-out queue that every rank can open by name. It lives off-heap on one <em>home</em> rank.
+ *
+ * <p>Operations on single elements, and {@link #size}, are linearizable and lock-free: a process that stops or dies in one
+ * holds up nobody, and leaves it whole or absent. {@code offer}, {@code poll}, {@code peek} and {@code size} take one round
+ * trip over Aeron and none where the home is mapped. Bulk operations are not atomic, and iterators are weakly consistent. Any
+ * number of threads may share a handle. What a thread did before adding an element happens before another's removal of it.
+ *
+ * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their encodings.
+ * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with {@link IllegalArgumentException}.
+ * Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the home's heap is full; removing needs no memory there. Every
+ * operation throws {@link io.pgas.RankUnavailableException} if the home is lost, and {@link IllegalStateException} once the
+ * queue is destroyed or the caller's rank has closed. Those also end a wait.
+ *
+ * <p>An element is delivered at most once: it is lost if its consumer dies on receiving it, cannot decode it, or gets a
+ * {@code RankUnavailableException} whose outcome is unknown. Waiters are not served in any order.
+ *
+ * @param <E> the type of the elements
+ */
+public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQueue<E> {
+    private final Structure structure;
+    private final QueueHandle handle;
+    private final Codec<E> codec;
+    private final Elements<E> elements;
+
+    private GlobalQueue(Cluster cluster, Structure structure, Codec<E> codec) {
+        QueueHandle queue = new QueueHandle(cluster, structure);
+        this.structure = structure;
+        this.handle = queue;
+        this.codec = codec;
+        this.elements = new Elements<>(scan -> queue.fifo().step(scan), codec);
+    }
+
+    /**
+     * Opens the queue of that name, whatever its capacity and home. If there is none, creates an unbounded one on a rank that
+     * the name picks. Not collective: any rank may call it at any time.
+     *
+     * @throws IllegalArgumentException if the name is empty, has over 255 characters, or stands for another kind or codec
+     */
+    public static <E> GlobalQueue<E> open(Pgas pgas, String name, Codec<E> codec) {
+        return builder(pgas, name, codec).open();
+    }
+
+    /** Returns a builder that opens a queue with a capacity or a home of your choice. */
+    public static <E> Builder<E> builder(Pgas pgas, String name, Codec<E> codec) {
+        return new Builder<>((Cluster) pgas, name, codec);
+    }
+
+    /** Returns the rank that holds the elements. */
+    public int home() {
+        return handle.home();
+    }
+
+    /** Returns the most elements that the queue holds at once, or {@link Integer#MAX_VALUE} if it is unbounded. */
+    public int capacity() {
+        return handle.capacity();
+    }
+
+    /** Discards the queue for every rank, gives its memory back and frees its name. Does nothing the second time. */
+    public void destroy() {
+        structure.destroy();
+    }
+
+    @Override
+    public boolean offer(E element) {
+        return handle.fifo().offer(elements.encode(element));
+    }
+
+    @Override
+    public boolean offer(E element, long timeout, TimeUnit unit) throws InterruptedException {
+        return handle.offer(elements.encode(element), unit.toNanos(timeout));
+    }
+
+    @Override
+    public void put(E element) throws InterruptedException {
+        handle.offer(elements.encode(element), Long.MAX_VALUE);
+    }
+
+    /**
+     * Appends the elements in order, up to 1,024 a trip. Other producers' elements may come between them. A null or oversized
+     * one is refused before any is added; after any other failure, those before it stay.
+     *
+     * @throws IllegalStateException if the queue fills up; the message says how many went in
+     */
+    @Override
+    public boolean addAll(Collection<? extends E> source) {
+        requireAnother(source);
+        List<byte[]> encoded = elements.encodeAll(source);
+        int added = handle.offerAll(encoded);
+        if (added < encoded.size()) {
+            throw new IllegalStateException(structure.descriptor() + " is full at " + capacity()
+                    + " elements: it took the first " + added + " of " + encoded.size());
+        }
+        return added > 0;
+    }
+
+    @Override
+    public @Nullable E poll() {
+        return decode(handle.fifo().poll());
+    }
+
+    @Override
+    public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
+        return decode(handle.poll(unit.toNanos(timeout)));
+    }
+
+    @Override
+    public E take() throws InterruptedException {
+        return codec.decode(Objects.requireNonNull(handle.poll(Long.MAX_VALUE)));
+    }
+
+    @Override
+    public @Nullable E peek() {
+        return decode(handle.fifo().peek());
+    }
+
+    /** As {@link #drainTo(Collection, int)}, without a limit. */
+    @Override
+    public int drainTo(Collection<? super E> target) {
+        return drainTo(target, Integer.MAX_VALUE);
+    }
+
+    /**
+     * Moves elements to {@code target} in order, up to 1,024 a trip, and returns how many. It ends even if producers keep
+     * up. If {@code target} or the codec throws, the rest of that trip's elements are lost.
+     */
+    @Override
+    public int drainTo(Collection<? super E> target, int limit) {
+        requireAnother(target);
+        return handle.drain(limit, batch -> batch.forEach(element -> target.add(codec.decode(element))));
+    }
+
+    /** Returns the exact size at one moment, in constant time, or {@link Integer#MAX_VALUE} if it is larger. */
+    @Override
+    public int size() {
+        return (int) Math.min(handle.fifo().size(), Integer.MAX_VALUE);
+    }
+
+    @Override
+    public int remainingCapacity() {
+        return capacity() == Fifo.UNBOUNDED ? Integer.MAX_VALUE : capacity() - size();
+    }
+
+    @Override
+    public boolean contains(@Nullable Object candidate) {
+        return elements.contains(candidate);
+    }
+
+    /** Removes the first element that encodes as {@code candidate} does. Its room is free at once. */
+    @Override
+    public boolean remove(@Nullable Object candidate) {
+        return elements.remove(candidate);
+    }
+
+    @Override
+    public void clear() {
+        elements.clear();
+    }
+
+    /**
+     * Returns the elements from first to last, fetched in pages. It yields each at most once, and all that stay throughout. It
+     * holds nothing on the home rank, so it may be abandoned. Its {@code remove} takes constant time.
+     */
+    @Override
+    public Iterator<E> iterator() {
+        return elements.iterator();
+    }
+
+    @Override
+    public Spliterator<E> spliterator() {
+        return elements.spliterator();
+    }
+
+    private @Nullable E decode(byte @Nullable [] element) {
+        return element == null ? null : codec.decode(element);
+    }
+
+    private void requireAnother(Collection<?> other) {
+        if (Objects.requireNonNull(other) instanceof GlobalQueue<?> queue
+                && queue.structure.descriptor().equals(structure.descriptor())) {
+            throw new IllegalArgumentException("cannot move the elements of " + structure.descriptor() + " into itself");
+        }
+    }
+
+    /**
+     * The settings of a queue, which are fixed when it is created. One that is left unset accepts what an existing queue has.
+     * Not thread-safe.
+     *
+     * @param <E> the type of the elements
+     */
+    public static final class Builder<E> {
+        private static final int UNSET = -1;
+
+        private final Cluster cluster;
+        private final String name;
+        private final Codec<E> codec;
+        private int capacity = UNSET;
+        private int home = UNSET;
+
+        private Builder(Cluster cluster, String name, Codec<E> codec) {
+            this.cluster = cluster;
+            this.name = name;
+            this.codec = codec;
+        }
+
+        /**
+         * Sets the most elements that the queue holds at once. {@link Integer#MAX_VALUE}, the default, means unbounded.
+         *
+         * @throws IllegalArgumentException if it is not positive
+         */
+        public Builder<E> capacity(int elements) {
+            if (elements < 1) {
+                throw new IllegalArgumentException("a queue's capacity is at least 1, not " + elements);
+            }
+            capacity = elements;
+            return this;
+        }
+
+        /**
+         * Sets the rank that holds the elements. Best is one on the host of the queue's busiest users.
+         *
+         * @throws IllegalArgumentException if there is no such rank
+         */
+        public Builder<E> home(int rank) {
+            if (rank < 0 || rank >= cluster.size()) {
+                throw new IllegalArgumentException(
+                        "a queue's home is a rank from 0 to " + (cluster.size() - 1) + ", not " + rank);
+            }
+            home = rank;
+            return this;
+        }
+
+        /**
+         * Opens the queue, creating it if there is none.
+         *
+         * @throws IllegalArgumentException as {@link GlobalQueue#open} does, or if the queue exists with other settings
+         */
+        public GlobalQueue<E> open() {
+            Placement placement = Placement.on(home == UNSET ? Placement.registrarOf(name, cluster.size()) : home);
+            Structure structure = Structure.open(
+                    cluster, name, Kind.QUEUE, List.of(codec), placement, capacity == UNSET ? Fifo.UNBOUNDED : capacity);
+            var queue = new GlobalQueue<>(cluster, structure, codec);
+            requireAsSet(structure, "capacity", capacity, queue.capacity());
+            requireAsSet(structure, "home", home, queue.home());
+            return queue;
+        }
+
+        private static void requireAsSet(Structure structure, String setting, int wanted, int actual) {
+            if (wanted != UNSET && wanted != actual) {
+                throw new IllegalArgumentException(structure.descriptor() + " was created with " + setting + " " + actual
+                        + ", not " + wanted + "; leave the " + setting + " unset, or destroy the queue");
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.pgas.collections.internal.list;
+
+import io.pgas.RankUnavailableException;
+import io.pgas.collections.internal.chain.Chain;
+import io.pgas.collections.internal.chain.Node;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.list.ListPart.Tip;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The list's algorithm: steps on one rank after another, taken by the caller.
+ *
+ * <p><b>Correctness.</b> This is Harris's list (2001) with Michael's rule that a walk unlinks each marked node before it goes
+ * on (2002), and with Michael and Scott's tail (1996). The contents are the unmarked nodes. We depart in reclamation. A caller
+ * across the network cannot be proved dead, so a hazard that it held between trips could never be cleared. Hazards therefore
+ * last one {@linkplain ListPart step}, and what a caller carries between steps is only a {@link NodePointer}, which is never
+ * given out twice. A late step finds its node or learns that it is gone, and no CAS on a link or the tail can suffer ABA.
+ * These always hold:
+ *
+ * <ol>
+ *   <li>A node is linked only behind one that has been the tail, and with a higher order. The tail moves one node forward at
+ *       a time. So it has reached every node that has a successor.
+ *   <li>A marked link changes only from "last" to a successor. A node is unlinked only once it is marked, has a successor and
+ *       the tail has left it, by a CAS on an unmarked link. So unmarked nodes, the last node and the tail are all linked.
+ *   <li>Only the winner of that CAS frees the node. So a node that is gone had been removed.
+ * </ol>
+ *
+ * <p>An append takes effect at the CAS that links it, a removal when it sets the mark, and a find on reading an unmarked link.
+ * "Absent" takes effect on reading the last node's link: nodes join only at the end, so by then the walk has seen each node
+ * that was ever linked, or that node had been removed.
+ *
+ * <p>No step waits, and one fails only because another caller made progress. A caller that stops between steps leaves a
+ * lagging tail or a marked node, and the next caller to pass finishes either. It keeps back at most one node, made but not yet
+ * linked or unlinked but not yet freed, which leaks if it dies. The {@link SlotTable} still lists such a node.
+ */
+public final class LinkedChain implements Chain {
+    private static final System.Logger LOG = System.getLogger(LinkedChain.class.getName());
+
+    private final IntFunction<ListPart> parts;
+    private final int home;
+    private final int own;
+
+    /** The tip after this handle's last append. It saves a trip while nobody else appends. A race on it is harmless. */
+    private @Nullable Tip lastTip;
+
+    /**
+     * Touches no memory.
+     *
+     * @param home the rank that holds the sentinel and the tail
+     * @param own the rank on which this caller's nodes live
+     */
+    public LinkedChain(IntFunction<ListPart> parts, int home, int own) {
+        this.parts = parts;
+        this.home = home;
+        this.own = own;
+    }
+
+    public void append(byte[] element) {
+        ListPart ownPart = parts.apply(own);
+        Tip tip = lastTip;
+        if (tip == null || rankOf(tip.node()) != own) {
+            tip = parts.apply(home).advanceTail(Scan.HEAD, Scan.HEAD);
+        }
+        long node = ownPart.create(element, tip.order());
+        long last = link(ownPart, node, tip);
+        try {
+            lastTip = parts.apply(home).advanceTail(last, node);
+        } catch (RankUnavailableException lost) {
+            leaveToOthers(lost);
+        }
+    }
+
+    @Override
+    public void step(Scan scan) {
+        partOf(scan.next()).walk(scan);
+        if (scan.beyond() == Node.END) {
+            return;
+        }
+        try {
+            scan.goTo(unlink(scan.anchor(), scan.next(), scan.beyond()) ? scan.beyond() : scan.anchor());
+        } catch (RankUnavailableException lost) {
+            if (!scan.isFinished()) {
+                throw lost;
+            }
+            leaveToOthers(lost);
+        }
+    }
+
+    /** Links a new node at the end, and returns the node before it. */
+    private long link(ListPart ownPart, long node, Tip firstTip) {
+        Tip tip = firstTip;
+        boolean inDoubt = false;
+        try {
+            while (true) {
+                ListPart lastPart = partOf(tip.node());
+                inDoubt = true;
+                long successor = lastPart.append(tip.node(), node);
+                if (successor == node) {
+                    return tip.node();
+                }
+                inDoubt = false;
+                tip = parts.apply(home).advanceTail(tip.node(), successor == ListPart.GONE ? tip.node() : successor);
+                ownPart.reorder(node, tip.order());
+            }
+        } catch (RankUnavailableException lost) {
+            if (lost.rank() != own && (!inDoubt || lost.outcome() == RankUnavailableException.Outcome.NOT_APPLIED)) {
+                ownPart.free(node);
+            }
+            throw lost;
+        }
+    }
+
+    private boolean unlink(long before, long node, long successor) {
+        parts.apply(home).advanceTail(node, successor);
+        boolean unlinked = partOf(before).bypass(before, node, successor);
+        if (unlinked) {
+            partOf(node).free(node);
+        }
+        return unlinked;
+    }
+
+    /** The operation has taken effect, so to fail now would tell the caller a falsehood. */
+    private static void leaveToOthers(RankUnavailableException lost) {
+        LOG.log(System.Logger.Level.DEBUG, "a list operation succeeded but could not tidy up", lost);
+    }
+
+    private ListPart partOf(long node) {
+        return parts.apply(rankOf(node));
+    }
+
+    private int rankOf(long node) {
+        return node == Scan.HEAD ? home : NodePointer.rank(node);
+    }
+}

@@ -1,0 +1,143 @@
+package io.pgas.collections.internal.list;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.chain.Node;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+
+/** A list's steps on a heap that is mapped here. {@link LinkedChain} has the argument for them. */
+public final class MappedPart implements ListPart {
+    private final Pool pool;
+    private final Memory memory;
+    private final int rank;
+    private final SlotTable slots;
+
+    /** Touches no memory. */
+    public MappedPart(Pool pool, int rank) {
+        this.pool = pool;
+        this.memory = pool.memory();
+        this.rank = rank;
+        this.slots = new SlotTable(memory, pool.root(), rank);
+    }
+
+    @Override
+    public long create(byte[] element, long order) {
+        try (Guard guard = pool.enter()) {
+            long address = Node.create(memory, guard, element, order);
+            try {
+                return slots.assign(guard, address);
+            } catch (OutOfGlobalMemoryException full) {
+                guard.free(address);
+                throw full;
+            }
+        }
+    }
+
+    @Override
+    public void reorder(long node, long order) {
+        try (Guard guard = pool.enter()) {
+            long address = slots.protect(guard, node);
+            Batches.require(address != 0, "the node to reorder");
+            Node.setOrder(memory, address, order);
+        }
+    }
+
+    @Override
+    public long append(long last, long node) {
+        try (Guard guard = pool.enter()) {
+            long address = protect(guard, last);
+            if (address == 0) {
+                return GONE;
+            }
+            while (true) {
+                long link = Node.link(memory, address);
+                if (Node.successor(link) != Node.END) {
+                    return Node.successor(link);
+                }
+                if (Node.swapLink(memory, address, link, node | link)) {
+                    return node;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Tip advanceTail(long from, long to) {
+        try (Guard _ = pool.enter()) {
+            long found = memory.compareAndExchangeLong(pool.root() + ListRoot.TAIL, from, to);
+            // The tail's own order was drawn before it was linked, so one drawn now is higher.
+            return new Tip(found == from ? to : found, memory.getAndAddLong(pool.root() + ListRoot.LAST_ORDER, 1) + 1);
+        }
+    }
+
+    @Override
+    public boolean bypass(long before, long node, long successor) {
+        try (Guard guard = pool.enter()) {
+            long address = protect(guard, before);
+            return address != 0 && Node.swapLink(memory, address, node, successor);
+        }
+    }
+
+    @Override
+    public void free(long node) {
+        try (Guard guard = pool.enter()) {
+            slots.release(guard, node);
+        }
+    }
+
+    @Override
+    public void walk(Scan scan) {
+        try (Guard guard = pool.enter()) {
+            int visits = 0;
+            while (visitNext(guard, scan) && ++visits < Batches.MAX_ELEMENTS) {
+                if (scan.isFinished() || NodePointer.rank(scan.next()) != rank) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /** Returns true if the scan has moved on to the successor of a node that is in place. */
+    private boolean visitNext(Guard guard, Scan scan) {
+        long node = scan.next();
+        long address = protect(guard, node);
+        if (address == 0) {
+            retreat(scan);
+            return false;
+        }
+        long link = Node.link(memory, address);
+        if (node != Scan.HEAD && !Node.isRemoved(link) && scan.visit(memory, address, node)) {
+            link = Node.mark(memory, address);
+            if (!Node.isRemoved(link)) {
+                scan.countRemoval();
+            }
+            link |= Node.REMOVED;
+        }
+        if (Node.successor(link) == Node.END) {
+            scan.end();
+        } else if (!Node.isRemoved(link)) {
+            scan.goTo(link);
+            return true;
+        } else if (node == scan.anchor()) {
+            scan.restart();
+        } else {
+            scan.stopAtRemoved(node, Node.successor(link));
+        }
+        return false;
+    }
+
+    private static void retreat(Scan scan) {
+        if (scan.next() == scan.anchor()) {
+            scan.restart();
+        } else {
+            scan.goTo(scan.anchor());
+        }
+    }
+
+    private long protect(Guard guard, long node) {
+        return node == Scan.HEAD ? pool.root() + ListRoot.SENTINEL : slots.protect(guard, node);
+    }
+}

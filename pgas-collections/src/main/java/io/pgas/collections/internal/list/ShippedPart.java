@@ -1,0 +1,63 @@
+package io.pgas.collections.internal.list;
+
+import io.pgas.collections.internal.Wire;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.list.ListService.Operation;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+
+/** A list's steps on a heap that is not mapped here: its owner takes each through {@link ListService}. */
+record ShippedPart(Route route, long token) implements ListPart {
+    @Override
+    public long create(byte[] element, long order) {
+        ByteBuffer request = request(Operation.CREATE, Long.BYTES + Wire.sizeOf(element));
+        return call(Wire.putBytes(request.putLong(order), element)).getLong();
+    }
+
+    @Override
+    public void reorder(long node, long order) {
+        call(Operation.REORDER, node, order);
+    }
+
+    @Override
+    public long append(long last, long node) {
+        return call(Operation.APPEND, last, node).getLong();
+    }
+
+    @Override
+    public Tip advanceTail(long from, long to) {
+        ByteBuffer reply = call(Operation.ADVANCE_TAIL, from, to);
+        return new Tip(reply.getLong(), reply.getLong());
+    }
+
+    @Override
+    public boolean bypass(long before, long node, long successor) {
+        return call(Operation.BYPASS, before, node, successor).getLong() != 0;
+    }
+
+    @Override
+    public void free(long node) {
+        call(Operation.FREE, node);
+    }
+
+    @Override
+    public void walk(Scan scan) {
+        scan.absorb(call(scan.putRequest(request(Operation.WALK, scan.requestBytes()))));
+    }
+
+    private ByteBuffer call(Operation operation, long... words) {
+        ByteBuffer request = request(operation, words.length * Long.BYTES);
+        for (long word : words) {
+            request.putLong(word);
+        }
+        return call(request);
+    }
+
+    private ByteBuffer call(ByteBuffer request) {
+        return route.call(ListService.ID, request.flip());
+    }
+
+    private ByteBuffer request(Operation operation, int argumentBytes) {
+        return Wire.putConstant(Wire.allocate(ListService.HEADER_BYTES + argumentBytes).putLong(token), operation);
+    }
+}

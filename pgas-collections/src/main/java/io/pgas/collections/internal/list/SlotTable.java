@@ -1,0 +1,123 @@
+package io.pgas.collections.internal.list;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+
+/**
+ * Gives one rank's nodes their {@linkplain NodePointer pointers}, and finds a node by its pointer.
+ *
+ * <p><b>Correctness.</b> Pages stay until the list is destroyed, so any slot can be read at any time. A slot's generation
+ * rises with each use, and a slot that has had its last generation is never used again, so a pointer is given out once. Freed
+ * slots form a Treiber stack of the pointers that they will have next; each of those is pushed once, which rules out ABA. A
+ * node is retired only after its slot has let go of it, so a hazard is good if the slot is afterwards seen unchanged. A
+ * caller that dies leaks at most one slot, one node and one page.
+ */
+final class SlotTable {
+    private static final int PAGE_MASK = (1 << ListRoot.PAGE_BITS) - 1;
+
+    private final Memory memory;
+    private final long root;
+    private final int rank;
+
+    SlotTable(Memory memory, long root, int rank) {
+        this.memory = memory;
+        this.root = root;
+        this.rank = rank;
+    }
+
+    /** Returns a new pointer to the block at {@code address}. */
+    long assign(Guard guard, long address) {
+        long pointer = popFreed();
+        if (pointer == 0) {
+            pointer = NodePointer.of(rank, useNewSlot(guard), 1);
+        }
+        memory.putLongRelease(slotOf(pointer), ListRoot.inUse(pointer, address));
+        return pointer;
+    }
+
+    /** Returns the node's address, protected by the guard's first hazard, or 0 if there is no such node any more. */
+    long protect(Guard guard, long pointer) {
+        long slot = slotOf(pointer);
+        if (slot == 0) {
+            return 0;
+        }
+        long word = memory.getLongVolatile(slot);
+        long address = ListRoot.addressOf(pointer, word);
+        guard.protect(0, address);
+        return memory.getLongVolatile(slot) == word ? address : 0;
+    }
+
+    /** Ends a pointer's life and retires its node. Does no harm if repeated, and never allocates. */
+    void release(Guard guard, long pointer) {
+        long slot = slotOf(pointer);
+        long word = slot == 0 ? 0 : memory.getLongVolatile(slot);
+        long address = ListRoot.addressOf(pointer, word);
+        if (address == 0 || !memory.compareAndSetLong(slot, word, ListRoot.freed(0))) {
+            return;
+        }
+        guard.retire(address);
+        int generation = NodePointer.generation(pointer);
+        if (generation < NodePointer.LAST_GENERATION) {
+            long next = NodePointer.of(rank, NodePointer.slot(pointer), generation + 1);
+            long top;
+            do {
+                top = memory.getLongVolatile(root + ListRoot.FREED);
+                memory.putLongRelease(slot, ListRoot.freed(top));
+            } while (!memory.compareAndSetLong(root + ListRoot.FREED, top, next));
+        }
+    }
+
+    private long popFreed() {
+        while (true) {
+            long top = memory.getLongVolatile(root + ListRoot.FREED);
+            if (top == 0
+                    || memory.compareAndSetLong(
+                            root + ListRoot.FREED, top, ListRoot.nextFreed(memory.getLongVolatile(slotOf(top))))) {
+                return top;
+            }
+        }
+    }
+
+    /** Makes the pages before it takes the slot, so that attempts on a full heap use up nothing. */
+    private int useNewSlot(Guard guard) {
+        while (true) {
+            long slot = memory.getLongVolatile(root + ListRoot.SLOTS_USED);
+            if (slot >>> NodePointer.SLOT_BITS != 0) {
+                throw new OutOfGlobalMemoryException("rank " + rank + " holds as many nodes of this list as it can name, "
+                        + slot + "; remove some or append from another rank");
+            }
+            ensurePage(guard, pageEntry(ensurePage(guard, directoryEntry((int) slot)), (int) slot >>> ListRoot.PAGE_BITS));
+            if (memory.compareAndSetLong(root + ListRoot.SLOTS_USED, slot, slot + 1)) {
+                return (int) slot;
+            }
+        }
+    }
+
+    private long ensurePage(Guard guard, long entry) {
+        if (memory.getLongVolatile(entry) == 0) {
+            long page = guard.allocate(ListRoot.PAGE_BYTES);
+            memory.zero(page, ListRoot.PAGE_BYTES);
+            if (!memory.compareAndSetLong(entry, 0, page)) {
+                guard.free(page);
+            }
+        }
+        return memory.getLongVolatile(entry);
+    }
+
+    /** Returns the address of the pointer's slot, or 0 if the pointer is made up. */
+    private long slotOf(long pointer) {
+        int slot = NodePointer.slot(pointer);
+        long pages = NodePointer.rank(pointer) == rank ? memory.getLongVolatile(directoryEntry(slot)) : 0;
+        long page = pages == 0 ? 0 : memory.getLongVolatile(pageEntry(pages, slot >>> ListRoot.PAGE_BITS));
+        return page == 0 ? 0 : pageEntry(page, slot);
+    }
+
+    private long directoryEntry(int slot) {
+        return root + ListRoot.DIRECTORY + (long) (slot >>> (2 * ListRoot.PAGE_BITS)) * Long.BYTES;
+    }
+
+    private static long pageEntry(long page, int index) {
+        return page + (long) (index & PAGE_MASK) * Long.BYTES;
+    }
+}

@@ -1,0 +1,335 @@
+package io.pgas.collections.internal.queue;
+
+import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.chain.Node;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue's algorithm, run by whoever has its heap mapped.
+ *
+ * <p><b>Correctness.</b> Appending is Michael and Scott's (1996). Removal is Harris's mark and unlink (2001) under Michael's
+ * hazard pointers (2002), at the front and in the middle alike, and the contents are the unmarked nodes. We depart in
+ * counting removals exactly, so that the size and the capacity are exact whoever dies. These always hold:
+ *
+ * <ol>
+ *   <li>A node is linked only behind the tail, with the tail's order plus one. So the last node's order is the number of
+ *       appends, and the tail has reached every node that has a successor.
+ *   <li>A node is marked only while the <i>removals</i> word holds a claim on it. A remover reads the settled count, sees
+ *       its node unmarked, and swaps that count for a claim. Anybody may then mark the node and settle the word at the next
+ *       count. Counts never recur, so no node is claimed twice, and a settled count is the number of marks ever set.
+ *   <li>A node is unlinked only once it is marked, settled, has a successor and the tail has left it. A marked link changes
+ *       only from "last" to a successor, so an unmarked node is still linked, and so is the node that its link names. That
+ *       makes a hazard good if afterwards the tail, a claim or an unmarked link is seen to name its node.
+ * </ol>
+ *
+ * <p>An offer takes effect when it links. The count that it read cannot have fallen since, so the size stays within the
+ * capacity; and if it refuses, the queue was full when it read the count. A removal takes effect at the mark; a poll had
+ * seen every earlier node marked, and marks stay. "Empty" and "absent" take effect on reading the last node's link, a peek or
+ * a find on reading its node's, and the size on reading the last link between two reads of one count.
+ *
+ * <p>No step waits, and a CAS fails only because another caller made progress. A caller that stops midway leaves a lagging
+ * tail, a claim or a marked node, and the next caller finishes each. One that dies leaks at most the node in its hands. If
+ * it dies after a claim, the element is removed and nobody receives it.
+ */
+public final class LinkedFifo implements Fifo {
+    /** Walks alternate between hazards 0 and 1. */
+    private static final int FIRST_HAZARD = 0;
+
+    private static final int VICTIM_HAZARD = 2;
+
+    /** No node: the walk's own node has been removed, so its link proves nothing. */
+    private static final long LOST = -1;
+
+    private final Pool pool;
+    private final Memory memory;
+    private final Bells bells;
+    private final int capacity;
+    private final long sentinel;
+    private final long removals;
+    private final long checkpoint;
+    private final long tail;
+    private final int elementBell;
+    private final int roomBell;
+
+    /** Touches no memory. Every user of one pool passes the same capacity. */
+    public LinkedFifo(Pool pool, Bells bells, int capacity) {
+        this.pool = pool;
+        this.memory = pool.memory();
+        this.bells = bells;
+        this.capacity = capacity;
+        this.sentinel = pool.root() + QueueRoot.SENTINEL;
+        this.removals = pool.root() + QueueRoot.REMOVALS;
+        this.checkpoint = pool.root() + QueueRoot.CHECKPOINT;
+        this.tail = pool.root() + QueueRoot.TAIL;
+        this.elementBell = bell(pool.token(), Condition.ELEMENT);
+        this.roomBell = bell(pool.token(), Condition.ROOM);
+    }
+
+    static int bell(long token, Condition condition) {
+        return Bells.of(token) ^ (condition == Condition.ROOM ? 1 : 0);
+    }
+
+    @Override
+    public int bell(Condition condition) {
+        return condition == Condition.ROOM ? roomBell : elementBell;
+    }
+
+    @Override
+    public boolean offer(byte[] element) {
+        try (Guard guard = pool.enter()) {
+            return append(guard, element);
+        }
+    }
+
+    @Override
+    public int offerAll(List<byte[]> batch) {
+        try (Guard guard = pool.enter()) {
+            int appended = 0;
+            while (appended < batch.size() && append(guard, batch.get(appended))) {
+                appended++;
+            }
+            return appended;
+        }
+    }
+
+    @Override
+    public byte @Nullable [] poll() {
+        try (Guard guard = pool.enter()) {
+            return removeFirst(guard);
+        }
+    }
+
+    @Override
+    public List<byte[]> drain(int limit) {
+        List<byte[]> batch = new ArrayList<>();
+        try (Guard guard = pool.enter()) {
+            long bytes = 0;
+            while (batch.size() < limit && !Batches.isFull(batch.size(), bytes)) {
+                byte[] element = removeFirst(guard);
+                if (element == null) {
+                    break;
+                }
+                batch.add(element);
+                bytes += element.length;
+            }
+        }
+        return batch;
+    }
+
+    @Override
+    public byte @Nullable [] peek() {
+        try (Guard guard = pool.enter()) {
+            // Settling first means that a dead caller's claim does not take effect long after its death.
+            settledCount(guard);
+            long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
+            return first == Node.END ? null : Node.element(memory, first);
+        }
+    }
+
+    @Override
+    public long size() {
+        try (Guard guard = pool.enter()) {
+            while (true) {
+                long removed = settledCount(guard);
+                long appended = Node.order(memory, protectLast(guard));
+                if (memory.getLongVolatile(removals) == QueueRoot.settled(removed)) {
+                    return appended - removed;
+                }
+            }
+        }
+    }
+
+    @Override
+    public int arm(Condition condition) {
+        int ticket = bells.arm(bell(condition));
+        long size = size();
+        return (condition == Condition.ROOM ? size < capacity : size > 0) ? READY : ticket;
+    }
+
+    @Override
+    public void step(Scan scan) {
+        try (Guard guard = pool.enter()) {
+            settledCount(guard);
+            long anchor = protectAnchor(guard, scan);
+            int hazard = FIRST_HAZARD ^ 1;
+            for (int visits = 0; visits < Batches.MAX_ELEMENTS && !scan.isFinished(); visits++) {
+                long node = protectLiveAfter(guard, anchor, hazard);
+                if (node == Node.END) {
+                    scan.end();
+                } else if (node == LOST) {
+                    scan.restart();
+                    anchor = sentinel;
+                } else if (!scan.visit(memory, node, node)) {
+                    anchor = node;
+                    hazard ^= 1;
+                } else if (remove(guard, anchor, node)) {
+                    scan.countRemoval();
+                }
+            }
+        }
+    }
+
+    private boolean append(Guard guard, byte[] element) {
+        if (capacity != UNBOUNDED && isFull(guard, protectLast(guard))) {
+            // A full queue says so even on a full heap, and copies nothing.
+            return false;
+        }
+        long node = Node.create(memory, guard, element, 0);
+        while (true) {
+            long last = protectLast(guard);
+            if (capacity != UNBOUNDED && isFull(guard, last)) {
+                guard.free(node);
+                return false;
+            }
+            Node.setOrder(memory, node, Node.order(memory, last) + 1);
+            long mark = Node.link(memory, last) & Node.REMOVED;
+            if (Node.swapLink(memory, last, Node.END | mark, node | mark)) {
+                advanceTail(last, node);
+                bells.ring(elementBell);
+                return true;
+            }
+        }
+    }
+
+    private boolean isFull(Guard guard, long last) {
+        return Node.order(memory, last) - settledCount(guard) >= capacity;
+    }
+
+    /** Returns a protected node that was the tail and the last at one moment during the call. */
+    private long protectLast(Guard guard) {
+        while (true) {
+            long word = memory.getLongVolatile(tail);
+            guard.protect(FIRST_HAZARD, word);
+            if (memory.getLongVolatile(tail) == word) {
+                long node = word == 0 ? sentinel : word;
+                long successor = Node.successor(Node.link(memory, node));
+                if (successor == Node.END) {
+                    return node;
+                }
+                advanceTail(node, successor);
+            }
+        }
+    }
+
+    private void advanceTail(long from, long to) {
+        memory.compareAndSetLong(tail, from == sentinel ? 0 : from, to);
+    }
+
+    private byte @Nullable [] removeFirst(Guard guard) {
+        while (true) {
+            long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
+            if (first == Node.END) {
+                return null;
+            }
+            // Copied first, so that running out of Java heap loses nothing.
+            byte[] element = Node.element(memory, first);
+            if (remove(guard, sentinel, first)) {
+                return element;
+            }
+        }
+    }
+
+    /** Removes a protected node that followed {@code before}, unless another caller has. */
+    private boolean remove(Guard guard, long before, long node) {
+        while (true) {
+            long count = settledCount(guard);
+            if (Node.isRemoved(Node.link(memory, node))) {
+                return false;
+            }
+            long recent = memory.getLongVolatile(checkpoint);
+            long claim = QueueRoot.claim(node, count);
+            if (count - recent >= QueueRoot.CHECKPOINT_SPAN) {
+                memory.compareAndSetLong(checkpoint, recent, count);
+            } else if (memory.compareAndSetLong(removals, QueueRoot.settled(count), claim)) {
+                long successor = Node.successor(settle(claim, count));
+                bells.ring(roomBell);
+                if (successor != Node.END) {
+                    unlink(guard, before, node, successor);
+                }
+                return true;
+            }
+        }
+    }
+
+    /** Returns how many nodes had been marked at one moment during the call, finishing any claim that it meets. */
+    private long settledCount(Guard guard) {
+        while (true) {
+            long word = memory.getLongVolatile(removals);
+            if (!QueueRoot.isClaim(word)) {
+                return QueueRoot.count(word);
+            }
+            guard.protect(VICTIM_HAZARD, QueueRoot.victim(word));
+            if (memory.getLongVolatile(removals) == word) {
+                // The checkpoint can be too new only if the claim has been settled, and then the count goes unused.
+                settle(word, QueueRoot.countBefore(word, memory.getLongVolatile(checkpoint)));
+            }
+        }
+    }
+
+    /** Marks and counts a claim's victim, which is protected, and returns its link. Does no harm if repeated. */
+    private long settle(long claim, long countBefore) {
+        long link = Node.mark(memory, QueueRoot.victim(claim));
+        memory.compareAndSetLong(removals, claim, QueueRoot.settled(countBefore + 1));
+        return link;
+    }
+
+    /** Returns the first unmarked node after a protected one, protected; or {@link Node#END}, or {@link #LOST}. */
+    private long protectLiveAfter(Guard guard, long before, int hazard) {
+        while (true) {
+            long node = Node.link(memory, before);
+            if (Node.isRemoved(node)) {
+                return LOST;
+            }
+            if (node == Node.END) {
+                return Node.END;
+            }
+            guard.protect(hazard, node);
+            if (Node.link(memory, before) != node) {
+                continue;
+            }
+            long link = Node.link(memory, node);
+            if (!Node.isRemoved(link)) {
+                return node;
+            }
+            if (Node.successor(link) == Node.END) {
+                return Node.END;
+            }
+            settledCount(guard);
+            unlink(guard, before, node, Node.successor(link));
+        }
+    }
+
+    /** Tries once to unlink a protected node that is marked and settled. */
+    private void unlink(Guard guard, long before, long node, long successor) {
+        if (memory.getLongVolatile(tail) == node) {
+            advanceTail(node, successor);
+        }
+        if (Node.swapLink(memory, before, node, successor)) {
+            guard.retire(node);
+        }
+    }
+
+    /**
+     * Protects the node at which a scan resumes. Its block may have been freed or reused since the last step. A retired block
+     * stays marked until it is reused, and a later node in it has order 0 or a higher one, because it was allocated before
+     * its appender read the tail. So an unmarked link, and after it the same order, prove that the node is still linked.
+     */
+    private long protectAnchor(Guard guard, Scan scan) {
+        long anchor = scan.anchor();
+        if (scan.anchorOrder() > 0
+                && guard.probe(FIRST_HAZARD, anchor)
+                && !Node.isRemoved(Node.link(memory, anchor))
+                && Node.order(memory, anchor) == scan.anchorOrder()) {
+            return anchor;
+        }
+        scan.restart();
+        return sentinel;
+    }
+}

@@ -1,0 +1,75 @@
+package io.pgas.collections.internal.queue;
+
+import io.pgas.collections.internal.Wire;
+import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.queue.QueueService.Operation;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A queue whose heap is not mapped here: its owner runs each operation through {@link QueueService}. */
+record ShippedFifo(Route route, long token, int capacity) implements Fifo {
+    @Override
+    public boolean offer(byte[] element) {
+        return call(Wire.putBytes(request(Operation.OFFER, Wire.sizeOf(element)), element))
+                        .getInt()
+                == 1;
+    }
+
+    @Override
+    public int offerAll(List<byte[]> batch) {
+        return call(Batches.putAll(request(Operation.OFFER, Batches.sizeOf(batch)), batch))
+                .getInt();
+    }
+
+    @Override
+    public byte @Nullable [] poll() {
+        return elementOrNull(call(request(Operation.DRAIN, Integer.BYTES).putInt(1)));
+    }
+
+    @Override
+    public List<byte[]> drain(int limit) {
+        return Batches.getAll(call(request(Operation.DRAIN, Integer.BYTES).putInt(limit)));
+    }
+
+    @Override
+    public byte @Nullable [] peek() {
+        return elementOrNull(call(request(Operation.PEEK, 0)));
+    }
+
+    @Override
+    public long size() {
+        return call(request(Operation.SIZE, 0)).getLong();
+    }
+
+    @Override
+    public int arm(Condition condition) {
+        return call(Wire.putConstant(request(Operation.ARM, 1), condition))
+                .getInt();
+    }
+
+    @Override
+    public int bell(Condition condition) {
+        return LinkedFifo.bell(token, condition);
+    }
+
+    @Override
+    public void step(Scan scan) {
+        scan.absorb(call(scan.putRequest(request(Operation.SCAN, scan.requestBytes()))));
+    }
+
+    private ByteBuffer request(Operation operation, int argumentBytes) {
+        ByteBuffer request = Wire.allocate(QueueService.HEADER_BYTES + argumentBytes);
+        return Wire.putConstant(request.putLong(token).putInt(capacity), operation);
+    }
+
+    private ByteBuffer call(ByteBuffer request) {
+        return route.call(QueueService.ID, request.flip());
+    }
+
+    private static byte @Nullable [] elementOrNull(ByteBuffer reply) {
+        return reply.hasRemaining() ? Batches.get(reply) : null;
+    }
+}

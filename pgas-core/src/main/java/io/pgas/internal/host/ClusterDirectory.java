@@ -39,7 +39,7 @@ public final class ClusterDirectory implements AutoCloseable {
      */
     public static ClusterDirectory enter(Path base, String cluster, int rank, int size, Duration timeout)
             throws IOException {
-        Path path = base.resolve(Leftovers.prefix() + cluster);
+        Path path = Leftovers.clusterDirectory(base, cluster);
         Patience patience = new Patience(timeout);
         do {
             if (!Files.exists(path)) {

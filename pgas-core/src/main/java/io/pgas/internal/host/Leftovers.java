@@ -14,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Removes the files of this user's jobs in which no process lives. Services, and anything in doubt, are spared. */
 public final class Leftovers {
@@ -21,22 +22,36 @@ public final class Leftovers {
 
     /** Removes the dead jobs in a heap directory, and returns their cluster directories. */
     public static List<Path> removeDeadJobs(Path directory) {
-        List<Path> removed = new ArrayList<>();
+        return select(directory, Leftovers::removeIfDeadJob);
+    }
+
+    /** Returns the cluster directories of the dead jobs in a heap directory, and removes nothing. */
+    public static List<Path> findDeadJobs(Path directory) {
+        return select(directory, Leftovers::isDeadJob);
+    }
+
+    /** Returns where a cluster of this user's keeps its files under a heap directory. */
+    public static Path clusterDirectory(Path directory, String cluster) {
+        return directory.resolve(prefix() + cluster);
+    }
+
+    private static List<Path> select(Path directory, Predicate<Path> test) {
+        List<Path> selected = new ArrayList<>();
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
             String prefix = prefix();
             for (Path entry : entries) {
-                if (entry.getFileName().toString().startsWith(prefix) && removeIfDeadJob(entry)) {
-                    removed.add(entry);
+                if (entry.getFileName().toString().startsWith(prefix) && test.test(entry)) {
+                    selected.add(entry);
                 }
             }
         } catch (IOException | DirectoryIteratorException failure) {
             log(directory, failure);
         }
-        return removed;
+        return selected;
     }
 
     /** Returns how the names of this user's cluster directories start. */
-    static String prefix() {
+    private static String prefix() {
         return "pgas." + Syscalls.userId() + ".";
     }
 
@@ -53,6 +68,21 @@ public final class Leftovers {
         removeContents(cluster, roster);
         Files.delete(roster);
         removeIfEmpty(cluster);
+    }
+
+    private static boolean isDeadJob(Path cluster) {
+        try {
+            if (!isOwnDirectory(cluster)) {
+                return false;
+            }
+            try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
+                Roster roster = file.tryLock(Roster.MUTEX) ? Roster.read(file) : null;
+                return roster != null && roster.isDeadJob();
+            }
+        } catch (IOException | PgasException failure) {
+            log(cluster, failure);
+            return false;
+        }
     }
 
     private static boolean removeIfDeadJob(Path cluster) {

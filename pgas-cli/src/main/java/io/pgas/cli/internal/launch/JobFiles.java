@@ -1,5 +1,7 @@
 package io.pgas.cli.internal.launch;
 
+import io.pgas.internal.host.Leftovers;
+import io.pgas.internal.runtime.Startup;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -25,16 +27,17 @@ final class JobFiles {
     JobFiles() throws IOException {
         String unique = "run-" + ProcessHandle.current().pid() + "-"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        classes = Path.of(System.getProperty("java.io.tmpdir"), "pgas-" + unique);
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+        classes = temporary.resolve("pgas-" + unique);
         List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", JANITOR, "pgas-janitor", classes.toString()));
 
         // A service that the user named keeps its data for the next run.
-        String service = "service".equals(System.getenv("PGAS_MODE")) ? System.getenv("PGAS_CLUSTER") : null;
+        String service = "service".equalsIgnoreCase(System.getenv("PGAS_MODE")) ? System.getenv("PGAS_CLUSTER") : null;
         cluster = service == null ? unique : service;
         if (service == null) {
-            Object user = Files.getAttribute(Path.of("/proc/self"), "unix:uid");
-            command.add(Path.of(System.getenv().getOrDefault("PGAS_DIR", "/dev/shm"), "pgas." + user + "." + cluster)
-                    .toString());
+            String chosen = System.getenv().getOrDefault("PGAS_DIR", "").strip();
+            List<Path> places = chosen.isEmpty() ? List.of(Startup.DEFAULT_DIRECTORY, temporary) : List.of(Path.of(chosen));
+            places.forEach(place -> command.add(Leftovers.clusterDirectory(place, unique).toString()));
         }
         janitor = start(command);
     }

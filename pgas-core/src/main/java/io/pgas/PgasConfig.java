@@ -33,7 +33,8 @@ public final class PgasConfig {
     }
 
     /**
-     * Reads the settings from the environment.
+     * Reads the settings from the environment. Where it has no {@code PGAS_RANK}, {@code PGAS_SIZE} or
+     * {@code PGAS_CLUSTER}, they come from Open MPI's or MPICH's mpirun, Slurm's srun or a Kubernetes StatefulSet.
      *
      * @throws PgasException if a value is bad or a {@code PGAS_} variable is unknown
      */

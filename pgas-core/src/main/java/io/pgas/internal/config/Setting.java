@@ -51,6 +51,7 @@ public enum Setting {
                 }
             }
         }
+        LauncherSettings.complete(values, environment);
         return values;
     }
 

@@ -49,6 +49,11 @@ public final class PointerLayout {
         return (int) (pointer >>> RANK_SHIFT);
     }
 
+    /** Returns the pointer to the same place in the segment that another rank attached in the same way. */
+    public static long withRank(long pointer, int rank) {
+        return (pointer & ((1L << RANK_SHIFT) - 1)) | (long) rank << RANK_SHIFT;
+    }
+
     /** Is false for null and poison. */
     public static boolean namesSegment(long pointer) {
         return (pointer & WIDTH_FIELD) != 0;

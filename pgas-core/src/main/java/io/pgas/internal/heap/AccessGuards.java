@@ -58,8 +58,13 @@ final class AccessGuards {
 
     /** Guards a table entry and returns the slot to {@link #release}. The CAS is also the fence before the entry is read. */
     long claim(long entry) {
-        long slot = slot(firstBlock, (int) Thread.currentThread().threadId() & (SLOTS - 1));
+        long slot = usualSlot();
         return memory.compareAndSetLong(slot, 0, entry) ? slot : claimAnother(entry);
+    }
+
+    /** Returns the slot that this thread tries first. */
+    long usualSlot() {
+        return slot(firstBlock, (int) Thread.currentThread().threadId() & (SLOTS - 1));
     }
 
     void release(long slot) {

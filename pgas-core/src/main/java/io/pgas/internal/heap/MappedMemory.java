@@ -49,6 +49,10 @@ public final class MappedMemory implements Memory, AutoCloseable {
         }
     }
 
+    MemorySegment mapping() {
+        return mapping;
+    }
+
     @Override
     public long getLongPlain(long address) {
         return (long) LONG.get(mapping, address);

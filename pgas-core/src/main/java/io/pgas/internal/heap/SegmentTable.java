@@ -18,7 +18,7 @@ final class SegmentTable {
     private static final int CHUNKS = 32;
     private static final int FIRST_CHUNK_SHIFT = 8;
     private static final int ENTRY_BYTES = 16;
-    private static final int BASE = 8;
+    static final int BASE = 8;
     private static final int GENERATION_SHIFT = 40;
     private static final long LIVE = Long.MIN_VALUE;
 
@@ -32,16 +32,15 @@ final class SegmentTable {
 
     /** Returns the address of an entry, or 0 if there is none. Takes the width of null and poison too. */
     long find(int width, long slot) {
-        long index = slot + (1 << FIRST_CHUNK_SHIFT);
-        long chunk = memory.getLongVolatile(chunkLink(width, index));
-        return chunk == 0 ? 0 : chunk + (index - Long.highestOneBit(index)) * ENTRY_BYTES;
+        long chunk = memory.getLongVolatile(chunkLink(width, slot));
+        return chunk == 0 ? 0 : entryIn(chunk, slot);
     }
 
     /** Returns the address of an entry, growing the table if need be. Only the owner calls this. */
     long findOrAdd(int width, long slot) {
         if (find(width, slot) == 0) {
             long index = slot + (1 << FIRST_CHUNK_SHIFT);
-            memory.putLongVolatile(chunkLink(width, index), metadata.allocate(Long.highestOneBit(index) * ENTRY_BYTES));
+            memory.putLongVolatile(chunkLink(width, slot), metadata.allocate(Long.highestOneBit(index) * ENTRY_BYTES));
         }
         return find(width, slot);
     }
@@ -62,7 +61,12 @@ final class SegmentTable {
 
     /** Returns the length of the live segment of that generation, or -1 if the entry holds none. */
     long liveLength(long entry, int generation) {
-        long difference = memory.getLongVolatile(entry) ^ (LIVE | (long) generation << GENERATION_SHIFT);
+        return lengthIn(memory.getLongVolatile(entry), generation);
+    }
+
+    /** Like {@link #liveLength}, from an entry's first word. */
+    static long lengthIn(long state, int generation) {
+        long difference = state ^ (LIVE | (long) generation << GENERATION_SHIFT);
         return difference >>> GENERATION_SHIFT == 0 ? difference : -1;
     }
 
@@ -71,7 +75,14 @@ final class SegmentTable {
         return memory.getLongPlain(entry + BASE);
     }
 
-    private static long chunkLink(int width, long index) {
+    static long entryIn(long chunk, long slot) {
+        long index = slot + (1 << FIRST_CHUNK_SHIFT);
+        return chunk + (index - Long.highestOneBit(index)) * ENTRY_BYTES;
+    }
+
+    /** Returns the address of the word that holds the address of a slot's chunk. */
+    static long chunkLink(int width, long slot) {
+        long index = slot + (1 << FIRST_CHUNK_SHIFT);
         int chunk = Long.SIZE - 1 - Long.numberOfLeadingZeros(index) - FIRST_CHUNK_SHIFT;
         return HeapHeader.TABLE_DIRECTORY + ((width - PointerLayout.MIN_WIDTH + 1L) * CHUNKS + chunk) * Long.BYTES;
     }

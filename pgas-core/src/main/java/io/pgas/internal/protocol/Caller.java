@@ -90,6 +90,8 @@ final class Caller {
             } else if (server.incarnation() == outbound.incarnation) {
                 outbound.establish();
                 attention.accept(outbound);
+            } else {
+                startOver(outbound);
             }
         }
     }
@@ -104,7 +106,7 @@ final class Caller {
     void onForgotten(long id) {
         Outbound outbound = byId.get(id);
         if (outbound != null) {
-            close(outbound, "at " + outbound.address + " has restarted, or gave this rank up for dead");
+            startOver(outbound);
         }
     }
 
@@ -164,6 +166,8 @@ final class Caller {
             directory.want(outbound.rank);
         } else if (record.address().isEmpty()) {
             giveUp(outbound, "does not listen for Aeron; give every rank the same PGAS_TRANSPORT and PGAS_HOSTS");
+        } else if (outbound.incarnation != 0 && outbound.incarnation != record.incarnation()) {
+            startOver(outbound);
         } else {
             outbound.address = record.address();
             outbound.incarnation = record.incarnation();
@@ -173,6 +177,21 @@ final class Caller {
             if (inDoubt && self.service()) {
                 directory.want(outbound.rank);
             }
+        }
+    }
+
+    /**
+     * Drops a connection that the peer does not have. Its id is never offered to a second incarnation, whose stream the late
+     * frames of the first would corrupt. If nothing has been sent yet, the calls move to a new connection.
+     */
+    private void startOver(Outbound outbound) {
+        if (outbound.isEstablished()) {
+            close(outbound, "at " + outbound.address + " has restarted, or gave this rank up for dead");
+        } else {
+            forget(outbound);
+            Outbound successor = open(outbound.rank);
+            successor.takeOver(outbound);
+            attention.accept(successor);
         }
     }
 
@@ -186,9 +205,13 @@ final class Caller {
     }
 
     private void close(Outbound outbound, String reason) {
+        forget(outbound);
+        outbound.failCalls(reason);
+    }
+
+    private void forget(Outbound outbound) {
         outbound.closed = true;
         byRank[outbound.rank] = null;
         byId.remove(outbound.id);
-        outbound.failCalls(reason);
     }
 }

@@ -14,7 +14,7 @@ final class Outbound extends Connection {
     final int rank;
     final long number;
 
-    /** The incarnation of the rank that was last greeted. */
+    /** The one incarnation of the rank that this connection is with; 0 before the first greeting. */
     long incarnation;
 
     private final Backoff retry;
@@ -41,6 +41,15 @@ final class Outbound extends Connection {
             onProgress();
         }
         unwritten.add(call);
+    }
+
+    /** Inherits the calls and the deadline of a connection that was never established, and so has sent nothing. */
+    void takeOver(Outbound abandoned) {
+        address = abandoned.address;
+        lastProgress = abandoned.lastProgress;
+        unwritten.addAll(abandoned.unanswered);
+        unwritten.addAll(abandoned.unwritten);
+        unwritten.forEach(call -> call.end = Long.MAX_VALUE);
     }
 
     boolean hasCalls() {

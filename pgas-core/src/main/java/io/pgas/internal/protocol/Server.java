@@ -78,7 +78,9 @@ final class Server {
             links.sendControl(caller.address(), Frames.forgotten(id));
         } else if (wantedIncarnation != self.incarnation()) {
             links.sendControl(caller.address(), Frames.welcome(id, self));
-        } else if (!byId.containsKey(id) && greeting.follows(newest.get(caller.uuid()))) {
+        } else if (byId.containsKey(id) || !greeting.follows(newest.get(caller.uuid()))) {
+            links.sendControl(caller.address(), Frames.forgotten(id));
+        } else {
             newest.putLast(caller.uuid(), greeting);
             if (newest.size() > MOST_CALLERS_REMEMBERED) {
                 newest.pollFirstEntry();

@@ -99,6 +99,10 @@ final class Caller {
     void onRefused(long id, String reason) {
         Outbound outbound = byId.get(id);
         if (outbound != null) {
+            if (self.service()) {
+                // The rank may have moved, and left its address to somebody else.
+                directory.want(outbound.rank);
+            }
             giveUp(outbound, "at " + outbound.address + " refused the connection: " + reason);
         }
     }

@@ -17,6 +17,9 @@ final class Directory {
     /** A look-up stops if nobody renews it for this long. */
     private static final long WANTED_NANOS = 1_000_000_000;
 
+    /** A seed of a service may restart and forget everybody, so it is reminded this often. */
+    private static final long REMIND_NANOS = 1_000_000_000;
+
     private static final class Seed {
         final String address;
         final long id;
@@ -47,6 +50,7 @@ final class Directory {
     private final List<Seed> seeds = new ArrayList<>();
     private final Map<Integer, Wish> wanted = new LinkedHashMap<>();
     private final AtomicReferenceArray<@Nullable RankRecord> records;
+    private long lastReminder;
 
     Directory(RankRecord self, List<String> seedAddresses, Links links, Timer timer, RandomGenerator random) {
         this.self = self;
@@ -144,10 +148,14 @@ final class Directory {
     }
 
     void onTimer() {
+        if (self.service() && self.rank() >= 0 && timer.since(lastReminder) >= REMIND_NANOS) {
+            lastReminder = timer.now();
+            seeds.forEach(this::announceTo);
+        }
         if (seeds.stream().anyMatch(seed -> !seed.answered) && announcing.isDue()) {
             for (Seed seed : seeds) {
                 if (!seed.answered) {
-                    links.sendControl(seed.address, Frames.lookup(seed.id, self, self.rank()));
+                    announceTo(seed);
                 }
             }
         }
@@ -157,5 +165,9 @@ final class Directory {
                 seeds.forEach(seed -> links.sendControl(seed.address, Frames.lookup(seed.id, self, rank)));
             }
         });
+    }
+
+    private void announceTo(Seed seed) {
+        links.sendControl(seed.address, Frames.lookup(seed.id, self, self.rank()));
     }
 }

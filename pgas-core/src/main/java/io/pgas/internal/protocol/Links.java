@@ -11,6 +11,7 @@ final class Links {
     private static final long IDLE_NANOS = 10_000_000_000L;
     private static final long WAITING_NANOS = 1_000_000_000;
     private static final int MOST_WAITING = 8;
+    private static final int MOST_STRANGERS = 16;
 
     private static final class Entry {
         final Transport.Link link;
@@ -19,6 +20,9 @@ final class Links {
         final Queue<byte[]> waiting = new ArrayDeque<>();
 
         long lastUsed;
+
+        /** Whether this link has carried nothing but refusals. */
+        boolean toStranger;
 
         Entry(Transport.Link link) {
             this.link = link;
@@ -48,12 +52,21 @@ final class Links {
 
     /** Sends a frame that its sender, or the other side, repeats if it gets no answer. */
     void sendControl(String address, byte[] frame) {
-        Entry entry = entry(address);
-        if (entry.waiting.size() == MOST_WAITING) {
-            entry.waiting.remove();
+        send(entry(address), frame);
+    }
+
+    /** Sends a refusal, unless too many links are open for those: strangers choose the addresses, and a link is costly. */
+    void sendRefusal(String address, byte[] frame) {
+        Entry entry = entries.get(address);
+        if (entry == null) {
+            if (entries.values().stream().filter(open -> open.toStranger).count() >= MOST_STRANGERS) {
+                return;
+            }
+            entry = entry(address);
+            entry.toStranger = true;
         }
-        entry.waiting.add(frame);
-        flush(entry);
+        entry.lastUsed = timer.now();
+        send(entry, frame);
     }
 
     int count() {
@@ -74,6 +87,14 @@ final class Links {
         });
     }
 
+    private void send(Entry entry, byte[] frame) {
+        if (entry.waiting.size() == MOST_WAITING) {
+            entry.waiting.remove();
+        }
+        entry.waiting.add(frame);
+        flush(entry);
+    }
+
     private void flush(Entry entry) {
         entry.flush();
         if (!entry.waiting.isEmpty()) {
@@ -88,6 +109,7 @@ final class Links {
             entries.put(address, entry);
         }
         entry.lastUsed = timer.now();
+        entry.toStranger = false;
         return entry;
     }
 }

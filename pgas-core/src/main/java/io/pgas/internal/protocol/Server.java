@@ -166,7 +166,7 @@ final class Server {
             refusal = String.valueOf(otherVersion.getMessage());
         }
         if (!address.isEmpty()) {
-            links.sendControl(address, Frames.refuse(id, refusal));
+            links.sendRefusal(address, Frames.refuse(id, refusal));
         }
         return null;
     }

@@ -15,8 +15,9 @@ final class ByteQueue {
         return tail - head;
     }
 
+    /** Makes room for the body too, so that running out of memory cannot leave half a message behind. */
     void appendHeader(int length, int kind) {
-        makeRoom(Integer.BYTES + 1);
+        makeRoom(Integer.BYTES + 1 + length);
         buffer.putInt(tail, length).put(tail + Integer.BYTES, (byte) kind);
         tail += Integer.BYTES + 1;
     }

@@ -111,10 +111,10 @@ final class Outbound extends Connection {
         }
         while (!unwritten.isEmpty() && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
             Call call = unwritten.remove();
+            unanswered.add(call);
             if (!call.isMarker()) {
                 call.end = stream.send(call.service, call.request);
             }
-            unanswered.add(call);
         }
         passMarkers();
     }

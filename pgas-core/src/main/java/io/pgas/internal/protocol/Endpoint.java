@@ -43,7 +43,7 @@ public final class Endpoint {
             RandomGenerator random,
             long nowNanos) {
         this.transport = transport;
-        this.timer = new Timer(nowNanos);
+        this.timer = new Timer(nowNanos, timeout.toNanos());
         this.links = new Links(transport, timer);
         this.directory = new Directory(self, seeds, links, timer, random);
         // Callers give up first, so a server never forgets one that is merely cut off and still trying.

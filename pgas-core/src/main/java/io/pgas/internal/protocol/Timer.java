@@ -8,24 +8,25 @@ final class Timer {
     static final long SOON_NANOS = 2_000_000;
 
     private static final long LONGEST_STEP_NANOS = 1_000_000_000;
-    private static final long LONGEST_WAIT_NANOS = 250_000_000;
 
+    private final long longestStep;
     private long lastReading;
     private long now;
     private long due;
 
-    Timer(long reading) {
+    Timer(long reading, long timeoutNanos) {
+        longestStep = Math.min(LONGEST_STEP_NANOS, timeoutNanos / 2);
         lastReading = reading;
     }
 
     /** Moves to a new reading of the real clock, and tells whether the timers are due. They then set the next moment. */
     boolean advance(long reading) {
-        now += Math.clamp(reading - lastReading, 0, LONGEST_STEP_NANOS);
+        now += Math.clamp(reading - lastReading, 0, longestStep);
         lastReading = reading;
         if (now < due) {
             return false;
         }
-        due = now + LONGEST_WAIT_NANOS;
+        due = now + longestStep / 4;
         return true;
     }
 

@@ -1,5 +1,6 @@
 package io.pgas.internal.route;
 
+import io.pgas.RankUnavailableException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.locks.LockSupport;
@@ -23,6 +24,12 @@ public final class Reply implements Completion {
 
     public boolean isDone() {
         return outcome != null;
+    }
+
+    /** Tells whether the call has failed because its rank was unavailable, and certainly had no effect. */
+    public boolean wasNotApplied() {
+        return outcome instanceof RankUnavailableException lost
+                && lost.outcome() == RankUnavailableException.Outcome.NOT_APPLIED;
     }
 
     /** Parks until the call has ended, keeping the thread's interrupt flag. */

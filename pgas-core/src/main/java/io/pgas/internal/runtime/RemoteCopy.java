@@ -39,7 +39,9 @@ final class RemoteCopy {
         } catch (RuntimeException failure) {
             // No piece may land after the call has ended.
             inFlight.forEach(Reply::sleepUntilDone);
-            if (failure instanceof RankUnavailableException lost && !isGet && finished > 0) {
+            if (failure instanceof RankUnavailableException lost
+                    && !isGet
+                    && (finished > 0 || anyMayHaveLanded(inFlight))) {
                 RuntimeException partial = new RankUnavailableException(
                         lost.rank(), RankUnavailableException.Outcome.UNKNOWN, "was lost in the middle of a copy");
                 partial.initCause(lost);
@@ -47,6 +49,11 @@ final class RemoteCopy {
             }
             throw failure;
         }
+    }
+
+    /** Pieces that were started after a connection broke travel on the next one, so they may outlive an earlier piece. */
+    private static boolean anyMayHaveLanded(Queue<Reply> ended) {
+        return ended.stream().anyMatch(reply -> !reply.wasNotApplied());
     }
 
     private static ByteBuffer request(boolean isGet, long pointer, MemorySegment local, long piece) {

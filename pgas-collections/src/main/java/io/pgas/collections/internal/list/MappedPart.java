@@ -91,8 +91,9 @@ public final class MappedPart implements ListPart {
     @Override
     public void walk(Scan scan) {
         try (Guard guard = pool.enter()) {
+            // The first visit is free: it may be to the anchor, and a full page must still fit in one trip.
             int visits = 0;
-            while (visitNext(guard, scan) && ++visits < Batches.MAX_ELEMENTS) {
+            while (visitNext(guard, scan) && visits++ < Batches.MAX_ELEMENTS) {
                 if (scan.isFinished() || NodePointer.rank(scan.next()) != rank) {
                     return;
                 }

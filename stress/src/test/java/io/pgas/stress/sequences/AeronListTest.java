@@ -1,0 +1,9 @@
+package io.pgas.stress.sequences;
+
+import io.pgas.RouteKind;
+
+class AeronListTest extends ListContract {
+    AeronListTest() {
+        super(RouteKind.AERON);
+    }
+}

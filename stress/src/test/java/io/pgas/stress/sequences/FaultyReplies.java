@@ -1,0 +1,88 @@
+package io.pgas.stress.sequences;
+
+import io.pgas.internal.transport.Transport;
+import io.pgas.internal.transport.TransportProvider;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The real transport, except that some frames for this process vanish and some arrive long after later ones. */
+public final class FaultyReplies implements TransportProvider {
+    static final AtomicInteger DROPPED = new AtomicInteger();
+    static final AtomicInteger LATE = new AtomicInteger();
+
+    private static final int ONE_FAULT_IN = 25;
+    private static final int HELD_FRAMES = 2;
+
+    @Override
+    public Transport start(Settings settings) {
+        return new Faulty(ServiceLoader.load(TransportProvider.class).stream()
+                .filter(provider -> provider.type() != FaultyReplies.class)
+                .findFirst()
+                .orElseThrow()
+                .get()
+                .start(settings));
+    }
+
+    private record Faulty(Transport real, AtomicInteger frames, Queue<byte[]> held) implements Transport {
+        Faulty(Transport real) {
+            this(real, new AtomicInteger(), new ArrayDeque<>());
+        }
+
+        @Override
+        public int receive(Receiver receiver) {
+            return real.receive((bytes, offset, length) -> {
+                int frame = frames.incrementAndGet();
+                if (frame % ONE_FAULT_IN != 0) {
+                    receiver.onFrame(bytes, offset, length);
+                } else if (frame / ONE_FAULT_IN % 2 == 0) {
+                    DROPPED.incrementAndGet();
+                } else {
+                    held.add(Arrays.copyOfRange(bytes, offset, offset + length));
+                    if (held.size() > HELD_FRAMES) {
+                        byte[] late = held.remove();
+                        LATE.incrementAndGet();
+                        receiver.onFrame(late, 0, late.length);
+                    }
+                }
+            });
+        }
+
+        @Override
+        public int port() {
+            return real.port();
+        }
+
+        @Override
+        public Link open(String address) {
+            return real.open(address);
+        }
+
+        @Override
+        public int transmit() {
+            return real.transmit();
+        }
+
+        @Override
+        public int maintain() {
+            return real.maintain();
+        }
+
+        @Override
+        public void sleep(long nanos) {
+            real.sleep(nanos);
+        }
+
+        @Override
+        public void wake() {
+            real.wake();
+        }
+
+        @Override
+        public void close() {
+            real.close();
+        }
+    }
+}

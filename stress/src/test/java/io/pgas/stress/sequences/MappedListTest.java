@@ -1,0 +1,9 @@
+package io.pgas.stress.sequences;
+
+import io.pgas.RouteKind;
+
+class MappedListTest extends ListContract {
+    MappedListTest() {
+        super(RouteKind.MAPPED);
+    }
+}

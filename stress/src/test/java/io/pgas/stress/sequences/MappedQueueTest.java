@@ -1,0 +1,9 @@
+package io.pgas.stress.sequences;
+
+import io.pgas.RouteKind;
+
+class MappedQueueTest extends QueueContract {
+    MappedQueueTest() {
+        super(RouteKind.MAPPED);
+    }
+}

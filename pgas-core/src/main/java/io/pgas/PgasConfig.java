@@ -112,6 +112,11 @@ public final class PgasConfig {
             return set(Setting.ADVERTISE, address);
         }
 
+        /** Sets the file with the secret that authenticates peers and encrypts traffic ({@code PGAS_SECRET_FILE}). */
+        public Builder secretFile(Path file) {
+            return set(Setting.SECRET_FILE, file);
+        }
+
         /** Allows listening beyond loopback with no protection against strangers ({@code PGAS_ALLOW_INSECURE}). */
         public Builder allowInsecure(boolean allow) {
             return set(Setting.ALLOW_INSECURE, allow);

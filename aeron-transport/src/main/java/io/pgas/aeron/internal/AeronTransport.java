@@ -125,6 +125,7 @@ final class AeronTransport implements Transport {
         long now = System.nanoTime();
         int work = advanceLinks(now);
         work += driver.conduct();
+        inbox.forgetFailedSetups();
         if (work > 0) {
             work += advanceLinks(now);
         }
@@ -142,6 +143,11 @@ final class AeronTransport implements Transport {
     @Override
     public void wake() {
         sleeper.wake();
+    }
+
+    @Override
+    public long refusedFrames() {
+        return inbox.refusedDatagrams();
     }
 
     @Override

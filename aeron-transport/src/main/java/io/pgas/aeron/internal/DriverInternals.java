@@ -2,6 +2,7 @@ package io.pgas.aeron.internal;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import io.aeron.driver.DataPacketDispatcher;
 import io.aeron.driver.DriverConductor;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.NetworkPublication;
@@ -151,6 +152,22 @@ final class DriverInternals {
             return ((long) terms << POSITION_SHIFT.getInt(publication)) + termOffset;
         } catch (IllegalAccessException denied) {
             throw mismatch(denied);
+        }
+    }
+
+    /** Has the driver forget a stream for which it could make no log, which it would otherwise ignore for ever. */
+    static void forgetFailedSetup(DataPacketDispatcher dispatcher, int sessionId, int streamId) {
+        try {
+            Class<?> states = Class.forName(DataPacketDispatcher.class.getName() + "$SessionState");
+            Method remove = DataPacketDispatcher.class.getDeclaredMethod("removeByState", int.class, int.class, states);
+            remove.setAccessible(true);
+            remove.invoke(
+                    dispatcher,
+                    sessionId,
+                    streamId,
+                    field(states, "INIT_IN_PROGRESS").get(null));
+        } catch (ReflectiveOperationException missing) {
+            throw mismatch(missing);
         }
     }
 

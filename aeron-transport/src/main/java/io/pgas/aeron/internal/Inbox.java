@@ -33,9 +33,13 @@ final class Inbox implements FragmentHandler {
     private final Sleeper sleeper;
     private final NakBackoff nakBackoff = new NakBackoff();
     private final Int2ObjectHashMap<Inlet> inlets = new Int2ObjectHashMap<>();
+    private final Newcomers newcomers = new Newcomers();
     private final byte[] frame = new byte[Sizing.MAX_MTU];
     private Transport.Receiver receiver = (_, _, _) -> {};
     private @Nullable Inlet filled;
+    private @Nullable DataPacketDispatcher dispatcher;
+    private boolean vouchedFor;
+    private long refused;
     private boolean reading;
     private boolean feedbackDue;
     private boolean gapOpen;
@@ -54,12 +58,26 @@ final class Inbox implements FragmentHandler {
                     int window = Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
                     Inlet inlet = new Inlet(this, sessionId, window);
                     inlets.put(sessionId, inlet);
+                    newcomers.onLog(sessionId);
                     return inlet;
                 });
     }
 
     int port() {
         return port;
+    }
+
+    long refusedDatagrams() {
+        return refused;
+    }
+
+    /** Clears up after the setup frames that the driver has turned down. */
+    void forgetFailedSetups() {
+        DataPacketDispatcher sessions = dispatcher;
+        if (sessions != null) {
+            newcomers.drainFailed(
+                    sessionId -> DriverInternals.forgetFailedSetup(sessions, sessionId, EmbeddedDriver.STREAM_ID));
+        }
     }
 
     void onImage(Image image) {
@@ -113,6 +131,7 @@ final class Inbox implements FragmentHandler {
 
     void remove(int sessionId, Inlet inlet) {
         inlets.remove(sessionId, inlet); // A rejoined stream has a newer inlet under the same id.
+        stopCounting(inlet);
     }
 
     @Override
@@ -120,6 +139,7 @@ final class Inbox implements FragmentHandler {
         if ((header.flags() & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED && length <= frame.length) {
             buffer.getBytes(offset, frame, 0, length);
             receiver.onFrame(frame, 0, length);
+            vouchedFor |= receiver.vouchesForLastFrame();
         }
     }
 
@@ -127,10 +147,20 @@ final class Inbox implements FragmentHandler {
         Inlet inlet = filled;
         if (inlet != null) {
             filled = null;
+            vouchedFor = false;
             // Data that yields no frame lies beyond a gap, and filling one gap may uncover the next.
             if (inlet.drain(this) == 0 || gapOpen || inlet.windowShouldMove()) {
                 feedbackDue = true;
             }
+            if (vouchedFor) {
+                stopCounting(inlet);
+            }
+        }
+    }
+
+    private void stopCounting(Inlet inlet) {
+        if (inlet.stopBeingNewcomer()) {
+            newcomers.release();
         }
     }
 
@@ -146,6 +176,14 @@ final class Inbox implements FragmentHandler {
     private final class Socket extends ReceiveChannelEndpoint {
         Socket(UdpChannel channel, DataPacketDispatcher dispatcher, AtomicCounter status, MediaDriver.Context context) {
             super(channel, dispatcher, status, context);
+            Inbox.this.dispatcher = dispatcher;
+        }
+
+        @Override
+        public boolean isValidFrame(UnsafeBuffer buffer, int length) {
+            boolean valid = super.isValidFrame(buffer, length);
+            refused += valid ? 0 : 1;
+            return valid;
         }
 
         @Override
@@ -170,12 +208,19 @@ final class Inbox implements FragmentHandler {
         public int onDataPacket(
                 DataHeaderFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
             int sessionId = header.sessionId();
+            Inlet inlet = inlets.get(sessionId);
+            if (inlet == null) {
+                refused++;
+                if (!newcomers.mayEnquire(System.nanoTime())) {
+                    return 0;
+                }
+            }
             if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
                 // A sender whose image timed out is back, and would otherwise be ignored until that image is freed.
                 dispatcher().removeCoolDown(sessionId, header.streamId());
                 onProbe(sessionId);
             } else {
-                filled = inlets.get(sessionId);
+                filled = inlet;
             }
             return super.onDataPacket(header, buffer, length, source, index);
         }
@@ -185,6 +230,10 @@ final class Inbox implements FragmentHandler {
                 SetupFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
             dispatcher().removeCoolDown(header.sessionId(), header.streamId());
             onProbe(header.sessionId());
+            if (header.streamId() != EmbeddedDriver.STREAM_ID || !newcomers.admit(header.sessionId(), !receiver.knowsMembers())) {
+                refused++;
+                return;
+            }
             super.onSetupMessage(header, buffer, length, source, index);
             sleeper.dueBy(System.nanoTime()); // Only the progress thread may make the image's file.
         }

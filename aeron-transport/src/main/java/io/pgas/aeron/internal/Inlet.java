@@ -16,6 +16,7 @@ final class Inlet implements CongestionControl {
     private final int window;
     private @Nullable Image image;
     private long reportedPosition;
+    private boolean newcomer = true;
     private boolean probed = true;
 
     Inlet(Inbox inbox, int sessionId, int window) {
@@ -26,6 +27,13 @@ final class Inlet implements CongestionControl {
 
     void attach(Image newImage) {
         image = newImage;
+    }
+
+    /** Returns true the first time only. */
+    boolean stopBeingNewcomer() {
+        boolean was = newcomer;
+        newcomer = false;
+        return was;
     }
 
     void onProbe() {

@@ -20,7 +20,7 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         sortSynopsis = false,
         versionProvider = PgasCommand.Version.class,
-        subcommands = {RunCommand.class, ExecCommand.class, ClasspathCommand.class, DoctorCommand.class})
+        subcommands = {RunCommand.class, ExecCommand.class, ClasspathCommand.class, DoctorCommand.class, KeygenCommand.class})
 public final class PgasCommand {
     private PgasCommand() {}
 

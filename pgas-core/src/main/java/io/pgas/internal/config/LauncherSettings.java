@@ -60,7 +60,10 @@ final class LauncherSettings {
         } else if (has("PMI_RANK", "PMI_SIZE")) {
             take("PMI_RANK", "PMI_SIZE", () -> hydraJob().or(this::slurmStep));
         } else if (slurmStep().isPresent()) {
-            take("SLURM_PROCID", has("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS", this::slurmStep);
+            take(
+                    "SLURM_PROCID",
+                    has("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS",
+                    this::slurmStep);
         } else if (has("KUBERNETES_SERVICE_HOST")) {
             takeOrdinal();
         }
@@ -81,7 +84,8 @@ final class LauncherSettings {
 
     /** Kubernetes does not tell a pod how many there are, so PGAS_SIZE is what asks for this. */
     private void takeOrdinal() {
-        Matcher pod = STATEFUL_SET_POD.matcher(environment.getOrDefault("HOSTNAME", "").split("\\.", 2)[0]);
+        Matcher pod = STATEFUL_SET_POD.matcher(
+                environment.getOrDefault("HOSTNAME", "").split("\\.", 2)[0]);
         if (values.containsKey(Setting.SIZE) && pod.matches()) {
             values.putIfAbsent(Setting.RANK, pod.group(2));
             if (pod.group(2).equals(values.get(Setting.RANK))) {
@@ -131,7 +135,10 @@ final class LauncherSettings {
     }
 
     private static Stream<List<String>> argumentsOfAncestors() {
-        return Stream.iterate(ProcessHandle.current().parent(), Optional::isPresent, last -> last.flatMap(ProcessHandle::parent))
+        return Stream.iterate(
+                        ProcessHandle.current().parent(),
+                        Optional::isPresent,
+                        last -> last.flatMap(ProcessHandle::parent))
                 .flatMap(Optional::stream)
                 .map(ancestor -> ancestor.info().arguments().map(List::of).orElse(List.of()));
     }

@@ -18,6 +18,7 @@ public enum Setting {
     SEEDS,
     BIND,
     ADVERTISE,
+    SECRET_FILE,
     ALLOW_INSECURE,
     TIMEOUT,
     HEAP_LIMIT,

@@ -26,6 +26,7 @@ public record Settings(
         List<HostAndPort> seeds,
         HostAndPort bind,
         @Nullable HostAndPort advertise,
+        @Nullable Path secretFile,
         Duration timeout,
         long heapLimit,
         int mtu) {

@@ -58,7 +58,7 @@ public final class SettingsParser {
         boolean insecure =
                 choice(Setting.ALLOW_INSECURE, List.of("false", "true")).equals("true");
         if (networked) {
-            checkReachable(bind, advertise, seeds, insecure);
+            checkReachable(bind, advertise, seeds, insecure || values.containsKey(Setting.SECRET_FILE));
         }
         return new Settings(
                 cluster(size),
@@ -71,6 +71,7 @@ public final class SettingsParser {
                 seeds,
                 bind,
                 advertise,
+                path(Setting.SECRET_FILE),
                 timeout(),
                 heapLimit(),
                 mtu());
@@ -115,11 +116,12 @@ public final class SettingsParser {
     }
 
     private static void checkReachable(
-            HostAndPort bind, @Nullable HostAndPort advertise, List<HostAndPort> seeds, boolean insecure) {
-        if (!bind.isLoopback() && !insecure) {
+            HostAndPort bind, @Nullable HostAndPort advertise, List<HostAndPort> seeds, boolean mayLeaveLoopback) {
+        if (!bind.isLoopback() && !mayLeaveLoopback) {
             throw new PgasException(
                     "listening on " + bind.host() + " would let anyone on that network read and write this"
-                            + " rank's memory; if the network is trusted, set PGAS_ALLOW_INSECURE=true");
+                            + " rank's memory; set PGAS_SECRET_FILE to a file written by 'pgas keygen', or, if the network is trusted,"
+                            + " set PGAS_ALLOW_INSECURE=true");
         }
         if (advertise == null ? bind.isWildcard() : advertise.isWildcard()) {
             throw new PgasException("peers cannot send to a wildcard address; set PGAS_ADVERTISE to the name or address"

@@ -8,6 +8,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Starts the transport on the progress thread, where no interrupt of the joining thread can reach it. */
 public final class NetworkStart {
@@ -16,12 +17,14 @@ public final class NetworkStart {
     /**
      * Returns once the transport listens.
      *
+     * @param protect wraps the transport in whatever the settings ask for
      * @param endpointFor makes the endpoint, when the transport knows its port
      * @param go completes when the endpoint's host is ready to be called
      */
     public static Progress start(
             String threadName,
             TransportProvider.Settings settings,
+            UnaryOperator<Transport> protect,
             Function<Transport, Endpoint> endpointFor,
             CompletableFuture<?> go) {
         TransportProvider provider = ServiceLoader.load(TransportProvider.class, NetworkStart.class.getClassLoader())
@@ -31,10 +34,15 @@ public final class NetworkStart {
         CompletableFuture<Progress> started = new CompletableFuture<>();
         Thread.ofPlatform().name(threadName).daemon().start(() -> {
             Progress progress;
+            Transport transport = null;
             try {
-                Transport transport = provider.start(settings);
+                transport = provider.start(settings);
+                transport = protect.apply(transport);
                 progress = new Progress(transport, endpointFor.apply(transport));
             } catch (RuntimeException | Error failure) {
+                if (transport != null) {
+                    transport.close();
+                }
                 started.completeExceptionally(failure);
                 return;
             }

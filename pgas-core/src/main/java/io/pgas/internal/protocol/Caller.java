@@ -205,7 +205,8 @@ final class Caller {
             return "was not found" + deadline + ": " + directory.describeSeeds();
         }
         return "at " + outbound.address + " did not answer" + deadline + directory.troubleWith(outbound.address)
-                + "; check that it runs, and that UDP passes both ways between there and " + self.address();
+                + "; check that it runs with the same PGAS_SECRET_FILE, and that UDP passes both ways between there and "
+                + self.address();
     }
 
     private void close(Outbound outbound, String reason) {

@@ -139,7 +139,8 @@ final class Directory {
                     : seed.answered ? "has not heard of it" : "does not answer" + troubleWith(seed.address);
             reports.add("seed " + seed.address + " " + report);
         }
-        return String.join("; ", reports) + "; check that it runs, and PGAS_SEEDS, PGAS_BIND and PGAS_ADVERTISE";
+        return String.join("; ", reports)
+                + "; check that it runs, and PGAS_SEEDS, PGAS_BIND, PGAS_ADVERTISE and PGAS_SECRET_FILE";
     }
 
     String troubleWith(String address) {

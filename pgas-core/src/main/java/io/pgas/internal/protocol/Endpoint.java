@@ -131,6 +131,11 @@ public final class Endpoint {
         return malformedFrames;
     }
 
+    /** Returns how much was dropped before it got here: garbage, and with a secret whatever is forged or replayed. */
+    public long refusedFrames() {
+        return transport.refusedFrames();
+    }
+
     /** Makes the next step acknowledge everything that has arrived, so that peers need not wait for a rank that is gone. */
     public void acknowledgeAll() {
         for (Outbound outbound : caller.connections()) {

@@ -22,6 +22,7 @@ import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
 import java.lang.System.Logger.Level;
@@ -144,6 +145,11 @@ public final class RunningRank implements Pgas, Cluster {
         return progress == null ? List.of() : progress.ask(Endpoint::connectedRanks);
     }
 
+    /** Returns how many frames and datagrams were dropped as garbage, forged or replayed. */
+    public long refusedFrames() {
+        return progress == null ? 0 : progress.ask(endpoint -> endpoint.refusedFrames() + endpoint.malformedFrames());
+    }
+
     @Override
     public void close() {
         closing.lock();
@@ -218,6 +224,7 @@ public final class RunningRank implements Pgas, Cluster {
         return NetworkStart.start(
                 "pgas-progress-" + settings.rank(),
                 transportSettings,
+                SecureTransport.protection(settings),
                 (Transport transport) -> new Endpoint(
                         record(
                                 settings,

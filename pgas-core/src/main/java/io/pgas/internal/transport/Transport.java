@@ -43,6 +43,11 @@ public interface Transport extends AutoCloseable {
     /** Ends the current or the next {@link #sleep}. */
     void wake();
 
+    /** Returns how many frames or datagrams were dropped as garbage, or as not a member's. */
+    default long refusedFrames() {
+        return 0;
+    }
+
     /** Releases every socket, thread and file. */
     @Override
     void close();
@@ -52,6 +57,16 @@ public interface Transport extends AutoCloseable {
     interface Receiver {
         /** Takes one frame, whose bytes are valid only during this call. */
         void onFrame(byte[] bytes, int offset, int length);
+
+        /** Tells whether this receiver can tell members from strangers. If not, every sender counts as a member. */
+        default boolean knowsMembers() {
+            return false;
+        }
+
+        /** Tells whether the frame just taken is known to be a member's. A transport spends little on other senders. */
+        default boolean vouchesForLastFrame() {
+            return true;
+        }
     }
 
     /** One direction of traffic, to one address. */

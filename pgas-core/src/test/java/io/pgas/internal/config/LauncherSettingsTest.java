@@ -92,12 +92,15 @@ class LauncherSettingsTest {
 
     private static Map<Setting, String> settings(String variables, String... parentArguments) {
         Map<String, String> environment = new HashMap<>();
-        Stream.of(variables.split(" ")).map(pair -> pair.split("=", 2)).forEach(pair -> environment.put(pair[0], pair[1]));
+        Stream.of(variables.split(" "))
+                .map(pair -> pair.split("=", 2))
+                .forEach(pair -> environment.put(pair[0], pair[1]));
         Map<Setting, String> values = new EnumMap<>(Setting.class);
         for (Setting setting : Setting.values()) {
             values.computeIfAbsent(setting, _ -> environment.get(setting.variable()));
         }
-        LauncherSettings.complete(values, environment, () -> Stream.of(List.of("-c", "true"), List.of(parentArguments)));
+        LauncherSettings.complete(
+                values, environment, () -> Stream.of(List.of("-c", "true"), List.of(parentArguments)));
         return values;
     }
 }

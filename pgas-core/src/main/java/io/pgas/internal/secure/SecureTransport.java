@@ -1,0 +1,271 @@
+package io.pgas.internal.secure;
+
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.transport.Transport;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets through only frames from holders of the secret, each at most once, and hides their contents. Every link, which is one
+ * direction between two processes, has a key of its own from a {@link Handshake}.
+ *
+ * <p>A link in use repeats its offer twice a second. The receiver's answer stays the same until it restarts or forgets the link;
+ * then the answer brings a new key. What was sealed in between is lost, which the protocol above already copes with. A link's
+ * counter never starts again, so no order of answers can make it use a nonce twice.
+ *
+ * <p>Nothing is sent in answer to a frame that fails its check.
+ */
+public final class SecureTransport implements Transport {
+    private static final int MOST_FRAME_BYTES = 64 << 10;
+    private static final long FIRST_RETRY_NANOS = 5_000_000;
+    private static final long OFFER_PERIOD_NANOS = 500_000_000;
+    private static final long ANSWER_RETRY_NANOS = 2_000_000;
+
+    /** Far below the amount at which GCM's bounds weaken. A frame counts as a kibibyte more than it is. */
+    private static final long BYTES_PER_KEY = 64L << 30;
+
+    private final Transport inner;
+    private final String ownAddress;
+    private final LongSupplier clock;
+    private final long bytesPerKey;
+    private final SecureRandom random = new SecureRandom();
+    private final Handshake handshake;
+    private final SharedLinks links;
+    private final Senders senders;
+    private final Map<UUID, SecureLink> byNonce = new HashMap<>();
+    private final Opener opener = new Opener();
+    private final ByteBuffer sealed = Wire.allocate(MOST_FRAME_BYTES);
+    private long lastSweep;
+    private long refused;
+    private volatile boolean answersWaiting;
+
+    SecureTransport(Transport inner, Secret secret, String ownAddress, LongSupplier clock, long bytesPerKey) {
+        this.inner = inner;
+        this.ownAddress = ownAddress;
+        this.clock = clock;
+        this.bytesPerKey = bytesPerKey;
+        this.handshake = new Handshake(secret);
+        this.links = new SharedLinks(inner);
+        this.senders = new Senders(handshake, this::newNonce);
+        this.lastSweep = clock.getAsLong();
+        // Loading the cipher reads files, which must not be left to an application thread that may be interrupted.
+        UUID nonce = newNonce();
+        new Seal(nonce, handshake.linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
+    }
+
+    /** Reads the secret, if the settings name one, and returns what puts a transport under it. */
+    public static UnaryOperator<Transport> protection(Settings settings) {
+        Path file = settings.secretFile();
+        if (file == null) {
+            return UnaryOperator.identity();
+        }
+        Secret secret = Secret.read(file);
+        return inner -> new SecureTransport(
+                inner, secret, settings.advertised(inner.port()).toString(), System::nanoTime, BYTES_PER_KEY);
+    }
+
+    @Override
+    public int port() {
+        return inner.port();
+    }
+
+    @Override
+    public Link open(String address) {
+        return new SecureLink(address);
+    }
+
+    @Override
+    public int receive(Receiver receiver) {
+        opener.receiver = receiver;
+        return inner.receive(opener);
+    }
+
+    @Override
+    public int transmit() {
+        return inner.transmit();
+    }
+
+    @Override
+    public int maintain() {
+        int work = inner.maintain();
+        long now = clock.getAsLong();
+        if (now - lastSweep > OFFER_PERIOD_NANOS) {
+            lastSweep = now;
+            senders.forgetIdle(now);
+        } else if (!links.hasAnswersWaiting()) {
+            return work;
+        }
+        links.maintain(now);
+        answersWaiting = links.hasAnswersWaiting();
+        return work + inner.transmit();
+    }
+
+    @Override
+    public void sleep(long nanos) {
+        inner.sleep(answersWaiting ? Math.min(nanos, ANSWER_RETRY_NANOS) : nanos);
+    }
+
+    @Override
+    public void wake() {
+        inner.wake();
+    }
+
+    @Override
+    public long refusedFrames() {
+        return refused + inner.refusedFrames();
+    }
+
+    @Override
+    public void close() {
+        inner.close();
+    }
+
+    int knownSenders() {
+        return senders.count();
+    }
+
+    private UUID newNonce() {
+        return new UUID(random.nextLong(), random.nextLong());
+    }
+
+    private final class Opener implements Receiver {
+        private final byte[] plain = new byte[MOST_FRAME_BYTES];
+        private Receiver receiver = (_, _, _) -> {};
+        private boolean proven;
+
+        @Override
+        public void onFrame(byte[] bytes, int offset, int length) {
+            int plainLength =
+                    length > 0 && bytes[offset] == Seal.SEALED ? senders.open(bytes, offset, length, plain) : -1;
+            proven = plainLength >= 0;
+            if (proven) {
+                receiver.onFrame(plain, 0, plainLength);
+            } else if (!onHandshake(bytes, offset, length)) {
+                refused++;
+            }
+        }
+
+        @Override
+        public boolean knowsMembers() {
+            return true;
+        }
+
+        @Override
+        public boolean vouchesForLastFrame() {
+            return proven;
+        }
+
+        private boolean onHandshake(byte[] bytes, int offset, int length) {
+            return switch (handshake.decode(bytes, offset, length)) {
+                case null -> false;
+                case Handshake.Offer offer -> onOffer(offer);
+                case Handshake.Challenge challenge -> {
+                    SecureLink link = byNonce.get(challenge.senderNonce());
+                    // Unlike an offer, an answer that is accepted cannot be a recording.
+                    proven = link != null && link.onChallenge(challenge);
+                    yield proven;
+                }
+            };
+        }
+
+        private boolean onOffer(Handshake.Offer offer) {
+            long now = clock.getAsLong();
+            Handshake.Challenge challenge = senders.onOffer(offer, now);
+            if (challenge != null) {
+                links.answer(offer.address(), handshake.encode(challenge), now);
+                answersWaiting = links.hasAnswersWaiting();
+            }
+            return challenge != null;
+        }
+    }
+
+    private final class SecureLink implements Link {
+        private final String address;
+        private final Link link;
+        private UUID nonce = newNonce();
+        private @Nullable UUID receiverNonce;
+        private @Nullable Seal seal;
+        private long counter;
+        private long bytesSealed;
+        private long offersSent;
+        private long lastAnswered;
+        private long retryNanos = FIRST_RETRY_NANOS;
+        private long nextOffer;
+
+        SecureLink(String address) {
+            this.address = address;
+            this.nextOffer = clock.getAsLong();
+            this.link = links.acquire(address, nextOffer);
+            byNonce.put(nonce, this);
+        }
+
+        @Override
+        public int maxFrameLength() {
+            return Math.min(link.maxFrameLength(), MOST_FRAME_BYTES) - Seal.OVERHEAD_BYTES;
+        }
+
+        @Override
+        public boolean offer(byte[] bytes, int offset, int length) {
+            long now = clock.getAsLong();
+            if (now - nextOffer >= 0) {
+                sendOffer(now);
+            }
+            if (seal == null) {
+                return false;
+            }
+            bytesSealed += length + 1024;
+            return link.offer(sealed.array(), 0, seal.seal(++counter, bytes, offset, length, sealed));
+        }
+
+        @Override
+        public String trouble() {
+            String trouble = link.trouble();
+            return trouble.isEmpty() && offersSent > lastAnswered + 1
+                    ? "something listens there, but it has not proved that it has this rank's PGAS_SECRET_FILE"
+                    : trouble;
+        }
+
+        @Override
+        public void close() {
+            byNonce.remove(nonce);
+            links.release(address, clock.getAsLong());
+        }
+
+        boolean onChallenge(Handshake.Challenge challenge) {
+            if (challenge.number() <= lastAnswered || challenge.number() > offersSent) {
+                return false;
+            }
+            lastAnswered = challenge.number();
+            retryNanos = OFFER_PERIOD_NANOS;
+            if (!challenge.receiverNonce().equals(receiverNonce)) {
+                receiverNonce = challenge.receiverNonce();
+                seal = new Seal(receiverNonce, handshake.linkKey(nonce, receiverNonce));
+            }
+            return true;
+        }
+
+        private void sendOffer(long now) {
+            if (bytesSealed > bytesPerKey) {
+                // The old key serves until the new nonce has been answered.
+                bytesSealed = 0;
+                byNonce.remove(nonce);
+                nonce = newNonce();
+                byNonce.put(nonce, this);
+            }
+            byte[] offer = handshake.encode(new Handshake.Offer(nonce, offersSent + 1, ownAddress));
+            if (link.offer(offer, 0, offer.length)) {
+                offersSent++;
+                nextOffer = now + retryNanos;
+                retryNanos = Math.min(2 * retryNanos, OFFER_PERIOD_NANOS);
+            }
+        }
+    }
+}

@@ -25,7 +25,7 @@ public final class WordOp {
     }
 
     /** Applies an operation and returns the word's previous value. */
-    static long apply(Memory memory, int operation, long address, long value, long expected) {
+    public static long apply(Memory memory, int operation, long address, long value, long expected) {
         return switch (operation) {
             case GET -> memory.getLongVolatile(address);
             case SET -> memory.getAndSetLong(address, value);

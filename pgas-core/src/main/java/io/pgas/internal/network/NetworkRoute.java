@@ -137,6 +137,11 @@ public final class NetworkRoute implements Route {
         }
 
         @Override
+        public void onSending() {
+            completion.onSending();
+        }
+
+        @Override
         public void succeeded(ByteBuffer reply) {
             try {
                 completion.succeeded(reply);

@@ -113,6 +113,7 @@ final class Outbound extends Connection {
             Call call = unwritten.remove();
             unanswered.add(call);
             if (!call.isMarker()) {
+                call.completion.onSending();
                 call.end = stream.send(call.service, call.request);
             }
         }

@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 /** The conventions of everything that is sent: little-endian numbers, and texts prefixed with their length. */
 public final class Wire {
     /** Leaves room for a text in the shortest frame that a link must take. */
-    static final int MAX_TEXT_BYTES = 900;
+    public static final int MAX_TEXT_BYTES = 900;
 
     private Wire() {}
 
@@ -21,13 +21,13 @@ public final class Wire {
     }
 
     /** Writes a text, cut to the longest that is allowed. */
-    static void putText(ByteBuffer buffer, String text) {
+    public static void putText(ByteBuffer buffer, String text) {
         byte[] bytes = text.getBytes(UTF_8);
         int length = Math.min(bytes.length, MAX_TEXT_BYTES);
         buffer.putShort((short) length).put(bytes, 0, length);
     }
 
-    static String getText(ByteBuffer buffer) {
+    public static String getText(ByteBuffer buffer) {
         byte[] bytes = new byte[Short.toUnsignedInt(buffer.getShort())];
         buffer.get(bytes);
         return new String(bytes, UTF_8);

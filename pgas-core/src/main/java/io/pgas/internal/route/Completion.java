@@ -7,6 +7,12 @@ import java.nio.ByteBuffer;
  * start another call or run users' code.
  */
 public interface Completion {
+    /**
+     * Runs at most once, just before a request that goes over the network is read. Until then its owner may go on filling it,
+     * and here lowers its limit to what was filled. This is how operations that queue up get packed without delaying any.
+     */
+    default void onSending() {}
+
     /** Takes the reply, which is little-endian and valid only during this call. */
     void succeeded(ByteBuffer reply);
 

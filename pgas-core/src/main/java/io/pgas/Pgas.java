@@ -9,7 +9,8 @@ import java.util.List;
  *
  * <p>Every rank must make the same collective calls in the same order, one at a time. A collective waits for as long as the
  * other ranks live, and does not heed interrupts. It throws {@link RankUnavailableException} if a rank was lost or closed
- * before taking part, and so does every later one; it throws {@link PgasException} on every rank if they made different calls.
+ * before taking part, or did not answer over Aeron by the deadline, and so does every later one; it throws {@link PgasException}
+ * on every rank if they made different calls.
  */
 public sealed interface Pgas extends AutoCloseable permits RunningRank {
     /** Joins with the settings in the environment; with none, as a cluster of one. See {@link #join(PgasConfig)}. */

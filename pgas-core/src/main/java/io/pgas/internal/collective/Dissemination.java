@@ -123,6 +123,7 @@ public final class Dissemination {
                 send(round, leastSignature == greatestSignature ? exchange.send(1 << round) : NOTHING);
                 receive(round, exchange);
             }
+            deliveries.forEach(this::awaitDelivery);
         } catch (RuntimeException | Error failure) {
             if (broken == null) {
                 broken = failure instanceof RankUnavailableException lost
@@ -133,7 +134,7 @@ public final class Dissemination {
             abort(broken);
             throw failure;
         } finally {
-            awaitDeliveries();
+            deliveries.clear();
         }
         peers.onCompleted(sequence);
         lentBefore.forEach(Segment::close);
@@ -191,6 +192,7 @@ public final class Dissemination {
                 Absence absence = inboxes.abortOf(sequence);
                 if (absence == null && System.nanoTime() - lookedAround >= LOOK_AROUND_NANOS) {
                     lookedAround = System.nanoTime();
+                    deliveries.stream().filter(sent -> sent.reply.isDone()).forEach(this::awaitDelivery);
                     absence = peers.findAbsence(Math.floorMod(rank - (1 << round), size), sequence);
                 }
                 // Read after the absence: a sender delivers its messages before it leaves.
@@ -226,22 +228,21 @@ public final class Dissemination {
         }
     }
 
-    private void awaitDeliveries() {
-        for (Delivery delivery : deliveries) {
-            try {
-                if (broken == null) {
-                    delivery.route.await(delivery.reply);
-                }
-            } catch (RankUnavailableException lostSince) {
-                // It had played its part, or this rank would not have got through the rounds.
+    /** Throws if a rank that may still be waiting did not get its message, since nothing would send it again. */
+    private void awaitDelivery(Delivery delivery) {
+        try {
+            delivery.route.await(delivery.reply);
+        } catch (RankUnavailableException undelivered) {
+            // A lost rank waits for nothing, and is missed elsewhere if it had not played its part.
+            if (peers.loss(undelivered.rank()) == null) {
+                throw undelivered;
             }
         }
-        deliveries.clear();
     }
 
     private RankUnavailableException failure(Absence absence) {
         String loss = peers.loss(absence.rank());
-        String reason = loss != null ? loss : absence.lost() ? "is lost" : "has closed or failed";
+        String reason = loss != null ? loss : absence.lost() ? "is lost, or did not answer" : "has closed or failed";
         return new RankUnavailableException(
                 absence.rank(), Outcome.NOT_APPLIED, reason + ", so a collective cannot complete");
     }

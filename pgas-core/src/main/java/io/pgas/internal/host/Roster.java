@@ -146,6 +146,10 @@ public final class Roster {
         LONG.setRelease(mapping, entry(rank) + COLLECTIVES, count);
     }
 
+    public boolean hasGivenUp(int rank) {
+        return (long) LONG.getVolatile(mapping, entry(rank) + BLAMED) != 0;
+    }
+
     /** Returns the rank for whose sake a rank gave up a collective, or else that rank itself. */
     public int blamedRank(int rank) {
         long blamed = (long) LONG.getVolatile(mapping, entry(rank) + BLAMED);

@@ -39,9 +39,10 @@ record CollectivePeers(
         routes.checkOpen();
         // Neighbours show how far they got, so one that is missing is noticed even while the awaited rank is busy.
         for (int rank = 0; rank < settings.size(); rank++) {
-            if (roster.phase(rank).hasReached(Phase.DEPARTED) && roster.collectivesCompleted(rank) < sequence) {
+            boolean out = roster.phase(rank).hasReached(Phase.DEPARTED) || roster.hasGivenUp(rank);
+            if (out && roster.collectivesCompleted(rank) < sequence) {
                 int blamed = roster.blamedRank(rank);
-                return new Absence(blamed, membership.phase(blamed) == Phase.LOST);
+                return new Absence(blamed, blamed == settings.rank() || membership.phase(blamed) == Phase.LOST);
             }
         }
         if (membership.isNeighbour(awaited)) {

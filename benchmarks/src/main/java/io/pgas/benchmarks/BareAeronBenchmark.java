@@ -11,10 +11,12 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.annotations.TearDown;
 
 /** The baseline for the Aeron route: a 32-byte message to another process and back, with both sides spinning. */
 @State(Scope.Thread)
+@Warmup(iterations = 10, time = 1)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
 public class BareAeronBenchmark {
     private final UnsafeBuffer message = new UnsafeBuffer(ByteBuffer.allocateDirect(32));

@@ -13,9 +13,11 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** The floor for the mapped route: one atomic add on a file in shared memory, with no pointer to check. */
 @State(Scope.Thread)
+@Warmup(iterations = 2, time = 1)
 public class RawAddBenchmark {
     private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle().withInvokeExactBehavior();
 

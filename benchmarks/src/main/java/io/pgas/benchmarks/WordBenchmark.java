@@ -5,9 +5,9 @@ import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.PgasConfig.Transport;
+import io.pgas.RouteKind;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -16,27 +16,27 @@ import org.openjdk.jmh.annotations.TearDown;
 /** Blocking operations on one word, from rank 0 of a two-rank job whose other rank is a process of its own. */
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
-public class WordBenchmark {
-    @Param({"own", "mapped", "aeron"})
-    public String route;
-
+public abstract class WordBenchmark {
     private Peer peer;
     private Pgas pgas;
     private GlobalMemory memory;
     private GlobalPtr word;
     private long value;
 
+    /** Returns the route to the word. */
+    abstract RouteKind route();
+
     @Setup
     public void join() throws IOException {
         String cluster = ServingRank.newClusterName();
-        Transport transport = route.equals("aeron") ? Transport.AERON : Transport.SHM;
+        Transport transport = route() == RouteKind.AERON ? Transport.AERON : Transport.SHM;
         peer = ServingRank.start(cluster, 1, 2, transport);
         pgas = Pgas.join(PgasConfig.builder().cluster(cluster).rank(0).size(2).transport(transport).build());
         memory = pgas.memory();
-        word = ServingRank.shareWords(pgas).get(route.equals("own") ? 0 : 1);
+        word = ServingRank.shareWords(pgas).get(route() == RouteKind.OWN ? 0 : 1);
         peer.readLine();
-        if (!pgas.routeKind(word.rank()).name().equalsIgnoreCase(route)) {
-            throw new IllegalStateException("the route is " + pgas.routeKind(word.rank()) + ", not " + route);
+        if (pgas.routeKind(word.rank()) != route()) {
+            throw new IllegalStateException("the route is " + pgas.routeKind(word.rank()) + ", not " + route());
         }
     }
 

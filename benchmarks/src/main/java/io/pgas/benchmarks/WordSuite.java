@@ -12,7 +12,6 @@ import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Word operations and their baselines, in one JMH run.
@@ -26,25 +25,23 @@ record WordSuite(String name, String description, String methods) implements Sui
     @Override
     public List<Figure> run() throws RunnerException {
         Options options = new OptionsBuilder()
-                .include(WordBenchmark.class.getName() + "." + methods + "$")
+                .include(WordBenchmark.class.getSimpleName() + "." + methods + "$")
                 .include(RawAddBenchmark.class.getName())
                 .include(BareAeronBenchmark.class.getName())
                 .mode(Mode.AverageTime)
                 .timeUnit(TimeUnit.NANOSECONDS)
                 .forks(1)
-                .warmupIterations(3)
-                .warmupTime(TimeValue.seconds(1))
-                .measurementIterations(7)
-                .measurementTime(TimeValue.milliseconds(400))
+                .measurementIterations(11)
+                .measurementTime(TimeValue.milliseconds(250))
                 .jvmArgs(Peer.JVM_OPTIONS.toArray(String[]::new))
                 .jvmArgsAppend("--sun-misc-unsafe-memory-access=allow") // For JMH itself.
                 .addProfiler(GCProfiler.class)
                 .shouldFailOnError(true)
                 .build();
         Collection<RunResult> results = new Runner(options).run();
-        RunResult mapped = find(results, "fetchAdd", "mapped");
-        double overRaw = median(mapped) / median(find(results, "rawAdd", null));
-        double overEcho = median(find(results, "fetchAdd", "aeron")) / median(find(results, "echo", null));
+        RunResult mapped = find(results, "MappedWordBenchmark.fetchAdd");
+        double overRaw = median(mapped) / median(find(results, "RawAddBenchmark.rawAdd"));
+        double overEcho = median(find(results, "AeronWordBenchmark.fetchAdd")) / median(find(results, "BareAeronBenchmark.echo"));
         double allocated = Objects.requireNonNull(mapped.getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
         return List.of(
@@ -53,10 +50,9 @@ record WordSuite(String name, String description, String methods) implements Sui
                 new Figure("fetch-add over Aeron, in bare Aeron echoes", overEcho, 1.5));
     }
 
-    private static RunResult find(Collection<RunResult> results, String method, @Nullable String route) {
+    private static RunResult find(Collection<RunResult> results, String benchmark) {
         return results.stream()
-                .filter(result -> result.getParams().getBenchmark().endsWith("." + method))
-                .filter(result -> Objects.equals(route, result.getParams().getParam("route")))
+                .filter(result -> result.getParams().getBenchmark().endsWith("." + benchmark))
                 .findFirst()
                 .orElseThrow();
     }

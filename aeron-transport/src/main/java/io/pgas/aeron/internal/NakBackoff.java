@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 /** Asks for a gap at once, and again at growing intervals, so that a far or dead sender is not flooded. */
 final class NakBackoff implements FeedbackDelayGenerator {
     private static final long FIRST_RETRY = TimeUnit.MICROSECONDS.toNanos(500);
+    private static final long SLOWEST_RETRY = TimeUnit.MILLISECONDS.toNanos(100);
 
     private long retryDelay = FIRST_RETRY;
 
@@ -17,7 +18,7 @@ final class NakBackoff implements FeedbackDelayGenerator {
 
     @Override
     public long retryDelayNs() {
-        retryDelay = Math.min(2 * retryDelay, Sleeper.LONGEST_SLEEP);
+        retryDelay = Math.min(2 * retryDelay, SLOWEST_RETRY);
         return retryDelay;
     }
 

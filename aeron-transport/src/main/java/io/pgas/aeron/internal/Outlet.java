@@ -13,7 +13,14 @@ import io.aeron.driver.NetworkPublication;
 final class Outlet {
     private static final long QUICK_PROBE = MILLISECONDS.toNanos(1);
     private static final long STALLED_PROBE = MILLISECONDS.toNanos(4);
+    private static final long UNANSWERED_PROBE = MILLISECONDS.toNanos(100);
     private static final long SLOWEST_PROBE = MILLISECONDS.toNanos(250);
+
+    /**
+     * Without recent loss, a lost last datagram is left for the next one to reveal: the protocol above sends one within
+     * milliseconds if a call is waiting, and within a second if not.
+     */
+    private static final long LAZY_PROBE = MILLISECONDS.toNanos(1250);
 
     /** While a port is refused nobody is burdened by probes, and a listener is likely to be starting. */
     private static final long REFUSED_PROBE = MILLISECONDS.toNanos(16);
@@ -78,10 +85,8 @@ final class Outlet {
             open = send(now);
         }
         boolean progressed = sentPosition != start;
-        // Without recent loss, a lost last datagram is too rare to wake the progress thread for.
-        long interval = lossyUntil - now > 0 ? QUICK_PROBE : hasUnsent() ? STALLED_PROBE : Sleeper.LONGEST_SLEEP;
-        if (progressed || !watched) {
-            probeAfter(interval, now);
+        if (progressed || !watched || probeInterval == LAZY_PROBE) {
+            probeAfter(firstProbe(now), now);
         }
         return progressed;
     }
@@ -101,10 +106,12 @@ final class Outlet {
         probeAfter(Math.min(2 * probeInterval, starting ? REFUSED_PROBE : SLOWEST_PROBE), now);
     }
 
-    /** Sends a heartbeat, and starts probing if the last ones went unanswered. */
+    /** Sends a heartbeat if nothing else is going out, and starts probing if the last ones went unanswered. */
     void keepAlive(long now) {
-        send(now);
-        if (now - lastReport > 2 * Outbox.KEEP_ALIVE) {
+        if (!watched) {
+            send(now);
+        }
+        if (unanswered(now)) {
             reportedPosition = -1;
         }
     }
@@ -125,6 +132,21 @@ final class Outlet {
         lossyUntil = now + LOSS_MEMORY;
         send(now); // Also ends the last retransmission, during which a NAK for the same range is ignored.
         probeAfter(QUICK_PROBE, now);
+    }
+
+    private boolean unanswered(long now) {
+        return now - lastReport > 2 * Outbox.KEEP_ALIVE;
+    }
+
+    private long firstProbe(long now) {
+        if (lossyUntil - now > 0) {
+            return QUICK_PROBE;
+        }
+        if (hasUnsent()) {
+            return STALLED_PROBE;
+        }
+        // Only a heartbeat revives an image that has timed out.
+        return unanswered(now) ? UNANSWERED_PROBE : LAZY_PROBE;
     }
 
     private void probeAfter(long interval, long now) {

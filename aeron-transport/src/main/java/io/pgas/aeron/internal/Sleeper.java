@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Sleeper implements AutoCloseable {
     /** Work that is due no sooner than this never has to wake the sleeper. */
-    static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(100);
+    static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Selector selector;
     private final AtomicBoolean woken = new AtomicBoolean();

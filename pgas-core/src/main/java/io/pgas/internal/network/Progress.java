@@ -58,6 +58,7 @@ public final class Progress {
 
     // Only the progress thread uses these.
     private long nanosUntilDue;
+    private long payloadsSeen;
     private long requestsSeen;
     private long lastRequest = System.nanoTime() - RECENT_NANOS;
 
@@ -193,8 +194,10 @@ public final class Progress {
             if (maintain) {
                 nextMaintenance = now + TICK_NANOS;
             }
+            long payloadsBefore = payloadsSeen;
             boolean worked = stepAsProgressThread(maintain, now) > 0;
-            if (needed || worked) {
+            // Keep-alives and housekeeping are seldom followed by more, so they earn no spinning.
+            if (needed || (worked && payloadsSeen != payloadsBefore)) {
                 lastWork = System.nanoTime();
             }
             if (callerAtWork && !needed && callersParked.get() == 0 && now - lastRequest >= RECENT_NANOS) {
@@ -228,6 +231,7 @@ public final class Progress {
                 work += transport.maintain();
             }
             nanosUntilDue = endpoint.nanosUntilDue();
+            payloadsSeen = endpoint.payloadFrames();
             if (endpoint.requestsServed() != requestsSeen) {
                 requestsSeen = endpoint.requestsServed();
                 lastRequest = now;

@@ -31,6 +31,7 @@ public final class Endpoint {
     private final Queue<Connection> needingAttention = new ArrayDeque<>();
     private final ByteBuffer scratch = Wire.allocate(Stream.MAX_FRAME_BYTES);
     private long requestsServed;
+    private long payloadFrames;
     private long malformedFrames;
 
     /** Starts at {@code nowNanos}; the ids of connections come from {@code random}. */
@@ -127,6 +128,11 @@ public final class Endpoint {
         return requestsServed;
     }
 
+    /** Returns how many frames have brought more than an acknowledgement or a probe. */
+    public long payloadFrames() {
+        return payloadFrames;
+    }
+
     public long malformedFrames() {
         return malformedFrames;
     }
@@ -193,6 +199,9 @@ public final class Endpoint {
 
     private void onFrame(byte[] bytes, int offset, int length) {
         ByteBuffer frame = Wire.wrap(bytes, offset, length);
+        if (length > Stream.FRAME_HEADER_BYTES) {
+            payloadFrames++;
+        }
         try {
             byte type = frame.get();
             long id = frame.getLong();

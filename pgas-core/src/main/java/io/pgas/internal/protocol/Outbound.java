@@ -79,11 +79,11 @@ final class Outbound extends Connection {
         if (hasCalls() || !established) {
             return retry.isDue();
         }
-        boolean due = timer.since(lastKeepAlive) >= keepAliveNanos;
-        if (due) {
-            lastKeepAlive = timer.now();
-        }
-        timer.wakeIn(keepAliveNanos - timer.since(lastKeepAlive));
+        // On a common beat, so that one wake-up serves every connection.
+        long beat = timer.now() - timer.now() % keepAliveNanos;
+        boolean due = beat > lastKeepAlive;
+        lastKeepAlive = beat;
+        timer.wakeIn(keepAliveNanos - timer.since(beat));
         return due;
     }
 

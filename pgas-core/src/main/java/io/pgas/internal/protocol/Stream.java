@@ -24,7 +24,7 @@ final class Stream {
     static final int WINDOW_BYTES = 256 << 10;
     static final int MAX_FRAME_BYTES = 64 << 10;
 
-    private static final int FRAME_HEADER_BYTES = 30;
+    static final int FRAME_HEADER_BYTES = 30;
     private static final int MESSAGE_HEADER_BYTES = 5;
     private static final int PROBE = 1;
     private static final int GAP = 2;

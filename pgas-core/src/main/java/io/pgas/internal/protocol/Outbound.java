@@ -47,9 +47,7 @@ final class Outbound extends Connection {
     void takeOver(Outbound abandoned) {
         address = abandoned.address;
         lastProgress = abandoned.lastProgress;
-        unwritten.addAll(abandoned.unanswered);
         unwritten.addAll(abandoned.unwritten);
-        unwritten.forEach(call -> call.end = Long.MAX_VALUE);
     }
 
     boolean hasCalls() {
@@ -109,7 +107,9 @@ final class Outbound extends Connection {
             }
             passMarkers();
         }
-        while (!unwritten.isEmpty() && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
+        while (!unwritten.isEmpty()
+                && (established || unwritten.element().isMarker())
+                && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
             Call call = unwritten.remove();
             unanswered.add(call);
             if (!call.isMarker()) {

@@ -1,0 +1,82 @@
+package io.pgas.stress.fuzz;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.PgasException;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.runtime.Services;
+import io.pgas.stress.harness.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+
+/** A real heap with one segment, behind the core's services. No request may change the bytes around what it may write. */
+final class ExposedHeap {
+    static final int SEGMENT_BYTES = 2000;
+
+    private static final int FIRST_SERVICE_OUTSIDE_CORE = 16;
+    private static final int MARGIN_BYTES = 4096;
+    private static final int LIMIT = 1 << 20;
+
+    @SuppressWarnings("ArrayRecordComponent") // Canaries are never compared.
+    private record Canary(long address, byte[] bytes) {}
+
+    final long pointer;
+
+    private final FormattedHeap heap;
+    private final Services services;
+    private final List<Canary> canaries;
+
+    ExposedHeap() {
+        // The mapping outlives the file's name, so a fuzzer that dies leaves nothing behind.
+        try (Scratch scratch = Scratch.inSharedMemory()) {
+            HeapHeader header = new HeapHeader(new UUID(0, 0), 0, Scene.SIZE, true, LIMIT);
+            heap = HeapFile.create(scratch.path().resolve("heap"), header, LIMIT).heap();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        services = new Services(heap);
+        SegmentAllocator segments = new SegmentAllocator(heap);
+        for (int before = 0; before < 3; before++) {
+            segments.attach(SEGMENT_BYTES).close();
+        }
+        pointer = segments.attach(SEGMENT_BYTES).pointer().bits();
+        try (SegmentAccess.Pin pin = heap.access().pin(pointer, SEGMENT_BYTES, 1)) {
+            canaries = List.of(
+                    canary(0, Bells.BYTES),
+                    canary(HeapHeader.INBOXES - 2 * MARGIN_BYTES, 2 * MARGIN_BYTES),
+                    canary(HeapHeader.CONTROL_BYTES, MARGIN_BYTES),
+                    canary(pin.address() - MARGIN_BYTES, MARGIN_BYTES),
+                    canary(pin.address() + SEGMENT_BYTES, MARGIN_BYTES));
+        }
+    }
+
+    ByteBuffer serve(int service, ByteBuffer request) {
+        if (service >= FIRST_SERVICE_OUTSIDE_CORE) {
+            // What collections allocate would carry over from one input to the next.
+            throw new PgasException("there is no service " + service);
+        }
+        return services.serve(service, request);
+    }
+
+    void checkCanaries() {
+        for (Canary canary : canaries) {
+            assertTrue(
+                    heap.memory().matches(canary.address, canary.bytes, 0, canary.bytes.length),
+                    "a request wrote where it may not");
+        }
+    }
+
+    private Canary canary(long address, int length) {
+        byte[] bytes = new byte[length];
+        heap.memory().read(address, bytes, 0, length);
+        return new Canary(address, bytes);
+    }
+}

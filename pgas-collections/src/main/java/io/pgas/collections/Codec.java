@@ -84,7 +84,10 @@ public interface Codec<T> {
      * @throws IllegalArgumentException if {@code id} is blank or {@code type} is primitive
      */
     static <T> Codec<T> of(
-            String id, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder) {
+            String id,
+            Class<? super T> type,
+            Function<? super T, byte[]> encoder,
+            Function<byte[], ? extends T> decoder) {
         return new FunctionCodec<>(id, type, encoder, decoder);
     }
 

@@ -198,7 +198,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     private void requireAnother(Collection<?> other) {
         if (Objects.requireNonNull(other) instanceof GlobalQueue<?> queue
                 && queue.structure.descriptor().equals(structure.descriptor())) {
-            throw new IllegalArgumentException("cannot move the elements of " + structure.descriptor() + " into itself");
+            throw new IllegalArgumentException(
+                    "cannot move the elements of " + structure.descriptor() + " into itself");
         }
     }
 
@@ -258,7 +259,12 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         public GlobalQueue<E> open() {
             Placement placement = Placement.on(home == UNSET ? Placement.registrarOf(name, cluster.size()) : home);
             Structure structure = Structure.open(
-                    cluster, name, Kind.QUEUE, List.of(codec), placement, capacity == UNSET ? Fifo.UNBOUNDED : capacity);
+                    cluster,
+                    name,
+                    Kind.QUEUE,
+                    List.of(codec),
+                    placement,
+                    capacity == UNSET ? Fifo.UNBOUNDED : capacity);
             var queue = new GlobalQueue<>(cluster, structure, codec);
             requireAsSet(structure, "capacity", capacity, queue.capacity());
             requireAsSet(structure, "home", home, queue.home());
@@ -267,8 +273,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
 
         private static void requireAsSet(Structure structure, String setting, int wanted, int actual) {
             if (wanted != UNSET && wanted != actual) {
-                throw new IllegalArgumentException(structure.descriptor() + " was created with " + setting + " " + actual
-                        + ", not " + wanted + "; leave the " + setting + " unset, or destroy the queue");
+                throw new IllegalArgumentException(structure.descriptor() + " was created with " + setting + " "
+                        + actual + ", not " + wanted + "; leave the " + setting + " unset, or destroy the queue");
             }
         }
     }

@@ -14,7 +14,6 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -80,7 +79,10 @@ class CodecTest {
         assertStored(Codec.UUID, "uuid", new UUID(1, 2), "00000000000000010000000000000002");
         assertStored(Codec.ofEnum(Side.class), "enum Side(BUY, SELL)", Side.BUY, "425559");
         assertStored(
-                Codec.ofRecord(Point.class), "record Point(across: int!, down: int)", new Point(7, null), "050700000000");
+                Codec.ofRecord(Point.class),
+                "record Point(across: int!, down: int)",
+                new Point(7, null),
+                "050700000000");
         assertEquals("bytes", Codec.BYTES.id());
     }
 
@@ -109,7 +111,7 @@ class CodecTest {
     @Test
     void recordsKeepNestedValuesNullsAndLongFields() {
         Codec<Order> codec = Codec.ofRecord(Order.class, DATE);
-        List<Point> path = new LinkedList<>(Arrays.asList(new Point(-1, 2), null));
+        List<Point> path = Arrays.asList(new Point(-1, 2), null);
         for (int length : new int[] {0, 126, 127, 128, 16_382, 16_383, 3_000_000}) {
             var order = new Order(
                     "x".repeat(length), Side.BUY, List.of(path, List.of()), '\uFFFF', (byte) -1, LocalDate.EPOCH);
@@ -125,7 +127,11 @@ class CodecTest {
         List<Pair> pairs = List.of(new Pair("ab", ""), new Pair("a", "b"), new Pair("ab", null), new Pair(null, "ab"));
         assertEquals(
                 pairs.size(),
-                pairs.stream().map(codec::encode).map(Arrays::toString).distinct().count());
+                pairs.stream()
+                        .map(codec::encode)
+                        .map(Arrays::toString)
+                        .distinct()
+                        .count());
     }
 
     @Test

@@ -46,10 +46,13 @@ public final class ChronicleBytes {
      * @param factory makes an empty object for each decoding
      * @throws IllegalStateException if the class leaves marshalling to Chronicle and {@code java.lang.reflect} is not open
      */
-    public static <T extends BytesMarshallable> Codec<T> codec(String id, Class<T> type, Supplier<? extends T> factory) {
-        if (marshalsByReflection(type) && !Field.class.getModule().isOpen("java.lang.reflect", Bytes.class.getModule())) {
-            throw new IllegalStateException("Chronicle reads the fields of " + type.getName() + " by reflection: start Java"
-                    + " with --add-opens java.base/java.lang.reflect=ALL-UNNAMED, or override its marshalling methods");
+    public static <T extends BytesMarshallable> Codec<T> codec(
+            String id, Class<T> type, Supplier<? extends T> factory) {
+        if (marshalsByReflection(type)
+                && !Field.class.getModule().isOpen("java.lang.reflect", Bytes.class.getModule())) {
+            throw new IllegalStateException(
+                    "Chronicle reads the fields of " + type.getName() + " by reflection: start Java"
+                            + " with --add-opens java.base/java.lang.reflect=ALL-UNNAMED, or override its marshalling methods");
         }
         return Codec.of(id, type, value -> marshal(type, value), bytes -> {
             T value = factory.get();
@@ -117,10 +120,12 @@ public final class ChronicleBytes {
         for (Class<?> level = type; level != null; level = level.getSuperclass()) {
             for (Field field : level.getDeclaredFields()) {
                 if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0) {
-                    boolean nested =
-                            BytesMarshallable.class.isAssignableFrom(field.getType()) && !described.contains(field.getType());
+                    boolean nested = BytesMarshallable.class.isAssignableFrom(field.getType())
+                            && !described.contains(field.getType());
                     fields.add(field.getName() + ": "
-                            + (nested ? shapeOf(field.getType(), described) : field.getGenericType().getTypeName()));
+                            + (nested
+                                    ? shapeOf(field.getType(), described)
+                                    : field.getGenericType().getTypeName()));
                 }
             }
         }

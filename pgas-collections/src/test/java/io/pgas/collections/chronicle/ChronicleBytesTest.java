@@ -110,7 +110,8 @@ class ChronicleBytesTest {
                 IllegalStateException.class,
                 () -> ChronicleBytes.withView(segment, bytes -> {
                     pgas.close();
-                    return seen[0] = bytes.writeLong(9).readLong();
+                    seen[0] = bytes.writeLong(9).readLong();
+                    return null;
                 }));
         assertEquals(9, seen[0]);
     }

@@ -208,7 +208,8 @@ public final class Scan {
                 Wire.allocate(CURSOR_BYTES + 2 * Long.BYTES + 1 + fetched.size() * perElement + fetchedBytes);
         putCursor(message).putLong(beyond).put((byte) (ended ? 1 : 0)).putLong(matches);
         for (Fetched each : fetched) {
-            Wire.putBytes(message.putLong(each.place().node()).putLong(each.place().order()), each.element());
+            Wire.putBytes(
+                    message.putLong(each.place().node()).putLong(each.place().order()), each.element());
         }
         return message.flip();
     }

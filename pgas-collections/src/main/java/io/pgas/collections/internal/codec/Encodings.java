@@ -25,8 +25,9 @@ public final class Encodings {
         }
         byte[] bytes = codec.encode(item);
         if (bytes.length > MAX_BYTES) {
-            throw new IllegalArgumentException("this " + role + " encodes to " + bytes.length
-                    + " bytes and the limit is " + MAX_BYTES + ": split it, or keep it in a segment and store a pointer");
+            throw new IllegalArgumentException(
+                    "this " + role + " encodes to " + bytes.length + " bytes and the limit is " + MAX_BYTES
+                            + ": split it, or keep it in a segment and store a pointer");
         }
         return bytes;
     }

@@ -11,7 +11,9 @@ public final class EnumCodec<E extends Enum<E>> implements Codec<E> {
     public EnumCodec(Class<E> type) {
         this.type = type;
         this.id = ShapeIds.of(
-                "enum", type, EnumSet.allOf(type).stream().map(Enum::name).sorted().toList());
+                "enum",
+                type,
+                EnumSet.allOf(type).stream().map(Enum::name).sorted().toList());
     }
 
     @Override

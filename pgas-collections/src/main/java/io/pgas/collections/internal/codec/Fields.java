@@ -24,7 +24,8 @@ final class Fields {
         List<byte @Nullable []> encodings = new ArrayList<>(values.size());
         long total = 0;
         for (Object value : values) {
-            byte[] encoding = value == null ? null : codecAt.apply(encodings.size()).encode(value);
+            byte[] encoding =
+                    value == null ? null : codecAt.apply(encodings.size()).encode(value);
             total += encoding == null ? 1 : prefixBytes(encoding.length + 1) + (long) encoding.length;
             if (total > Encodings.MAX_BYTES) {
                 throw new IllegalArgumentException("this record encodes to more than the limit of "

@@ -24,6 +24,7 @@ public final class RoutedParts implements IntFunction<ListPart> {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // A rank that has come back may have a new heap.
     public ListPart apply(int rank) {
         Route route = cluster.route(rank);
         Heap heap = route.heap();

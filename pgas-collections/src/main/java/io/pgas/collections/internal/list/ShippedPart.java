@@ -58,6 +58,7 @@ record ShippedPart(Route route, long token) implements ListPart {
     }
 
     private ByteBuffer request(Operation operation, int argumentBytes) {
-        return Wire.putConstant(Wire.allocate(ListService.HEADER_BYTES + argumentBytes).putLong(token), operation);
+        return Wire.putConstant(
+                Wire.allocate(ListService.HEADER_BYTES + argumentBytes).putLong(token), operation);
     }
 }

@@ -84,10 +84,12 @@ final class SlotTable {
         while (true) {
             long slot = memory.getLongVolatile(root + ListRoot.SLOTS_USED);
             if (slot >>> NodePointer.SLOT_BITS != 0) {
-                throw new OutOfGlobalMemoryException("rank " + rank + " holds as many nodes of this list as it can name, "
-                        + slot + "; remove some or append from another rank");
+                throw new OutOfGlobalMemoryException(
+                        "rank " + rank + " holds as many nodes of this list as it can name, " + slot
+                                + "; remove some or append from another rank");
             }
-            ensurePage(guard, pageEntry(ensurePage(guard, directoryEntry((int) slot)), (int) slot >>> ListRoot.PAGE_BITS));
+            ensurePage(
+                    guard, pageEntry(ensurePage(guard, directoryEntry((int) slot)), (int) slot >>> ListRoot.PAGE_BITS));
             if (memory.compareAndSetLong(root + ListRoot.SLOTS_USED, slot, slot + 1)) {
                 return (int) slot;
             }

@@ -81,7 +81,9 @@ public final class QueueHandle {
             sink.accept(batch);
             boolean first = drained == 0;
             drained += batch.size();
-            if (!Batches.isFull(batch.size(), batch.stream().mapToLong(element -> element.length).sum())) {
+            if (!Batches.isFull(
+                    batch.size(),
+                    batch.stream().mapToLong(element -> element.length).sum())) {
                 break;
             }
             if (first && drained < wanted) {
@@ -123,6 +125,7 @@ public final class QueueHandle {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // A rank that has come back has a new route or heap.
     private Binding bind() {
         Route route = cluster.route(home);
         Heap heap = route.heap();

@@ -46,8 +46,7 @@ record ShippedFifo(Route route, long token, int capacity) implements Fifo {
 
     @Override
     public int arm(Condition condition) {
-        return call(Wire.putConstant(request(Operation.ARM, 1), condition))
-                .getInt();
+        return call(Wire.putConstant(request(Operation.ARM, 1), condition)).getInt();
     }
 
     @Override

@@ -35,6 +35,8 @@ final class IdleSuite implements Suite {
                 rank.readLine();
             }
             Thread.sleep(SETTLING);
+            // The compilers go on working for some seconds, as the idle loop's methods reach their thresholds.
+            System.out.printf("idle, while still compiling: %.1f%% of a core%n", busiestPercent(ranks));
             return List.of(new Figure("the busiest idle rank, in percent of a core", busiestPercent(ranks), 2));
         } finally {
             // All at once, since each rank of a job serves until the others have closed.

@@ -26,13 +26,17 @@ public final class PgasCommand {
 
     /** Runs the command and exits with its status. */
     public static void main(String[] arguments) {
+        System.exit(parser().execute(arguments));
+    }
+
+    static CommandLine parser() {
         CommandLine command = Commands.withPlainErrors(new CommandLine(new PgasCommand()))
                 // Whatever follows PROGRAM is the program's own, also --help and @file.
                 .setStopAtPositional(true)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true);
         command.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_FOOTER, PgasCommand::listPrograms);
-        System.exit(command.execute(arguments));
+        return command;
     }
 
     private static String listPrograms(CommandLine.Help help) {

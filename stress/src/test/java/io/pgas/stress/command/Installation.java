@@ -93,7 +93,20 @@ public final class Installation {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+        archiveClasses(home);
         return home;
+    }
+
+    /** As a build does, which saves every later start half its time. */
+    private static void archiveClasses(Path home) {
+        ProcessBuilder builder = Child.builder(List.of(
+                home.resolve("bin/pgas").toString(),
+                "exec",
+                "-J-XX:TieredStopAtLevel=1",
+                "-J-XX:ArchiveClassesAtExit=" + home.resolve("lib/classes.jsa"),
+                "io.pgas.cli.internal.Rehearsal"));
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        outputOf(builder);
     }
 
     private static boolean isPartOfTheProduct(Path entry) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,6 +39,7 @@ class ScriptTest {
         executable("bin/mvn", """
                 echo "$JAVA_HOME" >> builds
                 echo "chatter"
+                sleep "${BUILD_SECONDS:-0}"
                 if grep -q broken pgas-core/src/main/A.java; then echo "A.java: broken"; exit 1; fi
                 mkdir -p pgas-cli/target
                 cp -R "$JARS" pgas-cli/target/lib
@@ -47,8 +49,10 @@ class ScriptTest {
 
     @Test
     void buildsOnceThoughManyStartAtOnceAndAgainOnlyWhenASourceChanges() throws IOException {
+        ProcessBuilder slowToBuild = version();
+        slowToBuild.environment().put("BUILD_SECONDS", "0.5");
         List<Child> racers = IntStream.range(0, 3)
-                .mapToObj(_ -> Child.start("pgas", version()))
+                .mapToObj(_ -> Child.start("pgas", slowToBuild))
                 .toList();
         for (Child racer : racers) {
             try (racer) {
@@ -73,6 +77,20 @@ class ScriptTest {
                 assertEquals(attempt, builds().size());
             }
         }
+    }
+
+    @Test
+    void ranksStartFromTheBuildsArchiveOfClassesAndSayNothingIfItDoesNotFit() throws IOException {
+        ProcessBuilder builder = version();
+        builder.environment().remove("JDK_JAVA_OPTIONS");
+
+        builder.command(link.toString(), "run", "-n", "1", "-cp", "own.jar", "-J-Xlog:class+load", "linked-list");
+        assertTrue(outputOf(builder).stream()
+                .anyMatch(line -> line.endsWith(" io.pgas.Pgas source: shared objects file (top)")));
+
+        Files.setLastModifiedTime(checkout.resolve("target/command/lib/pgas-core.jar"), FileTime.fromMillis(0));
+        builder.command(link.toString(), "run", "-n", "1", "linked-list").redirectErrorStream(true);
+        assertEquals("nodes per rank: [32]", outputOf(builder).getFirst());
     }
 
     @Test
@@ -118,6 +136,8 @@ class ScriptTest {
         builder.command().set(0, link.toString());
         builder.environment().put("PATH", directory.resolve("bin") + ":" + System.getenv("PATH"));
         builder.environment().put("JARS", Installation.HOME.resolve("lib").toString());
+        // Makes archiving classes fail at once, which saves its time and must not fail the build.
+        builder.environment().put("JDK_JAVA_OPTIONS", "-Xshare:off");
         return builder;
     }
 

@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** The command line of a job's ranks. */
 final class RankCommand {
+    /** Where the script names its archive of classes, if it has one. */
+    private static final String ARCHIVE_PROPERTY = "io.pgas.cli.archive";
+
     private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC");
 
     /** Past this many ranks to a processor, optimizing the same code in each costs more than it gains. */
@@ -26,15 +29,16 @@ final class RankCommand {
 
     /** Checks the program, so that a mistake is reported once and not by every rank, and compiles it if need be. */
     static List<String> prepare(JobSpec job, JobFiles files) throws IOException {
-        ClassPath classPath = ClassPath.parse(job.classPath()).then(ClassPath.ofThisJvm());
+        ClassPath classPath = ClassPath.parse(job.classPath());
         String program = job.program();
         if (program.endsWith(".java")) {
             Path classes = files.createClassDirectory();
-            program = SourceFile.compile(Path.of(program), classPath, classes);
+            program = SourceFile.compile(Path.of(program), classPath.withLibrary(), classes);
             classPath = new ClassPath(List.of(classes)).then(classPath);
         } else if (program.endsWith(".jar")) {
             classPath = new ClassPath(List.of(Path.of(program))).then(classPath);
         }
+        classPath = classPath.withLibrary();
         String mainClass;
         try (URLClassLoader loader = classPath.newLoader()) {
             mainClass = MainMethod.of(program, loader).type().getName();
@@ -63,6 +67,10 @@ final class RankCommand {
                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                 // A killed JVM would leave its performance counters behind in /tmp.
                 "-XX:-UsePerfData"));
+        String archive = System.getProperty(ARCHIVE_PROPERTY, "");
+        if (!archive.isEmpty()) {
+            options.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off"));
+        }
         if (job.size() * 2 > processors && !collectorChosen) {
             options.add("-XX:+UseSerialGC");
         }

@@ -17,7 +17,9 @@ final class HtmlReport {
             findings.faults().forEach(fault -> page.add("<li>%s</li>", fault));
             page.add("</ul>");
         }
-        page.add("<p class='note'>Measured %s. A link is one direction of a pair.</p>", findings.plan().describe());
+        page.add("<p class='note'>Measured %s.<br>", findings.plan().describe())
+                .add("A link is one direction of a pair. Darker is slower, on a logarithmic scale, and red is dead.")
+                .add("Point at a cell for its figure and route.</p>");
 
         List<Link.Live> live = findings.live();
         if (!live.isEmpty()) {

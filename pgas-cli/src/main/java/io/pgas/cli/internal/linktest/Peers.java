@@ -47,7 +47,7 @@ final class Peers implements AutoCloseable {
     /** Makes first contact with all at once, so that any number of dead links cost one timeout. */
     void meet() {
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            reachable().forEach(peer -> threads.execute(() -> ask(peer, () -> awaitBoard(peer))));
+            reachable().forEach(peer -> threads.execute(() -> tell(peer, () -> awaitBoard(peer))));
         }
     }
 
@@ -72,10 +72,18 @@ final class Peers implements AutoCloseable {
         }
     }
 
+    /** Like {@link #ask}, for operations without a result. */
+    void tell(int peer, Runnable operations) {
+        ask(peer, () -> {
+            operations.run();
+            return peer;
+        });
+    }
+
     /** Tells a peer that this rank has reached {@code step}. Steps only grow. */
     void announce(int peer, long step) {
         memory.putLong(boards.step(self, self), step);
-        ask(peer, () -> memory.getAndSetLong(boards.step(peer, self), step));
+        tell(peer, () -> memory.putLong(boards.step(peer, self), step));
     }
 
     /** Waits until a peer has reached {@code step} or is lost. It seldom asks the peer, which may be measuring. */
@@ -117,16 +125,15 @@ final class Peers implements AutoCloseable {
         heart.close();
     }
 
-    private boolean awaitBoard(int peer) {
+    private void awaitBoard(int peer) {
         long start = System.nanoTime();
         while (!hasBoard(peer)) {
             if (System.nanoTime() - start > timeout.toNanos()) {
                 lose(peer, "rank " + peer + " answers, but does not run linktest");
-                return false;
+                return;
             }
             nap(start);
         }
-        return true;
     }
 
     private boolean hasBoard(int peer) {

@@ -12,6 +12,6 @@ package io.pgas.cli.internal.linktest;
 record Plan(boolean serial, int warmup, int messages, int messageBytes, int retests) {
     String describe() {
         return "%s; %d timed operations after %d to warm up; puts of %d bytes"
-                .formatted(serial ? "one link at a time" : "all pairs of a round at once", messages, warmup, messageBytes);
+                .formatted(serial ? "one link at a time" : "N/2 pairs at once", messages, warmup, messageBytes);
     }
 }

@@ -2,6 +2,7 @@ package io.pgas.cli.internal.linktest;
 
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
+import io.pgas.RouteKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -12,7 +13,8 @@ final class Stopwatch {
     /** The median of a few batches ignores one that lost its processor, and a clock read costs more than a mapped add. */
     private static final int BATCHES = 5;
 
-    private static final int REHEARSALS = 300;
+    private static final int MAPPED_REHEARSALS = 300;
+    private static final int AERON_REHEARSALS = 10;
     private static final int REHEARSAL_OPERATIONS = 50;
 
     private final GlobalMemory memory;
@@ -28,11 +30,12 @@ final class Stopwatch {
     }
 
     /** Gets the code compiled, or the links that are measured first would look slowest. */
-    void rehearse(int peer) {
+    void rehearse(int peer, RouteKind route) {
         GlobalPtr counter = boards.counter(peer);
         GlobalPtr target = boards.target(peer);
         MemorySegment word = message.asSlice(0, Math.min(Long.BYTES, message.byteSize()));
-        for (int round = 0; round < REHEARSALS; round++) {
+        int rounds = route == RouteKind.AERON ? AERON_REHEARSALS : MAPPED_REHEARSALS;
+        for (int round = 0; round < rounds; round++) {
             add(counter, REHEARSAL_OPERATIONS);
             put(target, word, REHEARSAL_OPERATIONS);
         }

@@ -7,11 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** One rank's part: it measures the links that start at it, and learns what the others found. No rank is in charge. */
@@ -46,7 +45,9 @@ final class Survey {
 
     private Findings conduct() {
         peers.meet();
-        rehearse();
+        if (plan.warmup() > 0) {
+            rehearse();
+        }
         peers.synchronize(++step);
         if (plan.serial()) {
             inTurn(() -> peers.reachable().forEach(this::measure));
@@ -61,18 +62,14 @@ final class Survey {
         return findings;
     }
 
-    /** Rehearses each route once, starting at the next rank so that all ranks also get to serve. */
+    /** Rehearses each route with the next rank on it. Aeron is first, since its first use discards compiled code. */
     private void rehearse() {
-        Set<RouteKind> rehearsed = EnumSet.noneOf(RouteKind.class);
-        for (int distance = 1; distance < pgas.size() && plan.warmup() > 0; distance++) {
-            int peer = (self + distance) % pgas.size();
-            peers.ask(peer, () -> {
-                RouteKind route = pgas.routeKind(peer);
-                if (rehearsed.add(route)) {
-                    stopwatch.rehearse(peer);
-                }
-                return route;
-            });
+        for (RouteKind route : List.of(RouteKind.AERON, RouteKind.MAPPED)) {
+            IntStream.range(1, pgas.size())
+                    .map(distance -> (self + distance) % pgas.size())
+                    .filter(peer -> peers.ask(peer, () -> pgas.routeKind(peer)).equals(Optional.of(route)))
+                    .findFirst()
+                    .ifPresent(peer -> peers.tell(peer, () -> stopwatch.rehearse(peer, route)));
         }
     }
 

@@ -40,6 +40,16 @@ public record ClassPath(List<Path> entries) {
                 Stream.concat(entries.stream(), rest.entries.stream()).toList());
     }
 
+    /**
+     * Returns this, a program's path, within the command's own. The archive of classes holds only if the library comes
+     * first. The samples, which the script puts last, stay last, so that a user's changed copy of one is what runs.
+     */
+    public ClassPath withLibrary() {
+        List<Path> merged = new ArrayList<>(ofThisJvm().entries);
+        merged.addAll(merged.size() - 1, entries);
+        return new ClassPath(merged);
+    }
+
     /** Returns a loader that sees this path and the JDK, as a JVM started on it would. */
     public URLClassLoader newLoader() throws MalformedURLException {
         URL[] urls = new URL[entries.size()];

@@ -9,7 +9,7 @@ import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 
 /** Has the kernel kill this process when its parent dies. Unlike a watching thread, that works while it is stopped. */
-final class ParentDeath {
+public final class ParentDeath {
     private static final int PR_SET_PDEATHSIG = 1;
     private static final int SIGKILL = 9;
 
@@ -17,7 +17,7 @@ final class ParentDeath {
 
     /** The request lasts as long as the calling thread, and the main thread lasts as long as the JVM. */
     @SuppressWarnings("restricted") // The command passes --enable-native-access.
-    static void dieWith(long parent) {
+    public static void dieWith(long parent) {
         Linker linker = Linker.nativeLinker();
         MethodHandle prctl = linker.downcallHandle(
                 linker.defaultLookup().findOrThrow("prctl"),

@@ -40,7 +40,9 @@ public final class LinkedList {
             String option = arguments[index];
             if (option.equals("--print")) {
                 print = true;
-            } else if (option.equals("--elements") && ++index < arguments.length && arguments[index].matches("\\d{1,9}")) {
+            } else if (option.equals("--elements")
+                    && ++index < arguments.length
+                    && arguments[index].matches("\\d{1,9}")) {
                 elements = Integer.parseInt(arguments[index]);
             } else {
                 System.err.println("cannot use " + String.join(" ", arguments) + "; " + USAGE);
@@ -113,7 +115,9 @@ public final class LinkedList {
             }
             walked++;
             if (print) {
-                drawing.append(walked % NODES_PER_LINE == 0 ? "\n  -> [" : " -> [").append(value).append(']');
+                drawing.append(walked % NODES_PER_LINE == 0 ? "\n  -> [" : " -> [")
+                        .append(value)
+                        .append(']');
             }
         }
         if (print) {

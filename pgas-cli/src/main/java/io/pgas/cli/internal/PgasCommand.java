@@ -20,7 +20,13 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         sortSynopsis = false,
         versionProvider = PgasCommand.Version.class,
-        subcommands = {RunCommand.class, ExecCommand.class, ClasspathCommand.class, DoctorCommand.class, KeygenCommand.class})
+        subcommands = {
+            RunCommand.class,
+            ExecCommand.class,
+            ClasspathCommand.class,
+            DoctorCommand.class,
+            KeygenCommand.class
+        })
 public final class PgasCommand {
     private PgasCommand() {}
 
@@ -48,7 +54,9 @@ public final class PgasCommand {
     static final class Version implements IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"pgas " + Resources.text("/io/pgas/cli/internal/version.txt").strip()};
+            return new String[] {
+                "pgas " + Resources.text("/io/pgas/cli/internal/version.txt").strip()
+            };
         }
     }
 }

@@ -38,13 +38,15 @@ final class RunCommand implements Callable<Integer> {
             paramLabel = "auto|shm|aeron",
             description = "How ranks reach each other: by shared memory where they can (auto, the default), only by"
                     + " shared memory, or only by Aeron UDP on loopback.")
-    @Nullable Transport transport;
+    @Nullable
+    Transport transport;
 
     @Option(
             names = "--hosts",
             paramLabel = "H",
             description = "Splits the ranks into H blocks: shared memory within one, Aeron between them.")
-    @Nullable Integer hosts;
+    @Nullable
+    Integer hosts;
 
     @Mixin
     ProgramOptions program = new ProgramOptions();

@@ -68,8 +68,24 @@ class CommandTest {
     @Test
     void runGivesEachRankItsSettingsAndArgumentsAndRankZeroTheInput() {
         try (Child job = pgas(
-                "run", "-n", "2", "--transport", "aeron", "--hosts", "2", "-cp", TEST_CLASSES, "-J-Dgreeting=a b",
-                Report.class.getName(), "--help", "-n", "two words", "", "@file", "--", "*")) {
+                "run",
+                "-n",
+                "2",
+                "--transport",
+                "aeron",
+                "--hosts",
+                "2",
+                "-cp",
+                TEST_CLASSES,
+                "-J-Dgreeting=a b",
+                Report.class.getName(),
+                "--help",
+                "-n",
+                "two words",
+                "",
+                "@file",
+                "--",
+                "*")) {
             job.send("typed");
             job.awaitSuccess();
 
@@ -114,11 +130,13 @@ class CommandTest {
 
     @Test
     void linesPassWholeEvenWhenBothStreamsAreOnePipe() {
-        List<String> lines = outputOf(Installation.command("run", "-n", "3", "-cp", TEST_CLASSES, Chatterbox.class.getName())
-                .redirectErrorStream(true));
+        List<String> lines =
+                outputOf(Installation.command("run", "-n", "3", "-cp", TEST_CLASSES, Chatterbox.class.getName())
+                        .redirectErrorStream(true));
 
         Map<String, Long> wholeLines = lines.stream()
-                .filter(line -> line.length() == 100_000 && line.chars().distinct().count() == 1)
+                .filter(line ->
+                        line.length() == 100_000 && line.chars().distinct().count() == 1)
                 .collect(Collectors.groupingBy(line -> line.substring(0, 1), Collectors.counting()));
         assertEquals(Map.of("0", 40L, "1", 40L, "2", 40L), wholeLines);
         assertEquals(120, lines.size());
@@ -163,7 +181,11 @@ class CommandTest {
         try (Child job = pgas("run", "-n", "4", source.toString())) {
             List<String> errors = job.awaitFailure().lines().toList();
             assertEquals(
-                    1, errors.stream().filter(line -> line.contains("Hello.java:1")).count(), job.transcript());
+                    1,
+                    errors.stream()
+                            .filter(line -> line.contains("Hello.java:1"))
+                            .count(),
+                    job.transcript());
         }
     }
 

@@ -33,11 +33,12 @@ class DoctorTest {
     @Test
     void aLiveJobIsInOrderAndADeadOnesFilesAreReportedAndKept() {
         try (Ranks ranks = new Ranks(1, Layout.SHM)) {
-            Map<String, String> settings = Map.of("PGAS_DIR", ranks.heaps().path().toString());
+            Map<String, String> settings =
+                    Map.of("PGAS_DIR", ranks.heaps().path().toString());
             Child rank = ranks.program(Holder.class).start(0);
             rank.awaitLine("joined");
             String healthy = examine(List.of(), settings, 0);
-            for (String subject : List.of("JDK", "JVM options", "heap directory", "names", "leftovers")) {
+            for (String subject : List.of("JDK", "JVM options", "heap directory", "name resolution", "leftovers")) {
                 assertTrue(healthy.contains("ok    " + subject), healthy);
             }
             assertTrue(healthy.contains("socket buffers"), healthy);
@@ -89,15 +90,15 @@ class DoctorTest {
                             "PGAS_ALLOW_INSECURE", "true"),
                     1);
 
-            assertFinds(report, "WARN", "names", "inward is 127.0.1.1", "/etc/hosts");
-            assertFinds(report, "FAIL", "names", "nowhere does not resolve", "DNS");
+            assertFinds(report, "WARN", "name resolution", "inward is 127.0.1.1", "/etc/hosts");
+            assertFinds(report, "FAIL", "name resolution", "nowhere does not resolve", "DNS");
             assertFinds(report, "FAIL", "listening", "elsewhere:7000", "PGAS_BIND");
         }
     }
 
     private static String examine(List<String> prefix, Map<String, String> settings, int status) {
-        ProcessBuilder builder =
-                Installation.commandUnder(prefix, "doctor").directory(Path.of("/").toFile());
+        ProcessBuilder builder = Installation.commandUnder(prefix, "doctor")
+                .directory(Path.of("/").toFile());
         builder.environment().putAll(settings);
         try (Child doctor = Child.start("doctor", builder)) {
             assertEquals(status, doctor.awaitExit(), doctor.transcript());

@@ -82,7 +82,8 @@ public final class Installation {
                 Path source = Path.of(entry);
                 if (isPartOfTheProduct(source)) {
                     // A module's classes or jar are in MODULE/target, and a dependency's jar in ARTIFACT/VERSION.
-                    String jar = "pgas home/lib/" + source.getParent().getParent().getFileName() + ".jar";
+                    String jar =
+                            "pgas home/lib/" + source.getParent().getParent().getFileName() + ".jar";
                     if (Files.isDirectory(source)) {
                         tool("jar", "-c0f", scratch.path().resolve(jar).toString(), "-C", entry, ".");
                     } else {

@@ -37,7 +37,8 @@ class JobEndTest {
             String plan = arguments[0];
             try (Pgas pgas = Pgas.join()) {
                 pgas.barrier();
-                IO.println("ready " + pgas.rank() + " " + ProcessHandle.current().pid());
+                IO.println(
+                        "ready " + pgas.rank() + " " + ProcessHandle.current().pid());
                 IO.readln();
                 pgas.barrier();
                 if (pgas.rank() == 2) {
@@ -154,7 +155,13 @@ class JobEndTest {
         // Its own process group, and SIGINT as a terminal leaves it, even if the tests run in the background.
         ProcessBuilder builder = Installation.commandUnder(
                 List.of("setsid", "env", "--default-signal=INT"),
-                "run", "-n", Integer.toString(SIZE), "-cp", TEST_CLASSES, Saboteur.class.getName(), plan);
+                "run",
+                "-n",
+                Integer.toString(SIZE),
+                "-cp",
+                TEST_CLASSES,
+                Saboteur.class.getName(),
+                plan);
         builder.environment().put("PGAS_DIR", heaps.path().toString());
         job = Child.start("pgas", builder);
         while (ranks.size() < SIZE) {
@@ -168,7 +175,8 @@ class JobEndTest {
     }
 
     private void stopRank(int rank) {
-        Child.run(List.of("sh", "-c", "kill -s STOP $0", Long.toString(ranks.get(rank).pid())));
+        Child.run(List.of(
+                "sh", "-c", "kill -s STOP $0", Long.toString(ranks.get(rank).pid())));
     }
 
     private void assertEnds(int status, String lastLine) {
@@ -187,7 +195,8 @@ class JobEndTest {
     private static boolean isRunning(ProcessHandle process) {
         try {
             return process.isAlive()
-                    && !Files.readString(Path.of("/proc/" + process.pid() + "/stat")).contains(") Z ");
+                    && !Files.readString(Path.of("/proc/" + process.pid() + "/stat"))
+                            .contains(") Z ");
         } catch (IOException gone) {
             return false;
         }

@@ -42,7 +42,8 @@ class LinkedListTest {
             try (Child job = Child.start("pgas", builder)) {
                 job.awaitSuccess();
 
-                assertEquals(List.of(elements, elements, elements, elements).toString(), job.awaitLine("nodes per rank:"));
+                assertEquals(
+                        List.of(elements, elements, elements, elements).toString(), job.awaitLine("nodes per rank:"));
                 assertEquals(routes, job.awaitLine("routes from rank 0:"));
                 assertEquals("", job.errors());
                 assertEquals(List.of(), heaps.contents());

@@ -96,8 +96,7 @@ class ScriptTest {
     @Test
     void passesOverAnOlderJavaHome() throws IOException {
         ProcessBuilder builder = versionWithOldJava();
-        builder.environment()
-                .merge("PATH", System.getProperty("java.home") + "/bin:", (path, jdk) -> jdk + path);
+        builder.environment().merge("PATH", System.getProperty("java.home") + "/bin:", (path, jdk) -> jdk + path);
 
         outputOf(builder);
 
@@ -132,7 +131,8 @@ class ScriptTest {
     }
 
     private ProcessBuilder version() {
-        ProcessBuilder builder = Installation.command("--version").directory(Path.of("/").toFile());
+        ProcessBuilder builder =
+                Installation.command("--version").directory(Path.of("/").toFile());
         builder.command().set(0, link.toString());
         builder.environment().put("PATH", directory.resolve("bin") + ":" + System.getenv("PATH"));
         builder.environment().put("JARS", Installation.HOME.resolve("lib").toString());

@@ -23,8 +23,9 @@ public final class Hosts implements AutoCloseable {
         ranks = new Ranks(size, Layout.AUTO)
                 .env("PGAS_SEEDS", network.address(0) + ":" + PORT)
                 .env("PGAS_ALLOW_INSECURE", "true");
-        directories =
-                Stream.generate(() -> ranks.newHeapDirectory().path()).limit(hosts).toList();
+        directories = Stream.generate(() -> ranks.newHeapDirectory().path())
+                .limit(hosts)
+                .toList();
     }
 
     public Network network() {

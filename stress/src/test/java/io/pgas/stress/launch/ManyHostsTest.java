@@ -28,8 +28,7 @@ class ManyHostsTest {
 
     @Test
     void containersWithOneNameButTheirOwnSharedMemoryUseAeron() {
-        assertEquals(
-                List.of("AERON", "AERON"), runContainers("hostname twin && mount -t tmpfs none \"$PGAS_DIR\""));
+        assertEquals(List.of("AERON", "AERON"), runContainers("hostname twin && mount -t tmpfs none \"$PGAS_DIR\""));
     }
 
     @Test

@@ -29,7 +29,9 @@ class UnusableDirectoryTest {
             ranks.awaitSuccess();
 
             for (int rank = 0; rank < ranks.size(); rank++) {
-                assertEquals(List.of(rank % 2 == 0 ? "MAPPED" : "AERON"), ranks.rank(rank).output());
+                assertEquals(
+                        List.of(rank % 2 == 0 ? "MAPPED" : "AERON"),
+                        ranks.rank(rank).output());
                 List<String> warnings = ranks.rank(rank)
                         .errors()
                         .lines()
@@ -45,7 +47,8 @@ class UnusableDirectoryTest {
     @Test
     void aDirectoryThatTheUserChoseFailsNamingThePathTheCauseAndTheSetting() {
         try (Ranks ranks = new Ranks(2, Layout.AUTO)) {
-            String errors = lockedOut(ranks).env("PGAS_DIR", "/dev/shm").start(0).awaitFailure();
+            String errors =
+                    lockedOut(ranks).env("PGAS_DIR", "/dev/shm").start(0).awaitFailure();
 
             assertMentions(errors, "/dev/shm", "permission denied", "PGAS_DIR");
         }

@@ -69,8 +69,9 @@ final class DirectoryChecks {
     private static Finding space(Path directory, FileStore store) throws IOException {
         long free = store.getUsableSpace() / MIB;
         String observation = free + " MiB free of " + store.getTotalSpace() / MIB + " MiB, for all heaps on this host";
-        String remedy = "free some of " + directory + ", enlarge it (mount -o remount,size=4g; docker run --shm-size=4g;"
-                + " an emptyDir with medium Memory), or set PGAS_DIR";
+        String remedy =
+                "free some of " + directory + ", enlarge it (mount -o remount,size=4g; docker run --shm-size=4g;"
+                        + " an emptyDir with medium Memory), or set PGAS_DIR";
         if (free < USELESS_MIB) {
             return Finding.fail("space", observation, remedy);
         }
@@ -83,7 +84,8 @@ final class DirectoryChecks {
                 ? Finding.ok("leftovers", "no dead job of yours has left files")
                 : Finding.warn(
                         "leftovers",
-                        "dead jobs have left " + dead.stream().map(Path::toString).collect(Collectors.joining(", ")),
+                        "dead jobs have left "
+                                + dead.stream().map(Path::toString).collect(Collectors.joining(", ")),
                         "the next job that you start there removes them, or you can delete them now");
     }
 }

@@ -26,7 +26,8 @@ final class JavaChecks {
         String jdk = Runtime.version() + " in " + System.getProperty("java.home");
         return ModuleLayer.boot().findModule("jdk.compiler").isPresent()
                 ? Finding.ok("JDK", jdk)
-                : Finding.warn("JDK", jdk + " has no compiler, so .java files cannot run", "set JAVA_HOME to a full JDK");
+                : Finding.warn(
+                        "JDK", jdk + " has no compiler, so .java files cannot run", "set JAVA_HOME to a full JDK");
     }
 
     private static Finding options() {
@@ -37,6 +38,7 @@ final class JavaChecks {
         if (!Object.class.getModule().isOpen("jdk.internal.misc", own)) {
             return Finding.warn("JVM options", "Aeron cannot start", "add " + OPENS);
         }
-        return Finding.ok("JVM options", NATIVE_ACCESS + " " + OPENS + " (pgas passes them; plain java needs them too)");
+        return Finding.ok(
+                "JVM options", NATIVE_ACCESS + " " + OPENS + " (pgas passes them; plain java needs them too)");
     }
 }

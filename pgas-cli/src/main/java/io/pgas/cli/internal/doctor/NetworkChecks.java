@@ -13,9 +13,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Checks what Aeron needs. It looks up only the names in the settings, as ranks would, and sends nothing to them. */
 final class NetworkChecks {
@@ -36,10 +38,8 @@ final class NetworkChecks {
     }
 
     private List<Finding> all() {
-        HostAndPort advertised = settings.advertised(settings.bind().port());
-        lookUp(settings.bind());
-        lookUp(advertised);
-        settings.seeds().forEach(this::lookUp);
+        Stream.concat(Stream.of(settings.bind(), settings.advertised(0)), settings.seeds().stream())
+                .forEach(address -> addresses.computeIfAbsent(address.host(), NetworkChecks::lookUp));
 
         List<Finding> findings = new ArrayList<>(List.of(buffers()));
         addresses.forEach((host, address) -> {
@@ -48,9 +48,9 @@ final class NetworkChecks {
             }
         });
         if (findings.size() == 1) {
-            findings.add(Finding.ok("names", "the settings hold no host name, so ranks look none up"));
+            findings.add(Finding.ok("name resolution", "the settings hold no host name, so ranks look none up"));
         }
-        lookUp(settings.bind()).join().ifPresent(address -> findings.add(listening(address)));
+        Objects.requireNonNull(addresses.get(settings.bind().host())).join().ifPresent(address -> findings.add(listening(address)));
         return findings;
     }
 
@@ -67,24 +67,26 @@ final class NetworkChecks {
                             "sysctl -w net.core.rmem_max=4194304 net.core.wmem_max=4194304");
         } catch (IOException failure) {
             return Finding.warn(
-                    "socket buffers", "no UDP socket can be opened: " + failure, "allow UDP, or use shared memory only");
+                    "socket buffers",
+                    "no UDP socket can be opened: " + failure,
+                    "allow UDP, or use shared memory only");
         }
     }
 
     private static Finding name(String host, Optional<InetAddress> resolved) {
         if (resolved.isEmpty()) {
             return Finding.fail(
-                    "names",
+                    "name resolution",
                     host + " does not resolve within " + LOOKUP_SECONDS + " s",
                     "add it to DNS or /etc/hosts, or give its address in PGAS_SEEDS, PGAS_BIND and PGAS_ADVERTISE");
         }
         String observation = host + " is " + resolved.get().getHostAddress();
         return resolved.get().isLoopbackAddress() && !host.equals("localhost")
                 ? Finding.warn(
-                        "names",
+                        "name resolution",
                         observation + ", which other hosts cannot reach",
                         "correct its line in /etc/hosts, or give the address that other hosts use")
-                : Finding.ok("names", observation);
+                : Finding.ok("name resolution", observation);
     }
 
     private Finding listening(InetAddress address) {
@@ -92,7 +94,8 @@ final class NetworkChecks {
         String where = bind.port() == 0 ? bind.host() : bind.toString();
         try (DatagramChannel socket = DatagramChannel.open()) {
             socket.bind(new InetSocketAddress(address, bind.port()));
-            if (address.isLoopbackAddress() && NetworkInterface.networkInterfaces().noneMatch(NetworkChecks::isLoopbackUp)) {
+            if (address.isLoopbackAddress()
+                    && NetworkInterface.networkInterfaces().noneMatch(NetworkChecks::isLoopbackUp)) {
                 throw new IOException("the loopback interface is down");
             }
             return Finding.ok("listening", "UDP can listen on " + where);
@@ -107,12 +110,9 @@ final class NetworkChecks {
         }
     }
 
-    private CompletableFuture<Optional<InetAddress>> lookUp(HostAndPort address) {
-        return addresses.computeIfAbsent(
-                address.host(),
-                host -> CompletableFuture.supplyAsync(
-                                () -> resolve(host), task -> Thread.ofPlatform().daemon().start(task))
-                        .completeOnTimeout(Optional.empty(), LOOKUP_SECONDS, TimeUnit.SECONDS));
+    private static CompletableFuture<Optional<InetAddress>> lookUp(String host) {
+        return CompletableFuture.supplyAsync(() -> resolve(host), task -> Thread.ofPlatform().daemon().start(task))
+                .completeOnTimeout(Optional.empty(), LOOKUP_SECONDS, TimeUnit.SECONDS);
     }
 
     private static Optional<InetAddress> resolve(String host) {

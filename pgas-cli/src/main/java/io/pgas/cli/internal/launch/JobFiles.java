@@ -36,8 +36,10 @@ final class JobFiles {
         cluster = service == null ? unique : service;
         if (service == null) {
             String chosen = System.getenv().getOrDefault("PGAS_DIR", "").strip();
-            List<Path> places = chosen.isEmpty() ? List.of(Startup.DEFAULT_DIRECTORY, temporary) : List.of(Path.of(chosen));
-            places.forEach(place -> command.add(Leftovers.clusterDirectory(place, unique).toString()));
+            List<Path> places =
+                    chosen.isEmpty() ? List.of(Startup.DEFAULT_DIRECTORY, temporary) : List.of(Path.of(chosen));
+            places.forEach(place ->
+                    command.add(Leftovers.clusterDirectory(place, unique).toString()));
         }
         janitor = start(command);
     }

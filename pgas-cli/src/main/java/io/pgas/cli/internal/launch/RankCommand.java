@@ -47,7 +47,8 @@ final class RankCommand {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions(job));
-        command.add("-D" + RankMain.LAUNCHER_PROPERTY + "=" + ProcessHandle.current().pid());
+        command.add("-D" + RankMain.LAUNCHER_PROPERTY + "="
+                + ProcessHandle.current().pid());
         command.addAll(List.of("-cp", classPath.toString(), RankMain.class.getName(), mainClass));
         command.addAll(job.arguments());
         return command;

@@ -26,7 +26,8 @@ final class RootCause {
             RankProcess suspect = ranks.get(lost);
             if (!suspect.awaitExit(patience)) {
                 // Its close() may be waiting for ranks that have noticed nothing.
-                RankProcess.stop(ranks.stream().filter(rank -> !rank.equals(suspect)).toList());
+                RankProcess.stop(
+                        ranks.stream().filter(rank -> !rank.equals(suspect)).toList());
                 suspect.awaitExit(patience);
             }
             if (suspect.failed() && !visited.contains(suspect)) {
@@ -40,7 +41,9 @@ final class RootCause {
     private static RankProcess independentFailure(List<RankProcess> ranks, RankProcess fallback)
             throws InterruptedException {
         for (RankProcess rank : ranks) {
-            if (rank.awaitExit(Duration.ZERO) && rank.failed() && rank.lostRank().isEmpty()) {
+            if (rank.awaitExit(Duration.ZERO)
+                    && rank.failed()
+                    && rank.lostRank().isEmpty()) {
                 return rank;
             }
         }

@@ -64,7 +64,8 @@ final class Boards {
     }
 
     /** Returns the copy that {@code owner} has of the row of {@code rank}, if it has one. */
-    @Nullable Row readRow(int owner, int rank) {
+    @Nullable
+    Row readRow(int owner, int rank) {
         GlobalPtr slot = at(owner, rows + rowStride * rank);
         if (memory.getLong(slot) == 0) {
             return null;

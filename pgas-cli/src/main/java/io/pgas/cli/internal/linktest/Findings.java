@@ -26,11 +26,14 @@ record Findings(Plan plan, int size, Map<Integer, Row> rows) {
     Stream<Link> links() {
         return IntStream.range(0, size)
                 .boxed()
-                .flatMap(from -> IntStream.range(0, size).filter(to -> to != from).mapToObj(to -> link(from, to)));
+                .flatMap(from ->
+                        IntStream.range(0, size).filter(to -> to != from).mapToObj(to -> link(from, to)));
     }
 
     List<Link.Live> live() {
-        return links().filter(Link.Live.class::isInstance).map(Link.Live.class::cast).toList();
+        return links().filter(Link.Live.class::isInstance)
+                .map(Link.Live.class::cast)
+                .toList();
     }
 
     Map<String, List<Link.Live>> liveByRoute() {
@@ -88,7 +91,8 @@ record Findings(Plan plan, int size, Map<Integer, Row> rows) {
         table.add(List.of("Route", "Links", "Measure", "Best", "Median", "Worst"));
         liveByRoute().forEach((route, links) -> {
             for (Measure measure : Measure.values()) {
-                List<Link.Live> sorted = links.stream().sorted(measure.slowestFirst()).toList();
+                List<Link.Live> sorted =
+                        links.stream().sorted(measure.slowestFirst()).toList();
                 table.add(List.of(
                         route,
                         Integer.toString(links.size()),
@@ -107,7 +111,9 @@ record Findings(Plan plan, int size, Map<Integer, Row> rows) {
         table.add(List.of("From", "To", "Route", "Latency", "Retested", "Bandwidth", "Retested"));
         for (Link.Live link : slowest()) {
             List<String> line = new ArrayList<>(List.of(
-                    link.from() + " (" + host(link.from()) + ")", link.to() + " (" + host(link.to()) + ")", link.kind()));
+                    link.from() + " (" + host(link.from()) + ")",
+                    link.to() + " (" + host(link.to()) + ")",
+                    link.kind()));
             for (Measure measure : Measure.values()) {
                 Speed retest = link.retest();
                 line.add(measure.format(link.speed()));

@@ -38,7 +38,8 @@ final class HtmlReport {
         table(page, "Slowest links", "retested one at a time", findings.slowestTable());
         table(page, "Hosts", "as they name themselves", hosts(findings));
         page.add("</div>");
-        return Resources.text("/io/pgas/cli/internal/linktest/report.html").replace("<!-- findings -->", page.toString());
+        return Resources.text("/io/pgas/cli/internal/linktest/report.html")
+                .replace("<!-- findings -->", page.toString());
     }
 
     private static List<List<String>> hosts(Findings findings) {

@@ -56,8 +56,9 @@ final class JsonReport {
 
     private static String quote(String text) {
         return text.chars()
-                .mapToObj(unit ->
-                        unit < ' ' || unit == '"' || unit == '\\' ? "\\u%04x".formatted(unit) : String.valueOf((char) unit))
+                .mapToObj(unit -> unit < ' ' || unit == '"' || unit == '\\'
+                        ? "\\u%04x".formatted(unit)
+                        : String.valueOf((char) unit))
                 .collect(Collectors.joining("", "\"", "\""));
     }
 }

@@ -14,7 +14,12 @@ sealed interface Link {
     String kind();
 
     /** It works. {@code retest} is the second measurement of a link that was among the slowest. */
-    record Live(int from, int to, RouteKind route, Speed speed, @Nullable Speed retest) implements Link {
+    record Live(
+            int from,
+            int to,
+            RouteKind route,
+            Speed speed,
+            @Nullable Speed retest) implements Link {
         @Override
         public String kind() {
             return route.name().toLowerCase(Locale.ROOT);

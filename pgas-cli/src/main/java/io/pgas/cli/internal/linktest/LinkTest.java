@@ -46,10 +46,12 @@ public final class LinkTest implements Callable<Integer> {
     int retests = 4;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Write the data here.")
-    @Nullable Path json;
+    @Nullable
+    Path json;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Write a report with heat maps and histograms here.")
-    @Nullable Path html;
+    @Nullable
+    Path html;
 
     @Option(
             names = {"-h", "--help"},

@@ -22,6 +22,7 @@ record Row(String host, List<Link> links) {
     private static final int HOST_BYTES = 64;
     private static final int LINK_BYTES = 20;
     private static final int DEAD = 0;
+    private static final List<RouteKind> ROUTES = List.of(RouteKind.values());
 
     static int byteSize(int ranks) {
         return HOST_BYTES + LINK_BYTES * ranks;
@@ -38,18 +39,22 @@ record Row(String host, List<Link> links) {
                     route == DEAD
                             ? new Link.Dead(from, to)
                             : new Link.Live(
-                                    from, to, RouteKind.values()[route - 1], speed, retest.latencyNanos() == 0 ? null : retest));
+                                    from,
+                                    to,
+                                    ROUTES.get(route - 1),
+                                    speed,
+                                    retest.latencyNanos() == 0 ? null : retest));
         }
         return new Row(new String(bytes, 0, HOST_BYTES, UTF_8).replace("\0", ""), links);
     }
 
-    @SuppressWarnings("EnumOrdinal") // Only ranks of one job read it.
     byte[] encode() {
         ByteBuffer buffer = ByteBuffer.allocate(byteSize(links.size()));
         buffer.put(Arrays.copyOf(host.getBytes(UTF_8), HOST_BYTES));
         for (Link link : links) {
             if (link instanceof Link.Live live) {
-                buffer.position(HOST_BYTES + live.to() * LINK_BYTES).putInt(live.route().ordinal() + 1);
+                buffer.position(HOST_BYTES + live.to() * LINK_BYTES)
+                        .putInt(ROUTES.indexOf(live.route()) + 1);
                 put(buffer, live.speed());
                 put(buffer, live.retest());
             }

@@ -108,7 +108,8 @@ final class Survey {
 
     private void retest(Link.Live link) {
         peers.ask(link.to(), () -> stopwatch.measure(link.to()))
-                .ifPresent(again -> links.set(link.to(), new Link.Live(self, link.to(), link.route(), link.speed(), again)));
+                .ifPresent(again ->
+                        links.set(link.to(), new Link.Live(self, link.to(), link.route(), link.speed(), again)));
     }
 
     /** Fetches each rank's row from that rank or, where the link to it is dead, from a rank that could fetch it. */

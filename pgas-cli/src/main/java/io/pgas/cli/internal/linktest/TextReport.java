@@ -11,12 +11,15 @@ final class TextReport {
 
     static String of(Findings findings) {
         StringBuilder text = new StringBuilder();
-        text.append("linktest on %d ranks: %s\n".formatted(findings.size(), findings.plan().describe()));
+        text.append("linktest on %d ranks: %s\n"
+                .formatted(findings.size(), findings.plan().describe()));
         for (Measure measure : Measure.values()) {
             section(
                     text,
                     measure.title + ", " + measure.meaning + ", from the row's rank to the column's",
-                    matrix(findings, link -> link instanceof Link.Live live ? measure.format(live.speed()) : link.kind()));
+                    matrix(
+                            findings,
+                            link -> link instanceof Link.Live live ? measure.format(live.speed()) : link.kind()));
         }
         section(text, "Routes", matrix(findings, Link::kind));
         section(text, "Summary", findings.summaryTable());
@@ -45,7 +48,10 @@ final class TextReport {
             return;
         }
         int[] widths = IntStream.range(0, table.getFirst().size())
-                .map(column -> table.stream().mapToInt(line -> line.get(column).length()).max().orElse(0))
+                .map(column -> table.stream()
+                        .mapToInt(line -> line.get(column).length())
+                        .max()
+                        .orElse(0))
                 .toArray();
         text.append('\n').append(title).append('\n');
         for (List<String> line : table) {

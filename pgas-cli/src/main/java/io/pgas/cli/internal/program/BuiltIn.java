@@ -5,7 +5,8 @@ import java.util.List;
 
 /** A program that the command knows by name. */
 public record BuiltIn(String name, String mainClass, String summary) {
-    private static final List<String> INDEXES = List.of("/io/pgas/samples/index.txt", "/io/pgas/cli/internal/index.txt");
+    private static final List<String> INDEXES =
+            List.of("/io/pgas/samples/index.txt", "/io/pgas/cli/internal/index.txt");
 
     /** Returns every one, in the order of the indexes. */
     public static List<BuiltIn> all() {

@@ -14,7 +14,8 @@ class ReportTest {
     private static final Link LAGGING =
             new Link.Live(0, 1, RouteKind.AERON, new Speed(999_600, 2e9f), new Speed(12_500, 2e9f));
     private static final Link NARROW = new Link.Live(1, 0, RouteKind.MAPPED, new Speed(20, 1e6f), null);
-    private static final Row FIRST = new Row("<script>\"a\\", List.of(new Link.Dead(0, 0), LAGGING, new Link.Dead(0, 2)));
+    private static final Row FIRST =
+            new Row("<script>\"a\\", List.of(new Link.Dead(0, 0), LAGGING, new Link.Dead(0, 2)));
     private static final Row SECOND = new Row("b", List.of(NARROW, new Link.Dead(1, 1), new Link.Dead(1, 2)));
     private static final Findings FINDINGS = new Findings(PLAN, 3, Map.of(0, FIRST, 1, SECOND));
 

@@ -1,7 +1,9 @@
 package io.pgas;
 
 import io.pgas.internal.runtime.RoutedMemory;
-import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
 
 /**
  * Reads, writes and atomically updates the segments of every rank. Thread-safe.
@@ -14,12 +16,9 @@ import java.lang.foreign.MemorySegment;
  * misaligned; {@link RankUnavailableException} if the target is lost; and {@link IllegalStateException} once this rank has
  * closed. A call that returns was applied exactly once.
  */
-public sealed interface GlobalMemory permits RoutedMemory {
+public sealed interface GlobalMemory extends Transfers permits RoutedMemory {
     /** Reads a long. */
     long getLong(GlobalPtr pointer);
-
-    /** Writes a long. */
-    void putLong(GlobalPtr pointer, long value);
 
     /** Replaces a long and returns its previous value. */
     long getAndSetLong(GlobalPtr pointer, long value);
@@ -47,9 +46,6 @@ public sealed interface GlobalMemory permits RoutedMemory {
     /** Reads an int. */
     int getInt(GlobalPtr pointer);
 
-    /** Writes an int. */
-    void putInt(GlobalPtr pointer, int value);
-
     /** Replaces an int and returns its previous value. */
     int getAndSetInt(GlobalPtr pointer, int value);
 
@@ -73,18 +69,39 @@ public sealed interface GlobalMemory permits RoutedMemory {
         return compareAndExchangeInt(pointer, expected, value) == expected;
     }
 
-    /**
-     * Fills {@code into} with the bytes at {@code pointer}. The copy is ordered with this thread's other calls but is not atomic:
-     * it may see part of a concurrent write, and a failure midway leaves part of it done.
-     */
-    void get(GlobalPtr pointer, MemorySegment into);
+    /** Combines {@code operand} into a long, and returns its previous value. */
+    long getAndAccumulateLong(GlobalPtr pointer, Reduction reduction, long operand);
+
+    /** Combines {@code operand} into an int, and returns its previous value. */
+    int getAndAccumulateInt(GlobalPtr pointer, Reduction reduction, int operand);
 
     /**
-     * Copies all of {@code from} to {@code pointer}. The copy is ordered with this thread's other calls but is not atomic: others
-     * may see part of it, and losing the target or the segment midway leaves part of it done.
+     * Sleeps until a long, on any rank, meets a condition, and returns the value that did. A {@link #signal} wakes the caller at
+     * once; any other write is noticed within some 20 ms. A value that lasts only briefly may be missed.
+     *
+     * @param condition runs on the calling thread, any number of times
+     * @param writer the rank that is expected to make the condition true
+     * @throws RankUnavailableException if {@code writer} is lost or has closed, and the condition is still false
      */
-    void put(GlobalPtr pointer, MemorySegment from);
+    long waitUntil(GlobalPtr pointer, LongPredicate condition, int writer);
 
-    /** Waits until every non-blocking operation that this rank has started so far is complete at its target. */
+    /**
+     * Waits like {@link #waitUntil(GlobalPtr, LongPredicate, int)}, but for any writer. Returns nothing if the condition is still
+     * false after {@code timeout}; with a timeout of zero, it looks once.
+     */
+    OptionalLong waitUntil(GlobalPtr pointer, LongPredicate condition, Duration timeout);
+
+    /** Returns the operations that start without waiting. */
+    NonBlocking nonBlocking();
+
+    /**
+     * Waits until every non-blocking operation that this rank has started so far, on any thread, has ended.
+     *
+     * @throws PgasException the earliest failure of an operation without a future that no flush has thrown yet, with some of the
+     *     later ones suppressed in it. The other operations were applied.
+     */
     void flush();
+
+    /** Does what {@link #flush()} does, for the operations on one rank only. */
+    void flush(int rank);
 }

@@ -51,7 +51,10 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      */
     RouteKind routeKind(int rank);
 
-    /** Flushes, then waits until every rank has done so. What any rank did before it is visible to all after it. A collective. */
+    /**
+     * Flushes, then waits until every rank has done so. What any rank did before it is visible to all after it. A collective. A
+     * failure that the flush finds is thrown afterwards, on this rank only.
+     */
     void barrier();
 
     /** Returns the pointer that {@code root} passed; the others' are ignored. A collective. */
@@ -63,6 +66,8 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
     /**
      * Leaves the cluster. Completes the operations in flight, then keeps serving this rank's memory until every rank has closed or
      * is lost; the last to go removes the files. Other calls then throw {@link IllegalStateException}; closing again does nothing.
+     *
+     * @throws PgasException after leaving, if a non-blocking operation has failed and no flush has thrown that
      */
     @Override
     void close();

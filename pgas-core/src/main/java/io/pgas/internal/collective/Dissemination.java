@@ -241,9 +241,7 @@ public final class Dissemination {
     }
 
     private RankUnavailableException failure(Absence absence) {
-        String loss = peers.loss(absence.rank());
-        String reason = loss != null ? loss : absence.lost() ? "is lost, or did not answer" : "has closed or failed";
         return new RankUnavailableException(
-                absence.rank(), Outcome.NOT_APPLIED, reason + ", so a collective cannot complete");
+                absence.rank(), Outcome.NOT_APPLIED, peers.describe(absence) + ", so a collective cannot complete");
     }
 }

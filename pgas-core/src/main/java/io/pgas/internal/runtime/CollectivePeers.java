@@ -45,18 +45,23 @@ record CollectivePeers(
                 return new Absence(blamed, blamed == settings.rank() || membership.phase(blamed) == Phase.LOST);
             }
         }
-        if (membership.isNeighbour(awaited)) {
+        return membership.isNeighbour(awaited) ? null : absenceOf(awaited);
+    }
+
+    @Override
+    public @Nullable Absence absenceOf(int rank) {
+        Phase phase = membership.phase(rank);
+        if (phase.hasReached(Phase.DEPARTED)) {
+            return new Absence(rank, phase == Phase.LOST);
+        }
+        if (membership.isNeighbour(rank)) {
             return null;
         }
-        Phase phase = membership.phase(awaited);
-        if (phase.hasReached(Phase.DEPARTED)) {
-            return new Absence(awaited, phase == Phase.LOST);
-        }
         if (progress != null) {
-            progress.post(endpoint -> endpoint.connect(awaited));
+            progress.post(endpoint -> endpoint.connect(rank));
         } else {
             // Waits for it to appear, and throws at the deadline.
-            routes.to(awaited);
+            routes.to(rank);
         }
         return null;
     }

@@ -3,21 +3,38 @@ package io.pgas.internal.runtime;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
+import io.pgas.NonBlocking;
+import io.pgas.internal.collective.Peers;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.rma.BlockingTransfers;
+import io.pgas.internal.rma.Lanes;
+import io.pgas.internal.rma.Pipeline;
+import io.pgas.internal.rma.WordWaits;
 import io.pgas.internal.route.Route;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each access along the route to its pointer's rank. */
-public final class RoutedMemory implements GlobalMemory {
+public final class RoutedMemory extends BlockingTransfers implements GlobalMemory {
     private final Routes routes;
     private final @Nullable SegmentAccess[] mapped;
+    private final Lanes lanes;
+    private final Pipeline pipeline;
+    private final WordWaits waits;
 
-    RoutedMemory(Routes routes) {
+    RoutedMemory(Routes routes, Peers peers, Executor callbacks) {
         this.routes = routes;
         this.mapped = routes.mappedAccess();
+        this.lanes = new Lanes(mapped, this::routeTo, callbacks);
+        this.pipeline = new Pipeline(lanes);
+        this.waits = new WordWaits(this::routeTo, peers);
     }
 
     @Override
@@ -121,8 +138,58 @@ public final class RoutedMemory implements GlobalMemory {
     }
 
     @Override
+    public long waitUntil(GlobalPtr pointer, LongPredicate condition, int writer) {
+        routes.checkRank(writer);
+        return waits.awaitFrom(pointer.bits(), condition, writer);
+    }
+
+    @Override
+    public OptionalLong waitUntil(GlobalPtr pointer, LongPredicate condition, Duration timeout) {
+        return waits.awaitFor(pointer.bits(), condition, TimeUnit.NANOSECONDS.convert(timeout));
+    }
+
+    @Override
+    public NonBlocking nonBlocking() {
+        return pipeline;
+    }
+
+    @Override
     public void flush() {
+        awaitStarted();
+        lanes.throwFailures();
+    }
+
+    @Override
+    public void flush(int rank) {
         routes.checkOpen();
+        routes.checkRank(rank);
+        lanes.await(rank);
+        Route route = routes.existing(rank);
+        if (route != null) {
+            route.drain();
+        }
+        lanes.throwFailures(rank);
+    }
+
+    /** Flushes around a collective. A failure waits until that is over, or the other ranks would wait for this one. */
+    void flushAround(Runnable collective) {
+        awaitStarted();
+        collective.run();
+        lanes.throwFailures();
+    }
+
+    /** Resolves the last futures once the network has stopped, and throws what no flush has if {@code report} is set. */
+    void finish(boolean report) {
+        lanes.await();
+        if (report) {
+            lanes.throwFailures();
+        }
+    }
+
+    private void awaitStarted() {
+        routes.checkOpen();
+        lanes.await();
+        // The structures' own non-blocking calls.
         routes.drain();
     }
 
@@ -142,7 +209,8 @@ public final class RoutedMemory implements GlobalMemory {
                 .getLong();
     }
 
-    private Route routeTo(long pointer) {
+    @Override
+    protected Route routeTo(long pointer) {
         routes.checkOpen();
         if (!PointerLayout.namesSegment(pointer)) {
             throw SegmentAccess.namesNothing(pointer);

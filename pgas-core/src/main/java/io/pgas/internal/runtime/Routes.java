@@ -66,10 +66,14 @@ final class Routes {
         return mappedAccess;
     }
 
-    Route to(int rank) {
+    void checkRank(int rank) {
         if (rank < 0 || rank >= byRank.length()) {
             throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size() - 1));
         }
+    }
+
+    Route to(int rank) {
+        checkRank(rank);
         Route route = byRank.get(rank);
         return route != null ? route : contact(rank);
     }

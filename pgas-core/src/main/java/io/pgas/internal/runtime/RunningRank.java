@@ -68,12 +68,9 @@ public final class RunningRank implements Pgas, Cluster {
         this.membership = new Membership(directory.roster(), settings.size());
         this.progress = settings.networked() ? startNetwork(settings, directory, heap, new NetworkHost(), ready) : null;
         this.routes = new Routes(settings, directory, membership, own, progress, watcherThreads);
-        this.memory = new RoutedMemory(routes);
-        this.collectives = new Collectives(new Dissemination(
-                heap.heap(),
-                segments,
-                memory,
-                new CollectivePeers(settings, directory.roster(), membership, routes, progress)));
+        CollectivePeers peers = new CollectivePeers(settings, directory.roster(), membership, routes, progress);
+        this.memory = new RoutedMemory(routes, peers, callbacks());
+        this.collectives = new Collectives(new Dissemination(heap.heap(), segments, memory, peers));
         this.deathWatch = new DeathWatch(directory.roster(), settings.rank(), settings.size(), this::onDeath);
     }
 
@@ -126,8 +123,7 @@ public final class RunningRank implements Pgas, Cluster {
 
     @Override
     public void barrier() {
-        memory.flush();
-        collectives.barrier();
+        memory.flushAround(collectives::barrier);
     }
 
     @Override
@@ -162,6 +158,7 @@ public final class RunningRank implements Pgas, Cluster {
             release();
             closing.unlock();
         }
+        memory.finish(!halted);
     }
 
     /** Goes at once, without waiting for anybody. To its peers this rank is then lost, as if it had been killed. */

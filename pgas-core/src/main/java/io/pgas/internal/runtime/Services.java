@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.rma.BatchService;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
 import java.nio.ByteBuffer;
@@ -35,6 +36,7 @@ public final class Services {
         return switch (id) {
             case MemoryService.ID -> new MemoryService(heap);
             case Inboxes.SERVICE -> new Inboxes(heap);
+            case BatchService.ID -> new BatchService(heap);
             default -> load(id);
         };
     }

@@ -1,0 +1,60 @@
+package io.pgas;
+
+import io.pgas.internal.rma.Pipeline;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts one-sided operations without waiting for them. Thread-safe.
+ *
+ * <p>An operation goes out at once, packed with whatever else is queued for its rank, and completes with no further call. It is
+ * known to be complete after {@link GlobalMemory#flush()}, {@link GlobalMemory#flush(int)} or {@link Pgas#barrier()}, or once its
+ * future is done. Until then its destination must be left alone. A call waits only for first contact with a rank, and while too
+ * much is in flight to it. On mapped memory every operation is in fact complete on return.
+ *
+ * <p>An {@link InvalidPointerException} or a {@link RankUnavailableException} goes to the operation's future if it has one, and is
+ * otherwise thrown by the next flush, on every route. Bad arguments and a closed rank are refused at once. So is a destination that
+ * is confined to a thread, since another thread may have to fill it.
+ *
+ * <p>Every future is done by the time that a later flush, or {@link Pgas#close()}, returns. Dependent actions never run on the thread
+ * that serves the network, and may block. Cancelling a future does not cancel its operation.
+ */
+public sealed interface NonBlocking extends Transfers permits Pipeline {
+    /**
+     * Runs {@code operations} now, on this thread, and returns a future for all that it starts through its argument: {@code
+     * track(transfers -> transfers.get(pointer, row))}. When they have all ended, the future completes, or fails with the first of
+     * their failures or with what {@code operations} threw. The argument is good only on this thread and during this call.
+     */
+    CompletableFuture<@Nullable Void> track(Consumer<Transfers> operations);
+
+    /** Starts {@link GlobalMemory#getLong}. */
+    CompletableFuture<Long> getLong(GlobalPtr pointer);
+
+    /** Starts {@link GlobalMemory#getAndSetLong}. */
+    CompletableFuture<Long> getAndSetLong(GlobalPtr pointer, long value);
+
+    /** Starts {@link GlobalMemory#getAndAddLong}. */
+    CompletableFuture<Long> getAndAddLong(GlobalPtr pointer, long delta);
+
+    /** Starts {@link GlobalMemory#getAndAccumulateLong}. */
+    CompletableFuture<Long> getAndAccumulateLong(GlobalPtr pointer, Reduction reduction, long operand);
+
+    /** Starts {@link GlobalMemory#compareAndExchangeLong}. */
+    CompletableFuture<Long> compareAndExchangeLong(GlobalPtr pointer, long expected, long value);
+
+    /** Starts {@link GlobalMemory#getInt}. */
+    CompletableFuture<Integer> getInt(GlobalPtr pointer);
+
+    /** Starts {@link GlobalMemory#getAndSetInt}. */
+    CompletableFuture<Integer> getAndSetInt(GlobalPtr pointer, int value);
+
+    /** Starts {@link GlobalMemory#getAndAddInt}. */
+    CompletableFuture<Integer> getAndAddInt(GlobalPtr pointer, int delta);
+
+    /** Starts {@link GlobalMemory#getAndAccumulateInt}. */
+    CompletableFuture<Integer> getAndAccumulateInt(GlobalPtr pointer, Reduction reduction, int operand);
+
+    /** Starts {@link GlobalMemory#compareAndExchangeInt}. */
+    CompletableFuture<Integer> compareAndExchangeInt(GlobalPtr pointer, int expected, int value);
+}

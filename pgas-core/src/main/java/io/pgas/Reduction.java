@@ -1,0 +1,26 @@
+package io.pgas;
+
+/**
+ * How an operand is combined with a value, in an accumulate, a signal or a reduction. Ints and longs are signed and wrap on
+ * overflow; doubles follow Java's arithmetic, {@link Math#min(double, double)} and {@link Math#max(double, double)}.
+ */
+public enum Reduction {
+    // The order is part of the protocol between ranks.
+
+    /** The sum. */
+    SUM,
+    /** The product. */
+    PRODUCT,
+    /** The smaller. */
+    MIN,
+    /** The greater. */
+    MAX,
+    /** The bits that both have. Not for doubles. */
+    AND,
+    /** The bits that either has. Not for doubles. */
+    OR,
+    /** The bits that exactly one has. Not for doubles. */
+    XOR,
+    /** The operand. A reduction over all ranks gives the last rank's. */
+    REPLACE
+}

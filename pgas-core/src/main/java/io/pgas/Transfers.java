@@ -1,0 +1,145 @@
+package io.pgas;
+
+import io.pgas.internal.rma.AbstractTransfers;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * The one-sided operations that return nothing, and so look the same whether or not they block. Through {@link GlobalMemory} each
+ * is complete when it returns; through {@link NonBlocking} it is complete at the next flush.
+ *
+ * <p>The operations that one thread starts on one rank are applied in that order, blocking or not. A source may be reused as soon
+ * as the call returns. The whole remote range is checked first, so an {@link InvalidPointerException} means that nothing was
+ * changed, unless the segment was detached midway. Copies are not atomic: they may see, and others may see, part of a write.
+ */
+public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTransfers {
+    /** Fills {@code into} with the bytes at {@code pointer}. */
+    void get(GlobalPtr pointer, MemorySegment into);
+
+    /** Fills {@code into} with the elements at {@code pointer}. */
+    default void get(GlobalPtr pointer, Span into) {
+        get(pointer, into.segment());
+    }
+
+    /** Fills {@code into} with the elements at {@code pointer}. */
+    default void get(GlobalPtr pointer, byte[] into) {
+        get(pointer, MemorySegment.ofArray(into));
+    }
+
+    /** Fills {@code into} with the elements at {@code pointer}. */
+    default void get(GlobalPtr pointer, int[] into) {
+        get(pointer, MemorySegment.ofArray(into));
+    }
+
+    /** Fills {@code into} with the elements at {@code pointer}. */
+    default void get(GlobalPtr pointer, long[] into) {
+        get(pointer, MemorySegment.ofArray(into));
+    }
+
+    /** Fills {@code into} with the elements at {@code pointer}. */
+    default void get(GlobalPtr pointer, double[] into) {
+        get(pointer, MemorySegment.ofArray(into));
+    }
+
+    /**
+     * Copies evenly spaced blocks from {@code pointer}, leaving the gaps in {@code into} alone.
+     *
+     * @throws IllegalArgumentException if the blocks reach beyond the span
+     */
+    void get(GlobalPtr pointer, Span into, Strides strides);
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    void put(GlobalPtr pointer, MemorySegment from);
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    default void put(GlobalPtr pointer, Span from) {
+        put(pointer, from.segment());
+    }
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    default void put(GlobalPtr pointer, byte[] from) {
+        put(pointer, MemorySegment.ofArray(from));
+    }
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    default void put(GlobalPtr pointer, int[] from) {
+        put(pointer, MemorySegment.ofArray(from));
+    }
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    default void put(GlobalPtr pointer, long[] from) {
+        put(pointer, MemorySegment.ofArray(from));
+    }
+
+    /** Copies all of {@code from} to {@code pointer}. */
+    default void put(GlobalPtr pointer, double[] from) {
+        put(pointer, MemorySegment.ofArray(from));
+    }
+
+    /**
+     * Copies evenly spaced blocks to {@code pointer}, leaving the gaps there alone.
+     *
+     * @throws IllegalArgumentException if the blocks reach beyond the span
+     */
+    void put(GlobalPtr pointer, Span from, Strides strides);
+
+    /** Writes a long atomically. */
+    void putLong(GlobalPtr pointer, long value);
+
+    /** Writes an int atomically. */
+    void putInt(GlobalPtr pointer, int value);
+
+    /** Combines {@code operand} into a long atomically. */
+    void accumulateLong(GlobalPtr pointer, Reduction reduction, long operand);
+
+    /** Combines {@code operand} into an int atomically. */
+    void accumulateInt(GlobalPtr pointer, Reduction reduction, int operand);
+
+    /**
+     * Combines {@code operand} into a double atomically.
+     *
+     * @throws IllegalArgumentException if the reduction is bitwise
+     */
+    void accumulateDouble(GlobalPtr pointer, Reduction reduction, double operand);
+
+    /**
+     * Combines each operand into the element of the same type and index at {@code pointer}, which must be aligned to that type.
+     * Each element changes atomically, also with respect to word operations; the whole does not.
+     *
+     * @throws IllegalArgumentException if the elements are bytes, or are doubles and the reduction is bitwise
+     */
+    void accumulate(GlobalPtr pointer, Reduction reduction, Span operands);
+
+    /** Accumulates a whole array, as {@link #accumulate(GlobalPtr, Reduction, Span)} does. */
+    default void accumulate(GlobalPtr pointer, Reduction reduction, int[] operands) {
+        accumulate(pointer, reduction, Span.of(operands));
+    }
+
+    /** Accumulates a whole array, as {@link #accumulate(GlobalPtr, Reduction, Span)} does. */
+    default void accumulate(GlobalPtr pointer, Reduction reduction, long[] operands) {
+        accumulate(pointer, reduction, Span.of(operands));
+    }
+
+    /** Accumulates a whole array, as {@link #accumulate(GlobalPtr, Reduction, Span)} does. */
+    default void accumulate(GlobalPtr pointer, Reduction reduction, double[] operands) {
+        accumulate(pointer, reduction, Span.of(operands));
+    }
+
+    /**
+     * Accumulates, and fills {@code previous} with the value that each element had just before. The two spans may be the same, but
+     * must not overlap otherwise.
+     *
+     * @throws IllegalArgumentException as {@link #accumulate(GlobalPtr, Reduction, Span)}, or if the spans differ in type or length
+     */
+    void getAndAccumulate(GlobalPtr pointer, Reduction reduction, Span operands, Span previous);
+
+    /** Combines {@code operand} into a long atomically, then wakes whoever is in a {@code waitUntil} on that long. */
+    void signal(GlobalPtr signal, Reduction reduction, long operand);
+
+    /**
+     * Copies {@code from} to {@code pointer}, then does a {@link #signal}. Whoever sees the signal sees all the data. If either
+     * pointer is invalid, neither is written.
+     *
+     * @throws IllegalArgumentException if the data and the signal lie on different ranks
+     */
+    void putSignal(GlobalPtr pointer, Span from, GlobalPtr signal, Reduction reduction, long operand);
+}

@@ -1,0 +1,233 @@
+package io.pgas.internal.rma;
+
+import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Operations for one rank that share a request to its {@link BatchService}. The batch is queued with its first operation and takes
+ * more until the network is ready for it.
+ *
+ * <p>One thread at a time packs: it writes an operation beyond the committed end, then commits it by a CAS. The network's thread
+ * seals the same word, so it never waits for a packer; a packer that loses starts again in a new batch.
+ *
+ * <pre>
+ * state:  63 sealed    40 to 59 operations    20 to 39 bytes of the reply    0 to 19 bytes of the request
+ * </pre>
+ */
+final class Batch implements Completion {
+    static final int MOST_OPERATIONS = 512;
+    static final int USUAL_BYTES = 8 << 10;
+
+    private static final long SEALED = Long.MIN_VALUE;
+    private static final int FIELD_BITS = 20;
+    private static final int FIELD = (1 << FIELD_BITS) - 1;
+    private static final @Nullable Sink[] NO_SINKS = {};
+
+    private final Lane lane;
+    private final Route route;
+    private final long number;
+    private final ByteBuffer packing;
+    private final ByteBuffer request;
+    private final AtomicLong state = new AtomicLong(BatchService.HEADER_BYTES);
+
+    /** By operation. One without a sink has no result, and leaves its failure for a flush. Published by the CAS. */
+    private volatile @Nullable Sink[] sinks = NO_SINKS;
+
+    /** The state as the packer last saw it. */
+    private long committed = BatchService.HEADER_BYTES;
+
+    // Only the thread that drives the network uses these.
+    private int told;
+    private @Nullable RuntimeException objection;
+
+    /** Guarded by this. */
+    private final List<Reply> waiters = new ArrayList<>();
+
+    private volatile boolean ended;
+
+    Batch(Lane lane, Route route, long number, int bytes) {
+        this.lane = lane;
+        this.route = route;
+        this.number = number;
+        this.packing = Wire.allocate(BatchService.HEADER_BYTES + bytes);
+        this.request = Wire.wrap(packing.array(), 0, packing.capacity());
+    }
+
+    Route route() {
+        return route;
+    }
+
+    long number() {
+        return number;
+    }
+
+    boolean hasRoom(int requestBytes, int resultBytes) {
+        return requestBytes(committed) + requestBytes <= packing.capacity()
+                && replyBytes(committed) + resultBytes < BatchService.MOST_REPLY_BYTES
+                && operations(committed) < MOST_OPERATIONS;
+    }
+
+    /** Returns where to write the next operation. */
+    ByteBuffer next() {
+        return packing.position(requestBytes(committed));
+    }
+
+    /** Adds the operation just written, or returns false if the batch has been sealed. */
+    boolean commit(int resultBytes, @Nullable Sink sink) {
+        int index = operations(committed);
+        if (sink != null) {
+            if (sinks == NO_SINKS) {
+                sinks = new Sink[MOST_OPERATIONS];
+            }
+            sinks[index] = sink;
+            sink.onPacked(this);
+        }
+        long replyBytes = (long) replyBytes(committed) + BatchService.STATUS_BYTES + resultBytes;
+        long next = (index + 1L) << (2 * FIELD_BITS) | replyBytes << FIELD_BITS | packing.position();
+        if (!state.compareAndSet(committed, next)) {
+            return false;
+        }
+        committed = next;
+        return true;
+    }
+
+    /** Queues the batch, waiting while too much is in flight. */
+    void submit() {
+        route.submit(BatchService.ID, request, this);
+    }
+
+    @Override
+    public void onSending() {
+        long sealed = seal();
+        Sink first = sink(0);
+        objection = first == null ? null : first.objection();
+        request.putInt(0, replyBytes(sealed))
+                .limit(objection == null ? requestBytes(sealed) : BatchService.HEADER_BYTES);
+    }
+
+    @Override
+    public void succeeded(ByteBuffer reply) {
+        if (objection != null) {
+            failed(objection);
+            return;
+        }
+        for (int count = operations(state.get()); told < count; told++) {
+            RuntimeException refusal = BatchService.readStatus(reply);
+            Sink sink = sink(told);
+            if (refusal != null) {
+                tell(sink, refusal);
+            } else if (sink != null) {
+                sink.succeeded(reply);
+            }
+        }
+        end();
+    }
+
+    @Override
+    public void failed(RuntimeException failure) {
+        for (int count = operations(seal()); told < count; told++) {
+            tell(sink(told), failure);
+        }
+        end();
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    /** Waits until the batch has ended and its futures are done, driving the network meanwhile. */
+    void await() {
+        if (!ended) {
+            Reply woken = new Reply();
+            if (enlist(woken)) {
+                route.await(woken);
+            }
+        }
+        publish();
+    }
+
+    private synchronized boolean enlist(Reply waiter) {
+        return !ended && waiters.add(waiter);
+    }
+
+    private void end() {
+        synchronized (this) {
+            ended = true;
+        }
+        if (!waiters.isEmpty()) {
+            // A waiter publishes, which saves it a switch of threads.
+            waiters.forEach(waiter -> waiter.succeeded(Wire.allocate(0)));
+        } else if (hasFutures()) {
+            lane.callbacks().execute(this::publish);
+        } else {
+            lane.forget(this);
+        }
+    }
+
+    /** Completes the futures. Several threads may do so at once, but never the one that is driving the network. */
+    private void publish() {
+        int count = sinks == NO_SINKS ? 0 : operations(state.get());
+        boolean allDone = true;
+        for (int index = 0; index < count; index++) {
+            Pending<?> future = future(index);
+            allDone &= future == null || future.publish(lane.callbacks());
+        }
+        for (int index = 0; index < count && !allDone; index++) {
+            Pending<?> future = future(index);
+            if (future != null) {
+                future.awaitPublished();
+            }
+        }
+        lane.forget(this);
+    }
+
+    private boolean hasFutures() {
+        for (int index = sinks == NO_SINKS ? 0 : operations(state.get()); index > 0; index--) {
+            if (future(index - 1) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void tell(@Nullable Sink sink, RuntimeException failure) {
+        if (sink == null) {
+            lane.keepForFlush(failure);
+        } else {
+            sink.failed(failure);
+        }
+    }
+
+    private long seal() {
+        return state.updateAndGet(current -> current | SEALED);
+    }
+
+    private @Nullable Sink sink(int index) {
+        @Nullable Sink[] all = sinks;
+        return all == NO_SINKS ? null : all[index];
+    }
+
+    private @Nullable Pending<?> future(int index) {
+        Sink sink = sink(index);
+        return sink == null ? null : sink.future();
+    }
+
+    private static int requestBytes(long state) {
+        return (int) state & FIELD;
+    }
+
+    private static int replyBytes(long state) {
+        return (int) (state >>> FIELD_BITS) & FIELD;
+    }
+
+    private static int operations(long state) {
+        return (int) (state >>> (2 * FIELD_BITS)) & FIELD;
+    }
+}

@@ -1,0 +1,116 @@
+package io.pgas.internal.rma;
+
+import io.pgas.InvalidPointerException;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.route.Route;
+import io.pgas.internal.route.Service;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a run of operations in order. One with a bad pointer is refused by itself, and the rest go on.
+ *
+ * <pre>
+ * request:  the reply's length if nothing is refused (i32), then operations: {@link Words}, pieces of a {@link Transfer},
+ *           or WATCH (u8) and a pointer (i64), whose result is a ticket of the word's bell (i32) and then the word (i64)
+ * reply:    for each operation, APPLIED (u8) and its result, or REFUSED (u8) and the reason (text)
+ * </pre>
+ */
+public final class BatchService implements Service {
+    public static final int ID = 8;
+
+    static final int HEADER_BYTES = Integer.BYTES;
+    static final int STATUS_BYTES = 1;
+    static final int MOST_REPLY_BYTES = Transfer.PIECE_BYTES + (8 << 10);
+
+    private static final int WATCH = 21;
+    private static final byte APPLIED = 0;
+    private static final byte REFUSED = 1;
+
+    private final FormattedHeap heap;
+
+    public BatchService(FormattedHeap heap) {
+        this.heap = heap;
+    }
+
+    /** Starts a request for one operation, which the caller appends. */
+    static ByteBuffer requestFor(int requestBytes, int resultBytes) {
+        return Wire.allocate(HEADER_BYTES + requestBytes).putInt(STATUS_BYTES + resultBytes);
+    }
+
+    /** Sends a request for one operation, and returns its result. */
+    static ByteBuffer call(Route route, ByteBuffer request) {
+        ByteBuffer reply = route.call(ID, request.flip());
+        InvalidPointerException refusal = readStatus(reply);
+        if (refusal != null) {
+            throw refusal;
+        }
+        return reply;
+    }
+
+    /** Arms a word's bell and then reads the word. */
+    static ByteBuffer watch(Route route, long pointer) {
+        ByteBuffer request = requestFor(1 + Long.BYTES, Integer.BYTES + Long.BYTES);
+        return call(route, request.put((byte) WATCH).putLong(pointer));
+    }
+
+    /** Consumes the next status of a reply, and returns the refusal if it is one. */
+    static @Nullable InvalidPointerException readStatus(ByteBuffer reply) {
+        return reply.get() == APPLIED ? null : new InvalidPointerException(Wire.getText(reply));
+    }
+
+    @Override
+    public ByteBuffer serve(ByteBuffer request) {
+        int needed = request.getInt();
+        if (needed < 0 || needed > MOST_REPLY_BYTES) {
+            throw new IllegalArgumentException("a batch asks for a reply of " + needed + " bytes");
+        }
+        ByteBuffer reply = Wire.allocate(needed);
+        int left = Batch.MOST_OPERATIONS;
+        while (request.hasRemaining()) {
+            if (--left < 0) {
+                throw new IllegalArgumentException("a batch has over " + Batch.MOST_OPERATIONS + " operations");
+            }
+            int status = reply.position();
+            try {
+                serveNext(request, reply.put(APPLIED));
+            } catch (InvalidPointerException refusal) {
+                needed += Short.BYTES + Wire.MAX_TEXT_BYTES;
+                reply.position(status);
+                if (needed > reply.capacity()) {
+                    reply = Wire.allocate(2 * needed).put(reply.flip());
+                }
+                Wire.putText(reply.put(REFUSED), String.valueOf(refusal.getMessage()));
+            }
+        }
+        return reply.flip();
+    }
+
+    /** Consumes the whole of an operation before it can be refused. */
+    private void serveNext(ByteBuffer request, ByteBuffer reply) {
+        int operation = Byte.toUnsignedInt(request.get());
+        long pointer = request.getLong();
+        checkOwner(heap, pointer);
+        if (operation >= Transfer.GET && operation <= Transfer.GET_AND_ACCUMULATE) {
+            Transfer.serve(heap, operation, pointer, request, reply);
+        } else if (operation == WATCH) {
+            reply.putInt(heap.bells().arm(Words.bellOf(pointer)));
+            reply.putLong(heap.access().word(WordOp.GET, pointer, 0, 0));
+        } else {
+            long previous = Words.serve(heap, operation, pointer, request);
+            if (Words.resultBytes(operation) != 0) {
+                reply.putLong(previous);
+            }
+        }
+    }
+
+    /** Refuses a request that names another rank's heap, which no caller in good order sends. */
+    public static void checkOwner(FormattedHeap heap, long pointer) {
+        if (PointerLayout.rank(pointer) != heap.rank()) {
+            throw new IllegalArgumentException(PointerLayout.describe(pointer) + " was sent to rank " + heap.rank());
+        }
+    }
+}

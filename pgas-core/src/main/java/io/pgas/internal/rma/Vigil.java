@@ -1,0 +1,43 @@
+package io.pgas.internal.rma;
+
+import io.pgas.internal.route.Route;
+
+/** Paces one wait for another rank's write. An interrupt does not end the wait; closing this sets the flag again. */
+public final class Vigil implements AutoCloseable {
+    private static final long LOOK_AROUND_NANOS = 50_000_000;
+
+    private final long start = System.nanoTime();
+    private long lookedAround = start;
+    private boolean interrupted;
+
+    public long elapsedNanos() {
+        return System.nanoTime() - start;
+    }
+
+    /** Tells whether to ask now if the awaited rank is still there. Short waits never do, since that may open a connection. */
+    public boolean isTimeToLookAround() {
+        long now = System.nanoTime();
+        if (now - lookedAround < LOOK_AROUND_NANOS) {
+            return false;
+        }
+        lookedAround = now;
+        return true;
+    }
+
+    /** Sleeps until a bell rings, for at most {@code nanos}, and not past the next time to look around. */
+    public void sleep(Route route, int bell, int ticket, long nanos) {
+        interrupted |= Thread.interrupted();
+        try {
+            route.awaitBell(bell, ticket, Math.min(nanos, LOOK_AROUND_NANOS));
+        } catch (InterruptedException kept) {
+            interrupted = true;
+        }
+    }
+
+    @Override
+    public void close() {
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.pgas.internal.rma;
+
+import io.pgas.RankUnavailableException;
+import io.pgas.internal.collective.Absence;
+import io.pgas.internal.collective.Peers;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.memory.Spinner;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.OptionalLong;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
+
+/**
+ * Waits until a word meets a condition. A signal rings the word's bell. Other writes do not, which keeps them fast, so a sleeper
+ * also looks again after an eighth of the time that it has waited so far.
+ */
+public final class WordWaits {
+    private static final int ANYBODY = -1;
+    private static final long SHORTEST_SLEEP_NANOS = 200_000;
+    private static final long LONGEST_SLEEP_NANOS = 20_000_000;
+
+    private final LongFunction<Route> routing;
+    private final Peers peers;
+    private final Spinner spinner = new Spinner();
+
+    public WordWaits(LongFunction<Route> routing, Peers peers) {
+        this.routing = routing;
+        this.peers = peers;
+    }
+
+    /** Returns the value that met the condition, or nothing once {@code nanos} have passed. */
+    public OptionalLong awaitFor(long pointer, LongPredicate condition, long nanos) {
+        return await(pointer, condition, nanos, ANYBODY);
+    }
+
+    /** Returns the value that met the condition, or throws once {@code writer} has gone. */
+    public long awaitFrom(long pointer, LongPredicate condition, int writer) {
+        return await(pointer, condition, Long.MAX_VALUE, writer).orElseThrow();
+    }
+
+    private OptionalLong await(long pointer, LongPredicate condition, long nanos, int writer) {
+        long start = System.nanoTime();
+        if (routing.apply(pointer).heap() instanceof FormattedHeap heap) {
+            do {
+                long value = heap.access().word(WordOp.GET, pointer, 0, 0);
+                if (condition.test(value)) {
+                    return OptionalLong.of(value);
+                }
+                if (nanos <= 0) {
+                    return OptionalLong.empty();
+                }
+            } while (spinner.spin(start));
+        }
+        return sleepUntil(pointer, condition, nanos, writer);
+    }
+
+    private OptionalLong sleepUntil(long pointer, LongPredicate condition, long nanos, int writer) {
+        try (Vigil vigil = new Vigil()) {
+            while (true) {
+                // Asked before the word is read: a rank completes its writes before it leaves.
+                Absence absence = writer != ANYBODY && vigil.isTimeToLookAround() ? peers.absenceOf(writer) : null;
+                long waited = vigil.elapsedNanos();
+                Route route = routing.apply(pointer);
+                ByteBuffer watched = BatchService.watch(route, pointer);
+                int ticket = watched.getInt();
+                long value = watched.getLong();
+                if (condition.test(value)) {
+                    return OptionalLong.of(value);
+                }
+                if (absence != null) {
+                    throw new RankUnavailableException(
+                            writer,
+                            RankUnavailableException.Outcome.NOT_APPLIED,
+                            peers.describe(absence) + ", so the awaited word, which holds " + value
+                                    + ", will not change");
+                }
+                if (waited >= nanos) {
+                    return OptionalLong.empty();
+                }
+                long sleep = Math.clamp(waited / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
+                vigil.sleep(route, Words.bellOf(pointer), ticket, Math.min(sleep, nanos - waited));
+            }
+        }
+    }
+}

@@ -28,6 +28,7 @@ public final class Program {
             // A killed JVM would leave its performance counters behind in /tmp.
             "-XX:-UsePerfData",
             QUICK_COMPILER));
+    private String classPath = System.getProperty("java.class.path");
     private boolean unprivileged;
 
     Program(Ranks ranks, String mainClass, List<String> arguments) {
@@ -73,6 +74,12 @@ public final class Program {
         return this;
     }
 
+    /** Replaces the test's own class path, except for {@link #asAnotherUser}. */
+    public Program classPath(String entries) {
+        classPath = entries;
+        return this;
+    }
+
     /** Turns on the optimizing compiler, which is off so that ranks start cheaply. */
     public Program optimized() {
         return withoutJvmOption(QUICK_COMPILER);
@@ -103,7 +110,7 @@ public final class Program {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmOptions);
         command.add("-cp");
-        command.add(unprivileged ? ranks.publicClassPath() : System.getProperty("java.class.path"));
+        command.add(unprivileged ? ranks.publicClassPath() : classPath);
         command.add(mainClass);
         command.addAll(arguments);
 

@@ -1,0 +1,90 @@
+package io.pgas.collections;
+
+import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.map.ByteMap;
+import io.pgas.collections.internal.map.KeyOp;
+import io.pgas.collections.internal.map.Pipeline;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Adds to the counters of a {@link GlobalMap} without waiting for the network. Additions to one remote key are summed here
+ * and sent in a pipeline; those to a mapped partition are applied at once. It buffers about a megabyte at most.
+ *
+ * <p>An adder is for one thread at a time: give each thread its own. An addition is applied once if the next {@link #flush}
+ * returns, and at most once otherwise. When any method throws because a rank is lost or full, some of the additions since
+ * the last flush may be missing; none is ever sent again.
+ *
+ * @param <K> the type of the keys
+ */
+public final class BufferedAdder<K> implements AutoCloseable {
+    private static final int MOST_BYTES = 1 << 20;
+    private static final int BYTES_PER_SUM = 160;
+
+    private final ByteMap map;
+    private final Codec<K> keyCodec;
+    private final Pipeline pipeline;
+    private final Map<ByteBuffer, long[]> sums = new HashMap<>();
+    private int bufferedBytes;
+    private boolean closed;
+
+    BufferedAdder(ByteMap map, Codec<K> keyCodec) {
+        this.map = map;
+        this.keyCodec = keyCodec;
+        this.pipeline = map.pipeline();
+    }
+
+    /**
+     * Adds to a key's value, as {@link GlobalMap#addAndGet} does, by the next flush at the latest. Waits only while too much
+     * is in flight, and may throw the failure of an earlier addition.
+     *
+     * @throws IllegalStateException if this adder is closed
+     */
+    public void add(K key, long delta) {
+        if (closed) {
+            throw new IllegalStateException("this adder is closed; ask the map for a new one");
+        }
+        byte[] bytes = Encodings.toStore(keyCodec, key, "key");
+        if (map.addIfMapped(bytes, delta)) {
+            return;
+        }
+        long[] sum = sums.get(ByteBuffer.wrap(bytes));
+        if (sum != null) {
+            sum[0] += delta;
+            return;
+        }
+        sums.put(ByteBuffer.wrap(bytes.clone()), new long[] {delta});
+        bufferedBytes += BYTES_PER_SUM + bytes.length;
+        if (bufferedBytes >= MOST_BYTES) {
+            send();
+        }
+    }
+
+    /** Waits until every addition so far has been applied, or throws the first failure among them. */
+    public void flush() {
+        send();
+        pipeline.close();
+    }
+
+    /** Flushes, and refuses further additions. */
+    @Override
+    public void close() {
+        closed = true;
+        flush();
+    }
+
+    private void send() {
+        for (Map.Entry<ByteBuffer, long[]> sum : sums.entrySet()) {
+            if (pipeline.hasFailed()) {
+                break;
+            }
+            pipeline.send(KeyOp.ADD, sum.getKey().array(), Codec.LONG.encode(sum.getValue()[0]));
+        }
+        sums.clear();
+        bufferedBytes = 0;
+        if (pipeline.hasFailed()) {
+            pipeline.close();
+        }
+    }
+}

@@ -1,0 +1,357 @@
+package io.pgas.collections;
+
+import static io.pgas.collections.internal.map.Partition.NOTHING;
+
+import io.pgas.Pgas;
+import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.map.ByteMap;
+import io.pgas.collections.internal.map.EntryView;
+import io.pgas.collections.internal.map.KeyOp;
+import io.pgas.collections.internal.map.KeyView;
+import io.pgas.collections.internal.map.Pipeline;
+import io.pgas.collections.internal.map.ValueView;
+import io.pgas.internal.route.Cluster;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock-free hash map outside the Java heap, partitioned over all ranks and shared by everybody who opens its name.
+ *
+ * <p><b>Contents.</b> Keys and values are stored as their codecs' bytes, up to 16 MiB each, and are equal when those bytes
+ * are. What you read is a copy. Storing null throws {@link NullPointerException} and storing too much throws {@link
+ * IllegalArgumentException}, with nothing changed; looking for either finds nothing.
+ *
+ * <p><b>Ordering.</b> Operations on one key are atomic and linearizable, from any thread of any process. Bulk operations are
+ * not atomic. Views, iterators and streams are weakly consistent and in no particular order: they give each entry that was
+ * present throughout exactly once, may or may not show other changes, and hold no resource.
+ *
+ * <p><b>Blocking.</b> An operation on one key waits for nobody where its partition is mapped, and otherwise takes one round
+ * trip, which does not heed interrupts. The functions of {@code compute}, {@code merge} and their kin run in the caller
+ * without a lock, and run again if the key changes meanwhile.
+ *
+ * <p><b>Failure.</b> An operation that needs a lost rank throws {@link io.pgas.RankUnavailableException}, and was applied at
+ * most once. One that stores a value in a full heap throws {@link io.pgas.OutOfGlobalMemoryException} and changes nothing;
+ * reads and removals still work. A process that dies in an operation leaves it whole or absent. After {@link #destroy}, or
+ * once the {@code Pgas} is closed, operations throw {@link IllegalStateException}.
+ *
+ * @param <K> the type of the keys
+ * @param <V> the type of the values
+ */
+public final class GlobalMap<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, V> {
+    private final String name;
+    private final ByteMap map;
+    private final Codec<K> keyCodec;
+    private final Codec<V> valueCodec;
+    private final boolean holdsLongs;
+    private final Set<K> keys;
+    private final Collection<V> values;
+    private final Set<Entry<K, V>> entries;
+
+    private GlobalMap(Cluster cluster, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
+        this.name = name;
+        this.map = new ByteMap(cluster, name, keyCodec, valueCodec);
+        this.keyCodec = keyCodec;
+        this.valueCodec = valueCodec;
+        this.holdsLongs = valueCodec == Codec.LONG;
+        this.keys = new KeyView<>(map, keyCodec);
+        this.values = new ValueView<>(map, valueCodec);
+        this.entries = new EntryView<>(map.everyRank(), keyCodec, valueCodec);
+    }
+
+    /**
+     * Opens the map of that name, creating an empty one if there is none. This is not a collective call: any rank may make
+     * it at any time. The caller that creates the map waits for every rank to have started. A handle is thread-safe and
+     * needs no closing.
+     *
+     * @param name 1 to 255 characters, in one namespace with queues and lists
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind of structure or other codecs
+     */
+    public static <K, V> GlobalMap<K, V> open(Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
+        return new GlobalMap<>(
+                (Cluster) Objects.requireNonNull(pgas, "pgas"),
+                Objects.requireNonNull(name, "name"),
+                Objects.requireNonNull(keyCodec, "keyCodec"),
+                Objects.requireNonNull(valueCodec, "valueCodec"));
+    }
+
+    /** Returns the name by which this map was opened. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the rank whose partition holds, or would hold, a key. */
+    public int rankOf(K key) {
+        return map.rankOf(keyBytes(key));
+    }
+
+    @Override
+    public @Nullable V get(@Nullable Object key) {
+        byte[] bytes = Encodings.toFind(keyCodec, key);
+        return bytes == null ? null : decode(map.get(bytes));
+    }
+
+    @Override
+    public boolean containsKey(@Nullable Object key) {
+        return keys.contains(key);
+    }
+
+    /** Reads the whole map until it finds the value. */
+    @Override
+    public boolean containsValue(@Nullable Object value) {
+        return values.contains(value);
+    }
+
+    @Override
+    public @Nullable V put(K key, V value) {
+        return decode(map.apply(KeyOp.PUT, keyBytes(key), valueBytes(value), NOTHING));
+    }
+
+    /** Puts without fetching the previous value. */
+    public void set(K key, V value) {
+        map.apply(KeyOp.SET, keyBytes(key), valueBytes(value), NOTHING);
+    }
+
+    @Override
+    public @Nullable V putIfAbsent(K key, V value) {
+        return decode(map.apply(KeyOp.PUT_IF_ABSENT, keyBytes(key), valueBytes(value), NOTHING));
+    }
+
+    @Override
+    public @Nullable V replace(K key, V value) {
+        return decode(map.apply(KeyOp.REPLACE, keyBytes(key), valueBytes(value), NOTHING));
+    }
+
+    @Override
+    public boolean replace(K key, V oldValue, V newValue) {
+        return map.apply(KeyOp.REPLACE_IF, keyBytes(key), valueBytes(newValue), valueBytes(oldValue)) != null;
+    }
+
+    @Override
+    public @Nullable V remove(@Nullable Object key) {
+        byte[] bytes = Encodings.toFind(keyCodec, key);
+        return bytes == null ? null : decode(map.apply(KeyOp.REMOVE, bytes, NOTHING, NOTHING));
+    }
+
+    @Override
+    public boolean remove(@Nullable Object key, @Nullable Object value) {
+        byte[] bytes = Encodings.toFind(keyCodec, key);
+        byte[] expected = Encodings.toFind(valueCodec, value);
+        return bytes != null && expected != null && map.apply(KeyOp.REMOVE_IF, bytes, NOTHING, expected) != null;
+    }
+
+    @Override
+    public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+        Objects.requireNonNull(function, "function");
+        return update(key, old -> function.apply(key, old));
+    }
+
+    @Override
+    public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+        Objects.requireNonNull(function, "function");
+        return update(key, old -> old == null ? null : function.apply(key, old));
+    }
+
+    /** Takes at least two round trips. For counters, {@link #addAndGet} takes one and never retries over the network. */
+    @Override
+    public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+        Objects.requireNonNull(value, "value");
+        Objects.requireNonNull(function, "function");
+        return update(key, old -> old == null ? value : function.apply(old, value));
+    }
+
+    @Override
+    public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
+        Objects.requireNonNull(function, "function");
+        for (K key : keys) {
+            update(key, old -> old == null ? null : Objects.requireNonNull(function.apply(key, old), "new value"));
+        }
+    }
+
+    /**
+     * Atomically adds to a key's value, which counts as zero if absent, and returns the sum. Overflow wraps around.
+     *
+     * @throws UnsupportedOperationException unless the value codec is {@link Codec#LONG}
+     */
+    public long addAndGet(K key, long delta) {
+        requireLongs();
+        return map.add(keyBytes(key), delta);
+    }
+
+    /**
+     * Returns a new adder, for one thread's many additions whose sums it does not need.
+     *
+     * @throws UnsupportedOperationException unless the value codec is {@link Codec#LONG}
+     */
+    public BufferedAdder<K> bufferedAdder() {
+        requireLongs();
+        return new BufferedAdder<>(map, keyCodec);
+    }
+
+    /**
+     * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in the order
+     * in which it started them. The future is already complete where the partition is mapped; otherwise it completes on
+     * another thread, where dependent actions may call this library. Cancelling it does not withdraw the operation.
+     */
+    public CompletableFuture<@Nullable V> getAsync(K key) {
+        return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, this::decode);
+    }
+
+    /**
+     * Starts a {@link #put}, in the manner of {@link #getAsync}. The future gives the previous value. A null or oversized key
+     * or value is refused by this call; every other failure arrives through the future.
+     */
+    public CompletableFuture<@Nullable V> putAsync(K key, V value) {
+        return map.<@Nullable V>applyAsync(KeyOp.PUT, keyBytes(key), valueBytes(value), this::decode);
+    }
+
+    /** Reads many keys in a pipeline, each atomically. Returns a new map of those that were present, in the order given. */
+    public Map<K, V> getAll(Collection<? extends K> wanted) {
+        List<K> asked = new ArrayList<>(wanted);
+        byte[] @Nullable [] found = new byte[asked.size()][];
+        try (Pipeline pipeline = map.pipeline()) {
+            for (int index = 0; index < found.length && !pipeline.hasFailed(); index++) {
+                int place = index;
+                byte[] key = Encodings.toFind(keyCodec, asked.get(index));
+                if (key != null) {
+                    pipeline.get(key, value -> found[place] = value);
+                }
+            }
+        }
+        Map<K, V> result = LinkedHashMap.newLinkedHashMap(found.length);
+        for (int index = 0; index < found.length; index++) {
+            V value = decode(found[index]);
+            if (value != null) {
+                result.put(asked.get(index), value);
+            }
+        }
+        return result;
+    }
+
+    /**
+     * Puts many entries in a pipeline, each atomically. All are encoded first, so a null or oversized one changes nothing. If
+     * a rank is lost or full, any of the entries may have been put.
+     */
+    @Override
+    public void putAll(Map<? extends K, ? extends V> source) {
+        List<byte[]> encoded = new ArrayList<>();
+        source.forEach((key, value) -> {
+            encoded.add(keyBytes(key));
+            encoded.add(valueBytes(value));
+        });
+        try (Pipeline pipeline = map.pipeline()) {
+            for (int index = 0; index < encoded.size() && !pipeline.hasFailed(); index += 2) {
+                pipeline.send(KeyOp.SET, encoded.get(index), encoded.get(index + 1));
+            }
+        }
+    }
+
+    /** Returns {@link #mappingCount}, or {@link Integer#MAX_VALUE} if that is less. */
+    @Override
+    public int size() {
+        return entries.size();
+    }
+
+    /**
+     * Adds up the partitions' counts, one rank after another. The sum is exact while nobody writes, except that each thread
+     * that was killed while inserting or removing may have left it one too high.
+     */
+    public long mappingCount() {
+        return map.everyRank().count();
+    }
+
+    /** Looks for an entry, so it is right even where the count is too high. */
+    @Override
+    public boolean isEmpty() {
+        return entries.isEmpty();
+    }
+
+    /** Removes the entries page by page. Those put meanwhile may stay. */
+    @Override
+    public void clear() {
+        entries.clear();
+    }
+
+    @Override
+    public Set<K> keySet() {
+        return keys;
+    }
+
+    @Override
+    public Collection<V> values() {
+        return values;
+    }
+
+    @Override
+    public Set<Entry<K, V>> entrySet() {
+        return entries;
+    }
+
+    /**
+     * Returns a view, like {@link #entrySet}, of the entries in this rank's own partition. Using it sends nothing, and the
+     * views of all ranks together hold each entry once. In a client it is empty.
+     */
+    public Set<Entry<K, V>> localEntrySet() {
+        return new EntryView<>(map.ownRank(), keyCodec, valueCodec);
+    }
+
+    /**
+     * Ends this map for everybody, gives its memory back and frees its name. Operations in flight finish or throw, and later
+     * ones throw {@link IllegalStateException} on every handle. Calling it again does nothing, even to a new map of this name.
+     *
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; destroying or opening the name again finishes
+     */
+    public void destroy() {
+        map.destroy();
+    }
+
+    /** Compares with the bytes that it read, so a function may change the object that it is given. */
+    private @Nullable V update(K key, UnaryOperator<@Nullable V> function) {
+        byte[] bytes = keyBytes(key);
+        byte[] old = map.get(bytes);
+        while (true) {
+            V next = function.apply(old == null ? null : valueCodec.decode(old.clone()));
+            if (old == null) {
+                old = next == null ? null : map.apply(KeyOp.PUT_IF_ABSENT, bytes, valueBytes(next), NOTHING);
+                if (old == null) {
+                    return next;
+                }
+            } else if (next == null
+                    ? map.apply(KeyOp.REMOVE_IF, bytes, NOTHING, old) != null
+                    : map.apply(KeyOp.REPLACE_IF, bytes, valueBytes(next), old) != null) {
+                return next;
+            } else {
+                old = map.get(bytes);
+            }
+        }
+    }
+
+    private void requireLongs() {
+        if (!holdsLongs) {
+            throw new UnsupportedOperationException("the map \"" + name + "\" has the value codec " + valueCodec.id()
+                    + ", and only Codec.LONG can be added to; use merge instead");
+        }
+    }
+
+    private byte[] keyBytes(K key) {
+        return Encodings.toStore(keyCodec, key, "key");
+    }
+
+    private byte[] valueBytes(V value) {
+        return Encodings.toStore(valueCodec, value, "value");
+    }
+
+    private @Nullable V decode(byte @Nullable [] value) {
+        return value == null ? null : valueCodec.decode(value);
+    }
+}

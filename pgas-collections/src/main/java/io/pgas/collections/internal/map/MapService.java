@@ -1,0 +1,160 @@
+package io.pgas.collections.internal.map;
+
+import io.pgas.collections.internal.Wire;
+import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Service;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Partition}'s operations for callers that cannot map it, and owns their messages.
+ *
+ * <pre>
+ * request   action:1 | the pool's token:8 | ...                    reply
+ *   KEY     op:1 | hash:8 | key | value | expected value           nothing for null, or 1:1 | the result's bytes
+ *   COUNT                                                          count:8
+ *   PAGE    from:8 | most items:4 | with values:4                  next:8 | any number of (hash:8 | key | value)
+ *   CLEAR   from:8                                                 next:8
+ * </pre>
+ */
+final class MapService implements Service {
+    static final int ID = 17;
+
+    /** Bounds the time for which one request keeps the owner from the others. */
+    static final int MOST_PAGE_ITEMS = 1024;
+
+    /** The order is part of the wire format. */
+    private enum Action {
+        KEY,
+        COUNT,
+        PAGE,
+        CLEAR
+    }
+
+    private static final Action[] ACTIONS = Action.values();
+    private static final KeyOp[] OPS = KeyOp.values();
+
+    private final Pools pools;
+
+    /** A racy cache of an immutable object. */
+    private @Nullable Partition lastUsed;
+
+    MapService(Pools pools) {
+        this.pools = pools;
+    }
+
+    static ByteBuffer keyRequest(long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+        int bytes = 1 + Long.BYTES + Wire.sizeOf(key) + Wire.sizeOf(value) + Wire.sizeOf(expected);
+        ByteBuffer request =
+                Wire.putConstant(request(Action.KEY, token, bytes), op).putLong(hash);
+        Wire.putBytes(request, key);
+        Wire.putBytes(request, value);
+        return Wire.putBytes(request, expected).flip();
+    }
+
+    static byte @Nullable [] readResult(ByteBuffer reply) {
+        if (!reply.hasRemaining()) {
+            return null;
+        }
+        byte[] result = new byte[reply.remaining() - 1];
+        reply.get(reply.position() + 1, result);
+        return result;
+    }
+
+    static ByteBuffer countRequest(long token) {
+        return request(Action.COUNT, token, 0).flip();
+    }
+
+    static ByteBuffer pageRequest(long token, long from, int mostItems, boolean withValues) {
+        return request(Action.PAGE, token, Long.BYTES + 2 * Integer.BYTES)
+                .putLong(from)
+                .putInt(mostItems)
+                .putInt(withValues ? 1 : 0)
+                .flip();
+    }
+
+    static Page readPage(ByteBuffer reply) {
+        long next = Wire.getLong(reply);
+        List<Page.Item> items = new ArrayList<>();
+        while (reply.hasRemaining()) {
+            items.add(new Page.Item(Wire.getLong(reply), Wire.getBytes(reply), Wire.getBytes(reply)));
+        }
+        return new Page(items, next);
+    }
+
+    static ByteBuffer clearRequest(long token, long from) {
+        return request(Action.CLEAR, token, Long.BYTES).putLong(from).flip();
+    }
+
+    @Override
+    public ByteBuffer serve(ByteBuffer request) {
+        Action action = Wire.getConstant(request, ACTIONS);
+        Partition partition = partition(Wire.getLong(request));
+        return switch (action) {
+            case KEY ->
+                resultReply(partition.apply(
+                        Wire.getConstant(request, OPS),
+                        Wire.getLong(request),
+                        operand(request),
+                        operand(request),
+                        operand(request)));
+            case COUNT -> longReply(partition.count());
+            case PAGE ->
+                pageReply(partition.page(
+                        Wire.getLong(request),
+                        Math.clamp(Wire.getInt(request), 1, MOST_PAGE_ITEMS),
+                        Wire.getInt(request) != 0));
+            case CLEAR -> longReply(partition.clearPage(Wire.getLong(request), MOST_PAGE_ITEMS));
+        };
+    }
+
+    private Partition partition(long token) {
+        Partition partition = lastUsed;
+        if (partition == null || partition.pool().token() != token) {
+            partition = new Partition(pools.open(token, Kind.MAP.poolKind()), BucketGeometry.STANDARD);
+            lastUsed = partition;
+        }
+        return partition;
+    }
+
+    private static ByteBuffer request(Action action, long token, int moreBytes) {
+        return Wire.putConstant(Wire.allocate(1 + Long.BYTES + moreBytes), action)
+                .putLong(token);
+    }
+
+    private static byte[] operand(ByteBuffer request) {
+        byte[] bytes = Wire.getBytes(request);
+        if (bytes.length > Encodings.MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    "a key or value has at most " + Encodings.MAX_BYTES + " bytes, not " + bytes.length);
+        }
+        return bytes;
+    }
+
+    private static ByteBuffer resultReply(byte @Nullable [] result) {
+        return result == null
+                ? Wire.wrap(Partition.NOTHING)
+                : Wire.allocate(1 + result.length).put((byte) 1).put(result).flip();
+    }
+
+    private static ByteBuffer longReply(long value) {
+        return Wire.allocate(Long.BYTES).putLong(value).flip();
+    }
+
+    private static ByteBuffer pageReply(Page page) {
+        int bytes = Long.BYTES;
+        for (Page.Item item : page.items()) {
+            bytes += Long.BYTES + Wire.sizeOf(item.key()) + Wire.sizeOf(item.value());
+        }
+        ByteBuffer reply = Wire.allocate(bytes).putLong(page.next());
+        for (Page.Item item : page.items()) {
+            Wire.putBytes(reply.putLong(item.hash()), item.key());
+            Wire.putBytes(reply, item.value());
+        }
+        return reply.flip();
+    }
+}

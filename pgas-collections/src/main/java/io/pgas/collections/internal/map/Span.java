@@ -1,0 +1,79 @@
+package io.pgas.collections.internal.map;
+
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+/** A map's partitions on the ranks from {@code firstRank} up to, but not including, {@code endRank}. */
+public record Span(ByteMap map, int firstRank, int endRank) {
+    private static final int FIRST_PAGE_ITEMS = 16;
+
+    public boolean covers(byte[] key) {
+        int rank = map.rankOf(key);
+        return rank >= firstRank && rank < endRank;
+    }
+
+    public long count() {
+        long count = 0;
+        for (int rank = firstRank; rank < endRank; rank++) {
+            count += map.count(rank);
+        }
+        return count;
+    }
+
+    public int size() {
+        return (int) Math.min(count(), Integer.MAX_VALUE);
+    }
+
+    /** A count is never too low but may be too high, so only zero is taken on trust. */
+    public boolean isEmpty() {
+        for (int rank = firstRank; rank < endRank; rank++) {
+            if (map.count(rank) > 0
+                    && new Span(map, rank, rank + 1).items(false).hasNext()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public void clear() {
+        for (int rank = firstRank; rank < endRank; rank++) {
+            long from = 0;
+            do {
+                from = map.clearPage(rank, from);
+            } while (from != 0);
+        }
+    }
+
+    /** Iterates by pages, holding nothing in the heaps between them. Pages start small, for callers that stop early. */
+    public Iterator<Page.Item> items(boolean withValues) {
+        return new Iterator<>() {
+            private int rank = firstRank;
+            private long from;
+            private int pageItems = FIRST_PAGE_ITEMS;
+            private Iterator<Page.Item> fetched = Collections.emptyIterator();
+
+            @Override
+            public boolean hasNext() {
+                while (!fetched.hasNext() && rank < endRank) {
+                    Page page = map.page(rank, from, pageItems, withValues);
+                    pageItems = Math.min(4 * pageItems, MapService.MOST_PAGE_ITEMS);
+                    fetched = page.items().iterator();
+                    from = page.next();
+                    if (from == 0) {
+                        rank++;
+                    }
+                }
+                return fetched.hasNext();
+            }
+
+            @Override
+            public Page.Item next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                return fetched.next();
+            }
+        };
+    }
+}

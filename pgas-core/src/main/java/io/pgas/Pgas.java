@@ -3,6 +3,7 @@ package io.pgas;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * This process's membership of a cluster. Thread-safe; several may share a JVM.
@@ -10,7 +11,8 @@ import java.util.List;
  * <p>Every rank must make the same collective calls in the same order, one at a time. A collective waits for as long as the
  * other ranks live, and does not heed interrupts. It throws {@link RankUnavailableException} if a rank was lost or closed
  * before taking part, or did not answer over Aeron by the deadline, and so does every later one; it throws {@link PgasException}
- * on every rank if they made different calls.
+ * on every rank if they made different calls. Only a job has collectives: in a service, whose ranks come and go, they throw
+ * {@link UnsupportedOperationException}.
  */
 public sealed interface Pgas extends AutoCloseable permits RunningRank {
     /** Joins with the settings in the environment; with none, as a cluster of one. See {@link #join(PgasConfig)}. */
@@ -19,7 +21,9 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
     }
 
     /**
-     * Sets up this rank's heap and makes it reachable. Does not wait for peers: the first call that needs one does.
+     * Sets up this rank's heap and makes it reachable. Does not wait for peers: the first call that needs one does. A rank
+     * of a service reopens the heap that it had, with its named structures whole and its segments detached. Only a client that
+     * was not told the cluster's size waits here, until the timeout, to learn it.
      *
      * @throws PgasException if the system, the directory, the address or the rank's number cannot be used
      */
@@ -27,7 +31,7 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
         return Startup.join(config.settings());
     }
 
-    /** Returns this rank's number, from 0 to {@code size() - 1}. */
+    /** Returns this rank's number, from 0 to {@code size() - 1}, or -1 in a client. */
     int rank();
 
     /** Returns the number of ranks in the cluster. */
@@ -41,6 +45,7 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      *
      * @param bytes from 0 to just under 32 GiB
      * @throws OutOfGlobalMemoryException if there is no room; everything else goes on working
+     * @throws UnsupportedOperationException in a client, which has no heap
      */
     Segment attach(long bytes);
 
@@ -64,8 +69,19 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
     List<GlobalPtr> allGather(GlobalPtr pointer);
 
     /**
-     * Leaves the cluster. Completes the operations in flight, then keeps serving this rank's memory until every rank has closed or
-     * is lost; the last to go removes the files. Other calls then throw {@link IllegalStateException}; closing again does nothing.
+     * Tells a listener the latest news of each rank, this one included, and then every change. A service watches all its ranks; a
+     * job reports a rank as up at first contact, and as down if it is lost. Listeners are called one at a time and in order, on a
+     * thread of their own, and may block and use this {@code Pgas}. What they throw is logged.
+     */
+    void addMembershipListener(Consumer<? super MembershipEvent> listener);
+
+    /** Stops telling a listener. A call to it that has begun may still be running. */
+    void removeMembershipListener(Consumer<? super MembershipEvent> listener);
+
+    /**
+     * Leaves the cluster, after completing the operations in flight. A rank of a job keeps serving its memory until every rank has
+     * closed or is lost, and the last to go removes the files. A rank of a service then returns, and its heap stays. Other calls
+     * then throw {@link IllegalStateException}; closing again does nothing.
      *
      * @throws PgasException after leaving, if a non-blocking operation has failed and no flush has thrown that
      */

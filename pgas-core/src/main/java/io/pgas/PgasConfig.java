@@ -21,6 +21,14 @@ public final class PgasConfig {
         AERON
     }
 
+    /** How long a cluster's data lives. */
+    public enum Mode {
+        /** The ranks run once, together, and their heaps go when the last has closed. */
+        JOB,
+        /** Ranks and clients come and go, and each rank's heap stays for its next start. */
+        SERVICE
+    }
+
     private final Settings settings;
 
     private PgasConfig(Settings settings) {
@@ -75,6 +83,24 @@ public final class PgasConfig {
         /** Sets this rank's number ({@code PGAS_RANK}). */
         public Builder rank(int rank) {
             return set(Setting.RANK, rank);
+        }
+
+        /** Sets how long the data lives ({@code PGAS_MODE}); by default {@link Mode#JOB}. */
+        public Builder mode(Mode mode) {
+            return set(Setting.MODE, mode);
+        }
+
+        /** Makes this a client of a service ({@code PGAS_RANK=client}): it has no heap, and needs no size. */
+        public Builder client() {
+            return set(Setting.RANK, "client");
+        }
+
+        /**
+         * Lets a rank of a service go on without a heap that it has lost ({@code PGAS_ACCEPT_LOSS}). The value is in the error
+         * that reports the loss, and accepts no other.
+         */
+        public Builder acceptLoss(String loss) {
+            return set(Setting.ACCEPT_LOSS, loss);
         }
 
         /** Sets the number of ranks ({@code PGAS_SIZE}), at most 1,024. */

@@ -92,6 +92,11 @@ final class AeronLink implements Transport.Link {
     }
 
     @Override
+    public boolean isRefused() {
+        return outlet != null && outlet.socket().refused();
+    }
+
+    @Override
     public void close() {
         closed = true;
     }

@@ -4,7 +4,7 @@ import io.pgas.internal.route.Route;
 import org.jspecify.annotations.Nullable;
 
 /** What collectives need to know of the other ranks. */
-public interface Peers {
+public interface Peers extends Absences {
     /** Returns the route to a rank, waiting for first contact. */
     Route route(int rank);
 
@@ -15,20 +15,6 @@ public interface Peers {
     /** Looks for a rank that keeps the collective of that number from completing, and starts watching the awaited one. */
     @Nullable
     Absence findAbsence(int awaited, long sequence);
-
-    /** Tells whether a rank has closed or is lost, and starts watching it. */
-    @Nullable
-    Absence absenceOf(int rank);
-
-    /** Says what became of a rank, in words that follow its number. */
-    default String describe(Absence absence) {
-        String loss = loss(absence.rank());
-        return loss != null ? loss : absence.lost() ? "is lost, or did not answer" : "has closed or failed";
-    }
-
-    /** Says why a rank is lost, if this rank knows. */
-    @Nullable
-    String loss(int rank);
 
     /** Records that this rank has delivered all its messages of a collective. */
     void onCompleted(long sequence);

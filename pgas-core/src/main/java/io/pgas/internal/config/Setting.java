@@ -22,6 +22,7 @@ public enum Setting {
     ALLOW_INSECURE,
     TIMEOUT,
     HEAP_LIMIT,
+    ACCEPT_LOSS,
     MTU;
 
     private static final String PREFIX = "PGAS_";

@@ -1,6 +1,7 @@
 package io.pgas.internal.config;
 
 import io.pgas.PgasConfig;
+import io.pgas.internal.heap.HeapId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -10,8 +11,12 @@ import org.jspecify.annotations.Nullable;
  * A rank's settings, checked and with their defaults.
  *
  * @param cluster null for a cluster of one that nobody named, which gets a new name at each join
+ * @param rank -1 for a client
+ * @param size 0 for a client that is to learn it
  * @param directory null if the user chose none
  * @param networked whether any peer may need Aeron
+ * @param bind the wildcard with nothing to advertise, for a client that is to take the address that leads to its seeds
+ * @param acceptedLoss the {@link HeapId} of this rank's heap whose loss the operator has accepted, or 0
  * @param heapLimit 0 for the default
  * @param mtu 0 to choose by destination
  */
@@ -19,6 +24,7 @@ public record Settings(
         @Nullable String cluster,
         int rank,
         int size,
+        boolean service,
         @Nullable Path directory,
         PgasConfig.Transport transport,
         int hosts,
@@ -28,19 +34,24 @@ public record Settings(
         @Nullable HostAndPort advertise,
         @Nullable Path secretFile,
         Duration timeout,
+        long acceptedLoss,
         long heapLimit,
         int mtu) {
 
-    /** Tells whether a peer that shares this rank's directory is to be mapped. */
-    public boolean maps(int peer) {
-        return transport != PgasConfig.Transport.AERON && peer * hosts / size == rank * hosts / size;
+    public boolean isClient() {
+        return rank < 0;
     }
 
-    /** Returns the address that peers are told, once the transport has its port. */
-    public HostAndPort advertised(int boundPort) {
+    /** Tells whether a peer that shares this rank's directory is to be mapped. */
+    public boolean maps(int peer) {
+        return transport != PgasConfig.Transport.AERON && (isClient() || peer * hosts / size == rank * hosts / size);
+    }
+
+    /** Returns the address that peers are told, once the transport listens. */
+    public HostAndPort advertised(HostAndPort bound) {
         if (advertise == null) {
-            return new HostAndPort(bind.host(), boundPort);
+            return bound;
         }
-        return advertise.port() == 0 ? new HostAndPort(advertise.host(), boundPort) : advertise;
+        return advertise.port() == 0 ? new HostAndPort(advertise.host(), bound.port()) : advertise;
     }
 }

@@ -7,6 +7,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,41 +30,40 @@ public final class SettingsParser {
     }
 
     private Settings settings() {
-        choice(Setting.MODE, List.of("job"));
-        if (values.containsKey(Setting.RANK) && !values.containsKey(Setting.SIZE)) {
-            throw new PgasException("PGAS_RANK is set but PGAS_SIZE is not; set it to the number of ranks");
+        boolean client = "client".equalsIgnoreCase(values.get(Setting.RANK));
+        boolean service = choice(Setting.MODE, client ? List.of("service", "job") : List.of("job", "service"))
+                .equals("service");
+        if (client && !service) {
+            throw new PgasException("PGAS_RANK is client, but only a service has clients; set PGAS_MODE=service");
         }
-        int size = number(Setting.SIZE, 1, 1, PointerLayout.MAX_RANKS);
-        if (size > 1 && !values.containsKey(Setting.RANK)) {
-            throw new PgasException(
-                    "PGAS_SIZE is set but PGAS_RANK is not; set it to a number from 0 to " + (size - 1));
-        }
-        int rank = number(Setting.RANK, 0, 0, size - 1);
+        int size = number(Setting.SIZE, client ? 0 : 1, 1, PointerLayout.MAX_RANKS);
+        int rank = client ? -1 : rank(size);
         PgasConfig.Transport transport = PgasConfig.Transport.valueOf(
                 choice(Setting.TRANSPORT, List.of("auto", "shm", "aeron")).toUpperCase(Locale.ROOT));
-        int hosts = number(Setting.HOSTS, 1, 1, size);
+        int hosts = number(Setting.HOSTS, 1, 1, size == 0 ? PointerLayout.MAX_RANKS : size);
         if (hosts > 1 && transport == PgasConfig.Transport.SHM) {
             throw new PgasException(
                     "PGAS_HOSTS is " + hosts + ", but PGAS_TRANSPORT=shm cannot cross hosts; set it to auto");
         }
         List<HostAndPort> seeds = seeds();
         boolean networked = transport != PgasConfig.Transport.SHM
-                && size > 1
+                && (size > 1 || service)
                 && (transport == PgasConfig.Transport.AERON
-                        || hosts > 1
+                        || (hosts > 1 && !client)
                         || !seeds.isEmpty()
                         || values.containsKey(Setting.BIND));
-        HostAndPort bind = bind(rank < seeds.size() ? seeds.get(rank) : null);
+        HostAndPort bind = client ? clientBind(seeds) : bind(rank < seeds.size() ? seeds.get(rank) : null);
         HostAndPort advertise = address(Setting.ADVERTISE);
         boolean insecure =
                 choice(Setting.ALLOW_INSECURE, List.of("false", "true")).equals("true");
         if (networked) {
-            checkReachable(bind, advertise, seeds, insecure || values.containsKey(Setting.SECRET_FILE));
+            checkReachable(bind, advertise, seeds, client, insecure || values.containsKey(Setting.SECRET_FILE));
         }
         return new Settings(
-                cluster(size),
+                cluster(size == 1 && !service),
                 rank,
                 size,
+                service,
                 path(Setting.DIR),
                 transport,
                 hosts,
@@ -73,14 +73,50 @@ public final class SettingsParser {
                 advertise,
                 path(Setting.SECRET_FILE),
                 timeout(),
+                acceptedLoss(rank),
                 heapLimit(),
                 mtu());
     }
 
-    private @Nullable String cluster(int size) {
+    private int rank(int size) {
+        if (values.containsKey(Setting.RANK) && !values.containsKey(Setting.SIZE)) {
+            throw new PgasException("PGAS_RANK is set but PGAS_SIZE is not; set it to the number of ranks");
+        }
+        if (size > 1 && !values.containsKey(Setting.RANK)) {
+            throw new PgasException(
+                    "PGAS_SIZE is set but PGAS_RANK is not; set it to a number from 0 to " + (size - 1));
+        }
+        return (int) quantity(
+                Setting.RANK, 0, Map.of("", 1L), 0, size - 1, "a number from 0 to " + (size - 1) + ", or client");
+    }
+
+    /** The value names its rank, so that all ranks can be given the same settings. */
+    private long acceptedLoss(int rank) {
+        String text = values.get(Setting.ACCEPT_LOSS);
+        if (text == null) {
+            return 0;
+        }
+        long accepted = 0;
+        for (String loss : text.split("[,\\s]+", -1)) {
+            if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}")) {
+                throw Setting.ACCEPT_LOSS.refuse(text, "what the error about the lost heap gave, like 2/00005c1e09a7b3d1");
+            }
+            if (loss.startsWith(rank + "/")) {
+                accepted = HexFormat.fromHexDigitsToLong(loss.substring(loss.indexOf('/') + 1));
+            }
+        }
+        return accepted;
+    }
+
+    private HostAndPort clientBind(List<HostAndPort> seeds) {
+        boolean local = seeds.stream().allMatch(HostAndPort::isLoopback);
+        return local || values.containsKey(Setting.BIND) ? bind(null) : new HostAndPort("0.0.0.0", 0);
+    }
+
+    private @Nullable String cluster(boolean alone) {
         String name = values.get(Setting.CLUSTER);
         if (name == null) {
-            return size == 1 ? null : "default";
+            return alone ? null : "default";
         }
         if (!name.matches("[A-Za-z0-9._-]{1,100}")) {
             throw Setting.CLUSTER.refuse(name, "1 to 100 letters, digits, dots, dashes or underscores");
@@ -116,14 +152,14 @@ public final class SettingsParser {
     }
 
     private static void checkReachable(
-            HostAndPort bind, @Nullable HostAndPort advertise, List<HostAndPort> seeds, boolean mayLeaveLoopback) {
+            HostAndPort bind, @Nullable HostAndPort advertise, List<HostAndPort> seeds, boolean client, boolean mayLeaveLoopback) {
         if (!bind.isLoopback() && !mayLeaveLoopback) {
             throw new PgasException(
                     "listening on " + bind.host() + " would let anyone on that network read and write this"
                             + " rank's memory; set PGAS_SECRET_FILE to a file written by 'pgas keygen', or, if the network is trusted,"
                             + " set PGAS_ALLOW_INSECURE=true");
         }
-        if (advertise == null ? bind.isWildcard() : advertise.isWildcard()) {
+        if (advertise == null ? bind.isWildcard() && !client : advertise.isWildcard()) {
             throw new PgasException("peers cannot send to a wildcard address; set PGAS_ADVERTISE to the name or address"
                     + " by which they reach this host");
         }

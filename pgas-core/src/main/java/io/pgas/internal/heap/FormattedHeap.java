@@ -40,6 +40,11 @@ public final class FormattedHeap implements Heap {
         return memory.getLongVolatile(HeapHeader.INCARNATION);
     }
 
+    /** Returns the most bytes that may be reserved. */
+    public long limit() {
+        return memory.getLongVolatile(HeapHeader.LIMIT);
+    }
+
     @Override
     public int rank() {
         return header.rank();

@@ -6,7 +6,9 @@ import io.pgas.PgasException;
 import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A heap in a file, mapped until it is closed. */
 public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoCloseable {
@@ -40,6 +42,15 @@ public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoC
         }
     }
 
+    /** Reads a heap's header and changes nothing. Returns null if there is no such file. */
+    public static @Nullable HeapHeader peek(Path path) throws IOException {
+        try (SharedFile file = SharedFile.open(path)) {
+            return readHeader(file);
+        } catch (NoSuchFileException absent) {
+            return null;
+        }
+    }
+
     private static HeapHeader readHeader(SharedFile file) throws IOException {
         long length = file.length();
         if (length >= HeapHeader.CONTROL_BYTES) {
@@ -52,6 +63,15 @@ public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoC
         }
         throw new PgasException(
                 file.path() + " has been cut short, to " + length + " bytes; restore it from a copy, or remove it");
+    }
+
+    /** Tells whether the file has been removed, moved or replaced, so that no later start will see what is written here. */
+    public boolean isRemoved() {
+        try {
+            return memory.file().isDisplaced();
+        } catch (IOException unknown) {
+            return false;
+        }
     }
 
     @Override

@@ -217,6 +217,10 @@ public final class MappedMemory implements Memory, AutoCloseable {
         file.close();
     }
 
+    SharedFile file() {
+        return file;
+    }
+
     /** Counts bytes against the limit and returns how many were reserved before. */
     private long charge(long length) {
         long limit = getLongVolatile(HeapHeader.LIMIT);

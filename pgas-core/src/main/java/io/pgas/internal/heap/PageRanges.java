@@ -4,6 +4,7 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -43,6 +44,23 @@ final class PageRanges {
 
     void free(long start, long bytes) {
         memory.release(start, bytes);
+        include(start, bytes);
+    }
+
+    /** Keeps free pages from being allocated. */
+    void exclude(long start, long bytes) {
+        Range range = Objects.requireNonNull(byStart.floorEntry(start)).getValue();
+        remove(range);
+        if (start > range.start) {
+            add(range.start, start - range.start);
+        }
+        if (range.start + range.bytes > start + bytes) {
+            add(start + bytes, range.start + range.bytes - start - bytes);
+        }
+    }
+
+    /** Makes a hole available. */
+    void include(long start, long bytes) {
         long mergedStart = start;
         long mergedEnd = start + bytes;
         Map.Entry<Long, Range> before = byStart.lowerEntry(start);

@@ -4,6 +4,7 @@ import io.pgas.OutOfGlobalMemoryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Attaches and detaches the owner's segments. Detaching never waits for an access: the segment dies at once, and its slot and
@@ -18,16 +19,26 @@ public final class SegmentAllocator {
     private final SegmentSpace space;
     private final SlotQueue[] slots = new SlotQueue[PointerLayout.MAX_WIDTH + 1];
     private final List<AttachedSegment> detached = new ArrayList<>();
+    private final @Nullable Inheritance inheritance;
     private int segmentsSinceScan;
     private long bytesSinceScan;
     private boolean closed;
 
     public SegmentAllocator(FormattedHeap heap) {
+        this(heap, null);
+    }
+
+    /** Allocates around what an earlier incarnation's visitors still hold, if there was one. */
+    public SegmentAllocator(FormattedHeap heap, @Nullable Inheritance inheritance) {
+        this.inheritance = inheritance;
         this.heap = heap;
         this.table = heap.table();
         this.space = new SegmentSpace(heap.memory(), heap.header().segmentZone());
         for (int width = PointerLayout.MIN_WIDTH; width < slots.length; width++) {
             slots[width] = new SlotQueue(PointerLayout.slotCount(width));
+        }
+        if (inheritance != null) {
+            inheritance.heldPages().forEach(held -> space.pages().exclude(held.start(), held.bytes()));
         }
     }
 
@@ -45,6 +56,13 @@ public final class SegmentAllocator {
             reclaim();
             space.trim();
             return allocate(bytes);
+        }
+    }
+
+    /** Frees the memory of an earlier incarnation's segments, once no access is left in them. */
+    public synchronized void releaseInherited() {
+        if (inheritance != null && !closed) {
+            inheritance.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
         }
     }
 
@@ -88,6 +106,9 @@ public final class SegmentAllocator {
 
     private long takeSlot(int width) {
         SlotQueue queue = slots[width];
+        while (inheritance != null && queue.prefersUnused() && inheritance.holds(table.find(width, queue.peekUnused()))) {
+            queue.takeUnused();
+        }
         if (queue.prefersUnused()) {
             try {
                 table.findOrAdd(width, queue.peekUnused());

@@ -35,6 +35,10 @@ final class SegmentSpace {
         }
     }
 
+    PageRanges pages() {
+        return pages;
+    }
+
     Block allocate(long bytes) {
         if (bytes > LARGEST_SMALL) {
             long rounded = Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;

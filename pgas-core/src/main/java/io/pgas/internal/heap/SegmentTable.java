@@ -59,6 +59,23 @@ final class SegmentTable {
         memory.putLongVolatile(entry, memory.getLongPlain(entry) & ~LIVE);
     }
 
+    /** Marks every entry dead, as {@link #withdraw} does. */
+    void withdrawAll() {
+        for (int width = PointerLayout.MIN_WIDTH; width <= PointerLayout.MAX_WIDTH; width++) {
+            long entry;
+            for (long slot = 0; slot < PointerLayout.slotCount(width) && (entry = find(width, slot)) != 0; slot++) {
+                if ((memory.getLongPlain(entry) & LIVE) != 0) {
+                    withdraw(entry);
+                }
+            }
+        }
+    }
+
+    /** Returns the length of the segment that an entry holds or last held. */
+    long lastLength(long entry) {
+        return memory.getLongVolatile(entry) & ((1L << GENERATION_SHIFT) - 1);
+    }
+
     /** Returns the length of the live segment of that generation, or -1 if the entry holds none. */
     long liveLength(long entry, int generation) {
         return lengthIn(memory.getLongVolatile(entry), generation);

@@ -1,10 +1,13 @@
 package io.pgas.internal.host;
 
 import io.pgas.PgasException;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.protocol.Phase;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A rank's place in the directory that holds its cluster's files on this host: {@code pgas.<uid>.<cluster>}. A dead rank's files
- * stay, as the evidence of its death, until the last rank to leave removes them all.
+ * stay, as the evidence of its death, until the last rank to leave removes them all. A service's always stay.
  */
 public final class ClusterDirectory implements AutoCloseable {
     private static final Duration LEAVING = Duration.ofSeconds(5);
@@ -37,7 +40,8 @@ public final class ClusterDirectory implements AutoCloseable {
      * @throws IOException if the directory cannot be used
      * @throws PgasException if the cluster that is there does not want this rank
      */
-    public static ClusterDirectory enter(Path base, String cluster, int rank, int size, Duration timeout)
+    public static ClusterDirectory enter(
+            Path base, String cluster, int rank, int size, boolean service, Duration timeout)
             throws IOException {
         Path path = Leftovers.clusterDirectory(base, cluster);
         Patience patience = new Patience(timeout);
@@ -45,7 +49,7 @@ public final class ClusterDirectory implements AutoCloseable {
             if (!Files.exists(path)) {
                 Leftovers.removeDeadJobs(base);
             }
-            ClusterDirectory entered = tryToEnter(path, rank, size);
+            ClusterDirectory entered = tryToEnter(path, rank, size, service);
             if (entered != null) {
                 return entered;
             }
@@ -64,7 +68,25 @@ public final class ClusterDirectory implements AutoCloseable {
     }
 
     public Path heapFile(int rank) {
-        return path.resolve("rank-" + rank + ".heap");
+        return heapFile(path, rank);
+    }
+
+    static Path heapFile(Path cluster, int rank) {
+        return cluster.resolve("rank-" + rank + ".heap");
+    }
+
+    /** Removes what earlier starts of the caller's rank left when they were killed, apart from the heap. */
+    public void removeScratch(int rank) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(path, "rank-" + rank + ".{aeron.*,heap.new}")) {
+            for (Path entry : entries) {
+                Leftovers.removeTree(entry);
+            }
+        }
+    }
+
+    /** Returns where a service's heap is formatted, so that a file under the heap's own name is always whole. */
+    public Path unfinishedHeapFile(int rank) {
+        return path.resolve("rank-" + rank + ".heap.new");
     }
 
     /** Returns a directory name that belongs to one start of one rank. */
@@ -91,7 +113,7 @@ public final class ClusterDirectory implements AutoCloseable {
     }
 
     /** Returns null if the directory is changing hands just now. */
-    private static @Nullable ClusterDirectory tryToEnter(Path path, int rank, int size) throws IOException {
+    private static @Nullable ClusterDirectory tryToEnter(Path path, int rank, int size, boolean service) throws IOException {
         SharedFile file = openRoster(path);
         if (file == null) {
             return null;
@@ -103,12 +125,13 @@ public final class ClusterDirectory implements AutoCloseable {
             }
             Roster roster = Roster.read(file);
             if (roster == null) {
-                roster = Roster.create(file, size);
+                checkStoredHeaps(path, size, service);
+                roster = Roster.create(file, size, service);
             } else if (roster.isDeadJob()) {
                 Leftovers.remove(path);
                 return null;
             }
-            if (admit(path, roster, rank, size)) {
+            if (admit(path, roster, rank, size, service)) {
                 file.unlock(Roster.MUTEX);
                 entered = new ClusterDirectory(path, file, roster);
             }
@@ -137,13 +160,40 @@ public final class ClusterDirectory implements AutoCloseable {
         }
     }
 
-    private static boolean admit(Path path, Roster roster, int rank, int size) throws IOException {
-        if (roster.isService()) {
-            throw new PgasException(path + " holds a service; choose another PGAS_CLUSTER for this job");
+    /** Heaps without a roster have been restored from a copy, and say themselves what cluster this is. */
+    private static void checkStoredHeaps(Path path, int size, boolean service) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+            for (Path entry : entries) {
+                HeapHeader header = entry.toString().endsWith(".heap") ? HeapFile.peek(entry) : null;
+                if (header != null) {
+                    checkFits(path, header.clusterSize(), header.service(), size, service);
+                }
+            }
         }
-        if (roster.size() != size) {
-            throw new PgasException("PGAS_SIZE is " + size + ", but the cluster running in " + path + " has "
-                    + roster.size() + " ranks; correct it, or choose another PGAS_CLUSTER");
+    }
+
+    /** Refuses settings that differ from those of the cluster in a directory. */
+    public static void checkFits(Path path, int foundSize, boolean foundService, int size, boolean service) {
+        if (foundService != service) {
+            throw new PgasException(path
+                    + (foundService
+                            ? " holds a service; set PGAS_MODE=service, or choose another PGAS_CLUSTER for this job"
+                            : " holds a job; choose another PGAS_CLUSTER for this service"));
+        }
+        if (foundSize != size) {
+            throw new PgasException("PGAS_SIZE is " + size + ", but the cluster " + (service ? "stored" : "running")
+                    + " in " + path + " has " + foundSize + " ranks; correct it, or choose another PGAS_CLUSTER");
+        }
+    }
+
+    private static boolean admit(Path path, Roster roster, int rank, int size, boolean service) throws IOException {
+        checkFits(path, roster.size(), roster.isService(), size, service);
+        if (service) {
+            if (!roster.claim(rank)) {
+                throw new PgasException(
+                        "rank " + rank + " is already running in " + path + "; give each process its own PGAS_RANK");
+            }
+            return true;
         }
         Phase phase = roster.phase(rank);
         if (phase == Phase.FINISHED) {

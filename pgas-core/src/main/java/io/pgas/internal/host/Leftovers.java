@@ -113,6 +113,14 @@ public final class Leftovers {
         }
     }
 
+    /** Removes a file, or a directory with all that it holds. */
+    static void removeTree(Path root) throws IOException {
+        if (Files.isDirectory(root, LinkOption.NOFOLLOW_LINKS)) {
+            removeContents(root, root);
+        }
+        Files.deleteIfExists(root);
+    }
+
     private static boolean removeIfEmpty(Path cluster) throws IOException {
         try {
             return Files.deleteIfExists(cluster);

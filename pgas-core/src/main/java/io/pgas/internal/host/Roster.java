@@ -3,6 +3,7 @@ package io.pgas.internal.host;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.pgas.PgasException;
+import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * header, 512 bytes:   0 format version, written last    8 cluster size    16 1 if a service
  * each rank, 512:      0 state: starts (bits 8 and up), {@link Phase} (bits 0 to 7)
- *                      8 collectives completed
+ *                      8 collectives completed; in a service, the {@link HeapId} pinned for the rank, wherever it runs
  *                     16 the rank for whose sake it gave up a collective, plus one
  *                     24 {@link RankRecord}, written before the phase becomes RUNNING
  * locks:               byte 0 while joining, leaving or removing; byte 1 + rank for as long as that rank lives
@@ -36,6 +37,7 @@ public final class Roster {
     private static final int SIZE = 8;
     private static final int SERVICE = 16;
     private static final int COLLECTIVES = 8;
+    private static final int PIN = 8;
     private static final int BLAMED = 16;
     private static final int RECORD = 24;
     private static final long PHASE_BITS = 0xFF;
@@ -48,7 +50,7 @@ public final class Roster {
         this.mapping = mapping;
     }
 
-    /** Maps a roster, or returns null if it was never completely written. The caller holds the mutex. */
+    /** Maps a roster, or returns null if it is not completely written. */
     static @Nullable Roster read(SharedFile file) throws IOException {
         long length = file.length();
         if (length < ENTRY_BYTES) {
@@ -65,11 +67,12 @@ public final class Roster {
     }
 
     /** Writes a new roster. The caller holds the mutex. */
-    static Roster create(SharedFile file, int size) throws IOException {
+    static Roster create(SharedFile file, int size, boolean service) throws IOException {
         file.setLength(entry(size));
         file.allocate(0, entry(size));
         MemorySegment mapping = file.map(entry(size));
         mapping.set(JAVA_LONG, SIZE, size);
+        mapping.set(JAVA_LONG, SERVICE, service ? 1 : 0);
         LONG.setVolatile(mapping, 0L, FORMAT);
         return new Roster(file, mapping);
     }
@@ -115,9 +118,37 @@ public final class Roster {
         if (!phase.hasReached(Phase.RUNNING) || phase == Phase.LOST) {
             return null;
         }
+        return decode(rank);
+    }
+
+    private RankRecord decode(int rank) {
         byte[] encoded = new byte[ENTRY_BYTES - RECORD];
         MemorySegment.ofArray(encoded).copyFrom(mapping.asSlice(entry(rank) + RECORD, encoded.length));
         return RankRecord.decode(ByteBuffer.wrap(encoded).order(ByteOrder.LITTLE_ENDIAN));
+    }
+
+    /** Returns the record that a rank of a service last published here, dead or alive, or null while it is being replaced. */
+    @Nullable
+    RankRecord lastRecord(int rank) {
+        long state = state(rank);
+        if (!phaseOf(state).hasReached(Phase.RUNNING)) {
+            return null;
+        }
+        try {
+            RankRecord record = decode(rank);
+            VarHandle.acquireFence();
+            return (state ^ state(rank)) <= PHASE_BITS ? record : null;
+        } catch (IllegalArgumentException killedWhileStarting) {
+            return null;
+        }
+    }
+
+    long pin(int rank) {
+        return (long) LONG.getVolatile(mapping, entry(rank) + PIN);
+    }
+
+    boolean compareAndSetPin(int rank, long expected, long pin) {
+        return LONG.compareAndSet(mapping, entry(rank) + PIN, expected, pin);
     }
 
     public Phase phase(int rank) {

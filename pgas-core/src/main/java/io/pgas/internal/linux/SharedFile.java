@@ -38,6 +38,9 @@ public final class SharedFile implements AutoCloseable {
     private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final int READ_WRITE = 3;
     private static final int MAP_SHARED = 1;
+    private static final int STAT_BYTES = 144;
+    private static final int STAT_BLOCKS = 64;
+    private static final int STAT_BLOCK_BYTES = 512;
 
     private final Path path;
     private final long descriptor;
@@ -77,6 +80,24 @@ public final class SharedFile implements AutoCloseable {
     /** Tells whether the file has been removed from its directory since it was opened. */
     public boolean isUnlinked() throws IOException {
         return (int) Files.getAttribute(openedFile(), "unix:nlink") == 0;
+    }
+
+    /** Tells whether its path has stopped leading to this file, which has been removed, moved or replaced. */
+    public boolean isDisplaced() throws IOException {
+        try {
+            return !Files.isSameFile(path, openedFile());
+        } catch (NoSuchFileException gone) {
+            return true;
+        }
+    }
+
+    /** Returns how much of the file is backed by storage. */
+    public long allocatedBytes() throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(STAT_BYTES, Long.BYTES);
+            check(call(Syscalls.FSTAT, status.address(), 0, 0));
+            return status.get(JAVA_LONG, STAT_BLOCKS) * STAT_BLOCK_BYTES;
+        }
     }
 
     /** Gives the file its length, as one hole. */

@@ -19,6 +19,7 @@ public enum Syscalls {
     OPENAT(257, 56),
     CLOSE(3, 57),
     FCNTL(72, 25),
+    FSTAT(5, 80),
     FTRUNCATE(77, 46),
     FALLOCATE(285, 47),
     MMAP(9, 222),

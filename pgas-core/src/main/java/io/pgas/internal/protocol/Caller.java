@@ -6,16 +6,26 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The half of an endpoint that calls: it opens a connection to a rank on first use, keeps it alive, and gives it up. */
+/**
+ * The half of an endpoint that calls: it opens a connection to a rank on first use, keeps it alive, and gives it up.
+ *
+ * <p>In a service, a rank that was given up is down: calls to it fail at once, until it accepts a new connection or its next
+ * incarnation is heard of.
+ */
 final class Caller {
     /** After this much silence the peer may have restarted or moved, so the greeting and the look-up are repeated. */
     private static final long DOUBT_NANOS = 500_000_000;
 
     private static final long KEEP_ALIVE_NANOS = 1_000_000_000;
+
+    /** Why a rank cannot be called, and what was known of it at the time. */
+    private record Outage(String reason, @Nullable RankRecord record) {}
 
     private final RankRecord self;
     private final Host host;
@@ -26,7 +36,7 @@ final class Caller {
     private final RandomGenerator random;
     private final long timeoutNanos;
     private final @Nullable Outbound[] byRank;
-    private final @Nullable String[] abandoned;
+    private final AtomicReferenceArray<@Nullable Outage> outages;
     private final Map<Long, Outbound> byId = new LinkedHashMap<>();
     private long connectionsOpened;
 
@@ -47,14 +57,15 @@ final class Caller {
         this.attention = attention;
         this.random = random;
         this.timeoutNanos = timeoutNanos;
-        this.byRank = new Outbound[self.size()];
-        this.abandoned = new String[self.size()];
+        this.byRank = new Outbound[self.mostRanks()];
+        this.outages = new AtomicReferenceArray<>(self.mostRanks());
     }
 
     void submit(Call call) {
-        String reason = abandoned[call.rank];
+        String reason = outage(call.rank);
         if (reason != null) {
             call.completion.failed(new RankUnavailableException(call.rank, Outcome.NOT_APPLIED, reason));
+            connect(call.rank);
             return;
         }
         Outbound outbound = open(call.rank);
@@ -63,14 +74,34 @@ final class Caller {
     }
 
     void connect(int rank) {
-        if (abandoned[rank] == null) {
+        if (self.service() || outage(rank) == null) {
             open(rank);
         }
     }
 
-    /** Fails the calls to a rank that is lost for good, and all later ones. */
+    /** Closes the connection to a rank, if there is one, and lets that rank forget it. */
+    void disconnect(int rank, String reason) {
+        Outbound outbound = byRank[rank];
+        if (outbound != null) {
+            if (outbound.isEstablished()) {
+                links.sendControl(outbound.address, Frames.goodbye(outbound.id));
+            }
+            close(outbound, reason);
+        }
+    }
+
+    /** Says why calls to a rank fail at once, or returns null if they do not. Any thread may call this. */
+    @Nullable
+    String outage(int rank) {
+        Outage outage = outages.get(rank);
+        return outage == null || (self.service() && !Objects.equals(outage.record, directory.find(rank)))
+                ? null
+                : outage.reason;
+    }
+
+    /** Fails the calls to a rank that is lost, and later ones: in a job, for good. */
     void abandon(int rank, String reason) {
-        abandoned[rank] = reason;
+        outages.set(rank, new Outage(reason, directory.find(rank)));
         Outbound outbound = byRank[rank];
         if (outbound != null) {
             close(outbound, reason);
@@ -88,7 +119,10 @@ final class Caller {
             if (refusal != null) {
                 giveUp(outbound, "cannot be used: " + refusal);
             } else if (server.incarnation() == outbound.incarnation) {
-                outbound.establish();
+                outbound.establish(server);
+                outages.set(outbound.rank, null);
+                directory.clearConflict(outbound.rank);
+                host.onReachable(server);
                 attention.accept(outbound);
             } else {
                 startOver(outbound);
@@ -125,6 +159,9 @@ final class Caller {
     void onTimer() {
         long keepAliveNanos = Math.min(KEEP_ALIVE_NANOS, timeoutNanos / 8);
         for (Outbound outbound : connections()) {
+            if (self.service() && endIfGone(outbound)) {
+                continue;
+            }
             long silence = outbound.nanosWithoutProgress();
             if (silence >= timeoutNanos) {
                 giveUp(outbound, describeSilence(outbound));
@@ -145,8 +182,41 @@ final class Caller {
     }
 
     void giveUp(Outbound outbound, String reason) {
+        if (self.service()) {
+            outages.set(outbound.rank, new Outage(reason, directory.find(outbound.rank)));
+        }
         host.onUnreachable(outbound.rank, reason);
         close(outbound, reason);
+    }
+
+    /** Ends a connection without waiting for its deadline, if its rank has closed, restarted or died. */
+    private boolean endIfGone(Outbound outbound) {
+        RankRecord newest = directory.find(outbound.rank);
+        boolean restarted = outbound.server != null && !outbound.server.equals(newest);
+        if (outbound.isDismissed() && !restarted) {
+            links.sendControl(outbound.address, Frames.goodbye(outbound.id));
+            giveUp(outbound, "has closed; calls to it work again when it has restarted");
+        } else if (restarted) {
+            close(outbound, "has restarted");
+            open(outbound.rank);
+        } else if (outbound.nanosWithoutProgress() > DOUBT_NANOS && outage(outbound.rank) == null) {
+            if (newest == null ? isHopeless(outbound.rank) : isDeserted(outbound, newest)) {
+                giveUp(outbound, newest == null ? "was not found: " + directory.describeSeeds() : describeDeath(outbound));
+            }
+        }
+        return outbound.closed;
+    }
+
+    private boolean isHopeless(int rank) {
+        return directory.isRefusedByAll() || directory.conflict(rank) != null;
+    }
+
+    private boolean isDeserted(Outbound outbound, RankRecord newest) {
+        return outbound.address.equals(newest.address()) && links.to(outbound.address).isRefused();
+    }
+
+    private static String describeDeath(Outbound outbound) {
+        return "is down: nothing listens at " + outbound.address + "; calls to it work again when it has restarted";
     }
 
     private Outbound open(int rank) {
@@ -178,7 +248,7 @@ final class Caller {
             links.sendControl(
                     outbound.address,
                     Frames.hello(outbound.id, self, outbound.number, record, outbound.isEstablished()));
-            if (inDoubt && self.service()) {
+            if (self.service() && (inDoubt || outage(outbound.rank) != null)) {
                 directory.want(outbound.rank);
             }
         }

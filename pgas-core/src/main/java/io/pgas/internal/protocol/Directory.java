@@ -1,6 +1,8 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.heap.HeapId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the other ranks listen. A rank tells every seed its own record and asks them for those it lacks, repeating both until
  * answered, so ranks may start in any order. Any rank answers what it knows. The first heap seen for a rank is pinned: a second
- * one is an error, never a replacement.
+ * one is an error, never a replacement, unless it is of a service and an operator has accepted the loss of the first.
  */
 final class Directory {
     /** A look-up stops if nobody renews it for this long. */
@@ -19,6 +21,9 @@ final class Directory {
 
     /** A seed of a service may restart and forget everybody, so it is reminded this often. */
     private static final long REMIND_NANOS = 1_000_000_000;
+
+    /** A conflict is over when the rank that caused it has not been heard of for this long. */
+    private static final long CONFLICT_NANOS = 5 * REMIND_NANOS;
 
     private static final class Seed {
         final String address;
@@ -43,7 +48,9 @@ final class Directory {
         }
     }
 
-    private final RankRecord self;
+    private record Conflict(long pin, long seen) {}
+
+    private final Host host;
     private final Links links;
     private final Timer timer;
     private final Backoff announcing;
@@ -52,12 +59,19 @@ final class Directory {
     private final AtomicReferenceArray<@Nullable RankRecord> records;
     private long lastReminder;
 
-    Directory(RankRecord self, List<String> seedAddresses, Links links, Timer timer, RandomGenerator random) {
+    /** The pins that ranks have been refused for. */
+    private final Map<Integer, Conflict> conflicts = new HashMap<>();
+
+    /** Changes once, when a client learns the size. */
+    private volatile RankRecord self;
+
+    Directory(RankRecord self, List<String> seedAddresses, Host host, Links links, Timer timer, RandomGenerator random) {
         this.self = self;
+        this.host = host;
         this.links = links;
         this.timer = timer;
         this.announcing = new Backoff(timer);
-        this.records = new AtomicReferenceArray<>(self.size());
+        this.records = new AtomicReferenceArray<>(self.mostRanks());
         for (String address : seedAddresses) {
             if (!address.equals(self.address())) {
                 seeds.add(new Seed(address, random.nextLong()));
@@ -72,6 +86,33 @@ final class Directory {
     @Nullable
     RankRecord find(int rank) {
         return records.get(rank);
+    }
+
+    RankRecord self() {
+        return self;
+    }
+
+    /** Says that a rank has come with another heap than the pinned one, or returns null if it has not. */
+    @Nullable
+    String conflict(int rank) {
+        Conflict conflict = conflicts.get(rank);
+        return conflict == null ? null : HeapId.describeLoss(rank, conflict.pin);
+    }
+
+    void onConflict(int rank, long pin) {
+        conflicts.put(rank, new Conflict(pin, timer.now()));
+    }
+
+    /** Passes a conflict on to one who asks for that rank, and would otherwise only find it down. */
+    void reportConflict(int rank, String address) {
+        Conflict conflict = conflicts.get(rank);
+        if (conflict != null) {
+            links.sendControl(address, Frames.disowned(self, rank, conflict.pin));
+        }
+    }
+
+    void clearConflict(int rank) {
+        conflicts.remove(rank);
     }
 
     /** Asks the seeds about a rank, until it is found or the wish is no longer renewed. */
@@ -93,15 +134,40 @@ final class Directory {
             return disagreement;
         }
         RankRecord known = records.get(record.rank());
-        if (known != null && !known.uuid().equals(record.uuid())) {
+        boolean otherHeap = known != null && !known.uuid().equals(record.uuid());
+        if (self.service() && record.rank() != self.rank()) {
+            String loss = checkPin(record, known);
+            if (loss != null) {
+                return loss;
+            }
+        } else if (otherHeap) {
             return "rank " + record.rank() + " at " + record.address() + " has another heap than rank " + known.rank()
                     + " at " + known.address() + "; it was started twice, or restarted without its heap";
         }
-        if (known == null || record.incarnation() > known.incarnation()) {
+        if (self.size() == 0) {
+            self = self.withSize(record.size());
+        }
+        if (known == null || otherHeap || record.incarnation() > known.incarnation()) {
             records.set(record.rank(), record);
             wanted.remove(record.rank());
+            conflicts.remove(record.rank());
+            // Connections to the rank's last incarnation are to be replaced.
+            timer.wakeIn(0);
         }
         return null;
+    }
+
+    /** Refuses a heap that is not the pinned one, and tells its rank, which may have no other way to find out. */
+    private @Nullable String checkPin(RankRecord record, @Nullable RankRecord known) {
+        long pin = known == null || HeapId.admits(known.heapId(), record.heapId()) ? host.pin(record) : known.heapId();
+        if (HeapId.admits(pin, record.heapId())) {
+            return null;
+        }
+        onConflict(record.rank(), pin);
+        if (!record.address().isEmpty()) {
+            links.sendRefusal(record.address(), Frames.disowned(self, record.rank(), pin));
+        }
+        return "rank " + record.rank() + " " + conflict(record.rank());
     }
 
     void onFound(long id, RankRecord record) {
@@ -149,6 +215,7 @@ final class Directory {
     }
 
     void onTimer() {
+        conflicts.values().removeIf(conflict -> timer.since(conflict.seen) > CONFLICT_NANOS);
         if (self.service() && self.rank() >= 0 && timer.since(lastReminder) >= REMIND_NANOS) {
             lastReminder = timer.now();
             seeds.forEach(this::announceTo);

@@ -46,7 +46,7 @@ public final class Endpoint {
         this.transport = transport;
         this.timer = new Timer(nowNanos, timeout.toNanos());
         this.links = new Links(transport, timer);
-        this.directory = new Directory(self, seeds, links, timer, random);
+        this.directory = new Directory(self, seeds, host, links, timer, random);
         // Callers give up first, so a server never forgets one that is merely cut off and still trying.
         this.server = new Server(self, host, directory, links, timer, this::attendTo, 2 * timeout.toNanos());
         this.caller = new Caller(self, host, directory, links, timer, this::attendTo, random, timeout.toNanos());
@@ -85,7 +85,42 @@ public final class Endpoint {
         caller.connect(rank);
     }
 
-    /** Fails the calls to a rank that is lost for good, and all later ones. */
+    /** Closes the connection to a rank, if there is one, and lets that rank forget it. */
+    public void disconnect(int rank) {
+        caller.disconnect(rank, "was disconnected during the call");
+    }
+
+    /** Says why calls to a rank fail at once, or returns null if they do not. Any thread may call this. */
+    public @Nullable String outage(int rank) {
+        return caller.outage(rank);
+    }
+
+    /** Says that a rank of a service has come with another heap than the pinned one, or returns null. */
+    public @Nullable String conflict(int rank) {
+        return directory.conflict(rank);
+    }
+
+    /** Returns this process's own record. Any thread may call this. */
+    public RankRecord self() {
+        return directory.self();
+    }
+
+    /** Returns the number of ranks, or 0 while a client has yet to learn it. Any thread may call this. */
+    public int size() {
+        return self().size();
+    }
+
+    /** Tells whether any call is still to be answered. */
+    public boolean hasCalls() {
+        return caller.connections().stream().anyMatch(Outbound::hasCalls);
+    }
+
+    /** Returns how many ranks and clients have a connection to this one. */
+    public int callers() {
+        return server.callers();
+    }
+
+    /** Fails the calls to a rank that is lost, and later ones: in a job for good, in a service until it is back. */
     public void abandon(int rank, String reason) {
         caller.abandon(rank, reason);
     }
@@ -211,6 +246,8 @@ public final class Endpoint {
                 case Frames.HELLO -> server.onHello(id, frame);
                 case Frames.WELCOME -> caller.onWelcome(id, RankRecord.decode(frame));
                 case Frames.FORGOTTEN -> caller.onForgotten(id);
+                case Frames.GOODBYE -> server.onGoodbye(id);
+                case Frames.DISOWNED -> server.onDisowned(frame);
                 case Frames.LOOKUP -> server.onLookup(id, frame);
                 case Frames.FOUND -> directory.onFound(id, RankRecord.decode(frame));
                 case Frames.REFUSE -> {

@@ -14,6 +14,9 @@ import java.util.Arrays;
  * FORGOTTEN nothing more: the server has no such connection, so the caller must make a new one
  * LOOKUP    record of the asker, rank wanted (i32)
  * FOUND     record of the rank wanted if the seed knows it, else of the seed
+ * GOODBYE   nothing more: the caller has done with the connection
+ * DISOWNED  record of the sender, rank (i32) and the {@link io.pgas.internal.heap.HeapId} pinned for it (i64),
+ *           to a rank of a service that came with another heap, and to clients that look for it
  * REQUESTS, REPLIES   see {@link Stream}
  * </pre>
  *
@@ -28,6 +31,8 @@ final class Frames {
     static final byte FOUND = 6;
     static final byte REQUESTS = 7;
     static final byte REPLIES = 8;
+    static final byte GOODBYE = 9;
+    static final byte DISOWNED = 10;
 
     private static final int MAX_CONTROL_BYTES = 1024;
 
@@ -54,6 +59,14 @@ final class Frames {
 
     static byte[] forgotten(long id) {
         return end(start(FORGOTTEN, id));
+    }
+
+    static byte[] goodbye(long id) {
+        return end(start(GOODBYE, id));
+    }
+
+    static byte[] disowned(RankRecord sender, int rank, long pin) {
+        return end(start(DISOWNED, 0).put(sender.encode()).putInt(rank).putLong(pin));
     }
 
     static byte[] lookup(long id, RankRecord asker, int rank) {

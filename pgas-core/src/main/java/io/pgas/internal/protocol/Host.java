@@ -1,5 +1,6 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.heap.HeapId;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,4 +23,25 @@ public interface Host {
 
     /** Learns that a peer refused this rank or stayed silent past the deadline, just before the calls to it fail. */
     void onUnreachable(int rank, String reason);
+
+    /** Learns that a peer has accepted a connection. */
+    default void onReachable(RankRecord peer) {}
+
+    /** In a service, offers a peer's heap for pinning, and returns the {@link HeapId} that is pinned for its rank, or 0. */
+    default long pin(RankRecord peer) {
+        return 0;
+    }
+
+    /** Learns that a peer has pinned another heap for this rank. */
+    default void onDisowned(long pin) {}
+
+    /** Tells whether requests may be applied. Until then their callers keep repeating them. */
+    default boolean isServing() {
+        return true;
+    }
+
+    /** Says why this rank takes no callers, or returns null if it does. */
+    default @Nullable String refusal() {
+        return null;
+    }
 }

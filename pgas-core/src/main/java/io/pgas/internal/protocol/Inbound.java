@@ -21,6 +21,7 @@ final class Inbound extends Connection {
     private final int[] tickets = new int[Bells.COUNT];
 
     private long served;
+    private boolean dismissed;
 
     Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention) {
         super(Frames.REPLIES, id);
@@ -32,6 +33,8 @@ final class Inbound extends Connection {
     }
 
     void announce(Phase phase) {
+        // A service applies nothing after this notice, so the caller knows the fate of every call that is still unanswered.
+        dismissed = caller.service() && phase == Phase.FINISHED;
         notice(Messages.PHASE, phase.code());
     }
 
@@ -46,7 +49,7 @@ final class Inbound extends Connection {
 
     @Override
     void exchangeMessages() {
-        while (stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES && stream.hasMessage()) {
+        while (!dismissed && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES && stream.hasMessage()) {
             int service = stream.nextKind();
             ByteBuffer request = stream.takeBody();
             served++;

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The calling end of a connection: sends requests in order, matches the replies to them, and notices silence. */
 final class Outbound extends Connection {
@@ -17,12 +18,17 @@ final class Outbound extends Connection {
     /** The one incarnation of the rank that this connection is with; 0 before the first greeting. */
     long incarnation;
 
+    /** The record of the server, once it has accepted the connection. */
+    @Nullable
+    RankRecord server;
+
     private final Backoff retry;
     private final Host host;
     private final Timer timer;
     private final Queue<Call> unwritten = new ArrayDeque<>();
     private final Queue<Call> unanswered = new ArrayDeque<>();
     private boolean established;
+    private boolean dismissed;
     private long lastProgress;
     private long lastKeepAlive;
 
@@ -54,7 +60,13 @@ final class Outbound extends Connection {
         return !unanswered.isEmpty() || !unwritten.isEmpty();
     }
 
-    void establish() {
+    /** Tells whether the server, a rank of a service, has closed and will apply nothing more. */
+    boolean isDismissed() {
+        return dismissed;
+    }
+
+    void establish(RankRecord accepter) {
+        server = accepter;
         established = true;
         onProgress();
     }
@@ -102,7 +114,7 @@ final class Outbound extends Connection {
                     unanswered.remove().completion.failed(failure);
                 }
                 case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
-                case Messages.PHASE -> host.onPhase(rank, Phase.of(body.get()));
+                case Messages.PHASE -> onPhase(Phase.of(body.get()));
                 default -> throw new IllegalArgumentException("unknown kind of reply " + kind);
             }
             passMarkers();
@@ -123,7 +135,7 @@ final class Outbound extends Connection {
     /** Fails every call. One whose request never went out whole cannot have been applied. */
     void failCalls(String reason) {
         failCalls(call -> new RankUnavailableException(
-                rank, stream.hasSent(call.end) ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason));
+                rank, !dismissed && stream.hasSent(call.end) ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason));
     }
 
     void failCalls(Function<Call, RuntimeException> failure) {
@@ -132,6 +144,14 @@ final class Outbound extends Connection {
         for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
             call.completion.failed(failure.apply(call));
         }
+    }
+
+    private void onPhase(Phase phase) {
+        if (phase == Phase.FINISHED && server != null && server.service()) {
+            dismissed = true;
+            timer.wakeIn(0);
+        }
+        host.onPhase(rank, phase);
     }
 
     private void passMarkers() {

@@ -1,6 +1,7 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.config.HostAndPort;
+import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.PointerLayout;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -13,17 +14,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * every version:  length of the record (u16), protocol version (u16), address (text)
- * version 1:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8)
+ * version 1:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8),
+ *                 epoch (u16)
  * </pre>
  *
  * Bytes after the known fields are skipped, so fields can be added without a new version.
  *
  * @param address {@code host:port}, or empty if the rank does not listen
  * @param rank -1 for a client
- * @param uuid the identity of the rank's heap
+ * @param size 0 from a client that was not told it
+ * @param uuid the identity of the rank's heap, or of one run of a client
+ * @param epoch see {@link HeapId}
  */
 public record RankRecord(
-        String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
+        String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service, int epoch) {
     public static final int PROTOCOL_VERSION = 1;
     static final int MAX_ENCODED_BYTES = 488;
 
@@ -44,13 +48,35 @@ public record RankRecord(
         }
     }
 
+    /** Describes a rank that has never lost a heap. */
+    public RankRecord(String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
+        this(address, cluster, rank, size, incarnation, uuid, service, 0);
+    }
+
+    public RankRecord at(String listening) {
+        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch);
+    }
+
+    public long heapId() {
+        return HeapId.of(uuid, epoch);
+    }
+
+    /** Returns how many ranks there can be. */
+    int mostRanks() {
+        return size == 0 ? PointerLayout.MAX_RANKS : size;
+    }
+
+    RankRecord withSize(int learned) {
+        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch);
+    }
+
     public byte[] encode() {
         ByteBuffer buffer = Wire.allocate(MAX_ENCODED_BYTES).putShort((short) 0).putShort((short) PROTOCOL_VERSION);
         Wire.putText(buffer, address);
         Wire.putText(buffer, cluster);
         buffer.putInt(rank).putInt(size).putLong(incarnation);
         buffer.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
-        buffer.put((byte) (service ? 1 : 0)).putShort(0, (short) buffer.position());
+        buffer.put((byte) (service ? 1 : 0)).putShort((short) epoch).putShort(0, (short) buffer.position());
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
 
@@ -75,7 +101,8 @@ public record RankRecord(
                     fields.getInt(),
                     fields.getLong(),
                     new UUID(fields.getLong(), fields.getLong()),
-                    fields.get() != 0);
+                    fields.get() != 0,
+                    Short.toUnsignedInt(fields.getShort()));
             if (!record.isInRange()) {
                 throw new IllegalArgumentException("a rank's record has a field out of range");
             }
@@ -88,7 +115,8 @@ public record RankRecord(
     /** Says why a peer does not belong with this rank, or returns null if it does. */
     @Nullable
     String disagreement(RankRecord peer) {
-        if (cluster.equals(peer.cluster) && size == peer.size && service == peer.service) {
+        boolean sizesFit = size == peer.size || size == 0 || peer.size == 0;
+        if (cluster.equals(peer.cluster) && sizesFit && service == peer.service) {
             return null;
         }
         return describeCluster() + " is not " + peer.describeCluster()
@@ -96,11 +124,11 @@ public record RankRecord(
     }
 
     private String describeCluster() {
-        return "the " + (service ? "service" : "job") + " '" + cluster + "' of " + size + " ranks at " + address;
+        return "the " + (service ? "service" : "job") + " '" + cluster + (size == 0 ? "'" : "' of " + size + " ranks") + " at " + address;
     }
 
     private boolean isInRange() {
-        return size >= 1
+        return size >= 0
                 && size <= PointerLayout.MAX_RANKS
                 && rank >= -1
                 && rank < size

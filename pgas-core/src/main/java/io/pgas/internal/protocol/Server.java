@@ -1,5 +1,6 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.heap.HeapId;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,7 +62,14 @@ final class Server {
 
     void onHello(long id, ByteBuffer frame) {
         RankRecord caller = admit(id, frame);
-        if (caller == null) {
+        if (caller == null || (self.service() && phase == Phase.FINISHED)) {
+            return;
+        }
+        String refusal = isSuperseded(caller)
+                ? "rank " + caller.rank() + " has started again since incarnation " + caller.incarnation()
+                : host.refusal();
+        if (refusal != null) {
+            links.sendControl(caller.address(), Frames.refuse(id, refusal));
             return;
         }
         Greeting greeting = new Greeting(caller.incarnation(), frame.getLong());
@@ -101,14 +109,45 @@ final class Server {
         RankRecord asker = admit(id, frame);
         if (asker != null) {
             int wanted = frame.getInt();
-            RankRecord record = wanted >= 0 && wanted < self.size() ? directory.find(wanted) : null;
-            links.sendControl(asker.address(), Frames.found(id, record == null ? self : record));
+            RankRecord record = wanted >= 0 && wanted < self.size() && wanted != self.rank() ? find(wanted) : null;
+            String refusal = record == null ? host.refusal() : null;
+            links.sendControl(
+                    asker.address(),
+                    refusal != null ? Frames.refuse(id, refusal) : Frames.found(id, record == null ? self : record));
+            if (asker.rank() < 0) {
+                directory.reportConflict(wanted, asker.address());
+            }
         }
+    }
+
+    void onGoodbye(long id) {
+        Inbound inbound = byId.get(id);
+        if (inbound != null) {
+            close(inbound);
+        }
+    }
+
+    void onDisowned(ByteBuffer frame) {
+        RankRecord sender = RankRecord.decode(frame);
+        int rank = frame.getInt();
+        long pin = frame.getLong();
+        if (!self.service() || self.disagreement(sender) != null || rank < 0 || rank >= self.mostRanks()) {
+            throw new IllegalArgumentException("a stranger disowns rank " + rank);
+        }
+        if (self.rank() < 0) {
+            directory.onConflict(rank, pin);
+        } else if (rank == self.rank() && !HeapId.admits(pin, self.heapId())) {
+            host.onDisowned(pin);
+        }
+    }
+
+    int callers() {
+        return byId.size();
     }
 
     void onRequests(long id, ByteBuffer frame) {
         Inbound inbound = byId.get(id);
-        if (inbound != null) {
+        if (inbound != null && host.isServing()) {
             inbound.stream.onFrame(frame);
             inbound.lastHeard = timer.now();
             attention.accept(inbound);
@@ -137,7 +176,7 @@ final class Server {
         // Callers do the probing, except that a rank about to go cannot wait for their next keep-alive.
         boolean probing = phase == Phase.FINISHED && farewell.isDue();
         for (Inbound inbound : List.copyOf(byId.values())) {
-            if (timer.since(inbound.lastHeard) > forgetNanos) {
+            if (timer.since(inbound.lastHeard) > forgetNanos || isSuperseded(inbound.caller)) {
                 close(inbound);
             } else if (probing && inbound.stream.unacknowledgedBytes() > 0) {
                 inbound.stream.probe();
@@ -169,6 +208,20 @@ final class Server {
             links.sendRefusal(address, Frames.refuse(id, refusal));
         }
         return null;
+    }
+
+    /** A seed that has restarted is not told again of the neighbours that map it. */
+    private @Nullable RankRecord find(int rank) {
+        RankRecord neighbour = self.service() ? host.neighbour(rank) : null;
+        if (neighbour != null) {
+            directory.learn(neighbour);
+        }
+        return directory.find(rank);
+    }
+
+    private boolean isSuperseded(RankRecord caller) {
+        RankRecord known = caller.rank() < 0 ? null : directory.find(caller.rank());
+        return known != null && (known.incarnation() > caller.incarnation() || !known.uuid().equals(caller.uuid()));
     }
 
     private boolean isKnown(RankRecord sender) {

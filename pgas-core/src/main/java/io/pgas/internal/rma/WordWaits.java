@@ -2,7 +2,7 @@ package io.pgas.internal.rma;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.collective.Absence;
-import io.pgas.internal.collective.Peers;
+import io.pgas.internal.collective.Absences;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.memory.Spinner;
@@ -22,10 +22,10 @@ public final class WordWaits {
     private static final long LONGEST_SLEEP_NANOS = 20_000_000;
 
     private final LongFunction<Route> routing;
-    private final Peers peers;
+    private final Absences peers;
     private final Spinner spinner = new Spinner();
 
-    public WordWaits(LongFunction<Route> routing, Peers peers) {
+    public WordWaits(LongFunction<Route> routing, Absences peers) {
         this.routing = routing;
         this.peers = peers;
     }

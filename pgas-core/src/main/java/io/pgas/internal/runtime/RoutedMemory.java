@@ -4,7 +4,7 @@ import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
 import io.pgas.NonBlocking;
-import io.pgas.internal.collective.Peers;
+import io.pgas.internal.collective.Absences;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.WordOp;
@@ -29,7 +29,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     private final Pipeline pipeline;
     private final WordWaits waits;
 
-    RoutedMemory(Routes routes, Peers peers, Executor callbacks) {
+    RoutedMemory(Routes routes, Absences peers, Executor callbacks) {
         this.routes = routes;
         this.mapped = routes.mappedAccess();
         this.lanes = new Lanes(mapped, this::routeTo, callbacks);

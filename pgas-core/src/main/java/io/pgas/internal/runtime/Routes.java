@@ -1,64 +1,63 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
-import io.pgas.RankUnavailableException;
-import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.RouteKind;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
-import io.pgas.internal.host.ClusterDirectory;
-import io.pgas.internal.host.Patience;
 import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.network.Progress;
-import io.pgas.internal.protocol.Endpoint;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Route;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the route to each peer, once, at first contact, and withdraws it when the peer is lost. */
+/** Keeps the route to each rank, from first contact until it is withdrawn. */
 final class Routes {
-    private final Settings settings;
-    private final ClusterDirectory directory;
-    private final Membership membership;
-    private final @Nullable Progress progress;
-    private final Executor watcherThreads;
+    private final String owner;
+    private final IntFunction<Route> contact;
+    private final ExecutorService watcherThreads;
     private final AtomicReferenceArray<@Nullable Route> byRank;
 
     /** The shortcut that word operations take. It has an element for every rank that a pointer can name. */
     private final @Nullable SegmentAccess[] mappedAccess = new SegmentAccess[PointerLayout.MAX_RANKS];
 
     private final List<HeapFile> mappings = new ArrayList<>();
-    private final List<NetworkRoute> networkRoutes = new CopyOnWriteArrayList<>();
+    private final Map<Integer, NetworkRoute> networkRoutes = new ConcurrentHashMap<>();
+    private volatile int size;
     private volatile boolean closed;
 
-    Routes(
-            Settings settings,
-            ClusterDirectory directory,
-            Membership membership,
-            MappedRoute own,
-            @Nullable Progress progress,
-            Executor watcherThreads) {
-        this.settings = settings;
-        this.directory = directory;
-        this.membership = membership;
-        this.progress = progress;
-        this.watcherThreads = watcherThreads;
-        this.byRank = new AtomicReferenceArray<>(settings.size());
-        byRank.set(settings.rank(), own);
-        mappedAccess[settings.rank()] = own.heap().access();
+    /** Calls {@code contact} for a rank that has no route. That installs one, or throws. */
+    Routes(Settings settings, IntFunction<Route> contact) {
+        this.owner = settings.isClient() ? "this client" : "rank " + settings.rank();
+        this.contact = contact;
+        this.watcherThreads = Executors.newCachedThreadPool(Thread.ofPlatform()
+                .name("pgas-bell-" + settings.rank())
+                .daemon()
+                .factory());
+        this.size = settings.size();
+        this.byRank = new AtomicReferenceArray<>(size == 0 ? PointerLayout.MAX_RANKS : size);
     }
 
     int size() {
-        return settings.size();
+        return size;
+    }
+
+    /** Takes the size that a client has learned while joining. */
+    void setSize(int learned) {
+        size = learned;
     }
 
     @Nullable
@@ -67,15 +66,18 @@ final class Routes {
     }
 
     void checkRank(int rank) {
-        if (rank < 0 || rank >= byRank.length()) {
-            throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size() - 1));
+        if (rank < 0 || rank >= size) {
+            throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size - 1));
         }
     }
 
     Route to(int rank) {
+        Route route = rank >= 0 && rank < byRank.length() ? byRank.get(rank) : null;
+        if (route != null) {
+            return route;
+        }
         checkRank(rank);
-        Route route = byRank.get(rank);
-        return route != null ? route : contact(rank);
+        return contact.apply(rank);
     }
 
     /** Returns the route to a rank if there is one already. */
@@ -84,108 +86,87 @@ final class Routes {
         return byRank.get(rank);
     }
 
-    void checkOpen() {
-        if (closed) {
-            throw new IllegalStateException("rank " + settings.rank() + " has closed; join again to go on");
-        }
-    }
-
-    /** Waits for everything in flight. */
-    void drain() {
-        for (NetworkRoute route : networkRoutes) {
-            route.drain();
-        }
-    }
-
-    /** Stops using a lost rank. Its heap stays mapped, since threads may be in the middle of an access. */
-    synchronized void withdraw(int rank) {
-        byRank.set(rank, null);
-        mappedAccess[rank] = null;
-    }
-
-    /** Refuses new operations. */
-    synchronized void close() {
-        closed = true;
-        Arrays.fill(mappedAccess, null);
-        for (int rank = 0; rank < size(); rank++) {
-            byRank.set(rank, null);
-        }
-    }
-
-    synchronized void unmapPeers() {
-        mappings.forEach(HeapFile::close);
-    }
-
-    private Route contact(int rank) {
-        Patience patience = new Patience(settings.timeout());
-        do {
-            checkUsable(rank);
-            // The network is asked first: a neighbour enters the roster before it can be heard of, so it is never
-            // missed.
-            boolean heardOf = progress != null && progress.endpoint().find(rank) != null;
-            RankRecord neighbour = directory.roster().record(rank);
-            if (neighbour != null || (heardOf && !membership.isNeighbour(rank))) {
-                return install(rank, neighbour);
-            }
-        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(rank))) && patience.pause());
-        String reason = describeAbsence();
-        membership.onSilent(rank, reason);
-        throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, reason);
-    }
-
-    private void checkUsable(int rank) {
+    /** Returns the route to a rank, which {@code choice} makes if there is none. Nothing is withdrawn meanwhile. */
+    synchronized Route install(int rank, Supplier<Route> choice) {
         checkOpen();
-        directory.roster().checkForDeath(rank);
-        String loss = membership.loss(rank);
-        if (loss != null) {
-            throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, loss);
-        }
-    }
-
-    private synchronized Route install(int rank, @Nullable RankRecord neighbour) {
-        checkUsable(rank);
         Route route = byRank.get(rank);
         if (route == null) {
-            route = neighbour != null && settings.maps(rank) ? map(neighbour) : connect(rank);
+            route = choice.get();
+            mappedAccess[rank] = route instanceof MappedRoute mapped ? mapped.heap().access() : null;
             byRank.set(rank, route);
         }
         return route;
     }
 
-    private Route map(RankRecord peer) {
+    MappedRoute own(FormattedHeap heap) {
+        return new MappedRoute(RouteKind.OWN, heap, watcherThreads);
+    }
+
+    /** Maps a peer's heap, which must be the one that {@code uuid} names. */
+    synchronized Route map(Path path, int rank, UUID uuid) {
         HeapFile file;
         try {
-            file = HeapFile.open(directory.heapFile(peer.rank()));
+            file = HeapFile.open(path);
         } catch (IOException failure) {
-            throw new PgasException(
-                    "cannot map the heap of rank " + peer.rank() + ": " + failure.getMessage(), failure);
+            throw new PgasException("cannot map the heap of rank " + rank + ": " + failure.getMessage(), failure);
         }
-        if (!file.heap().header().uuid().equals(peer.uuid())) {
+        if (!file.heap().header().uuid().equals(uuid)) {
             file.close();
-            throw new PgasException(directory.heapFile(peer.rank()) + " is not the heap that rank " + peer.rank()
-                    + " uses; something has replaced the file");
+            throw new PgasException(
+                    path + " is not the heap that rank " + rank + " uses; something has replaced the file");
         }
         mappings.add(file);
-        mappedAccess[peer.rank()] = file.heap().access();
         return new MappedRoute(RouteKind.MAPPED, file.heap(), watcherThreads);
     }
 
-    private Route connect(int rank) {
+    /** Returns the one network route to a rank, however often it has been withdrawn. */
+    Route connect(int rank, @Nullable Progress progress) {
         if (progress == null) {
             throw new IllegalStateException("settings that do not map a neighbour start the network");
         }
-        NetworkRoute route = new NetworkRoute(rank, progress);
-        networkRoutes.add(route);
-        return route;
+        return networkRoutes.computeIfAbsent(rank, _ -> new NetworkRoute(rank, progress));
     }
 
-    private String describeAbsence() {
-        String absence = "has not appeared in " + directory.path() + " (PGAS_TIMEOUT is "
-                + settings.timeout().toMillis() + " ms)";
-        if (progress == null) {
-            return absence
-                    + "; start it with the same PGAS_CLUSTER and PGAS_DIR, or set PGAS_SEEDS to reach other hosts";
+    void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException(owner + " has closed; join again to go on");
         }
-        return absence + " or on the network: " + progress.ask(Endpoint::describeSeeds);
+    }
+
+    /** Waits for everything in flight. */
+    void drain() {
+        for (NetworkRoute route : networkRoutes.values()) {
+            route.drain();
+        }
+    }
+
+    /** Stops using a rank's route. Its heap stays mapped, since threads may be in the middle of an access. */
+    synchronized void withdraw(int rank) {
+        byRank.set(rank, null);
+        mappedAccess[rank] = null;
+    }
+
+    /** Withdraws the routes to peers' heaps whose files have gone. */
+    synchronized void withdrawRemoved() {
+        for (HeapFile file : mappings) {
+            int rank = file.heap().rank();
+            if (file.heap().access().equals(mappedAccess[rank]) && file.isRemoved()) {
+                withdraw(rank);
+            }
+        }
+    }
+
+    /** Refuses new operations. */
+    synchronized void close() {
+        closed = true;
+        for (int rank = 0; rank < size; rank++) {
+            withdraw(rank);
+        }
+    }
+
+    /** Unmaps the peers' heaps. */
+    synchronized void release() {
+        mappings.forEach(HeapFile::close);
+        watcherThreads.shutdown();
     }
 }

@@ -5,6 +5,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.linux.Syscalls;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -29,23 +31,41 @@ public final class Startup {
         // Not a secret, and seeding a SecureRandom would slow every start.
         ThreadLocalRandom random = ThreadLocalRandom.current();
         UUID uuid = new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime());
-        ClusterDirectory directory = enter(settings, settings.cluster() == null ? "solo-" + uuid : settings.cluster());
-        HeapFile heap = null;
+        Member member = settings.isClient() ? ServiceStart.client(settings, uuid) : rank(settings, uuid);
+        RunningRank rank = new RunningRank(member);
         try {
-            heap = createHeap(settings, directory, uuid);
-            return RunningRank.start(settings, directory, heap);
+            member.start();
+            return rank;
         } catch (RuntimeException | Error failure) {
-            if (heap != null) {
-                heap.close();
-            }
-            directory.close();
+            rank.halt();
             throw failure;
         }
     }
 
-    private static ClusterDirectory enter(Settings settings, String cluster) {
+    /** Returns the directory that holds the clusters' directories, unless a job has to fall back on another. */
+    public static Path base(Settings settings) {
+        return Objects.requireNonNullElse(settings.directory(), DEFAULT_DIRECTORY);
+    }
+
+    private static Member rank(Settings settings, UUID uuid) {
+        ClusterDirectory directory = enter(settings, settings.cluster() == null ? "solo-" + uuid : settings.cluster());
+        Holding holding = null;
+        try {
+            holding = hold(settings, directory, uuid);
+            return settings.service() ? ServiceStart.rank(settings, holding) : new JobMember(settings, holding);
+        } catch (RuntimeException | Error failure) {
+            if (holding == null) {
+                directory.close();
+            } else {
+                holding.close();
+            }
+            throw failure;
+        }
+    }
+
+    static ClusterDirectory enter(Settings settings, String cluster) {
         Path chosen = settings.directory();
-        Path base = chosen == null ? DEFAULT_DIRECTORY : chosen;
+        Path base = base(settings);
         try {
             if (chosen != null && !Files.isDirectory(chosen)) {
                 Files.createDirectories(chosen);
@@ -54,6 +74,9 @@ public final class Startup {
         } catch (IOException failure) {
             if (chosen != null) {
                 throw unusable("PGAS_DIR", base, failure);
+            }
+            if (settings.service() && !settings.isClient()) {
+                throw unusable("a service must find them there again", base, failure);
             }
             if (settings.transport() != PgasConfig.Transport.AUTO) {
                 throw unusable(
@@ -81,18 +104,32 @@ public final class Startup {
     }
 
     private static ClusterDirectory enter(Settings settings, Path base, String cluster) throws IOException {
-        return ClusterDirectory.enter(base, cluster, settings.rank(), settings.size(), settings.timeout());
+        return settings.isClient()
+                ? ClusterDirectory.enter(base, cluster, 0, 1, false, settings.timeout())
+                : ClusterDirectory.enter(
+                        base, cluster, settings.rank(), settings.size(), settings.service(), settings.timeout());
     }
 
-    private static HeapFile createHeap(Settings settings, ClusterDirectory directory, UUID uuid) {
-        long zoneBytes = HeapHeader.zoneBytesFor(settings.heapLimit(), settings.size());
-        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), false, zoneBytes);
+    private static Holding hold(Settings settings, ClusterDirectory directory, UUID uuid) {
         try {
-            long limit = settings.heapLimit() == 0 ? zoneBytes : settings.heapLimit();
-            return HeapFile.create(directory.heapFile(settings.rank()), header, limit);
+            if (settings.service()) {
+                return ServiceStart.hold(settings, directory, uuid);
+            }
+            HeapFile file = createHeap(settings, directory.heapFile(settings.rank()), uuid);
+            return new Holding(directory, file, new SegmentAllocator(file.heap()));
         } catch (IOException failure) {
             throw unusable("under PGAS_DIR", directory.path(), failure);
         }
+    }
+
+    static HeapFile createHeap(Settings settings, Path path, UUID uuid) throws IOException {
+        long zoneBytes = HeapHeader.zoneBytesFor(settings.heapLimit(), settings.size());
+        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes);
+        return HeapFile.create(path, header, limit(settings, header));
+    }
+
+    static long limit(Settings settings, HeapHeader header) {
+        return settings.heapLimit() == 0 ? header.zoneBytes() : settings.heapLimit();
     }
 
     private static PgasException unusable(String role, Path path, IOException cause) {

@@ -1,8 +1,10 @@
 package io.pgas.internal.secure;
 
+import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.transport.Transport;
+import io.pgas.internal.transport.Transport.Link;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -62,14 +64,14 @@ public final class SecureTransport implements Transport {
     }
 
     /** Reads the secret, if the settings name one, and returns what puts a transport under it. */
-    public static UnaryOperator<Transport> protection(Settings settings) {
+    public static UnaryOperator<Transport> protection(Settings settings, String boundHost) {
         Path file = settings.secretFile();
         if (file == null) {
             return UnaryOperator.identity();
         }
         Secret secret = Secret.read(file);
         return inner -> new SecureTransport(
-                inner, secret, settings.advertised(inner.port()).toString(), System::nanoTime, BYTES_PER_KEY);
+                inner, secret, settings.advertised(new HostAndPort(boundHost, inner.port())).toString(), System::nanoTime, BYTES_PER_KEY);
     }
 
     @Override
@@ -231,6 +233,11 @@ public final class SecureTransport implements Transport {
             return trouble.isEmpty() && offersSent > lastAnswered + 1
                     ? "something listens there, but it has not proved that it has this rank's PGAS_SECRET_FILE"
                     : trouble;
+        }
+
+        @Override
+        public boolean isRefused() {
+            return link.isRefused();
         }
 
         @Override

@@ -80,6 +80,11 @@ public interface Transport extends AutoCloseable {
         /** Says, for an error message, why the link is not connected; empty if it is. */
         String trouble();
 
+        /** Tells whether the host at the other end has reported that nothing listens on the port. */
+        default boolean isRefused() {
+            return false;
+        }
+
         @Override
         void close();
     }

@@ -38,7 +38,7 @@ final class NetworkChecks {
     }
 
     private List<Finding> all() {
-        Stream.concat(Stream.of(settings.bind(), settings.advertised(0)), settings.seeds().stream())
+        Stream.concat(Stream.of(settings.bind(), settings.advertised(settings.bind())), settings.seeds().stream())
                 .forEach(address -> addresses.computeIfAbsent(address.host(), NetworkChecks::lookUp));
 
         List<Finding> findings = new ArrayList<>(List.of(buffers()));

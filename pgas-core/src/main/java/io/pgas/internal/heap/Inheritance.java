@@ -1,0 +1,119 @@
+package io.pgas.internal.heap;
+
+import static io.pgas.internal.memory.Memory.PAGE_BYTES;
+
+import io.pgas.PgasException;
+import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.memory.Zone;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * What a rank of a service does with the segments that its last incarnation left attached: it detaches them all and gives their
+ * memory back. A mapped peer may be stopped in the middle of an access, so the table entries that are guarded, and their pages,
+ * are held back until the guards have gone.
+ *
+ * <p>Every step can be repeated, so a rank that is killed here leaves the rest to its next start. Not thread-safe.
+ */
+public final class Inheritance {
+    private final FormattedHeap heap;
+    private final SharedFile file;
+    private final Set<Long> guarded;
+    private final List<Zone> held = new ArrayList<>();
+
+    private Inheritance(HeapFile reopened) {
+        this.heap = reopened.heap();
+        this.file = reopened.memory().file();
+        heap.table().withdrawAll();
+        this.guarded = heap.guards().guardedEntries();
+    }
+
+    /** Begins the next incarnation of a heap, whose owner the caller is. */
+    public static Inheritance takeOver(HeapFile reopened, long limit) throws IOException {
+        reopened.memory().getAndAddLong(HeapHeader.INCARNATION, 1);
+        reopened.memory().putLongVolatile(HeapHeader.LIMIT, limit);
+        Inheritance inheritance = new Inheritance(reopened);
+        inheritance.holdGuardedPages();
+        inheritance.discardTheRest();
+        inheritance.recount();
+        return inheritance;
+    }
+
+    /** Tells whether an access that began in the last incarnation may still read this table entry. */
+    boolean holds(long entry) {
+        return guarded.contains(entry);
+    }
+
+    List<Zone> heldPages() {
+        return held;
+    }
+
+    /** Gives the held pages back to the system if their guards have gone, and returns those that are now free. */
+    List<Zone> release() {
+        if (!guarded.isEmpty()) {
+            guarded.retainAll(heap.guards().guardedEntries());
+        }
+        if (!guarded.isEmpty() || held.isEmpty()) {
+            return List.of();
+        }
+        try {
+            for (Zone pages : held) {
+                file.punchHole(pages.start(), pages.bytes());
+            }
+            recount();
+        } catch (IOException failure) {
+            throw new PgasException("cannot give memory back: " + failure.getMessage(), failure);
+        }
+        List<Zone> freed = List.copyOf(held);
+        held.clear();
+        return freed;
+    }
+
+    private void holdGuardedPages() {
+        SegmentTable table = heap.table();
+        TreeMap<Long, Long> endByStart = new TreeMap<>();
+        for (long entry : guarded) {
+            long base = table.base(entry);
+            long length = table.lastLength(entry);
+            if (length > 0) {
+                endByStart.merge(base & -PAGE_BYTES, (base + length + PAGE_BYTES - 1) & -PAGE_BYTES, Math::max);
+            }
+        }
+        long covered = 0;
+        for (Map.Entry<Long, Long> range : endByStart.entrySet()) {
+            long start = Math.max(range.getKey(), covered);
+            if (range.getValue() > start) {
+                covered = range.getValue();
+                held.add(new Zone(start, covered - start));
+            }
+        }
+    }
+
+    private void discardTheRest() throws IOException {
+        Zone zone = heap.header().segmentZone();
+        long from = zone.start();
+        for (Zone pages : held) {
+            discard(from, pages.start());
+            from = pages.end();
+        }
+        discard(from, zone.end());
+    }
+
+    private void discard(long start, long end) throws IOException {
+        if (end > start) {
+            file.punchHole(start, end - start);
+        }
+    }
+
+    /** The count of the segments' pages died with their owner, so the file system is asked what is left. */
+    private void recount() throws IOException {
+        long counted;
+        do {
+            counted = heap.reservedBytes();
+        } while (!heap.memory().compareAndSetLong(HeapHeader.RESERVED, counted, file.allocatedBytes()));
+    }
+}

@@ -1,0 +1,35 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.protocol.RankRecord;
+import java.nio.file.Path;
+
+/** What a rank has and a client lacks: a place in the cluster's directory, and a heap. */
+record Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) implements AutoCloseable {
+    /** Returns the rank's record, without an address. */
+    RankRecord record(Settings settings, int epoch) {
+        return new RankRecord(
+                "",
+                settings.cluster() == null ? "" : settings.cluster(),
+                settings.rank(),
+                settings.size(),
+                file.heap().incarnation(),
+                file.heap().header().uuid(),
+                settings.service(),
+                epoch);
+    }
+
+    Path transportDirectory() {
+        return directory.transportDirectory(file.heap().rank(), file.heap().incarnation());
+    }
+
+    @Override
+    public void close() {
+        segments.close();
+        file.close();
+        directory.close();
+    }
+}

@@ -1,0 +1,155 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.internal.collective.Collectives;
+import io.pgas.internal.config.HostAndPort;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.network.NetworkRoute;
+import io.pgas.internal.network.NetworkStart;
+import io.pgas.internal.network.Progress;
+import io.pgas.internal.protocol.Endpoint;
+import io.pgas.internal.protocol.Host;
+import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.route.Route;
+import io.pgas.internal.secure.SecureTransport;
+import io.pgas.internal.transport.Transport;
+import io.pgas.internal.transport.TransportProvider;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A process's part in its cluster: how it finds the ranks, what it makes of their absence, and how it leaves. That is all that
+ * differs between a job and a service. The network calls it only after {@link #start}.
+ */
+abstract sealed class Member implements Host permits JobMember, ServiceMember {
+    static final Executor CALLBACKS = Thread::startVirtualThread;
+
+    final Settings settings;
+    final Routes routes;
+    final Liveness liveness = new Liveness();
+    final @Nullable Holding holding;
+    final @Nullable MappedRoute own;
+    final @Nullable Progress progress;
+
+    /** This process's record, with its address. */
+    final RankRecord self;
+
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
+    /** Starts listening, unless {@code transport} is null. */
+    Member(
+            Settings settings,
+            @Nullable Holding holding,
+            RankRecord identity,
+            TransportProvider.@Nullable Settings transport) {
+        this.settings = settings;
+        this.holding = holding;
+        this.routes = new Routes(settings, this::contact);
+        this.own = holding == null ? null : routes.own(holding.file().heap());
+        this.progress = transport == null ? null : startNetwork(identity, transport);
+        this.self = progress == null ? identity : progress.endpoint().self();
+    }
+
+    /** Returns what the transport is told, or null if no peer can need one. */
+    static TransportProvider.@Nullable Settings transport(Settings settings, HostAndPort bind, Path directory, int peers) {
+        return settings.networked()
+                ? new TransportProvider.Settings(bind.host(), bind.port(), directory, settings.mtu(), peers)
+                : null;
+    }
+
+    /** Makes this process reachable. */
+    void start() {
+        if (holding != null) {
+            holding.directory().roster().publish(self);
+        }
+        started.complete(true);
+    }
+
+    /** Installs the route to a rank that has none, waiting for that rank if it may yet appear. */
+    abstract Route contact(int rank);
+
+    abstract RoutedMemory memory();
+
+    abstract Collectives collectives();
+
+    /** Returns the cluster's directory on this host. */
+    abstract Path directory();
+
+    /** Does what comes between refusing new calls and letting go of the heap. */
+    abstract void depart(BooleanSupplier halted);
+
+    /** Lets go of every thread, socket and mapping. */
+    void release() {
+        if (progress != null) {
+            progress.stop();
+        }
+        routes.release();
+        if (holding != null) {
+            holding.close();
+        }
+    }
+
+    @Override
+    public ByteBuffer serve(int service, ByteBuffer request) {
+        return served().serve(service, request);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Posting does not throw.
+    public void whenRung(int bell, int ticket, Runnable notice) {
+        served().watcher().watch(bell, ticket).thenRun(() -> post(_ -> notice.run()));
+    }
+
+    @Override
+    public void onRung(int rank, int bell) {
+        if (routes.existing(rank) instanceof NetworkRoute route) {
+            route.onRung(bell);
+        }
+    }
+
+    final void post(Consumer<Endpoint> task) {
+        if (progress != null) {
+            progress.post(task);
+        }
+    }
+
+    /** Says, after "rank N", where a rank was looked for in vain. */
+    final String describeAbsence() {
+        String absence = "has not appeared in " + directory() + " (PGAS_TIMEOUT is "
+                + settings.timeout().toMillis() + " ms)";
+        if (progress == null) {
+            return absence
+                    + "; start it with the same PGAS_CLUSTER and PGAS_DIR, or set PGAS_SEEDS to reach other hosts";
+        }
+        return absence + " or on the network: " + progress.ask(Endpoint::describeSeeds);
+    }
+
+    final MappedRoute served() {
+        if (own == null) {
+            throw new IllegalStateException("a client has no heap");
+        }
+        return own;
+    }
+
+    private Progress startNetwork(RankRecord identity, TransportProvider.Settings listening) {
+        return NetworkStart.start(
+                "pgas-progress-" + identity.rank(),
+                listening,
+                SecureTransport.protection(settings, listening.host()),
+                (Transport transport) -> new Endpoint(
+                        identity.at(settings.advertised(new HostAndPort(listening.host(), transport.port()))
+                                .toString()),
+                        settings.seeds().stream().map(HostAndPort::toString).toList(),
+                        settings.timeout(),
+                        transport,
+                        this,
+                        new SplittableRandom(identity.uuid().getLeastSignificantBits() ^ System.nanoTime()),
+                        System.nanoTime()),
+                started);
+    }
+}

@@ -1,0 +1,139 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasException;
+import io.pgas.internal.config.HostAndPort;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.Inheritance;
+import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.host.Neighbourhood;
+import io.pgas.internal.host.Patience;
+import io.pgas.internal.protocol.RankRecord;
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
+import java.util.UUID;
+
+/**
+ * Starts a rank or a client of a service. A rank changes nothing in its heap until it holds its place and has checked the header,
+ * and whatever step it is killed at, the next start finds no heap or a whole one.
+ */
+final class ServiceStart {
+    /** Clients are not counted in the size, so the transport is told to expect at least this many peers. */
+    private static final int FEWEST_PEERS = 32;
+
+    private ServiceStart() {}
+
+    /** Reopens the rank's heap, or makes it under the name {@code uuid}. */
+    static Holding hold(Settings settings, ClusterDirectory directory, UUID uuid) throws IOException {
+        Path path = directory.heapFile(settings.rank());
+        HeapHeader stored = HeapFile.peek(path);
+        if (stored != null) {
+            check(settings, path, stored);
+        }
+        directory.removeScratch(settings.rank());
+        if (stored == null) {
+            Path unfinished = directory.unfinishedHeapFile(settings.rank());
+            Startup.createHeap(settings, unfinished, uuid).close();
+            Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
+        }
+        HeapFile file = HeapFile.open(path);
+        try {
+            Inheritance inheritance =
+                    stored == null ? null : Inheritance.takeOver(file, Startup.limit(settings, stored));
+            return new Holding(directory, file, new SegmentAllocator(file.heap(), inheritance));
+        } catch (IOException | RuntimeException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    static Member rank(Settings settings, Holding holding) {
+        Neighbourhood neighbourhood = neighbourhood(settings);
+        try {
+            neighbourhood.refresh();
+            UUID heap = holding.file().heap().header().uuid();
+            int epoch = Standing.epoch(heap, neighbourhood.pin(settings.rank()), settings.acceptedLoss());
+            return new ServiceMember(
+                    settings,
+                    neighbourhood,
+                    holding,
+                    null,
+                    holding.record(settings, epoch),
+                    Member.transport(settings, settings.bind(), holding.transportDirectory(), peers(settings)));
+        } catch (RuntimeException | Error failure) {
+            neighbourhood.close();
+            throw failure;
+        }
+    }
+
+    /** A client's only files are the transport's. They make a job of one, which is cleared away like any other if it dies. */
+    static Member client(Settings settings, UUID uuid) {
+        RankRecord identity = new RankRecord("", cluster(settings), -1, settings.size(), 1, uuid, true);
+        if (!settings.networked()) {
+            return new ServiceMember(settings, neighbourhood(settings), null, null, identity, null);
+        }
+        HostAndPort bind = settings.bind().isWildcard() && settings.advertise() == null
+                ? new HostAndPort(addressTowardSeeds(settings), settings.bind().port())
+                : settings.bind();
+        ClusterDirectory scratch = Startup.enter(settings, "client-" + uuid);
+        try {
+            return new ServiceMember(
+                    settings,
+                    neighbourhood(settings),
+                    null,
+                    scratch,
+                    identity,
+                    Member.transport(settings, bind, scratch.transportDirectory(0, 1), peers(settings)));
+        } catch (RuntimeException | Error failure) {
+            scratch.close();
+            throw failure;
+        }
+    }
+
+    private static void check(Settings settings, Path path, HeapHeader stored) {
+        ClusterDirectory.checkFits(path, stored.clusterSize(), stored.service(), settings.size(), true);
+        if (stored.rank() != settings.rank()) {
+            throw new PgasException(path + " is the heap of rank " + stored.rank() + "; give it its own name back");
+        }
+    }
+
+    /** Asks the routing table which of this host's addresses leads to a seed. Connecting a UDP socket sends nothing. */
+    private static String addressTowardSeeds(Settings settings) {
+        Patience patience = new Patience(settings.timeout());
+        String trouble = "there is none";
+        do {
+            for (HostAndPort seed : settings.seeds()) {
+                try (DatagramSocket socket = new DatagramSocket()) {
+                    socket.connect(new InetSocketAddress(InetAddress.getByName(seed.host()), seed.port()));
+                    InetAddress own = socket.getLocalAddress();
+                    return own instanceof Inet6Address ? "[" + own.getHostAddress() + "]" : own.getHostAddress();
+                } catch (IOException unreachable) {
+                    trouble = seed + ": " + unreachable.getMessage();
+                }
+            }
+        } while (!settings.seeds().isEmpty() && patience.pause());
+        throw new PgasException("no address of this host leads to a seed (" + trouble
+                + "); check PGAS_SEEDS, or set PGAS_BIND to the address that the ranks can answer to");
+    }
+
+    private static Neighbourhood neighbourhood(Settings settings) {
+        return new Neighbourhood(Startup.base(settings), cluster(settings), settings.size());
+    }
+
+    private static String cluster(Settings settings) {
+        return Objects.requireNonNull(settings.cluster());
+    }
+
+    private static int peers(Settings settings) {
+        return Math.max(settings.size(), FEWEST_PEERS);
+    }
+}

@@ -56,6 +56,13 @@ class DoctorTest {
     }
 
     @Test
+    void aMissingSecretFileIsNamed() {
+        String report = examine(List.of(), Map.of("PGAS_SECRET_FILE", "/nowhere/secret"), 1);
+
+        assertFinds(report, "FAIL", "settings", "/nowhere/secret", "correct");
+    }
+
+    @Test
     void aContainerWithLittleSharedMemoryAndNoLoopbackGetsRemedies() {
         Needs.root();
         String mount = "mount -t tmpfs -o size=64m none /dev/shm && exec \"$@\"";

@@ -5,11 +5,13 @@ import io.pgas.cli.internal.doctor.Finding.Severity;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
+import io.pgas.internal.secure.Secret;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Checks what ranks need of a machine, with the settings that they would have. */
 public final class Doctor {
@@ -45,6 +47,7 @@ public final class Doctor {
                 values.put(Setting.RANK, "0");
             }
             Settings settings = SettingsParser.parse(values);
+            Optional.ofNullable(settings.secretFile()).ifPresent(Secret::read);
             report(List.of(Finding.ok("settings", "valid, taken as those of rank " + settings.rank())));
             return settings;
         } catch (PgasException wrong) {

@@ -173,7 +173,7 @@ final class Caller {
                     outbound.stream.probe();
                     attention.accept(outbound);
                 }
-                boolean inDoubt = silence > DOUBT_NANOS + (outbound.hasCalls() ? 0 : keepAliveNanos);
+                boolean inDoubt = silence > Math.min(DOUBT_NANOS, timeoutNanos / 4) + (outbound.hasCalls() ? 0 : keepAliveNanos);
                 if (inDoubt || !outbound.isEstablished()) {
                     greet(outbound, inDoubt);
                 }

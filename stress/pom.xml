@@ -46,6 +46,20 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <!-- Later releases print unrelated messages into the test output. -->
+      <version>1.9.3</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Jupiter needs its own, newer platform. -->
+        <exclusion>
+          <groupId>org.junit.platform</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
@@ -58,4 +72,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The simulator schedules the JDK's continuations itself. -->
+          <argLine>${pgas.jvm.options} --add-opens java.base/jdk.internal.vm=ALL-UNNAMED</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,24 +4,20 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.PgasException;
 import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.SegmentAllocator;
-import io.pgas.internal.memory.Bells;
 import io.pgas.internal.runtime.Services;
-import io.pgas.stress.harness.Scratch;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.pgas.stress.property.ScratchHeap;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.UUID;
 
 /** A real heap with one segment, behind the core's services. No request may change the bytes around what it may write. */
 final class ExposedHeap {
     static final int SEGMENT_BYTES = 2000;
 
     private static final int FIRST_SERVICE_OUTSIDE_CORE = 16;
+    private static final int HEADER_BYTES = 1024;
     private static final int MARGIN_BYTES = 4096;
     private static final int LIMIT = 1 << 20;
 
@@ -35,13 +31,7 @@ final class ExposedHeap {
     private final List<Canary> canaries;
 
     ExposedHeap() {
-        // The mapping outlives the file's name, so a fuzzer that dies leaves nothing behind.
-        try (Scratch scratch = Scratch.inSharedMemory()) {
-            HeapHeader header = new HeapHeader(new UUID(0, 0), 0, Scene.SIZE, true, LIMIT);
-            heap = HeapFile.create(scratch.path().resolve("heap"), header, LIMIT).heap();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        heap = ScratchHeap.create(0, Scene.SIZE, true, LIMIT).heap();
         services = new Services(heap);
         SegmentAllocator segments = new SegmentAllocator(heap);
         for (int before = 0; before < 3; before++) {
@@ -50,7 +40,7 @@ final class ExposedHeap {
         pointer = segments.attach(SEGMENT_BYTES).pointer().bits();
         try (SegmentAccess.Pin pin = heap.access().pin(pointer, SEGMENT_BYTES, 1)) {
             canaries = List.of(
-                    canary(0, Bells.BYTES),
+                    canary(0, HEADER_BYTES),
                     canary(HeapHeader.INBOXES - 2 * MARGIN_BYTES, 2 * MARGIN_BYTES),
                     canary(HeapHeader.CONTROL_BYTES, MARGIN_BYTES),
                     canary(pin.address() - MARGIN_BYTES, MARGIN_BYTES),

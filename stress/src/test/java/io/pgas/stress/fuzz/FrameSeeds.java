@@ -13,6 +13,8 @@ import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.rma.BatchRequests;
+import io.pgas.internal.rma.BatchService;
 import io.pgas.internal.runtime.MemoryRequests;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -50,17 +52,21 @@ final class FrameSeeds {
         return scripts;
     }
 
-    private static List<byte[]> requests() {
+    static List<byte[]> requests() {
         long pointer = FrameTarget.HEAP.pointer;
         int memory = MemoryRequests.SERVICE;
-        return List.of(
+        List<byte[]> requests = new ArrayList<>(List.of(
                 request(memory, MemoryRequests.word(WordOp.ADD, pointer, 1, 0)),
                 request(memory, MemoryRequests.word(WordOp.INT + WordOp.COMPARE_AND_EXCHANGE, pointer + 4, 1, 0)),
                 request(memory, MemoryRequests.get(pointer, ExposedHeap.SEGMENT_BYTES)),
                 request(memory, MemoryRequests.put(pointer + ExposedHeap.SEGMENT_BYTES - 3, new byte[] {1, 2, 3})),
                 request(memory, MemoryRequests.put(pointer, new byte[1100])),
                 request(Inboxes.SERVICE, Wire.allocate(40)),
-                request(Messages.WATCH, Messages.watch(3, 1)));
+                request(Messages.WATCH, Messages.watch(3, 1))));
+        for (ByteBuffer batch : BatchRequests.oneOfEach(pointer + ExposedHeap.SEGMENT_BYTES - 64)) {
+            requests.add(request(BatchService.ID, batch));
+        }
+        return requests;
     }
 
     private static byte[] request(int service, ByteBuffer request) {

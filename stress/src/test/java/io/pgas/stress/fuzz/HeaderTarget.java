@@ -9,13 +9,10 @@ import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.protocol.Wire;
-import io.pgas.stress.harness.Scratch;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.pgas.stress.property.ScratchHeap;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 
 /** Fuzzes the heap header: a page is refused with the heap's name, or is of this format and describes a file that can be mapped. */
 public final class HeaderTarget {
@@ -48,15 +45,10 @@ public final class HeaderTarget {
     }
 
     private static byte[] written(int rank, int size, boolean service) {
-        long limit = 1 << 20;
-        HeapHeader header = new HeapHeader(new UUID(1, 2), rank, size, service, HeapHeader.zoneBytesFor(limit, size));
-        try (Scratch scratch = Scratch.inSharedMemory();
-                HeapFile file = HeapFile.create(scratch.path().resolve("heap"), header, limit)) {
+        try (HeapFile file = ScratchHeap.create(rank, size, service, 1 << 20)) {
             byte[] fields = new byte[FIELD_BYTES];
             file.memory().read(0, fields, 0, fields.length);
             return fields;
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
         }
     }
 }

@@ -13,6 +13,10 @@ import java.util.function.Consumer;
  * before taking part, or did not answer over Aeron by the deadline, and so does every later one; it throws {@link PgasException}
  * on every rank if they made different calls. Only a job has collectives: in a service, whose ranks come and go, they throw
  * {@link UnsupportedOperationException}.
+ *
+ * <p>Calls also differ if their roots, their reductions, or the types or lengths of their data do. A rank with a bad argument still
+ * takes part and then throws its own exception, while the others throw {@link PgasException}. After either mistake no result has been
+ * written, and the next collective works. A collective carries at most 1 GiB for a rank. Only barriers and fences flush.
  */
 public sealed interface Pgas extends AutoCloseable permits RunningRank {
     /** Joins with the settings in the environment; with none, as a cluster of one. See {@link #join(PgasConfig)}. */
@@ -67,6 +71,68 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
 
     /** Returns the pointers that all ranks passed, in order of rank, as an unmodifiable list. A collective. */
     List<GlobalPtr> allGather(GlobalPtr pointer);
+
+    /** Fills {@code data} on every other rank with what {@code root} has in its. A collective. */
+    void broadcast(int root, Span data);
+
+    /** Returns the value that {@code root} passed; the others' are ignored. A collective. */
+    default long broadcast(int root, long value) {
+        long[] data = {value};
+        broadcast(root, Span.of(data));
+        return data[0];
+    }
+
+    /** Fills {@code all} with every rank's {@code own}, end to end in order of rank. The two may overlap. A collective. */
+    void allGather(Span own, Span all);
+
+    /** Returns the values that all ranks passed, in order of rank. A collective. */
+    default long[] allGather(long value) {
+        long[] all = new long[size()];
+        allGather(Span.of(new long[] {value}), Span.of(all));
+        return all;
+    }
+
+    /**
+     * Replaces each int, long or double in {@code data} by the reduction of all ranks' elements at its index. A collective. Every
+     * rank gets the same bits, and so does every run with as many ranks, since the order of the arithmetic depends on nothing else.
+     */
+    void allReduce(Reduction reduction, Span data);
+
+    /** Returns the reduction of the values that all ranks passed, as {@link #allReduce(Reduction, Span)} does. A collective. */
+    default long allReduce(Reduction reduction, long value) {
+        long[] data = {value};
+        allReduce(reduction, Span.of(data));
+        return data[0];
+    }
+
+    /** Returns the reduction of the values that all ranks passed, as {@link #allReduce(Reduction, Span)} does. A collective. */
+    default double allReduce(Reduction reduction, double value) {
+        double[] data = {value};
+        allReduce(reduction, Span.of(data));
+        return data[0];
+    }
+
+    /**
+     * Sends {@code outgoing[r]} to each rank {@code r}, and returns new arrays of what each rank sent to this one. A collective. The
+     * arrays may have any lengths, which the receivers need not know.
+     */
+    byte[][] allToAll(byte[][] outgoing);
+
+    /** Exchanges ints, as {@link #allToAll(byte[][])} does bytes. */
+    int[][] allToAll(int[][] outgoing);
+
+    /** Exchanges longs, as {@link #allToAll(byte[][])} does bytes. */
+    long[][] allToAll(long[][] outgoing);
+
+    /** Exchanges doubles, as {@link #allToAll(byte[][])} does bytes. */
+    double[][] allToAll(double[][] outgoing);
+
+    /**
+     * Attaches a zeroed segment on every rank, and tells all of them where those are. A collective. Sizes may differ, and be zero.
+     *
+     * @throws OutOfGlobalMemoryException on every rank, with nothing left attached, if any has no room
+     */
+    Window createWindow(long bytes);
 
     /**
      * Tells a listener the latest news of each rank, this one included, and then every change. A service watches all its ranks; a

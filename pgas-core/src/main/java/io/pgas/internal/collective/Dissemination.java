@@ -2,7 +2,6 @@ package io.pgas.internal.collective;
 
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
-import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Segment;
@@ -35,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class Dissemination {
     /** What one collective sends and does with what it gets. */
     interface Exchange {
+        byte[] NOTHING = {};
+
         /** Returns the payload for the rank {@code distance} after this one. */
         byte[] send(int distance);
 
@@ -45,7 +46,6 @@ public final class Dissemination {
     private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
     private static final int MOST_INLINE_BYTES = Inboxes.MAX_MESSAGE_BYTES - HEADER_BYTES;
     private static final long LOOK_AROUND_NANOS = 50_000_000;
-    private static final byte[] NOTHING = {};
 
     private record Delivery(Route route, Reply reply) {}
 
@@ -81,6 +81,10 @@ public final class Dissemination {
         this.size = heap.header().clusterSize();
     }
 
+    Peers peers() {
+        return peers;
+    }
+
     int rank() {
         return rank;
     }
@@ -105,10 +109,8 @@ public final class Dissemination {
             greatestSignature = signature.bits();
             runRounds(exchange);
             if (leastSignature != greatestSignature) {
-                long other = leastSignature == signature.bits() ? greatestSignature : leastSignature;
-                throw new PgasException("rank " + rank + " called " + Signature.describe(signature.bits())
-                        + " while another called " + Signature.describe(other)
-                        + "; every rank must make the same collective calls in the same order");
+                throw signature.disagreement(
+                        rank, greatestSignature == signature.bits() ? leastSignature : greatestSignature);
             }
         } finally {
             busy.set(false);
@@ -120,7 +122,7 @@ public final class Dissemination {
         lent.clear();
         try {
             for (int round = 0; 1 << round < size; round++) {
-                send(round, leastSignature == greatestSignature ? exchange.send(1 << round) : NOTHING);
+                send(round, leastSignature == greatestSignature ? exchange.send(1 << round) : Exchange.NOTHING);
                 receive(round, exchange);
             }
             deliveries.forEach(this::awaitDelivery);

@@ -5,14 +5,19 @@ import io.pgas.GlobalPtr;
 import io.pgas.MembershipEvent;
 import io.pgas.Pgas;
 import io.pgas.PgasException;
+import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
+import io.pgas.Span;
+import io.pgas.Window;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
@@ -26,6 +31,7 @@ public final class RunningRank implements Pgas, Cluster {
     private final @Nullable Progress progress;
     private final Routes routes;
     private final RoutedMemory memory;
+    private final Windows windows;
     private final ReentrantLock closing = new ReentrantLock();
     private volatile boolean halted;
     private boolean released;
@@ -36,6 +42,7 @@ public final class RunningRank implements Pgas, Cluster {
         this.progress = member.progress;
         this.routes = member.routes;
         this.memory = member.memory();
+        this.windows = new Windows(this, memory::flushAround);
     }
 
     @Override
@@ -104,6 +111,46 @@ public final class RunningRank implements Pgas, Cluster {
     @Override
     public void removeMembershipListener(Consumer<? super MembershipEvent> listener) {
         member.liveness.removeListener(listener);
+    }
+
+    @Override
+    public void broadcast(int root, Span data) {
+        member.collectives().broadcast(root, data);
+    }
+
+    @Override
+    public void allGather(Span own, Span all) {
+        member.collectives().allGather(own, all);
+    }
+
+    @Override
+    public void allReduce(Reduction reduction, Span data) {
+        member.collectives().allReduce(reduction, data);
+    }
+
+    @Override
+    public byte[][] allToAll(byte[][] outgoing) {
+        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_BYTE));
+    }
+
+    @Override
+    public int[][] allToAll(int[][] outgoing) {
+        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
+    }
+
+    @Override
+    public long[][] allToAll(long[][] outgoing) {
+        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_LONG_UNALIGNED));
+    }
+
+    @Override
+    public double[][] allToAll(double[][] outgoing) {
+        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_DOUBLE_UNALIGNED));
+    }
+
+    @Override
+    public Window createWindow(long bytes) {
+        return windows.create(member.collectives(), bytes);
     }
 
     /** Returns the ranks to which this one has opened a connection. */

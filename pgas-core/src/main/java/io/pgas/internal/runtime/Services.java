@@ -6,6 +6,7 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.rma.BatchService;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.window.LockService;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.ServiceLoader;
@@ -37,6 +38,7 @@ public final class Services {
             case MemoryService.ID -> new MemoryService(heap);
             case Inboxes.SERVICE -> new Inboxes(heap);
             case BatchService.ID -> new BatchService(heap);
+            case LockService.ID -> new LockService(heap);
             default -> load(id);
         };
     }

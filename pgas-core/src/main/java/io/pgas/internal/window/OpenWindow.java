@@ -1,0 +1,104 @@
+package io.pgas.internal.window;
+
+import io.pgas.GlobalPtr;
+import io.pgas.Segment;
+import io.pgas.Window;
+import io.pgas.internal.collective.Collectives;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One rank's handle on a window: three longs for each part, and a {@link PartLock} for each part that it has locked. */
+public final class OpenWindow implements Window {
+    private static final int POINTER = 0;
+    private static final int BYTES = 1;
+    private static final int LOCK = 2;
+    private static final int FIELDS = 3;
+
+    private final Windows windows;
+    private final Collectives collectives;
+    private final long number;
+    private final long[] parts;
+    private final List<Segment> own;
+    private final ConcurrentMap<Integer, PartLock> locks = new ConcurrentHashMap<>();
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    OpenWindow(Windows windows, Collectives collectives, long number, long[] parts, List<Segment> own) {
+        this.windows = windows;
+        this.collectives = collectives;
+        this.number = number;
+        this.parts = parts;
+        this.own = own;
+    }
+
+    static long[] describePart(Segment data, Segment lock) {
+        return new long[] {data.pointer().bits(), data.byteSize(), lock.pointer().bits()};
+    }
+
+    @Override
+    public GlobalPtr pointer(int rank) {
+        return new GlobalPtr(field(rank, POINTER));
+    }
+
+    @Override
+    public long byteSize(int rank) {
+        return field(rank, BYTES);
+    }
+
+    @Override
+    public void fence() {
+        checkOpen();
+        windows.flushAround.accept(() -> collectives.fence(number));
+    }
+
+    @Override
+    public void lock(int rank) {
+        checkOpen();
+        lockOf(rank).acquire(true);
+    }
+
+    @Override
+    public void lockShared(int rank) {
+        checkOpen();
+        lockOf(rank).acquire(false);
+    }
+
+    @Override
+    public void unlock(int rank) {
+        lockOf(rank).release(() -> windows.pgas.memory().flush(rank));
+    }
+
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            windows.flushAround.accept(() -> {
+                collectives.closeWindow(number);
+                own.forEach(Segment::close);
+            });
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Window[" + number + "]";
+    }
+
+    private PartLock lockOf(int rank) {
+        return locks.computeIfAbsent(rank, _ -> new PartLock(field(rank, LOCK), windows.pgas.rank(), collectives.peers()));
+    }
+
+    private long field(int rank, int field) {
+        int size = parts.length / FIELDS;
+        if (rank < 0 || rank >= size) {
+            throw new IllegalArgumentException("a window has parts on ranks 0 to " + (size - 1) + ", not on " + rank);
+        }
+        return parts[rank * FIELDS + field];
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw new IllegalStateException("window " + number + " is closed");
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package io.pgas.internal.window;
+
+import io.pgas.PgasException;
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.collective.Absence;
+import io.pgas.internal.collective.Peers;
+import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.rma.Vigil;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** This rank's side of the lock on one part of a window; {@link LockService} is the other. */
+final class PartLock {
+    private final long lock;
+    private final int target;
+    private final int rank;
+    private final Peers peers;
+
+    /** The rank has one slot, so its threads take turns. */
+    private final ReentrantLock turn = new ReentrantLock(true);
+
+    /** The lost ranks that have been reported to this one. Guarded by the turn. */
+    private final BitSet reported = new BitSet();
+
+    PartLock(long lock, int rank, Peers peers) {
+        this.lock = lock;
+        this.target = PointerLayout.rank(lock);
+        this.rank = rank;
+        this.peers = peers;
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // The turn is kept until release().
+    void acquire(boolean exclusive) {
+        if (turn.isHeldByCurrentThread()) {
+            throw new IllegalStateException("this thread holds the lock on rank " + target + " already; unlock first");
+        }
+        turn.lock();
+        try {
+            queue(exclusive);
+        } catch (RuntimeException | Error failure) {
+            turn.unlock();
+            throw failure;
+        }
+    }
+
+    /** Runs {@code flush}, then releases the lock whether or not that threw. */
+    void release(Runnable flush) {
+        if (!turn.isHeldByCurrentThread()) {
+            throw new IllegalStateException("this thread does not hold the lock on rank " + target);
+        }
+        try (Leaving _ = this::leave) {
+            flush.run();
+        }
+    }
+
+    private interface Leaving extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    private void leave() {
+        try {
+            if (call(LockService.LEAVE, rank, 0).get() == LockService.EXPELLED) {
+                throw expulsion();
+            }
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private void queue(boolean exclusive) {
+        ByteBuffer reply;
+        try {
+            reply = awaitTurn(exclusive ? LockService.ENTER_EXCLUSIVE : LockService.ENTER_SHARED);
+        } catch (RankUnavailableException unanswered) {
+            // A target that was only stopped may come back with this rank still in its queue.
+            Route route = peers.routeIfPresent(target);
+            if (route != null) {
+                route.submit(LockService.ID, LockService.request(LockService.LEAVE, lock, rank, 0), new Reply());
+            }
+            throw unanswered;
+        }
+        switch (reply.get()) {
+            case LockService.DONE -> {}
+            case LockService.GRAVES -> throw report(reply);
+            default -> throw expulsion();
+        }
+    }
+
+    /** Returns the first reply that does not say to wait. */
+    private ByteBuffer awaitTurn(byte enter) {
+        ByteBuffer reply = call(enter, rank, reported.cardinality());
+        if (reply.get(reply.position()) != LockService.BLOCKED) {
+            return reply;
+        }
+        try (Vigil vigil = new Vigil()) {
+            do {
+                reply.get();
+                int ahead = reply.getInt();
+                long aheadSlot = reply.getLong();
+                if (vigil.isTimeToLookAround() && peers.absenceOf(ahead) != null) {
+                    call(LockService.BURY, ahead, aheadSlot);
+                } else {
+                    vigil.sleep(peers.route(target), LockService.bellOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
+                }
+                reply = call(LockService.LOOK_AGAIN, rank, reported.cardinality());
+            } while (reply.get(reply.position()) == LockService.BLOCKED);
+        }
+        return reply;
+    }
+
+    /** Returns the report of the first grave that is news; the next attempt reports the next. */
+    private PgasException report(ByteBuffer graves) {
+        while (true) {
+            int lost = graves.getInt();
+            long slot = graves.getLong();
+            if (!reported.get(lost)) {
+                reported.set(lost);
+                return new RankUnavailableException(
+                        lost,
+                        Outcome.NOT_APPLIED,
+                        peers.describe(new Absence(lost, peers.loss(lost) != null)) + "; it "
+                                + LockService.describe(slot) + " on rank " + target
+                                + "'s part of a window. Lock again to go on, and check what it may have left half done");
+            }
+        }
+    }
+
+    private PgasException expulsion() {
+        return new PgasException("rank " + rank + " was given up for lost and no longer has the lock on rank " + target
+                + "'s part of a window; if it was only slow, raise PGAS_TIMEOUT");
+    }
+
+    private ByteBuffer call(byte operation, int subject, long argument) {
+        return peers.route(target).call(LockService.ID, LockService.request(operation, lock, subject, argument));
+    }
+}

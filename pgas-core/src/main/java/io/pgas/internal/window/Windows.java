@@ -1,0 +1,42 @@
+package io.pgas.internal.window;
+
+import io.pgas.Pgas;
+import io.pgas.Segment;
+import io.pgas.Window;
+import io.pgas.internal.collective.Collectives;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** Makes a rank's windows. That is one all-gather of pointers, so it contacts only the ranks that every collective does. */
+public final class Windows {
+    final Pgas pgas;
+
+    /** Runs a collective between the two halves of a flush: the waiting and the throwing. */
+    final Consumer<Runnable> flushAround;
+
+    /** Every rank counts the same windows, so this names them in a collective's signature. */
+    private final AtomicLong created = new AtomicLong();
+
+    public Windows(Pgas pgas, Consumer<Runnable> flushAround) {
+        this.pgas = pgas;
+        this.flushAround = flushAround;
+    }
+
+    public Window create(Collectives collectives, long bytes) {
+        List<Segment> own = new ArrayList<>();
+        try {
+            long[] parts = collectives.createWindow(() -> {
+                own.add(pgas.attach(bytes));
+                // A segment of its own, so that no access to the data can reach it.
+                own.add(pgas.attach(LockService.segmentBytes(pgas.size())));
+                return OpenWindow.describePart(own.getFirst(), own.getLast());
+            });
+            return new OpenWindow(this, collectives, created.incrementAndGet(), parts, own);
+        } catch (RuntimeException failure) {
+            own.forEach(Segment::close);
+            throw failure;
+        }
+    }
+}

@@ -52,7 +52,8 @@ final class IdleSuite implements Suite {
         Thread.sleep(PERIOD);
         long most = 0;
         for (int rank = 0; rank < RANKS; rank++) {
-            most = Math.max(most, ranks.get(rank).cpuTime().minus(before.get(rank)).toNanos());
+            most = Math.max(
+                    most, ranks.get(rank).cpuTime().minus(before.get(rank)).toNanos());
         }
         return 100.0 * most / PERIOD.toNanos();
     }

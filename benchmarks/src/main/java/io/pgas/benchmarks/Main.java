@@ -42,8 +42,8 @@ public final class Main {
     }
 
     private static String usage() {
-        StringBuilder text =
-                new StringBuilder("usage: benchmarks/run [NAME...]    default: " + String.join(" ", DEFAULT_NAMES) + "\n");
+        StringBuilder text = new StringBuilder(
+                "usage: benchmarks/run [NAME...]    default: " + String.join(" ", DEFAULT_NAMES) + "\n");
         SUITES.forEach(suite -> text.append("  %-10s %s\n".formatted(suite.name(), suite.description())));
         return text.toString();
     }

@@ -31,7 +31,12 @@ public abstract class WordBenchmark {
         String cluster = ServingRank.newClusterName();
         Transport transport = route() == RouteKind.AERON ? Transport.AERON : Transport.SHM;
         peer = ServingRank.start(cluster, 1, 2, transport);
-        pgas = Pgas.join(PgasConfig.builder().cluster(cluster).rank(0).size(2).transport(transport).build());
+        pgas = Pgas.join(PgasConfig.builder()
+                .cluster(cluster)
+                .rank(0)
+                .size(2)
+                .transport(transport)
+                .build());
         memory = pgas.memory();
         word = ServingRank.shareWords(pgas).get(route() == RouteKind.OWN ? 0 : 1);
         peer.readLine();

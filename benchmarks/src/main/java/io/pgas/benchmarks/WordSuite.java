@@ -3,6 +3,7 @@ package io.pgas.benchmarks;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
@@ -11,7 +12,6 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Word operations and their baselines, in one JMH run.
@@ -41,7 +41,8 @@ record WordSuite(String name, String description, String methods) implements Sui
         Collection<RunResult> results = new Runner(options).run();
         RunResult mapped = find(results, "MappedWordBenchmark.fetchAdd");
         double overRaw = median(mapped) / median(find(results, "RawAddBenchmark.rawAdd"));
-        double overEcho = median(find(results, "AeronWordBenchmark.fetchAdd")) / median(find(results, "BareAeronBenchmark.echo"));
+        double overEcho =
+                median(find(results, "AeronWordBenchmark.fetchAdd")) / median(find(results, "BareAeronBenchmark.echo"));
         double allocated = Objects.requireNonNull(mapped.getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
         return List.of(

@@ -230,7 +230,8 @@ final class Inbox implements FragmentHandler {
                 SetupFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
             dispatcher().removeCoolDown(header.sessionId(), header.streamId());
             onProbe(header.sessionId());
-            if (header.streamId() != EmbeddedDriver.STREAM_ID || !newcomers.admit(header.sessionId(), !receiver.knowsMembers())) {
+            if (header.streamId() != EmbeddedDriver.STREAM_ID
+                    || !newcomers.admit(header.sessionId(), !receiver.knowsMembers())) {
                 refused++;
                 return;
             }

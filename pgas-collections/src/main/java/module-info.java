@@ -13,6 +13,7 @@ module io.pgas.collections {
 
     provides io.pgas.internal.route.ServiceProvider with
             io.pgas.collections.internal.list.ListService,
+            io.pgas.collections.internal.names.InventoryService,
             io.pgas.collections.internal.map.MapServiceProvider,
             io.pgas.collections.internal.queue.QueueService,
             io.pgas.collections.internal.names.CatalogService;

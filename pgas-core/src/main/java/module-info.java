@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Global pointers, segments, remote atomics and collectives. */
 @NullMarked
 module io.pgas {
+    requires java.management;
     requires static transitive org.jspecify;
 
     exports io.pgas;

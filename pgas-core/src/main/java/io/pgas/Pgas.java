@@ -134,6 +134,9 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      */
     Window createWindow(long bytes);
 
+    /** Returns the counters of this rank or client. */
+    PgasMetrics metrics();
+
     /**
      * Tells a listener the latest news of each rank, this one included, and then every change. A service watches all its ranks; a
      * job reports a rank as up at first contact, and as down if it is lost. Listeners are called one at a time and in order, on a

@@ -2,6 +2,7 @@ package io.pgas;
 
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.config.SettingsFile;
 import io.pgas.internal.config.SettingsParser;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,6 +74,22 @@ public final class PgasConfig {
         public Builder environment() {
             values.putAll(Setting.fromEnvironment(System.getenv()));
             return this;
+        }
+
+        /**
+         * Takes over the settings in a properties file, whose keys are like {@code pgas.heap-limit}. {@code PGAS_CONFIG_FILE}
+         * names such a file for {@link #environment}.
+         *
+         * @throws PgasException if the file cannot be read, or a key is unknown or repeated
+         */
+        public Builder properties(Path file) {
+            values.putAll(SettingsFile.read(file));
+            return this;
+        }
+
+        /** Sets whether {@link Pgas#metrics} are published through JMX ({@code PGAS_JMX}); by default only in a service. */
+        public Builder jmx(boolean publish) {
+            return set(Setting.JMX, publish);
         }
 
         /** Sets the cluster's name ({@code PGAS_CLUSTER}): up to 100 letters, digits, dots, dashes and underscores. */

@@ -3,6 +3,9 @@ package io.pgas.cli.internal;
 import io.pgas.cli.internal.program.BuiltIn;
 import io.pgas.cli.internal.program.Commands;
 import io.pgas.cli.internal.program.Resources;
+import io.pgas.cli.internal.service.CleanCommand;
+import io.pgas.cli.internal.service.ServeCommand;
+import io.pgas.cli.internal.service.StatusCommand;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine;
@@ -22,7 +25,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = PgasCommand.Version.class,
         subcommands = {
             RunCommand.class,
-            ExecCommand.class,
+            ExecCommand.class, ServeCommand.class, StatusCommand.class, CleanCommand.class,
             ClasspathCommand.class,
             DoctorCommand.class,
             KeygenCommand.class

@@ -1,6 +1,7 @@
 package io.pgas.internal.config;
 
 import io.pgas.PgasException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -23,7 +24,11 @@ public enum Setting {
     TIMEOUT,
     HEAP_LIMIT,
     ACCEPT_LOSS,
+    JMX,
     MTU;
+
+    /** Names a properties file, which the other variables override. */
+    public static final String FILE_VARIABLE = "PGAS_CONFIG_FILE";
 
     private static final String PREFIX = "PGAS_";
 
@@ -38,9 +43,13 @@ public enum Setting {
     /** Picks the settings out of an environment. An empty value counts as unset; an unknown PGAS_ name is an error. */
     public static Map<Setting, String> fromEnvironment(Map<String, String> environment) {
         Map<Setting, String> values = new EnumMap<>(Setting.class);
+        String file = environment.getOrDefault(FILE_VARIABLE, "").strip();
+        if (!file.isEmpty()) {
+            values.putAll(SettingsFile.read(Path.of(file)));
+        }
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             String name = variable.getKey();
-            if (name.startsWith(PREFIX) && !variable.getValue().isBlank()) {
+            if (name.startsWith(PREFIX) && !name.equals(FILE_VARIABLE) && !variable.getValue().isBlank()) {
                 try {
                     values.put(
                             valueOf(name.substring(PREFIX.length())),

@@ -35,6 +35,7 @@ public record Settings(
         @Nullable Path secretFile,
         Duration timeout,
         long acceptedLoss,
+        boolean jmx,
         long heapLimit,
         int mtu) {
 

@@ -74,6 +74,7 @@ public final class SettingsParser {
                 path(Setting.SECRET_FILE),
                 timeout(),
                 acceptedLoss(rank),
+                choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true")).equals("true"),
                 heapLimit(),
                 mtu());
     }

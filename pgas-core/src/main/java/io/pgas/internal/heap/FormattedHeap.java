@@ -3,6 +3,7 @@ package io.pgas.internal.heap;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
@@ -40,7 +41,7 @@ public final class FormattedHeap implements Heap {
         return memory.getLongVolatile(HeapHeader.INCARNATION);
     }
 
-    /** Returns the most bytes that may be reserved. */
+    @Override
     public long limit() {
         return memory.getLongVolatile(HeapHeader.LIMIT);
     }
@@ -48,6 +49,11 @@ public final class FormattedHeap implements Heap {
     @Override
     public int rank() {
         return header.rank();
+    }
+
+    @Override
+    public UUID uuid() {
+        return header.uuid();
     }
 
     @Override

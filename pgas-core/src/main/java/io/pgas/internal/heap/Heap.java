@@ -3,12 +3,16 @@ package io.pgas.internal.heap;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** A rank's heap as this process sees it, whether it is the owner or has mapped it. */
 public interface Heap {
     /** Returns the rank that owns this heap. */
     int rank();
+
+    /** Returns what tells this heap from every other. */
+    UUID uuid();
 
     Memory memory();
 
@@ -22,6 +26,9 @@ public interface Heap {
 
     /** Returns how many bytes of the heap are backed by memory. */
     long reservedBytes();
+
+    /** Returns the most bytes that may be reserved. */
+    long limit();
 
     /**
      * Returns this process's one object of {@code type} for this heap, creating it on first use. Racing callers may each

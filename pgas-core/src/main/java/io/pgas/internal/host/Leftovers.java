@@ -35,7 +35,7 @@ public final class Leftovers {
         return directory.resolve(prefix() + cluster);
     }
 
-    private static List<Path> select(Path directory, Predicate<Path> test) {
+    static List<Path> select(Path directory, Predicate<Path> test) {
         List<Path> selected = new ArrayList<>();
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
             String prefix = prefix();

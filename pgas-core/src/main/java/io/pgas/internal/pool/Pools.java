@@ -25,8 +25,16 @@ public final class Pools {
     private final Memory memory;
     private final RootPage root;
 
+    /** Differs between heaps, so that a token for a heap that was lost names nothing in the one that replaces it. */
+    private final long firstSerial;
+
     /** Touches no memory. The zone's first page is reserved, and was zero before the first visitor came. */
     public Pools(Memory memory, Zone zone, PoolGeometry geometry) {
+        this(memory, zone, geometry, 0);
+    }
+
+    private Pools(Memory memory, Zone zone, PoolGeometry geometry, long firstSerial) {
+        this.firstSerial = firstSerial;
         if (memory.visitor() >>> CellState.VISITOR_BITS != 0) {
             throw new IllegalArgumentException(
                     "visitor " + memory.visitor() + " does not fit in " + CellState.VISITOR_BITS + " bits");
@@ -41,7 +49,7 @@ public final class Pools {
 
     /** Returns this process's view of a heap's pools. */
     public static Pools of(Heap heap) {
-        return heap.attachment(Pools.class, same -> new Pools(same.memory(), same.poolZone(), PoolGeometry.STANDARD));
+        return heap.attachment(Pools.class, same -> new Pools(same.memory(), same.poolZone(), PoolGeometry.STANDARD, same.uuid().hashCode()));
     }
 
     /**
@@ -62,7 +70,7 @@ public final class Pools {
             tidy();
             cell = cells.claim(1);
         }
-        long token = CellState.token(root.nextSerial(), kind, cell);
+        long token = CellState.token(firstSerial + root.nextSerial(), kind, cell);
         memory.putLongPlain(cells.address(cell) + Pool.CREATOR, memory.visitor());
         cells.publish(cell, CellState.live(token));
         return new Pool(this, memory, token);

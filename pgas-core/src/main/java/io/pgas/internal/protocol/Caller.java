@@ -39,6 +39,9 @@ final class Caller {
     private final AtomicReferenceArray<@Nullable Outage> outages;
     private final Map<Long, Outbound> byId = new LinkedHashMap<>();
     private long connectionsOpened;
+    long connectionsEstablished;
+    long failedCalls;
+    long retries;
 
     Caller(
             RankRecord self,
@@ -65,6 +68,7 @@ final class Caller {
         String reason = outage(call.rank);
         if (reason != null) {
             call.completion.failed(new RankUnavailableException(call.rank, Outcome.NOT_APPLIED, reason));
+            failedCalls++;
             connect(call.rank);
             return;
         }
@@ -120,6 +124,7 @@ final class Caller {
                 giveUp(outbound, "cannot be used: " + refusal);
             } else if (server.incarnation() == outbound.incarnation) {
                 outbound.establish(server);
+                connectionsEstablished++;
                 outages.set(outbound.rank, null);
                 directory.clearConflict(outbound.rank);
                 host.onReachable(server);
@@ -170,6 +175,7 @@ final class Caller {
             timer.wakeIn(timeoutNanos - silence);
             if (outbound.isProbeDue(keepAliveNanos)) {
                 if (outbound.isEstablished()) {
+                    retries += outbound.hasCalls() ? 1 : 0;
                     outbound.stream.probe();
                     attention.accept(outbound);
                 }
@@ -281,6 +287,7 @@ final class Caller {
 
     private void close(Outbound outbound, String reason) {
         forget(outbound);
+        failedCalls += outbound.requestsWaiting();
         outbound.failCalls(reason);
     }
 

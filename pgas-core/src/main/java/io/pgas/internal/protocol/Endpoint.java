@@ -159,6 +159,19 @@ public final class Endpoint {
         return links.count();
     }
 
+    public long connectionsEstablished() {
+        return caller.connectionsEstablished;
+    }
+
+    public long failedCalls() {
+        return caller.failedCalls;
+    }
+
+    /** Returns how often a peer was probed because a call was waiting for it. */
+    public long retries() {
+        return caller.retries;
+    }
+
     public long requestsServed() {
         return requestsServed;
     }

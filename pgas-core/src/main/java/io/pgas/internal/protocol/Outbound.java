@@ -60,6 +60,11 @@ final class Outbound extends Connection {
         return !unanswered.isEmpty() || !unwritten.isEmpty();
     }
 
+    long requestsWaiting() {
+        return unanswered.stream().filter(call -> !call.isMarker()).count()
+                + unwritten.stream().filter(call -> !call.isMarker()).count();
+    }
+
     /** Tells whether the server, a rank of a service, has closed and will apply nothing more. */
     boolean isDismissed() {
         return dismissed;

@@ -18,6 +18,14 @@ public interface Cluster {
      */
     Route route(int rank);
 
+    /**
+     * Returns how many heaps a rank had lost when its route was last chosen. What was learned of its heap in an earlier epoch is
+     * void.
+     */
+    default int epoch(int rank) {
+        return 0;
+    }
+
     /** Returns where to complete users' futures, so that their code never runs on the thread that drives the network. */
     Executor callbacks();
 }

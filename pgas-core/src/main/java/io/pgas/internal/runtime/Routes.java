@@ -1,6 +1,7 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.FormattedHeap;
@@ -19,7 +20,9 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,9 @@ final class Routes {
 
     private final List<HeapFile> mappings = new ArrayList<>();
     private final Map<Integer, NetworkRoute> networkRoutes = new ConcurrentHashMap<>();
+    private final LongAdder failedContacts = new LongAdder();
+    private final AtomicIntegerArray epochs;
+    private final LongAdder requestsToLostHeaps = new LongAdder();
     private volatile int size;
     private volatile boolean closed;
 
@@ -49,6 +55,7 @@ final class Routes {
                 .factory());
         this.size = settings.size();
         this.byRank = new AtomicReferenceArray<>(size == 0 ? PointerLayout.MAX_RANKS : size);
+        this.epochs = new AtomicIntegerArray(byRank.length());
     }
 
     int size() {
@@ -77,7 +84,20 @@ final class Routes {
             return route;
         }
         checkRank(rank);
-        return contact.apply(rank);
+        try {
+            return contact.apply(rank);
+        } catch (RankUnavailableException unavailable) {
+            failedContacts.increment();
+            throw unavailable;
+        }
+    }
+
+    long failedContacts() {
+        return failedContacts.sum();
+    }
+
+    long requestsSent() {
+        return requestsToLostHeaps.sum() + networkRoutes.values().stream().mapToLong(Route::requestsSent).sum();
     }
 
     /** Returns the route to a rank if there is one already. */
@@ -96,6 +116,20 @@ final class Routes {
             byRank.set(rank, route);
         }
         return route;
+    }
+
+    int epoch(int rank) {
+        return epochs.get(rank);
+    }
+
+    /** Notes a rank's epoch. A later one gets a new route, which tells those who keep routes that the heap is another. */
+    synchronized void advanceEpoch(int rank, int epoch) {
+        if (epoch > epochs.get(rank)) {
+            epochs.set(rank, epoch);
+            withdraw(rank);
+            NetworkRoute old = networkRoutes.remove(rank);
+            requestsToLostHeaps.add(old == null ? 0 : old.requestsSent());
+        }
     }
 
     MappedRoute own(FormattedHeap heap) {

@@ -5,6 +5,7 @@ import io.pgas.GlobalPtr;
 import io.pgas.MembershipEvent;
 import io.pgas.Pgas;
 import io.pgas.PgasException;
+import io.pgas.PgasMetrics;
 import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
@@ -13,6 +14,7 @@ import io.pgas.Window;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
+import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.window.Windows;
@@ -32,6 +34,7 @@ public final class RunningRank implements Pgas, Cluster {
     private final Routes routes;
     private final RoutedMemory memory;
     private final Windows windows;
+    private final @Nullable JmxEntry jmx;
     private final ReentrantLock closing = new ReentrantLock();
     private volatile boolean halted;
     private boolean released;
@@ -43,6 +46,7 @@ public final class RunningRank implements Pgas, Cluster {
         this.routes = member.routes;
         this.memory = member.memory();
         this.windows = new Windows(this, memory::flushAround);
+        this.jmx = settings.jmx() ? new JmxEntry(member.self, new LiveMetrics(member)) : null;
     }
 
     @Override
@@ -84,6 +88,11 @@ public final class RunningRank implements Pgas, Cluster {
     }
 
     @Override
+    public int epoch(int rank) {
+        return routes.epoch(rank);
+    }
+
+    @Override
     public Executor callbacks() {
         return Member.CALLBACKS;
     }
@@ -101,6 +110,11 @@ public final class RunningRank implements Pgas, Cluster {
     @Override
     public List<GlobalPtr> allGather(GlobalPtr pointer) {
         return member.collectives().allGather(pointer);
+    }
+
+    @Override
+    public PgasMetrics metrics() {
+        return new LiveMetrics(member);
     }
 
     @Override
@@ -151,6 +165,13 @@ public final class RunningRank implements Pgas, Cluster {
     @Override
     public Window createWindow(long bytes) {
         return windows.create(member.collectives(), bytes);
+    }
+
+    /** Returns the address at which a rank was last heard to listen; empty if none. */
+    public String addressOf(int rank) {
+        RankRecord record = progress == null ? null : progress.endpoint().find(rank);
+        record = record == null ? member.neighbour(rank) : record;
+        return record == null ? "" : record.address();
     }
 
     /** Returns the ranks to which this one has opened a connection. */
@@ -209,6 +230,9 @@ public final class RunningRank implements Pgas, Cluster {
             return;
         }
         released = true;
+        if (jmx != null) {
+            jmx.close();
+        }
         member.release();
     }
 }

@@ -73,6 +73,7 @@ final class ServiceMember extends Member {
     @Override
     void start() {
         if (standing != null) {
+            routes.advanceEpoch(self.rank(), self.epoch());
             standing.review();
         }
         super.start();
@@ -165,6 +166,7 @@ final class ServiceMember extends Member {
     public long pin(RankRecord peer) {
         // A neighbour pins its heap itself, when its probation is over.
         Neighbour neighbour = neighbourhood.find(peer.rank());
+        routes.advanceEpoch(peer.rank(), peer.epoch());
         return neighbour != null && isSameHeap(neighbour, peer)
                 ? neighbourhood.pin(peer.rank())
                 : neighbourhood.offerPin(peer.rank(), peer.heapId());
@@ -243,6 +245,7 @@ final class ServiceMember extends Member {
         String outage = progress == null ? null : progress.endpoint().outage(rank);
         UUID stored = storedHeap(rank);
         long pin = neighbourhood.pin(rank);
+        routes.advanceEpoch(rank, HeapId.epoch(pin));
         RankRecord running = neighbour(rank);
         if (stored != null && settings.maps(rank) && HeapId.names(pin, stored)) {
             return routes.install(rank, () -> routes.map(neighbourhood.heapFile(rank), rank, stored));

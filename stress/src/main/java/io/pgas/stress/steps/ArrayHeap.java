@@ -26,6 +26,10 @@ public final class ArrayHeap {
         reserve(0, 2 * PAGE_BYTES);
     }
 
+    long limit() {
+        return limit;
+    }
+
     public long reservedBytes() {
         return reservedBytes.get();
     }

@@ -7,6 +7,7 @@ import io.pgas.internal.memory.Zone;
 import io.pgas.internal.pool.PoolGeometry;
 import io.pgas.internal.pool.Pools;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -44,6 +45,16 @@ final class ArrayView implements Heap {
     @Override
     public Zone poolZone() {
         return heap.poolZone();
+    }
+
+    @Override
+    public UUID uuid() {
+        return new UUID(0, rank);
+    }
+
+    @Override
+    public long limit() {
+        return heap.limit();
     }
 
     @Override

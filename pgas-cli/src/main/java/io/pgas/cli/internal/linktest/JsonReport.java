@@ -1,5 +1,7 @@
 package io.pgas.cli.internal.linktest;
 
+import static io.pgas.cli.internal.Json.quote;
+
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -52,13 +54,5 @@ final class JsonReport {
                 "\"latencyNanos\": %.1f, \"bytesPerSecond\": %.0f",
                 speed.latencyNanos(),
                 speed.bytesPerSecond());
-    }
-
-    private static String quote(String text) {
-        return text.chars()
-                .mapToObj(unit -> unit < ' ' || unit == '"' || unit == '\\'
-                        ? "\\u%04x".formatted(unit)
-                        : String.valueOf((char) unit))
-                .collect(Collectors.joining("", "\"", "\""));
     }
 }

@@ -13,7 +13,6 @@ import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +37,10 @@ import org.jspecify.annotations.Nullable;
  * If the structure was live after the insertion, any destroyer comes later and finds the copy. If it was not, the maker drops
  * the copy, which nobody has used; should the maker die first, the name's next structure drops it. A handle learns each
  * rank's token once and never another, so after {@link #destroy} every handle meets a destroyed pool or a failed check.
+ *
+ * <p>The exception is a rank whose loss of its heap an operator has accepted. Its tokens are learned again, and its parts start
+ * empty. As a registrar it takes a name back from any confirmed copy, so that the other ranks' parts are not mistaken for those
+ * of a predecessor.
  */
 public final class Structure {
     /** The longest name, in chars. */
@@ -50,19 +53,21 @@ public final class Structure {
 
     private record Mapped(Heap heap, Pool pool) {}
 
+    private record Token(int epoch, long bits) {}
+
     private final Cluster cluster;
     private final Descriptor descriptor;
     private final int registrar;
-    private final AtomicLongArray tokens;
 
-    /** A racy cache of immutable objects. */
+    // Racy caches of immutable objects.
+    private final @Nullable Token[] tokens;
     private final @Nullable Mapped[] mapped;
 
     private Structure(Cluster cluster, Descriptor descriptor) {
         this.cluster = cluster;
         this.descriptor = descriptor;
         this.registrar = Placement.registrarOf(descriptor.name(), cluster.size());
-        this.tokens = new AtomicLongArray(cluster.size());
+        this.tokens = new Token[cluster.size()];
         this.mapped = new Mapped[cluster.size()];
     }
 
@@ -97,12 +102,14 @@ public final class Structure {
      * @throws IllegalStateException if it finds that the structure has been destroyed
      */
     public long token(int rank) {
-        long token = tokens.get(rank);
-        if (token == 0) {
-            token = attach(rank);
-            tokens.set(rank, token);
+        Token token = tokens[rank];
+        if (token == null || token.epoch() != cluster.epoch(rank)) {
+            // First contact is what settles the epoch.
+            cluster.route(rank);
+            token = new Token(cluster.epoch(rank), attach(rank));
+            tokens[rank] = token;
         }
-        return token;
+        return token.bits();
     }
 
     /** Returns the structure's pool in {@code heap}, which is the one that the route to {@code rank} has just given. */
@@ -163,7 +170,7 @@ public final class Structure {
 
     private @Nullable Registration findAnywhere() {
         try {
-            return find(registrar);
+            return findOriginal();
         } catch (RankUnavailableException unavailable) {
             Registration copy = findCopy();
             if (copy == null) {
@@ -171,6 +178,20 @@ public final class Structure {
             }
             return copy;
         }
+    }
+
+    private @Nullable Registration findOriginal() {
+        Registration original = find(registrar);
+        if (original != null || cluster.epoch(registrar) == 0) {
+            return original;
+        }
+        for (int rank = 0; rank < cluster.size(); rank++) {
+            Registration copy = find(rank);
+            if (copy != null && copy.stage() == Stage.LIVE) {
+                return register(registrar, copy.descriptor(), Stage.LIVE);
+            }
+        }
+        return null;
     }
 
     private @Nullable Registration findCopy() {
@@ -203,7 +224,7 @@ public final class Structure {
 
     private long attach(int rank) {
         if (rank == registrar) {
-            Registration original = find(registrar);
+            Registration original = findOriginal();
             if (original == null || !original.isOf(descriptor.id())) {
                 throw Pool.destroyed();
             }
@@ -214,7 +235,7 @@ public final class Structure {
             if (copy.isOf(descriptor.id()) && copy.stage() == Stage.LIVE) {
                 return copy.token();
             }
-            Registration original = find(registrar);
+            Registration original = findOriginal();
             if (original == null || !original.isOf(descriptor.id()) || original.stage() != Stage.LIVE) {
                 drop(rank, descriptor);
                 throw Pool.destroyed();

@@ -1,0 +1,17 @@
+package io.pgas.cli.internal;
+
+import java.util.stream.Collectors;
+
+/** What the commands' reports in JSON share. */
+public final class Json {
+    private Json() {}
+
+    /** Returns a text as a JSON string, in ASCII whatever the terminal's encoding. */
+    public static String quote(String text) {
+        return text.chars()
+                .mapToObj(unit -> unit < ' ' || unit > '~' || unit == '"' || unit == '\\'
+                        ? "\\u%04x".formatted(unit)
+                        : String.valueOf((char) unit))
+                .collect(Collectors.joining("", "\"", "\""));
+    }
+}

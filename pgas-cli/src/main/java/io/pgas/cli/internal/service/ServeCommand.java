@@ -1,0 +1,66 @@
+package io.pgas.cli.internal.service;
+
+import io.pgas.Pgas;
+import io.pgas.PgasException;
+import io.pgas.internal.config.Setting;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.config.SettingsParser;
+import io.pgas.internal.runtime.Startup;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A rank of a service that only holds data. */
+@Command(
+        name = "serve",
+        description = {
+            "Runs a rank of a service that only holds data, until it is told to stop.",
+            "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays."
+        })
+public final class ServeCommand implements Callable<Integer> {
+    @Mixin
+    ServiceOptions service = new ServiceOptions();
+
+    @Option(names = "--rank", paramLabel = "R", description = "This rank's number (PGAS_RANK).")
+    @Nullable
+    String rank;
+
+    @Option(names = "--size", paramLabel = "N", description = "The number of ranks (PGAS_SIZE).")
+    @Nullable
+    String size;
+
+    @Option(names = "--bind", paramLabel = "ADDRESS", description = "host or host:port to listen on (PGAS_BIND).")
+    @Nullable
+    String bind;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Pgas pgas = Startup.join(settings());
+        Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(() -> {
+            pgas.close();
+            // Being told to stop is how this command succeeds.
+            Runtime.getRuntime().halt(0);
+        }));
+        System.out.println("joined as " + pgas);
+        pgas.addMembershipListener(System.out::println);
+        new CountDownLatch(1).await();
+        return 0;
+    }
+
+    private Settings settings() {
+        Map<String, String> environment = service.environment();
+        ServiceOptions.override(environment, Setting.RANK.variable(), rank);
+        ServiceOptions.override(environment, Setting.SIZE.variable(), size);
+        ServiceOptions.override(environment, Setting.BIND.variable(), bind);
+        environment.merge(Setting.MODE.variable(), "service", (given, usual) -> given.isBlank() ? usual : given);
+        Settings settings = SettingsParser.parse(Setting.fromEnvironment(environment));
+        if (!settings.service() || settings.isClient()) {
+            throw new PgasException("serve runs a rank of a service; unset PGAS_MODE, and give PGAS_RANK a number");
+        }
+        return settings;
+    }
+}

@@ -1,0 +1,49 @@
+package io.pgas.cli.internal.service;
+
+import static io.pgas.cli.internal.Json.quote;
+
+import io.pgas.cli.internal.Json;
+import io.pgas.collections.internal.names.Descriptor;
+import java.util.List;
+
+/** The status for programs, in the form that docs/operating.md gives. */
+final class StatusJson {
+    private StatusJson() {}
+
+    static String of(Status status) {
+        return "{\n  \"cluster\": " + quote(status.cluster())
+                + ",\n  \"size\": " + status.ranks().size()
+                + ",\n  \"ranks\": " + array(status.ranks().stream().map(StatusJson::rank).toList())
+                + ",\n  \"structures\": " + array(status.structures().stream().map(StatusJson::structure).toList())
+                + "\n}\n";
+    }
+
+    private static String rank(Status.Rank rank) {
+        Status.Reach reach = rank.reach();
+        return "{\"rank\": " + rank.rank()
+                + ", \"state\": " + quote(rank.state())
+                + ", \"route\": " + (reach == null ? "null" : quote(reach.route()))
+                + ", \"address\": " + quoteIfAny(rank.address())
+                + ", \"incarnation\": " + (rank.incarnation() == 0 ? "null" : rank.incarnation())
+                + ", \"reservedBytes\": " + (reach == null ? "null" : reach.inventory().reservedBytes())
+                + ", \"limitBytes\": " + (reach == null ? "null" : reach.inventory().limitBytes())
+                + ", \"problem\": " + quoteIfAny(rank.problem()) + "}";
+    }
+
+    private static String structure(Status.Structure structure) {
+        Descriptor descriptor = structure.descriptor();
+        return "{\"name\": " + quote(descriptor.name())
+                + ", \"kind\": " + quote(descriptor.kind().toString())
+                + ", \"codecs\": " + descriptor.codecIds().stream().map(Json::quote).toList()
+                + ", \"ranks\": " + structure.ranks()
+                + ", \"reservedBytes\": " + structure.reservedBytes() + "}";
+    }
+
+    private static String quoteIfAny(String text) {
+        return text.isEmpty() ? "null" : quote(text);
+    }
+
+    private static String array(List<String> items) {
+        return items.isEmpty() ? "[]" : "[\n    " + String.join(",\n    ", items) + "\n  ]";
+    }
+}

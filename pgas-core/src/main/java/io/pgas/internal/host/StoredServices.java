@@ -1,0 +1,79 @@
+package io.pgas.internal.host;
+
+import io.pgas.PgasException;
+import io.pgas.internal.linux.SharedFile;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The directories of this user's services, which only an operator removes. */
+public final class StoredServices {
+    private StoredServices() {}
+
+    /** Returns the names of the services that have files in a heap directory, in order. */
+    public static List<String> names(Path directory) {
+        int prefix = String.valueOf(Leftovers.clusterDirectory(directory, "").getFileName()).length();
+        return Leftovers.select(directory, StoredServices::isService).stream()
+                .map(cluster -> String.valueOf(cluster.getFileName()).substring(prefix))
+                .sorted()
+                .toList();
+    }
+
+    /**
+     * Removes a service's files on this host, with all its data there, and returns where they were.
+     *
+     * @throws PgasException with nothing removed, if there is no such service or a process still uses it
+     */
+    public static Path remove(Path directory, String name) {
+        List<String> names = names(directory);
+        if (!names.contains(name)) {
+            throw new PgasException(directory + " holds no service '" + name + "' of this user's; it has " + names);
+        }
+        Path cluster = Leftovers.clusterDirectory(directory, name);
+        try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
+            Roster roster = file.tryLock(Roster.MUTEX) && !file.isUnlinked() ? Roster.read(file) : null;
+            for (int rank = 0; roster != null && rank < roster.size(); rank++) {
+                if (roster.isAlive(rank)) {
+                    throw inUse(name, "rank " + rank + " is running");
+                }
+                if (isMapped(ClusterDirectory.heapFile(cluster, rank))) {
+                    throw inUse(name, "a process has the heap of rank " + rank + " mapped");
+                }
+            }
+            if (roster == null) {
+                throw inUse(name, "a rank is starting or closing");
+            }
+            Leftovers.remove(cluster);
+            return cluster;
+        } catch (IOException failure) {
+            throw new PgasException("cannot remove " + cluster + ": " + failure.getMessage(), failure);
+        }
+    }
+
+    private static boolean isService(Path cluster) {
+        try {
+            if (!Leftovers.isOwnDirectory(cluster)) {
+                return false;
+            }
+            try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
+                Roster roster = Roster.read(file);
+                return roster != null && roster.isService();
+            }
+        } catch (IOException | PgasException unreadable) {
+            return false;
+        }
+    }
+
+    private static boolean isMapped(Path heap) throws IOException {
+        try (SharedFile file = SharedFile.open(heap)) {
+            return file.isLockedByAnother(0, 0);
+        } catch (NoSuchFileException elsewhere) {
+            return false;
+        }
+    }
+
+    private static PgasException inUse(String name, String how) {
+        return new PgasException("the service '" + name + "' is in use: " + how + "; stop its ranks and clients first");
+    }
+}

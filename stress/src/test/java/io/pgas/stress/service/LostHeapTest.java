@@ -12,12 +12,17 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -75,6 +80,29 @@ class LostHeapTest {
             Files.move(saved, service.heapFile(1), StandardCopyOption.REPLACE_EXISTING);
             assertEquals(7L, queueOn(service.rank(1), 1).peek());
             assertEquals(7L, onceBack(queue::peek));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MAPPED", "AERON"})
+    void anOpenMapKeepsItsOtherPartitionsAndGetsAnEmptyOneAfterAnAcceptedLoss(RouteKind route) throws IOException {
+        try (InProcessService service = new InProcessService(2, route)) {
+            Pgas peer = service.rank(0);
+            Pgas owner = service.rank(1);
+            String name = InProcessService.nameRegisteredOn(1, 2);
+            GlobalMap<Long, Long> map = GlobalMap.open(peer, name, Codec.LONG, Codec.LONG);
+            LongStream.range(0, 100).forEach(key -> map.put(key, key));
+            Map<Long, Long> survivors = new HashMap<>(map);
+            survivors.keySet().removeIf(key -> map.rankOf(key) == 1);
+            kill(owner);
+            service.loseHeap(1);
+            Pgas empty = service.rank(1);
+            String remedy = remedy(onceRefused(map::size, LOSS));
+            empty.close();
+
+            Pgas accepted = service.rank(1, config -> config.acceptLoss(remedy));
+            assertEquals(survivors, GlobalMap.open(accepted, name, Codec.LONG, Codec.LONG));
+            assertEquals(survivors, onceBack(() -> Map.copyOf(map)));
         }
     }
 

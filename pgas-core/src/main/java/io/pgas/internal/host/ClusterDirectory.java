@@ -49,9 +49,15 @@ public final class ClusterDirectory implements AutoCloseable {
             if (!Files.exists(path)) {
                 Leftovers.removeDeadJobs(base);
             }
-            ClusterDirectory entered = tryToEnter(path, rank, size, service);
-            if (entered != null) {
-                return entered;
+            try {
+                ClusterDirectory entered = tryToEnter(path, rank, size, service);
+                if (entered != null) {
+                    return entered;
+                }
+            } catch (IOException unusable) {
+                // A roster that could not be written counts as a dead job's.
+                Leftovers.removeDeadJobs(base);
+                throw unusable;
             }
         } while (patience.pause());
         throw new PgasException(

@@ -68,7 +68,8 @@ public final class Roster {
 
     /** Writes a new roster. The caller holds the mutex. */
     static Roster create(SharedFile file, int size, boolean service) throws IOException {
-        file.setLength(entry(size));
+        // Allocating gives the length, since whoever read a hole on a full file system would fault.
+        file.setLength(0);
         file.allocate(0, entry(size));
         MemorySegment mapping = file.map(entry(size));
         mapping.set(JAVA_LONG, SIZE, size);

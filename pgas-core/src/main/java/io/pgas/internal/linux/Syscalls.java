@@ -47,10 +47,20 @@ public enum Syscalls {
             throw new PgasException("pgas runs on Linux (x86-64 or AArch64), not on " + system + " (" + architecture
                     + "); use a Linux container or virtual machine");
         }
-        Module module = Syscalls.class.getModule();
-        if ("deny".equals(System.getProperty("jdk.module.illegal.native.access")) && !module.isNativeAccessEnabled()) {
-            throw new PgasException("pgas needs native access: add the JVM option --enable-native-access="
-                    + (module.isNamed() ? module.getName() : "ALL-UNNAMED"));
+        requireNativeAccess();
+    }
+
+    /** Only trying tells: the JVM hides whether it denies native access or merely warns of it. */
+    @SuppressWarnings("restricted")
+    private static void requireNativeAccess() {
+        try {
+            var _ = MemorySegment.NULL.reinterpret(0);
+        } catch (IllegalCallerException denied) {
+            Module module = Syscalls.class.getModule();
+            throw new PgasException(
+                    "pgas needs native access: add the JVM option --enable-native-access="
+                            + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
+                    denied);
         }
     }
 

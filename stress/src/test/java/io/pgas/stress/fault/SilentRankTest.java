@@ -1,0 +1,28 @@
+package io.pgas.stress.fault;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.RankUnavailableException;
+import io.pgas.RouteKind;
+import io.pgas.stress.peer.Party;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** A rank on the same host that is alive, but stopped for longer than the timeout. */
+class SilentRankTest {
+    @Test
+    void aCollectiveWhoseMessageDidNotGetThroughFailsOnBothSides() {
+        try (Party party = Party.withTimeout(RouteKind.AERON, Duration.ofMillis(300))) {
+            party.peer().process().pause();
+            RankUnavailableException failure = assertThrows(RankUnavailableException.class, party.pgas()::barrier);
+            assertEquals(1, failure.rank());
+            assertTrue(failure.getMessage().contains("PGAS_TIMEOUT"), failure.getMessage());
+
+            party.peer().process().resume();
+            String answer = party.peer().ask("barrier");
+            assertTrue(answer.contains("RankUnavailableException") && answer.contains("did not answer"), answer);
+        }
+    }
+}

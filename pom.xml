@@ -25,6 +25,7 @@
     <module>samples</module>
     <module>pgas-cli</module>
     <module>stress</module>
+    <module>stress/jcstress</module>
     <module>benchmarks</module>
   </modules>
 

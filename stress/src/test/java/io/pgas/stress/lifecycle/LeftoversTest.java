@@ -32,7 +32,7 @@ class LeftoversTest {
     }
 
     @Test
-    void startingRemovesDeadJobsAndSparesLiveOnesAndStrangersFiles() throws IOException {
+    void startingRemovesDeadJobsAndSparesLiveOnesServicesAndStrangersFiles() throws IOException {
         try (Ranks ranks = new Ranks(1, Layout.SHM)) {
             Peer stopped = new Peer(ranks.program(PeerProgram.class).start(0));
             GlobalPtr word = stopped.attach(8);
@@ -41,9 +41,11 @@ class LeftoversTest {
             Path stranger = Files.createDirectory(Path.of(live + "-notes"));
             Files.writeString(stranger.resolve("notes"), "not a cluster");
             Files.createSymbolicLink(Path.of(live + "-link"), stranger);
+            crash(ranks.program(PeerProgram.class).env("PGAS_CLUSTER", "shop").env("PGAS_MODE", "service"));
             Set<Path> spared = Set.copyOf(ranks.heaps().contents());
             crash(ranks.program(PeerProgram.class).env("PGAS_CLUSTER", "crashed"));
             assertTrue(ranks.heaps().contents().size() > spared.size());
+            assertTrue(ranks.heaps().contents().stream().anyMatch(path -> path.toString().contains(".shop/")));
 
             runJob(ranks, "newcomer");
             assertEquals(spared, Set.copyOf(ranks.heaps().contents()));

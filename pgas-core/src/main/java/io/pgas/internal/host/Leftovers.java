@@ -14,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Removes the files of this user's jobs in which no process lives. Services, and anything in doubt, are spared. */
@@ -57,8 +58,9 @@ public final class Leftovers {
 
     /** Tells whether a path is a directory of this user's, and not a link to one. */
     static boolean isOwnDirectory(Path path) throws IOException {
-        return (int) Files.getAttribute(path, "unix:uid", LinkOption.NOFOLLOW_LINKS) == Syscalls.userId()
-                && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS);
+        // One look, so that a directory which is just being removed is missing rather than somebody else's.
+        return Files.readAttributes(path, "unix:uid,isDirectory", LinkOption.NOFOLLOW_LINKS)
+                .equals(Map.of("uid", Syscalls.userId(), "isDirectory", true));
     }
 
     /** Removes a cluster directory whose roster's mutex the caller holds. */

@@ -9,8 +9,10 @@ import io.pgas.LocalCluster;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
+import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
+import io.pgas.Transfers;
 import io.pgas.stress.harness.Scratch;
 import io.pgas.stress.peer.Threads;
 import java.util.List;
@@ -54,7 +56,8 @@ class ClusterContractTest {
         cluster.run(pgas -> {
             GlobalPtr counter = pgas.broadcast(0, pgas.attach(8).pointer());
             for (long round = 1; round <= 200; round++) {
-                pgas.memory().getAndAddLong(counter, 1);
+                Transfers adder = round % 2 == 0 ? pgas.memory() : pgas.memory().nonBlocking();
+                adder.accumulateLong(counter, Reduction.SUM, 1);
                 pgas.barrier();
                 assertEquals(round * pgas.size(), pgas.memory().getLong(counter));
                 pgas.barrier();

@@ -88,6 +88,7 @@ record Signature(Kind kind, int type, int choice, long count) {
                 + "; every rank must make the same collective calls in the same order");
     }
 
+    @SuppressWarnings("EnumOrdinal") // Reduction keeps its order.
     private String describe() {
         String data = TYPES.get(type) + "[" + count + "]";
         return switch (kind) {

@@ -83,7 +83,7 @@ final class Batch implements Completion {
     boolean commit(int resultBytes, @Nullable Sink sink) {
         int index = operations(committed);
         if (sink != null) {
-            if (sinks == NO_SINKS) {
+            if (sinks.length == 0) {
                 sinks = new Sink[MOST_OPERATIONS];
             }
             sinks[index] = sink;
@@ -173,7 +173,7 @@ final class Batch implements Completion {
 
     /** Completes the futures. Several threads may do so at once, but never the one that is driving the network. */
     private void publish() {
-        int count = sinks == NO_SINKS ? 0 : operations(state.get());
+        int count = sinks.length == 0 ? 0 : operations(state.get());
         boolean allDone = true;
         for (int index = 0; index < count; index++) {
             Pending<?> future = future(index);
@@ -189,7 +189,7 @@ final class Batch implements Completion {
     }
 
     private boolean hasFutures() {
-        for (int index = sinks == NO_SINKS ? 0 : operations(state.get()); index > 0; index--) {
+        for (int index = sinks.length == 0 ? 0 : operations(state.get()); index > 0; index--) {
             if (future(index - 1) != null) {
                 return true;
             }
@@ -211,7 +211,7 @@ final class Batch implements Completion {
 
     private @Nullable Sink sink(int index) {
         @Nullable Sink[] all = sinks;
-        return all == NO_SINKS ? null : all[index];
+        return all.length == 0 ? null : all[index];
     }
 
     private @Nullable Pending<?> future(int index) {

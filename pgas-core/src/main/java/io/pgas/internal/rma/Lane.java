@@ -87,7 +87,7 @@ final class Lane {
 
     private Batch batchFor(Route route, int requestBytes, int resultBytes) {
         Batch batch = open;
-        if (batch != null && batch.route() == route && batch.hasRoom(requestBytes, resultBytes)) {
+        if (batch != null && batch.route().equals(route) && batch.hasRoom(requestBytes, resultBytes)) {
             return batch;
         }
         open = null;

@@ -88,11 +88,7 @@ final class NonBlockingTest {
         try (ExecutorService threads = Executors.newCachedThreadPool()) {
             for (int rank : new int[] {0, 1, 2, 2, 2, 3}) {
                 NonBlocking started = cluster.rank(rank).memory().nonBlocking();
-                results.add(CompletableFuture.supplyAsync(
-                        () -> IntStream.range(0, adds).mapToObj(_ -> started.getAndAddLong(word, 1)).toList().stream()
-                                .mapToLong(CompletableFuture::join)
-                                .toArray(),
-                        threads));
+                results.add(CompletableFuture.supplyAsync(() -> addInBursts(started, adds), threads));
             }
         }
         results.forEach(result -> assertArrayEquals(LongStream.of(result.join()).sorted().toArray(), result.join()));
@@ -225,6 +221,18 @@ final class NonBlockingTest {
                 .join();
         targets.forEach(target -> assertEquals(7, cluster.rank(target.rank()).memory().getLong(target)));
         assertThrows(IllegalStateException.class, () -> leaked.getFirst().putLong(word, 1));
+    }
+
+    /** Waiting now and then sends batches off while other threads are still packing them. */
+    private long[] addInBursts(NonBlocking started, int adds) {
+        List<CompletableFuture<Long>> futures = new ArrayList<>();
+        for (int add = 0; add < adds; add++) {
+            futures.add(started.getAndAddLong(word, 1));
+            if (add % 100 == 99 && add < adds / 2) {
+                futures.get(add - 50).join();
+            }
+        }
+        return futures.stream().mapToLong(CompletableFuture::join).toArray();
     }
 
     private static GlobalMemory memory(RouteKind route) {

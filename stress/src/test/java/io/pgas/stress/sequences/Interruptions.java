@@ -30,6 +30,9 @@ abstract class Interruptions<C extends Chain> {
     private static final int ABSENT = -1;
     private static final int CHURN = 12;
 
+    /** Tidying before a script's first calls drops a dead victim's hazards, which would otherwise hide a stale pointer. */
+    private static final int TIDIED_CALLS = 6;
+
     /** What a stopped caller may keep back: its hazards, the node in its hands and its guard's retired list. */
     private static final int KEPT_BACK = 6;
 
@@ -132,7 +135,12 @@ abstract class Interruptions<C extends Chain> {
         }
 
         private void survive() {
-            script.forEach(each -> results.add(each.real().apply(survivorsHandle)));
+            for (Call<C> each : script) {
+                if (results.size() < TIDIED_CALLS) {
+                    IntStream.range(0, ranks).forEach(rank -> survivor.pools(rank).tidy());
+                }
+                results.add(each.real().apply(survivorsHandle));
+            }
             long size = survivorsHandle.run(Scan.count(Long.MAX_VALUE)).matches();
             long blocks = 0;
             for (int rank = 0; rank < ranks; rank++) {

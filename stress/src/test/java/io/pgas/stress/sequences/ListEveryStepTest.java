@@ -60,7 +60,7 @@ class ListEveryStepTest extends Interruptions<ListEveryStepTest.Handles> {
     List<List<Call<Handles>>> survivorsScripts() {
         return List.of(
                 List.of(contents(), add(7), remove(5), add(6), contents()),
-                List.of(add(7), remove(1), remove(4), add(9), add(8), contents()),
+                List.of(remove(3), remove(1), remove(4), add(9), add(8), contents()),
                 aroundChurn(List.of(add(6), remove(2), remove(1)), List.of(add(7), add(8))));
     }
 }

@@ -4,19 +4,29 @@ import static io.pgas.stress.sequences.Call.contains;
 import static io.pgas.stress.sequences.Call.contents;
 import static io.pgas.stress.sequences.Call.iterateAndRemove;
 import static io.pgas.stress.sequences.Call.remove;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.internal.pool.Pool;
+import io.pgas.stress.steps.ArrayWorld;
+import io.pgas.stress.steps.EveryStep;
+import io.pgas.stress.steps.EveryStep.Fate;
+import io.pgas.stress.steps.EveryStep.Scene;
 import io.pgas.stress.steps.Participant;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class QueueEveryStepTest extends Interruptions<Fifo> {
     private static final int CAPACITY = 4;
+
+    /** More than a poll takes to claim, mark and settle. */
+    private static final int POLL_STEPS = 30;
 
     /** The queue starts as if after this many removals, so that claims are made as the count's low bits wrap. */
     private static final long PAST = (3L << 16) - 1;
@@ -72,7 +82,37 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
         return List.of(
                 List.of(PEEK, SIZE, add(6), add(7), SIZE, contents()),
                 List.of(add(6), remove(2), remove(1), SIZE, add(7), add(8), add(9), SIZE),
+                List.of(remove(1), remove(3), add(6), add(7), add(8), contents()),
                 aroundChurn(List.of(POLL, POLL, POLL, POLL, POLL), List.of(add(6), add(7), SIZE)));
+    }
+
+    @Test
+    void aCallerFrozenWhileItFinishesADeadConsumersClaimHarmsNoLaterElement() {
+        for (int step = 0; step < POLL_STEPS; step++) {
+            int deathStep = step;
+            EveryStep.check(Fate.FROZEN, () -> sizeAfterConsumerDiedAt(deathStep));
+        }
+    }
+
+    private Scene sizeAfterConsumerDiedAt(int step) {
+        var world = new ArrayWorld(1, 256);
+        List<Participant> everyone = List.of(world.join(0), world.join(-1), world.join(-1));
+        List<Fifo> queues = everyone.stream()
+                .map(each -> handle(each, Structure.open(each, "it", Kind.QUEUE, List.of(), Placement.on(0), CAPACITY)))
+                .toList();
+        Fifo survivor = queues.get(0);
+        List.of(add(1), add(2)).forEach(call -> call.real().apply(survivor));
+        everyone.get(1).after(step, everyone.get(1)::kill);
+        try {
+            queues.get(1).poll();
+        } catch (Participant.Killed expected) {
+            everyone.get(0).pools(0).tidy();
+        }
+        return new Scene(
+                everyone.get(2),
+                queues.get(2)::size,
+                () -> List.of(POLL, POLL, add(6), add(7), add(8)).forEach(call -> call.real().apply(survivor)),
+                () -> assertEquals(List.of(6L, 7L, 8L), Call.<Fifo>contents().real().apply(survivor)));
     }
 
     private static Object decode(byte[] element) {

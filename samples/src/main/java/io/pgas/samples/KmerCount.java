@@ -55,8 +55,11 @@ public final class KmerCount {
         int option = files.indexOf("-k");
         String length = option < 0 || option + 1 == files.size() ? "" : files.remove(option + 1);
         files.remove("-k");
-        if (!length.matches("[1-9]\\d{0,3}") || files.isEmpty() || files.stream().anyMatch(file -> file.startsWith("-"))) {
-            System.err.println(arguments.length == 0 ? USAGE : "cannot use " + String.join(" ", arguments) + "; " + USAGE);
+        if (!length.matches("[1-9]\\d{0,3}")
+                || files.isEmpty()
+                || files.stream().anyMatch(file -> file.startsWith("-"))) {
+            System.err.println(
+                    arguments.length == 0 ? USAGE : "cannot use " + String.join(" ", arguments) + "; " + USAGE);
             System.exit(2);
         }
         boolean succeeded;

@@ -55,7 +55,8 @@ final class ProgressLine implements AutoCloseable {
                 .filter(parent -> parent.info().command().equals(self.info().command()))
                 .orElse(self);
         try {
-            String device = Files.readSymbolicLink(Path.of("/proc/" + writer.pid() + "/fd/2")).toString();
+            String device = Files.readSymbolicLink(Path.of("/proc/" + writer.pid() + "/fd/2"))
+                    .toString();
             return device.startsWith("/dev/pts/") || device.startsWith("/dev/tty");
         } catch (IOException closed) {
             return false;

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.DynamicTest;
 public final class GuavaSuites {
     private GuavaSuites() {}
 
+    @SuppressWarnings("JdkObsolete") // JUnit 3 is what Guava generates.
     public static DynamicNode asDynamic(Test test) {
         if (test instanceof TestSuite suite) {
             return DynamicContainer.dynamicContainer(

@@ -38,7 +38,8 @@ class KmerCountTest {
         try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(fastq))) {
             gzip.write(fastq().getBytes(UTF_8));
         }
-        Path unended = Files.writeString(directory.resolve("no end.fa"), fasta("\n").strip());
+        Path unended =
+                Files.writeString(directory.resolve("no end.fa"), fasta("\n").strip());
         List<String> output = Ranks.run(
                 ranks,
                 transport.equals("shm") ? Layout.SHM : Layout.AERON,
@@ -76,7 +77,9 @@ class KmerCountTest {
         var text = new StringBuilder();
         for (int read = 0; read < 200; read++) {
             String qualities = (read % 2 == 0 ? "@" : ">") + "A".repeat(read);
-            text.append("@read\n%s\n+\n%s\n".formatted(sequence(read + 1), qualities).replaceAll(".{150}", "$0\n"));
+            text.append("@read\n%s\n+\n%s\n"
+                    .formatted(sequence(read + 1), qualities)
+                    .replaceAll(".{150}", "$0\n"));
         }
         return text.toString();
     }

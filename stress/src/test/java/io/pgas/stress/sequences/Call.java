@@ -40,6 +40,14 @@ record Call<C>(String name, Function<C, Object> real, Function<List<Long>, Objec
         return new Call<>("contents", chain -> elements(chain).copy(), ArrayList::new);
     }
 
+    void runOn(C chain) {
+        var _ = real.apply(chain);
+    }
+
+    void runOnModel(List<Long> items) {
+        var _ = model.apply(items);
+    }
+
     private static Elements<Long> elements(Chain chain) {
         return new Elements<>(chain, Codec.LONG);
     }

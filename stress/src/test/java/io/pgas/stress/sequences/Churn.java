@@ -45,7 +45,8 @@ final class Churn {
         }
     }
 
-    private static void meddle(Pgas pgas, GlobalQueue<byte[]> queue, GlobalQueue<byte[]> stuck, GlobalList<byte[]> list) {
+    private static void meddle(
+            Pgas pgas, GlobalQueue<byte[]> queue, GlobalQueue<byte[]> stuck, GlobalList<byte[]> list) {
         for (long round = 1; round < Integer.MAX_VALUE; round++) {
             queue.add(element(round));
             queue.poll();

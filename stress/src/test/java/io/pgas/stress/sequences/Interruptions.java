@@ -122,12 +122,13 @@ abstract class Interruptions<C extends Chain> {
 
         Scene scene(boolean mapped) {
             prepare(survivor, structure);
-            beginning.forEach(each -> each.real().apply(survivorsHandle));
+            beginning.forEach(each -> each.runOn(survivorsHandle));
             Participant victim = world.join(-1, rank -> mapped);
             Structure opened = open(victim);
             IntStream.range(0, ranks).forEach(opened::token);
             C victimsHandle = handle(victim, opened);
-            return new Scene(victim, () -> victimsResult = call.real().apply(victimsHandle), this::survive, this::check);
+            return new Scene(
+                    victim, () -> victimsResult = call.real().apply(victimsHandle), this::survive, this::check);
         }
 
         private Structure open(Participant participant) {
@@ -137,7 +138,8 @@ abstract class Interruptions<C extends Chain> {
         private void survive() {
             for (Call<C> each : script) {
                 if (results.size() < TIDIED_CALLS) {
-                    IntStream.range(0, ranks).forEach(rank -> survivor.pools(rank).tidy());
+                    IntStream.range(0, ranks)
+                            .forEach(rank -> survivor.pools(rank).tidy());
                 }
                 results.add(each.real().apply(survivorsHandle));
             }
@@ -163,7 +165,7 @@ abstract class Interruptions<C extends Chain> {
 
         private boolean isExplainedBy(int place) {
             List<Long> model = new ArrayList<>();
-            beginning.forEach(each -> each.model().apply(model));
+            beginning.forEach(each -> each.runOnModel(model));
             for (int index = 0; index <= script.size(); index++) {
                 if (index == place && !call.model().apply(model).equals(victimsResult) && victimsResult != null) {
                     return false;

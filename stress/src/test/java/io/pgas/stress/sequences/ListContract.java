@@ -102,7 +102,8 @@ abstract class ListContract extends TwoRanks {
         list.atHome.removeIf(item -> item >= 10 && item < 50);
         list.atHome.addAll(range(100, 160));
         iterator.forEachRemaining(seen::add);
-        assertEquals(range(0, 160).stream().filter(item -> item < 16 || item >= 50).toList(), seen);
+        assertEquals(
+                range(0, 160).stream().filter(item -> item < 16 || item >= 50).toList(), seen);
     }
 
     @Test

@@ -34,7 +34,7 @@ final class Mixed {
             List<Callable<String>> tasks = new ArrayList<>();
             for (int thread = 0; thread < THREADS; thread++) {
                 long first = ((long) pgas.rank() * THREADS + thread) * PER_PRODUCER;
-                long rivalsFirst = (first + 3 * PER_PRODUCER) % (pgas.size() * THREADS * PER_PRODUCER);
+                long rivalsFirst = (first + 3 * PER_PRODUCER) % (PER_PRODUCER * THREADS * pgas.size());
                 tasks.add(() -> produce(queue, first));
                 tasks.add(() -> consume(queue));
                 tasks.add(() -> appendAndRemove(list, first, rivalsFirst));

@@ -89,7 +89,9 @@ abstract class QueueContract extends TwoRanks {
         List<Long> items = range(5_000);
         List<Long> drained = new ArrayList<>();
         assertEquals(trips(5), requestsDuring(() -> queue.addAll(items)));
-        assertEquals(trips(8), requestsDuring(() -> assertEquals(items, queue.stream().toList())));
+        assertEquals(
+                trips(8),
+                requestsDuring(() -> assertEquals(items, queue.stream().toList())));
         assertEquals(trips(5), requestsDuring(() -> assertTrue(queue.contains(4_999L))));
         assertEquals(trips(1), requestsDuring(() -> assertEquals(10, queue.drainTo(drained, 10))));
         assertEquals(trips(6), requestsDuring(() -> assertEquals(4_990, queue.drainTo(drained))));
@@ -177,7 +179,8 @@ abstract class QueueContract extends TwoRanks {
         byte[] largest = new byte[16 << 20];
         Arrays.fill(largest, (byte) 7);
         queue.addAll(List.of(new byte[0], largest));
-        assertThrows(IllegalArgumentException.class, () -> queue.addAll(List.of(new byte[1], new byte[largest.length + 1])));
+        assertThrows(
+                IllegalArgumentException.class, () -> queue.addAll(List.of(new byte[1], new byte[largest.length + 1])));
         assertThrows(NullPointerException.class, () -> queue.addAll(Arrays.asList(new byte[1], null)));
         assertFalse(queue.contains((Object) "another type"));
         assertArrayEquals(new byte[0], queue.poll());
@@ -214,8 +217,10 @@ abstract class QueueContract extends TwoRanks {
         queue.add(7L);
         GlobalQueue<Long> again = GlobalQueue.open(caller, name, Codec.LONG);
         assertEquals(List.of(3, 1, 7L), List.of(again.capacity(), again.home(), again.element()));
-        assertRefused(() -> GlobalQueue.builder(caller, name, Codec.LONG).capacity(4).open(), "capacity 3", "4");
-        assertRefused(() -> GlobalQueue.builder(caller, name, Codec.LONG).home(0).open(), "home 1", "0");
+        assertRefused(
+                () -> GlobalQueue.builder(caller, name, Codec.LONG).capacity(4).open(), "capacity 3", "4");
+        assertRefused(
+                () -> GlobalQueue.builder(caller, name, Codec.LONG).home(0).open(), "home 1", "0");
         assertRefused(() -> GlobalQueue.builder(caller, name, Codec.LONG).home(2), "0 to 1", "2");
         assertRefused(() -> GlobalQueue.builder(caller, name, Codec.LONG).capacity(0), "at least 1", "0");
         assertRefused(() -> GlobalQueue.open(caller, name, Codec.STRING), "long", "string");
@@ -223,14 +228,16 @@ abstract class QueueContract extends TwoRanks {
     }
 
     private <E> GlobalQueue<E> open(Codec<E> codec, int capacity) {
-        GlobalQueue<E> queue =
-                GlobalQueue.builder(caller, freshName(), codec).capacity(capacity).open();
+        GlobalQueue<E> queue = GlobalQueue.builder(caller, freshName(), codec)
+                .capacity(capacity)
+                .open();
         opened.add(queue);
         return queue;
     }
 
     private static void assertRefused(Runnable action, String one, String other) {
-        String message = assertThrows(IllegalArgumentException.class, action::run).getMessage();
+        String message =
+                assertThrows(IllegalArgumentException.class, action::run).getMessage();
         assertTrue(message.contains(one) && message.contains(other), message);
     }
 

@@ -101,7 +101,7 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
                 .map(each -> handle(each, Structure.open(each, "it", Kind.QUEUE, List.of(), Placement.on(0), CAPACITY)))
                 .toList();
         Fifo survivor = queues.get(0);
-        List.of(add(1), add(2)).forEach(call -> call.real().apply(survivor));
+        List.of(add(1), add(2)).forEach(call -> call.runOn(survivor));
         everyone.get(1).after(step, everyone.get(1)::kill);
         try {
             queues.get(1).poll();
@@ -111,8 +111,10 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
         return new Scene(
                 everyone.get(2),
                 queues.get(2)::size,
-                () -> List.of(POLL, POLL, add(6), add(7), add(8)).forEach(call -> call.real().apply(survivor)),
-                () -> assertEquals(List.of(6L, 7L, 8L), Call.<Fifo>contents().real().apply(survivor)));
+                () -> List.of(POLL, POLL, add(6), add(7), add(8))
+                        .forEach(call -> call.runOn(survivor)),
+                () -> assertEquals(
+                        List.of(6L, 7L, 8L), Call.<Fifo>contents().real().apply(survivor)));
     }
 
     private static Object decode(byte[] element) {

@@ -18,7 +18,8 @@ class SlotTableTest {
     private static final int RANK = 1023;
 
     private final LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN);
-    private final Pool pool = Pools.of(((Cluster) cluster.rank(0)).route(0).heap()).create(Kind.LIST.poolKind());
+    private final Pool pool =
+            Pools.of(((Cluster) cluster.rank(0)).route(0).heap()).create(Kind.LIST.poolKind());
     private final Guard guard = pool.enter();
     private final SlotTable slots = new SlotTable(pool.memory(), pool.root(), RANK);
 

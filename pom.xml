@@ -22,6 +22,7 @@
     <module>pgas-core</module>
     <module>aeron-transport</module>
     <module>pgas-collections</module>
+    <module>pgas-micrometer</module>
     <module>samples</module>
     <module>pgas-cli</module>
     <module>stress</module>

@@ -12,21 +12,18 @@ import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Neighbourhood;
 import io.pgas.internal.host.Neighbourhood.Neighbour;
 import io.pgas.internal.host.Patience;
-import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +32,8 @@ import org.jspecify.annotations.Nullable;
  * to every other rank a connection is kept, or tried again and again, which is how restarts, moves and lost heaps come to light.
  */
 final class ServiceMember extends Member {
-    private static final long LOOK_AROUND_NANOS = 200_000_000;
-
     /** How long a closing rank stays for its callers to collect their last replies. */
     private static final Duration FAREWELL = Duration.ofSeconds(1);
-
-    private static final String BACK_LATER = "; calls over Aeron work again when it has restarted";
 
     private final RoutedMemory memory;
     private final Neighbourhood neighbourhood;
@@ -52,8 +45,7 @@ final class ServiceMember extends Member {
     /** The ranks that have not appeared within a whole timeout, and are no longer waited for. */
     private final Map<Integer, String> absences = new ConcurrentHashMap<>();
 
-    private final Thread lookout;
-    private volatile boolean leaving;
+    private final Lookout lookout;
 
     ServiceMember(
             Settings settings,
@@ -67,7 +59,7 @@ final class ServiceMember extends Member {
         this.scratch = scratch;
         this.memory = new RoutedMemory(routes, liveness, CALLBACKS);
         this.standing = holding == null ? null : new Standing(settings, identity, neighbourhood);
-        this.lookout = Thread.ofPlatform().name("pgas-watch-" + settings.rank()).daemon().unstarted(this::keepLookout);
+        this.lookout = new Lookout(this, neighbourhood, standing);
     }
 
     @Override
@@ -78,7 +70,6 @@ final class ServiceMember extends Member {
         }
         super.start();
         routes.setSize(learnSize());
-        lookAround();
         lookout.start();
     }
 
@@ -123,7 +114,7 @@ final class ServiceMember extends Member {
 
     @Override
     void depart(BooleanSupplier halted) {
-        stopLookout();
+        lookout.stop();
         if (progress != null) {
             Patience calls = new Patience(settings.timeout());
             boolean inTime = true;
@@ -147,7 +138,7 @@ final class ServiceMember extends Member {
 
     @Override
     void release() {
-        stopLookout();
+        lookout.stop();
         super.release();
         neighbourhood.close();
         if (scratch != null) {
@@ -167,7 +158,7 @@ final class ServiceMember extends Member {
         // A neighbour pins its heap itself, when its probation is over.
         Neighbour neighbour = neighbourhood.find(peer.rank());
         routes.advanceEpoch(peer.rank(), peer.epoch());
-        return neighbour != null && isSameHeap(neighbour, peer)
+        return neighbour != null && Lookout.isSameHeap(neighbour, peer)
                 ? neighbourhood.pin(peer.rank())
                 : neighbourhood.offerPin(peer.rank(), peer.heapId());
     }
@@ -179,7 +170,7 @@ final class ServiceMember extends Member {
 
     @Override
     public void onReachable(RankRecord peer) {
-        if (findNeighbour(peer.rank()) == null) {
+        if (lookout.findNeighbour(peer.rank()) == null) {
             liveness.onUp(peer.rank(), peer.incarnation());
         }
         if (standing != null) {
@@ -189,17 +180,17 @@ final class ServiceMember extends Member {
 
     @Override
     public void onUnreachable(int rank, String reason) {
-        if (findNeighbour(rank) == null) {
+        if (lookout.findNeighbour(rank) == null) {
             liveness.onDown(rank, reason);
         }
-        withdrawNetworkRoute(rank);
+        lookout.withdrawNetworkRoute(rank);
     }
 
     @Override
     public void onDisowned(long pin) {
         if (standing != null) {
             standing.onDisowned(pin);
-            withdrawIfUnpinned(settings.rank());
+            lookout.withdrawIfUnpinned(settings.rank());
         }
     }
 
@@ -261,7 +252,7 @@ final class ServiceMember extends Member {
             post(endpoint -> endpoint.connect(rank));
             return null;
         }
-        Neighbour neighbour = findNeighbour(rank);
+        Neighbour neighbour = lookout.findNeighbour(rank);
         if (pin != 0 && neighbour != null && neighbour.phase() != Phase.STARTING) {
             if (stored == null) {
                 throw unavailable(rank, "is down, and its heap " + neighbourhood.heapFile(rank) + " has been removed");
@@ -283,120 +274,6 @@ final class ServiceMember extends Member {
         } catch (IOException failure) {
             throw new PgasException("cannot read the heap of rank " + rank + ": " + failure.getMessage(), failure);
         }
-    }
-
-    private void keepLookout() {
-        boolean troubled = false;
-        while (!leaving) {
-            LockSupport.parkNanos(LOOK_AROUND_NANOS);
-            try {
-                lookAround();
-                troubled = false;
-            } catch (PgasException failure) {
-                System.getLogger("io.pgas").log(troubled ? Level.DEBUG : Level.WARNING, failure.getMessage(), failure);
-                troubled = true;
-            }
-        }
-    }
-
-    /** Once this returns, the lookout touches nothing again. */
-    private synchronized void stopLookout() {
-        leaving = true;
-        LockSupport.unpark(lookout);
-    }
-
-    private synchronized void lookAround() {
-        if (leaving) {
-            return;
-        }
-        neighbourhood.refresh();
-        if (standing != null && holding != null) {
-            standing.review();
-            holding.segments().releaseInherited();
-        }
-        routes.withdrawRemoved();
-        for (int rank = 0; rank < routes.size(); rank++) {
-            withdrawIfUnpinned(rank);
-            lookAt(rank);
-        }
-    }
-
-    private void lookAt(int rank) {
-        Neighbour neighbour = findNeighbour(rank);
-        RankRecord record = neighbour == null ? null : neighbour.record();
-        if (neighbour != null) {
-            report(rank, neighbour);
-        }
-        if (rank == settings.rank() || progress == null) {
-            return;
-        }
-        if (neighbour == null || !HeapId.admits(neighbourhood.pin(rank), record == null ? 0 : record.heapId())) {
-            post(endpoint -> endpoint.connect(rank));
-        } else if (settings.maps(rank)) {
-            post(endpoint -> endpoint.disconnect(rank));
-        } else if (neighbour.phase() == Phase.RUNNING) {
-            post(endpoint -> endpoint.connect(rank));
-        } else if (record != null) {
-            post(endpoint -> abandon(endpoint, record, describeDeparture(neighbour) + BACK_LATER));
-        }
-    }
-
-    /** The news of a neighbour's death may be overtaken by its next start. */
-    private void abandon(Endpoint endpoint, RankRecord dead, String reason) {
-        RankRecord heard = endpoint.find(dead.rank());
-        if ((heard == null || heard.incarnation() <= dead.incarnation()) && endpoint.outage(dead.rank()) == null) {
-            endpoint.abandon(dead.rank(), reason);
-            withdrawNetworkRoute(dead.rank());
-        }
-        // It may come back on another host.
-        endpoint.lookUp(dead.rank());
-    }
-
-    private void report(int rank, Neighbour neighbour) {
-        RankRecord record = neighbour.record();
-        long pin = neighbourhood.pin(rank);
-        if (neighbour.phase().hasReached(Phase.FINISHED)) {
-            liveness.onDown(rank, describeDeparture(neighbour));
-        } else if (record != null && HeapId.names(pin, record.uuid())) {
-            liveness.onUp(rank, record.incarnation());
-        } else if (record != null && !HeapId.admits(pin, record.heapId())) {
-            liveness.onDown(rank, HeapId.describeLoss(rank, pin));
-        }
-    }
-
-    private void withdrawIfUnpinned(int rank) {
-        if (routes.existing(rank) instanceof MappedRoute mapped
-                && !HeapId.names(neighbourhood.pin(rank), mapped.heap().header().uuid())) {
-            routes.withdraw(rank);
-        }
-    }
-
-    private void withdrawNetworkRoute(int rank) {
-        if (routes.existing(rank) instanceof NetworkRoute) {
-            routes.withdraw(rank);
-        }
-    }
-
-    /** Returns a rank's entry in this directory, unless its pinned heap is known to be on another host. */
-    private @Nullable Neighbour findNeighbour(int rank) {
-        Neighbour neighbour = neighbourhood.find(rank);
-        RankRecord heard = progress == null ? null : progress.endpoint().find(rank);
-        boolean moved = neighbour != null
-                && heard != null
-                && !isSameHeap(neighbour, heard)
-                && HeapId.names(neighbourhood.pin(rank), heard.uuid())
-                && progress != null
-                && progress.endpoint().outage(rank) == null;
-        return moved ? null : neighbour;
-    }
-
-    private static boolean isSameHeap(Neighbour neighbour, RankRecord heard) {
-        RankRecord record = neighbour.record();
-        return record == null || record.uuid().equals(heard.uuid());
-    }
-
-    private static String describeDeparture(Neighbour neighbour) {
-        return neighbour.phase() == Phase.FINISHED ? "has closed" : Membership.DIED;
     }
 
     private static RankUnavailableException unavailable(int rank, String reason) {

@@ -1,0 +1,104 @@
+package io.pgas.stress.soak;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.stress.harness.Await;
+import io.pgas.stress.harness.Child;
+import io.pgas.stress.harness.Needs;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Runs a service under random faults, for {@code -Dpgas.soak.seconds}, and checks that it kept its promises. */
+class Soak {
+    private static final Duration DURATION = Duration.ofSeconds(Long.getLong("pgas.soak.seconds", 25));
+    private static final long SEED = Long.getLong("pgas.soak.seed", System.nanoTime());
+    private static final int FILES_ALLOWANCE = 12;
+
+    @Test
+    @Timeout(value = 7, unit = TimeUnit.DAYS)
+    void aServiceUnderFaultsLosesNothingRepeatsNothingAndStaysLevel() throws IOException, InterruptedException {
+        Needs.programs("nft");
+        IO.println("soak: " + DURATION.toSeconds() + " s with -Dpgas.soak.seed=" + SEED);
+        try (Hosts hosts = new Hosts()) {
+            IntStream.range(0, Hosts.HOLDERS).forEach(hosts::start);
+            IntStream.range(Hosts.HOLDERS, Hosts.COUNT).forEach(hosts::start);
+            awaitWrites(hosts);
+            Map<Integer, Usage> atStart = new HashMap<>();
+            IntStream.range(0, Hosts.COUNT).forEach(host -> atStart.put(host, usage(hosts, host)));
+            long filesAtStart = hosts.files();
+
+            Map<Faults.Kind, Integer> faults = new Faults(hosts, SEED).inflictFor(DURATION);
+            IO.println("soak: faults " + faults);
+            assertEquals(Faults.Kind.values().length, faults.size(), "the run is too short for every kind of fault");
+
+            awaitWrites(hosts);
+            for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+                String[] figures = hosts.ask(host, "stop").split(" ");
+                IO.println("soak: host " + host + ": longest call " + figures[0] + " ms, " + figures[1] + " refused");
+            }
+            checkRegisters(hosts);
+            atStart.forEach((host, start) -> awaitLevel(hosts, host, start));
+            Await.until(
+                    () -> hosts.files() <= filesAtStart + FILES_ALLOWANCE,
+                    () -> "the files are back from " + hosts.files() + " to " + filesAtStart);
+            hosts.assertNoneBroke();
+        }
+    }
+
+    @Test
+    void theCheckCatchesAWriteThatIsLostOrAppliedTwice() {
+        AtomicLong value = new AtomicLong();
+        Register forgetful = new Register(_ -> value.get());
+        forgetful.write();
+        assertThrows(AssertionError.class, forgetful::write);
+        Register repeating = new Register(next -> value.getAndSet(next) + value.getAndSet(next));
+        assertThrows(AssertionError.class, repeating::write);
+    }
+
+    /** Waits until every client has had a good many more writes acknowledged. */
+    private static void awaitWrites(Hosts hosts) {
+        for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+            Child client = hosts.on(host);
+            int before = client.output().size();
+            Await.until(() -> client.output().size() > before + 100, () -> "it writes\n" + client.transcript());
+        }
+    }
+
+    private static void checkRegisters(Hosts hosts) {
+        Map<String, Long> stored = Stream.of(hosts.ask(Hosts.HOLDERS, "registers").split(" "))
+                .map(entry -> entry.split("="))
+                .collect(Collectors.toMap(entry -> entry[0], entry -> Long.valueOf(entry[1])));
+        hosts.reports("wrote").forEach(write -> assertTrue(
+                stored.getOrDefault(write[0], 0L) >= Long.parseLong(write[1]),
+                () -> write[0] + " was set to " + write[1] + " but holds " + stored.get(write[0])));
+        IO.println("soak: " + hosts.reports("wrote").count() + " acknowledged writes to " + stored.size() + " keys");
+    }
+
+    /** Links to processes that have gone are kept for some seconds. */
+    private static void awaitLevel(Hosts hosts, int host, Usage start) {
+        Await.until(
+                () -> {
+                    // Measuring collects the garbage, which should not be all that the process does.
+                    LockSupport.parkNanos(200_000_000);
+                    return usage(hosts, host).isLevelWith(start);
+                },
+                () -> "host " + host + " is back from " + usage(hosts, host) + " to " + start);
+        IO.println("soak: host " + host + " from " + start + " to " + usage(hosts, host));
+    }
+
+    private static Usage usage(Hosts hosts, int host) {
+        return Usage.decode(hosts.ask(host, "usage"));
+    }
+}

@@ -1,0 +1,121 @@
+package io.pgas.stress.soak;
+
+import io.pgas.Pgas;
+import io.pgas.RankUnavailableException;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalMap;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A holder or a client of the soak. A client writes registers all over a map, and prints what has been acknowledged, which
+ * outlives it. Any failure but an unavailable rank ends the process with {@link #BROKEN}.
+ */
+final class SoakMember {
+    static final int BROKEN = 70;
+    static final Duration TIMEOUT = Duration.ofSeconds(2);
+
+    /** A call may wait for its rank to be found, then for a connection, then for the reply. */
+    static final Duration DEADLINE = TIMEOUT.multipliedBy(3);
+
+    private static final int WRITERS = 4;
+    private static final int KEYS_EACH = 3;
+    private static final long PAUSE_NANOS = 20_000_000;
+
+    private final Pgas pgas;
+    private final String name;
+    private final Stopwatch stopwatch = new Stopwatch(DEADLINE);
+    private final LongAdder refused = new LongAdder();
+    private final List<Thread> producers = new ArrayList<>();
+    private volatile boolean producing = true;
+
+    private SoakMember(Pgas pgas, String name) {
+        this.pgas = pgas;
+        this.name = name;
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        Thread.setDefaultUncaughtExceptionHandler((_, failure) -> {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(BROKEN);
+        });
+        Pgas pgas = Pgas.join();
+        SoakMember member = new SoakMember(pgas, arguments[0]);
+        if (pgas.rank() < 0) {
+            member.startWork();
+        } else {
+            Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(pgas::close));
+        }
+        IO.println("joined");
+        for (String line = IO.readln(); line != null; line = IO.readln()) {
+            IO.println("answer " + member.obey(line));
+        }
+    }
+
+    private String obey(String command) throws InterruptedException {
+        return switch (command) {
+            case "usage" -> Usage.ofThisProcess(pgas).encode();
+            case "stop" -> stopProducing();
+            case "registers" -> untilAnswered(() -> openRegisters().entrySet().stream()
+                    .map(entry -> entry.getKey() + "=" + entry.getValue())
+                    .collect(Collectors.joining(" ")));
+            default -> throw new IllegalArgumentException("unknown command " + command);
+        };
+    }
+
+    private void startWork() {
+        for (int writer = 0; writer < WRITERS; writer++) {
+            String prefix = name + "/" + writer + "/";
+            producers.add(Thread.ofVirtual().start(() -> writeRegisters(prefix)));
+        }
+    }
+
+    private String stopProducing() throws InterruptedException {
+        producing = false;
+        for (Thread producer : producers) {
+            producer.join();
+        }
+        return stopwatch.longestMillis() + " " + refused;
+    }
+
+    private GlobalMap<String, Long> openRegisters() {
+        return GlobalMap.open(pgas, "registers", Codec.STRING, Codec.LONG);
+    }
+
+    private void writeRegisters(String prefix) {
+        GlobalMap<String, Long> map = untilAnswered(this::openRegisters);
+        Map<String, Register> registers = new HashMap<>();
+        for (long turn = 0; producing; turn++) {
+            String key = prefix + turn % KEYS_EACH;
+            Register register = registers.computeIfAbsent(
+                    key, _ -> new Register(value -> Objects.requireNonNullElse(map.put(key, value), 0L)));
+            attempt(() -> IO.println("wrote " + key + " " + stopwatch.time(register::write)));
+        }
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RankUnavailableException unavailable) {
+            refused.increment();
+        }
+        LockSupport.parkNanos(PAUSE_NANOS);
+    }
+
+    /** For what takes many calls, each with a deadline of its own. */
+    private <T> T untilAnswered(Supplier<T> calls) {
+        List<T> answer = new ArrayList<>();
+        while (answer.isEmpty()) {
+            attempt(() -> answer.add(calls.get()));
+        }
+        return answer.getFirst();
+    }
+}

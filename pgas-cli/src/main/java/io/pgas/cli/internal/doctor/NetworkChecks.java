@@ -50,7 +50,9 @@ final class NetworkChecks {
         if (findings.size() == 1) {
             findings.add(Finding.ok("name resolution", "the settings hold no host name, so ranks look none up"));
         }
-        Objects.requireNonNull(addresses.get(settings.bind().host())).join().ifPresent(address -> findings.add(listening(address)));
+        Objects.requireNonNull(addresses.get(settings.bind().host()))
+                .join()
+                .ifPresent(address -> findings.add(listening(address)));
         return findings;
     }
 
@@ -111,7 +113,9 @@ final class NetworkChecks {
     }
 
     private static CompletableFuture<Optional<InetAddress>> lookUp(String host) {
-        return CompletableFuture.supplyAsync(() -> resolve(host), task -> Thread.ofPlatform().daemon().start(task))
+        return CompletableFuture.supplyAsync(
+                        () -> resolve(host),
+                        task -> Thread.ofPlatform().daemon().start(task))
                 .completeOnTimeout(Optional.empty(), LOOKUP_SECONDS, TimeUnit.SECONDS);
     }
 

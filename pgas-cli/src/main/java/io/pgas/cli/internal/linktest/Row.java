@@ -53,8 +53,7 @@ record Row(String host, List<Link> links) {
         buffer.put(Arrays.copyOf(host.getBytes(UTF_8), HOST_BYTES));
         for (Link link : links) {
             if (link instanceof Link.Live live) {
-                buffer.position(HOST_BYTES + live.to() * LINK_BYTES)
-                        .putInt(ROUTES.indexOf(live.route()) + 1);
+                buffer.position(HOST_BYTES + live.to() * LINK_BYTES).putInt(ROUTES.indexOf(live.route()) + 1);
                 put(buffer, live.speed());
                 put(buffer, live.retest());
             }

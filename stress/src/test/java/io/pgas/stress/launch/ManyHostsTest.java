@@ -3,14 +3,20 @@ package io.pgas.stress.launch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.samples.KmerCount;
 import io.pgas.samples.LinkedList;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Needs;
 import io.pgas.stress.harness.Network;
 import io.pgas.stress.harness.Ranks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Ranks on hosts that share nothing but a network, and in containers that share more or less than they seem to. */
 class ManyHostsTest {
@@ -23,6 +29,21 @@ class ManyHostsTest {
             Child first = hosts.ranks().rank(0);
             assertEquals("[32, 32, 32, 32]", first.awaitLine("nodes per rank:"));
             assertEquals("{OWN=1, MAPPED=1, AERON=2}", first.awaitLine("routes from rank 0:"));
+        }
+    }
+
+    @Test
+    void kmersCountedAcrossHostsAreThoseOfOneRank(@TempDir Path directory) throws IOException {
+        StringBuilder fasta = new StringBuilder(">random\n");
+        new Random(1).ints(20_000, 0, 4).forEach(base -> fasta.append("ACGT".charAt(base)));
+        String file = Files.writeString(directory.resolve("random.fa"), fasta).toString();
+        try (Hosts hosts = new Hosts(4, 2)) {
+            hosts.startAll(KmerCount.class, "-k", "7", file);
+            hosts.ranks().awaitSuccess();
+
+            List<String> counted = hosts.ranks().output();
+            assertTrue(counted.toString().contains("19994"), counted.toString());
+            assertEquals(Ranks.run(1, Layout.SHM, KmerCount.class, "-k", "7", file), counted);
         }
     }
 

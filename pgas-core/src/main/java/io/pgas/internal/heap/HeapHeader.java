@@ -19,9 +19,9 @@ import java.util.function.LongUnaryOperator;
  *  1024  bells
  *  4096  segment table directory
  * 12288  collectives' inboxes
- * 2 MiB  metadata zone (Z / 4): guard blocks and segment table chunks, never freed
+ * 2 MiB  pool zone (Z): first, because links between blocks hold only low addresses
+ *        metadata zone (Z / 4): guard blocks and segment table chunks, never freed
  *        segment zone (Z)
- *        pool zone (Z)
  * </pre>
  *
  * The file is sparse, so giving each allocator a zone as large as the limit costs only addresses. The version is written
@@ -112,7 +112,7 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     }
 
     Zone metadataZone() {
-        return new Zone(ZONES, zoneBytes / 4);
+        return new Zone(poolZone().end(), zoneBytes / 4);
     }
 
     Zone segmentZone() {
@@ -120,10 +120,10 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     }
 
     Zone poolZone() {
-        return new Zone(segmentZone().end(), zoneBytes);
+        return new Zone(ZONES, zoneBytes);
     }
 
     public long fileBytes() {
-        return poolZone().end();
+        return segmentZone().end();
     }
 }

@@ -119,7 +119,9 @@ public final class Guard implements AutoCloseable {
         }
         memory.putLongPlain(GuardRecord.retired(record, count), GuardRecord.entry(serial, block));
         memory.putLongRelease(record + GuardRecord.RETIRED_COUNT, count + 1);
-        scanOnClose |= count + 1 >= retireBatch || pools.slabs.sizeClassOf(block) > LARGEST_KEPT_CLASS;
+        if (count + 1 >= retireBatch || pools.slabs.sizeClassOf(block) > LARGEST_KEPT_CLASS) {
+            scanOnClose = true;
+        }
     }
 
     /** Returns what an earlier holder in this process left with {@link #keepScratch}, to spare an allocation. */
@@ -136,6 +138,7 @@ public final class Guard implements AutoCloseable {
     public void close() {
         Pool left = pinned();
         if (scanOnClose || memory.getLongVolatile(record + GuardRecord.HANDED_OVER) != 0) {
+            scanOnClose = false;
             clearHazards();
             passOnHandOvers();
             scan();
@@ -147,8 +150,11 @@ public final class Guard implements AutoCloseable {
     }
 
     void open(Pool entered) {
-        pool = entered;
-        serial = entered.serial;
+        // Guards are neighbours on the Java heap, so needless writes would make threads fight over cache lines.
+        if (pool != entered || serial != entered.serial) {
+            pool = entered;
+            serial = entered.serial;
+        }
     }
 
     /** Frees all that can be freed of a record that was claimed without a pin. */
@@ -169,7 +175,6 @@ public final class Guard implements AutoCloseable {
     }
 
     void release() {
-        scanOnClose = false;
         memory.putLongRelease(record + GuardRecord.CLAIM, 0);
     }
 

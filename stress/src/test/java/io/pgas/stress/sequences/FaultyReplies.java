@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The real transport, except that some frames for this process vanish and some arrive long after later ones. */
 public final class FaultyReplies implements TransportProvider {
-    static final AtomicInteger DROPPED = new AtomicInteger();
-    static final AtomicInteger LATE = new AtomicInteger();
+    public static final AtomicInteger DROPPED = new AtomicInteger();
+    public static final AtomicInteger LATE = new AtomicInteger();
 
     private static final int ONE_FAULT_IN = 25;
     private static final int HELD_FRAMES = 2;

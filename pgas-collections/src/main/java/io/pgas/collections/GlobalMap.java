@@ -134,7 +134,10 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     @Override
     public boolean replace(K key, V oldValue, V newValue) {
-        return map.apply(KeyOp.REPLACE_IF, keyBytes(key), valueBytes(newValue), valueBytes(oldValue)) != null;
+        byte[] bytes = keyBytes(key);
+        byte[] value = valueBytes(newValue);
+        byte[] expected = Encodings.toFind(valueCodec, oldValue);
+        return expected != null && map.apply(KeyOp.REPLACE_IF, bytes, value, expected) != null;
     }
 
     @Override

@@ -39,15 +39,20 @@ class PoolStepsTest {
             ArrayWorld world = new ArrayWorld(1, PAGES, GEOMETRY);
             Participant victim = world.join(0);
             Participant other = world.join(0);
+            List<Long> kept = new ArrayList<>();
             return new Scene(
                     victim,
                     () -> {
                         churn(victim.pools(0).ensureAnchor(KIND), 1);
                         victim.pools(0).tidy();
                     },
-                    () -> churn(other.pools(0).ensureAnchor(KIND), 2),
+                    () -> {
+                        churn(other.pools(0).ensureAnchor(KIND), 2);
+                        kept.addAll(fill(other.pools(0).ensureAnchor(KIND), 3));
+                    },
                     () -> {
                         Pool anchor = other.pools(0).ensureAnchor(KIND);
+                        retireChecked(anchor, kept, 3);
                         other.pools(0).tidy();
                         assertTrue(fate == Fate.KILLED || anchor.usage().blocks() == 0, "a block was lost");
                         anchor.destroy();

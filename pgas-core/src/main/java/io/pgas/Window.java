@@ -39,6 +39,7 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
      * Does a {@link GlobalMemory#flush(int)}, then releases the lock on a rank's part, even if the flush throws.
      *
      * @throws IllegalStateException unless this thread holds the lock
+     * @throws RankUnavailableException if that rank does not answer; should it come back, the lock is released then
      * @throws PgasException if this rank was silent for so long that the others took the lock from it
      */
     void unlock(int rank);

@@ -162,6 +162,9 @@ public final class LockService implements Service {
 
         /** Does nothing if the rank has moved on since it was seen, for then it may have left in good order. */
         ByteBuffer bury(int rank, long seen) {
+            if ((seen & PRESENT) == 0) {
+                throw new IllegalArgumentException("rank " + rank + " cannot be buried: it was not seen in the queue");
+            }
             if (memory.compareAndSetLong(address(rank), seen, seen | BURIED)) {
                 heap.bells().ring(bellOf(lock, rank));
             }

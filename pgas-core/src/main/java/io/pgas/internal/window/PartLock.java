@@ -7,14 +7,16 @@ import io.pgas.internal.collective.Absence;
 import io.pgas.internal.collective.Peers;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.rma.Vigil;
-import io.pgas.internal.route.Reply;
-import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** This rank's side of the lock on one part of a window; {@link LockService} is the other. */
 final class PartLock {
+    private static final System.Logger LOG = System.getLogger(PartLock.class.getName());
+    private static final long WITHDRAWAL_PAUSE_NANOS = 100_000_000;
+
     private final long lock;
     private final int target;
     private final int rank;
@@ -25,6 +27,9 @@ final class PartLock {
 
     /** The lost ranks that have been reported to this one. Guarded by the turn. */
     private final BitSet reported = new BitSet();
+
+    /** Whether a thread is {@linkplain #withdrawLater withdrawing} this rank. Guarded by the turn. */
+    private boolean withdrawing;
 
     PartLock(long lock, int rank, Peers peers) {
         this.lock = lock;
@@ -67,6 +72,9 @@ final class PartLock {
             if (call(LockService.LEAVE, rank, 0).get() == LockService.EXPELLED) {
                 throw expulsion();
             }
+        } catch (RankUnavailableException unanswered) {
+            withdrawLater();
+            throw unanswered;
         } finally {
             turn.unlock();
         }
@@ -77,17 +85,46 @@ final class PartLock {
         try {
             reply = awaitTurn(exclusive ? LockService.ENTER_EXCLUSIVE : LockService.ENTER_SHARED);
         } catch (RankUnavailableException unanswered) {
-            // A target that was only stopped may come back with this rank still in its queue.
-            Route route = peers.routeIfPresent(target);
-            if (route != null) {
-                route.submit(LockService.ID, LockService.request(LockService.LEAVE, lock, rank, 0), new Reply());
-            }
+            withdrawLater();
             throw unanswered;
         }
         switch (reply.get()) {
             case LockService.DONE -> {}
             case LockService.GRAVES -> throw report(reply);
             default -> throw expulsion();
+        }
+    }
+
+    /**
+     * A target that was only stopped may come back at any time with this rank still in its queue, and nobody buries a rank that
+     * lives. So this keeps asking to leave.
+     */
+    private void withdrawLater() {
+        if (!withdrawing) {
+            withdrawing = true;
+            Thread.ofVirtual().name("pgas-unlock-" + target).start(() -> {
+                while (!tryToWithdraw()) {
+                    LockSupport.parkNanos(WITHDRAWAL_PAUSE_NANOS);
+                }
+            });
+        }
+    }
+
+    /** Returns false if it is worth trying again. Takes the turn, so that it never ends another thread's hold. */
+    private boolean tryToWithdraw() {
+        turn.lock();
+        try {
+            withdrawing = false;
+            call(LockService.LEAVE, rank, 0);
+            return true;
+        } catch (RankUnavailableException unanswered) {
+            withdrawing = peers.loss(target) == null;
+            return !withdrawing;
+        } catch (PgasException | IllegalStateException closed) {
+            LOG.log(System.Logger.Level.DEBUG, "the window or this rank closed before a lock was given back", closed);
+            return true;
+        } finally {
+            turn.unlock();
         }
     }
 

@@ -88,7 +88,7 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     @Override
     public boolean addAll(Collection<? extends E> source) {
         List<byte[]> encoded = elements.encodeAll(source);
-        encoded.forEach(chain::append);
+        chain.appendAll(encoded);
         return !encoded.isEmpty();
     }
 
@@ -121,7 +121,8 @@ public final class GlobalList<E> extends AbstractCollection<E> {
 
     /**
      * Returns the elements in order of appending, fetched in pages. It yields each at most once, and all that stay throughout.
-     * It holds nothing on any rank, so it may be abandoned. Its {@code remove} takes constant time.
+     * It holds nothing on any rank, so it may be abandoned. Its {@code remove} takes constant time, unless another
+     * caller has removed the last element that it kept; then it walks from the head, once.
      */
     @Override
     public Iterator<E> iterator() {

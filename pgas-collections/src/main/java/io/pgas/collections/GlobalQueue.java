@@ -179,7 +179,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /**
      * Returns the elements from first to last, fetched in pages. It yields each at most once, and all that stay throughout. It
-     * holds nothing on the home rank, so it may be abandoned. Its {@code remove} takes constant time.
+     * holds nothing on the home rank, so it may be abandoned. Its {@code remove} takes constant time, unless
+     * another caller has removed the last element that it kept; then it walks from the head, once.
      */
     @Override
     public Iterator<E> iterator() {

@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.chain;
 
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.codec.Encodings;
 import java.nio.ByteBuffer;
@@ -47,6 +49,17 @@ public final class Batches {
             elements.add(get(message));
         }
         return elements;
+    }
+
+    /** Returns the failure of a bulk addition, which is not safe to repeat once any element has gone in. */
+    public static RankUnavailableException failureAfter(int added, RankUnavailableException lost) {
+        if (added == 0) {
+            return lost;
+        }
+        var partial = new RankUnavailableException(
+                lost.rank(), Outcome.UNKNOWN, "was lost after at least the first " + added + " elements had been added");
+        partial.initCause(lost);
+        return partial;
     }
 
     /** Refuses a message in which {@code field} is not valid. */

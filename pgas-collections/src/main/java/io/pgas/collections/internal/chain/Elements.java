@@ -109,7 +109,9 @@ public final class Elements<E> {
             if (removable == null) {
                 throw new IllegalStateException("call next() before each remove()");
             }
-            chain.run(Scan.removeAt(kept, removable.order()));
+            Scan scan = chain.run(Scan.removeAt(kept, removable.order()));
+            // If another caller has removed the kept element, this spares the next removal the same search.
+            kept = new Place(scan.anchor(), scan.anchorOrder());
             removable = null;
         }
     }

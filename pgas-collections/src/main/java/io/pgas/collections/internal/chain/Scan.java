@@ -138,8 +138,11 @@ public final class Scan {
         long order = Node.order(memory, address);
         if (order > after) {
             if (goal == Goal.REMOVE_ORDER && order != after + 1) {
+                // The anchor stays before the order sought, where the caller may resume.
                 ended = true;
-            } else if ((goal != Goal.FIND && goal != Goal.REMOVE_EQUAL) || Node.holds(memory, address, sought)) {
+                return false;
+            }
+            if ((goal != Goal.FIND && goal != Goal.REMOVE_EQUAL) || Node.holds(memory, address, sought)) {
                 if (goal == Goal.REMOVE_EQUAL || goal == Goal.REMOVE_ORDER || goal == Goal.REMOVE_ALL) {
                     return true;
                 }

@@ -1,10 +1,12 @@
 package io.pgas.collections.internal.list;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.ListPart.Tip;
+import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +70,16 @@ public final class LinkedChain implements Chain {
             lastTip = parts.apply(home).advanceTail(last, node);
         } catch (RankUnavailableException lost) {
             leaveToOthers(lost);
+        }
+    }
+
+    public void appendAll(List<byte[]> elements) {
+        for (int added = 0; added < elements.size(); added++) {
+            try {
+                append(elements.get(added));
+            } catch (RankUnavailableException lost) {
+                throw Batches.failureAfter(added, lost);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.RankUnavailableException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Fifo.Condition;
@@ -64,7 +65,11 @@ public final class QueueHandle {
             for (long bytes = 0; end < elements.size() && !Batches.isFull(end - start, bytes); end++) {
                 bytes += elements.get(end).length;
             }
-            start += fifo().offerAll(elements.subList(start, end));
+            try {
+                start += fifo().offerAll(elements.subList(start, end));
+            } catch (RankUnavailableException lost) {
+                throw Batches.failureAfter(start, lost);
+            }
             if (start < end) {
                 break;
             }

@@ -1,0 +1,66 @@
+package io.pgas.stress.launch;
+
+import io.pgas.internal.transport.Transport;
+import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingTransport;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The real transport, sending rank records as a later release might: with unknown fields, and perhaps another version. */
+public final class OtherRelease implements TransportProvider {
+    static final AtomicInteger REWRITTEN = new AtomicInteger();
+
+    private static final Set<Byte> FRAMES_WITH_A_RECORD = Set.of((byte) 1, (byte) 2, (byte) 5, (byte) 6);
+    private static final int RECORD = 9;
+    private static final int EXTRA_BYTES = 77;
+
+    @Override
+    public Transport start(Settings settings) {
+        return new ForwardingTransport(this, settings) {
+            @Override
+            public Link open(String address) {
+                return new Rewriting(super.open(address));
+            }
+        };
+    }
+
+    private record Rewriting(Transport.Link real) implements Transport.Link {
+        @Override
+        public boolean offer(byte[] bytes, int offset, int length) {
+            if (!FRAMES_WITH_A_RECORD.contains(bytes[offset])) {
+                return real.offer(bytes, offset, length);
+            }
+            int recordBytes = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort(offset + RECORD);
+            int end = RECORD + recordBytes;
+            ByteBuffer frame = ByteBuffer.allocate(length + EXTRA_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+            frame.put(bytes, offset, end);
+            for (int extra = 0; extra < EXTRA_BYTES; extra++) {
+                frame.put((byte) -1);
+            }
+            frame.put(bytes, offset + end, length - end).putShort(RECORD, (short) (recordBytes + EXTRA_BYTES));
+            Integer version = Integer.getInteger("version");
+            if (version != null) {
+                frame.putShort(RECORD + Short.BYTES, version.shortValue());
+            }
+            REWRITTEN.incrementAndGet();
+            return real.offer(frame.array(), 0, frame.capacity());
+        }
+
+        @Override
+        public int maxFrameLength() {
+            return real.maxFrameLength();
+        }
+
+        @Override
+        public String trouble() {
+            return real.trouble();
+        }
+
+        @Override
+        public void close() {
+            real.close();
+        }
+    }
+}

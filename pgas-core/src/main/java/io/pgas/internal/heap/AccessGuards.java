@@ -25,7 +25,11 @@ import java.util.concurrent.locks.LockSupport;
  * </pre>
  */
 final class AccessGuards {
-    private static final int SLOTS = 16;
+    static final int SLOTS = 16;
+
+    /** Set in a slot that {@link WordAccess} holds. */
+    static final long UNCHECKED = 1;
+
     private static final int STRIDE = 64;
     private static final int BLOCK_BYTES = (SLOTS + 1) * STRIDE;
     private static final int OLDER = 8;
@@ -58,13 +62,17 @@ final class AccessGuards {
 
     /** Guards a table entry and returns the slot to {@link #release}. The CAS is also the fence before the entry is read. */
     long claim(long entry) {
-        long slot = usualSlot();
+        long slot = usualSlot(firstBlock);
         return memory.compareAndSetLong(slot, 0, entry) ? slot : claimAnother(entry);
     }
 
     /** Returns the slot that this thread tries first. */
-    long usualSlot() {
+    static long usualSlot(long firstBlock) {
         return slot(firstBlock, (int) Thread.currentThread().threadId() & (SLOTS - 1));
+    }
+
+    long firstBlock() {
+        return firstBlock;
     }
 
     void release(long slot) {
@@ -82,7 +90,7 @@ final class AccessGuards {
                 long entry = memory.getLongVolatile(slot(block, index));
                 // The visitor is read after the slot, so a takeover in between cannot pass a live guard off as dead.
                 if (entry != 0 && memory.isAlive(memory.getLongVolatile(block))) {
-                    entries.add(entry);
+                    entries.add(entry & ~UNCHECKED);
                 }
             }
         }
@@ -147,7 +155,7 @@ final class AccessGuards {
         return memory.getLongVolatile(HeapHeader.NEWEST_GUARD_BLOCK);
     }
 
-    private static long slot(long block, int index) {
+    static long slot(long block, int index) {
         return block + (index + 1L) * STRIDE;
     }
 }

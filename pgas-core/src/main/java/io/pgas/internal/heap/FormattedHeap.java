@@ -7,6 +7,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A heap laid out as {@link HeapHeader} says, on any {@link Memory}. */
 public final class FormattedHeap implements Heap {
@@ -16,6 +17,7 @@ public final class FormattedHeap implements Heap {
     private final SegmentTable table;
     private final AccessGuards guards;
     private final SegmentAccess access;
+    private final @Nullable WordAccess words;
     private final ConcurrentMap<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
     public FormattedHeap(Memory memory, HeapHeader header) {
@@ -26,6 +28,7 @@ public final class FormattedHeap implements Heap {
         this.table = new SegmentTable(memory, metadata);
         this.guards = new AccessGuards(memory, metadata);
         this.access = new SegmentAccess(header.rank(), memory, table, guards);
+        this.words = memory instanceof MappedMemory mapped ? new WordAccess(mapped, guards, access) : null;
     }
 
     public HeapHeader header() {
@@ -34,6 +37,11 @@ public final class FormattedHeap implements Heap {
 
     public SegmentAccess access() {
         return access;
+    }
+
+    /** Returns the shortcut for word operations, which only a mapped heap has. */
+    public @Nullable WordAccess words() {
+        return words;
     }
 
     /** Returns how many times the owner has started on this heap. */

@@ -3,9 +3,7 @@ package io.pgas.internal.heap;
 import io.pgas.InvalidPointerException;
 import io.pgas.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checked access to one heap through global pointers. Every route ends here, in the caller's process or the owner's, which is
@@ -14,54 +12,20 @@ import org.jspecify.annotations.Nullable;
  * <p>Reads take a guard like writes: detached memory goes back to the system, and reading a hole can fail.
  */
 public final class SegmentAccess {
-    private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
-
     private final int rank;
     private final Memory memory;
-    private final @Nullable MemorySegment mapping;
     private final SegmentTable table;
     private final AccessGuards guards;
 
     SegmentAccess(int rank, Memory memory, SegmentTable table, AccessGuards guards) {
         this.rank = rank;
         this.memory = memory;
-        this.mapping = memory instanceof MappedMemory mapped ? mapped.mapping() : null;
         this.table = table;
         this.guards = guards;
     }
 
-    /**
-     * Applies a {@link WordOp} and returns the word's previous value.
-     *
-     * <p>This is {@link #wordStepByStep} for mapped memory, a good pointer and a free guard. It keeps the mapping in a local, because
-     * after each fence the compiler would load it, and check its type, anew: a quarter of the time.
-     */
+    /** Applies a {@link WordOp} and returns the word's previous value. {@link WordAccess} does the same faster. */
     public long word(int operation, long pointer, long value, long expected) {
-        MemorySegment heap = mapping;
-        if (heap == null) {
-            return wordStepByStep(operation, pointer, value, expected);
-        }
-        long slot = PointerLayout.slot(pointer);
-        long chunk = (long) LONG.getAcquire(heap, SegmentTable.chunkLink(PointerLayout.width(pointer), slot));
-        long entry = SegmentTable.entryIn(chunk, slot);
-        long guard = guards.usualSlot();
-        if (chunk != 0 && LONG.compareAndSet(heap, guard, 0L, entry)) {
-            try {
-                long state = (long) LONG.getVolatile(heap, entry);
-                long offset = PointerLayout.offset(pointer);
-                int bytes = WordOp.bytes(operation);
-                if (fits(SegmentTable.lengthIn(state, PointerLayout.generation(pointer)), offset, bytes, bytes)) {
-                    long address = (long) LONG.get(heap, entry + SegmentTable.BASE) + offset;
-                    return WordOp.apply(memory, operation, address, value, expected);
-                }
-            } finally {
-                LONG.setRelease(heap, guard, 0L);
-            }
-        }
-        return wordStepByStep(operation, pointer, value, expected);
-    }
-
-    private long wordStepByStep(int operation, long pointer, long value, long expected) {
         long entry = entry(pointer);
         long guard = guards.claim(entry);
         try {
@@ -119,7 +83,7 @@ public final class SegmentAccess {
         return table.base(entry) + offset;
     }
 
-    private static boolean fits(long segmentBytes, long offset, long length, int alignment) {
+    static boolean fits(long segmentBytes, long offset, long length, int alignment) {
         return length >= 0 && length <= segmentBytes - offset && (offset & (alignment - 1)) == 0;
     }
 

@@ -1,7 +1,7 @@
 package io.pgas.internal.rma;
 
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.route.Route;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a rank has in flight without blocking: a {@link Lane} for each rank that it has addressed, and the unreported failures. */
 public final class Lanes {
-    final @Nullable SegmentAccess[] mapped;
+    final @Nullable WordAccess[] mapped;
     final LongFunction<Route> routing;
     final KeptFailures failures = new KeptFailures();
 
@@ -21,7 +21,7 @@ public final class Lanes {
     private final List<Lane> inUse = new CopyOnWriteArrayList<>();
 
     /** Takes the heaps that are mapped, by rank; the way from a pointer to its route; and where to run users' code. */
-    public Lanes(@Nullable SegmentAccess[] mapped, LongFunction<Route> routing, Executor callbacks) {
+    public Lanes(@Nullable WordAccess[] mapped, LongFunction<Route> routing, Executor callbacks) {
         this.mapped = mapped;
         this.routing = routing;
         this.callbacks = callbacks;

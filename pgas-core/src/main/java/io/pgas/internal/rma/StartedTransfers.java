@@ -5,6 +5,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.rma.Transfer.Local;
 import io.pgas.internal.route.Route;
@@ -51,7 +52,7 @@ class StartedTransfers extends AbstractTransfers {
     final void update(int operation, long pointer, long value) {
         checkGroupOpen();
         try {
-            SegmentAccess access = lanes.mapped[PointerLayout.rank(pointer)];
+            WordAccess access = lanes.mapped[PointerLayout.rank(pointer)];
             if (access != null && operation < Words.PLAIN) {
                 access.word(operation, pointer, value, 0);
             } else {

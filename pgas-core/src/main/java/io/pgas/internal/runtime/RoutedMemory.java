@@ -7,6 +7,7 @@ import io.pgas.NonBlocking;
 import io.pgas.internal.collective.Absences;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.rma.BlockingTransfers;
 import io.pgas.internal.rma.Lanes;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends each access along the route to its pointer's rank. */
 public final class RoutedMemory extends BlockingTransfers implements GlobalMemory {
     private final Routes routes;
-    private final @Nullable SegmentAccess[] mapped;
+    private final @Nullable WordAccess[] mapped;
     private final Lanes lanes;
     private final Pipeline pipeline;
     private final WordWaits waits;
@@ -194,7 +195,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     }
 
     private long word(int operation, long pointer, long value, long expected) {
-        SegmentAccess access = mapped[PointerLayout.rank(pointer)];
+        WordAccess access = mapped[PointerLayout.rank(pointer)];
         return access != null
                 ? access.word(operation, pointer, value, expected)
                 : routedWord(operation, pointer, value, expected);

@@ -7,7 +7,7 @@ import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.route.Route;
@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +36,7 @@ final class Routes {
     private final AtomicReferenceArray<@Nullable Route> byRank;
 
     /** The shortcut that word operations take. It has an element for every rank that a pointer can name. */
-    private final @Nullable SegmentAccess[] mappedAccess = new SegmentAccess[PointerLayout.MAX_RANKS];
+    private final @Nullable WordAccess[] mappedAccess = new WordAccess[PointerLayout.MAX_RANKS];
 
     private final List<HeapFile> mappings = new ArrayList<>();
     private final Map<Integer, NetworkRoute> networkRoutes = new ConcurrentHashMap<>();
@@ -68,7 +69,7 @@ final class Routes {
     }
 
     @Nullable
-    SegmentAccess[] mappedAccess() {
+    WordAccess[] mappedAccess() {
         return mappedAccess;
     }
 
@@ -112,7 +113,7 @@ final class Routes {
         Route route = byRank.get(rank);
         if (route == null) {
             route = choice.get();
-            mappedAccess[rank] = route instanceof MappedRoute mapped ? mapped.heap().access() : null;
+            mappedAccess[rank] = route instanceof MappedRoute mapped ? mapped.heap().words() : null;
             byRank.set(rank, route);
         }
         return route;
@@ -184,7 +185,7 @@ final class Routes {
     synchronized void withdrawRemoved() {
         for (HeapFile file : mappings) {
             int rank = file.heap().rank();
-            if (file.heap().access().equals(mappedAccess[rank]) && file.isRemoved()) {
+            if (Objects.equals(file.heap().words(), mappedAccess[rank]) && file.isRemoved()) {
                 withdraw(rank);
             }
         }

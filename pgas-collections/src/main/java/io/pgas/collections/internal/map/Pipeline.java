@@ -2,6 +2,8 @@ package io.pgas.collections.internal.map;
 
 import static io.pgas.collections.internal.map.Partition.NOTHING;
 
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Completion;
@@ -18,6 +20,7 @@ public final class Pipeline implements AutoCloseable {
     private final @Nullable Route[] undrained;
     private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
     private final Reply ignored = new Reply(null);
+    private long updates;
 
     Pipeline(ByteMap map, Cluster cluster) {
         this.map = map;
@@ -27,6 +30,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** Starts an operation whose result is of no interest. */
     public void send(KeyOp op, byte[] key, byte[] value) {
+        updates++;
         start(op, key, value, ignored);
     }
 
@@ -51,6 +55,14 @@ public final class Pipeline implements AutoCloseable {
             }
         }
         RuntimeException failure = firstFailure.getAndSet(null);
+        boolean severalUpdates = updates > 1;
+        updates = 0;
+        if (severalUpdates && failure instanceof RankUnavailableException lost && lost.outcome() != Outcome.UNKNOWN) {
+            // This one had no effect, but repeating them all would apply the others twice.
+            failure = new RankUnavailableException(
+                    lost.rank(), Outcome.UNKNOWN, "is unavailable, and other updates of the batch may have been applied");
+            failure.initCause(lost);
+        }
         if (failure != null) {
             throw failure;
         }

@@ -1,0 +1,49 @@
+package io.pgas.stress.map;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.pgas.LocalCluster;
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.RouteKind;
+import io.pgas.collections.BufferedAdder;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalMap;
+import io.pgas.internal.runtime.RunningRank;
+import io.pgas.stress.harness.Await;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class BatchOutcomeTest {
+    @Test
+    void aBatchOfWhichSomeWasAppliedIsNotCalledSafeToRepeat() {
+        try (LocalCluster cluster = LocalCluster.start(2, RouteKind.MAPPED)) {
+            GlobalMap<Long, Long> map = GlobalMap.open(cluster.rank(0), "counts", Codec.LONG, Codec.LONG);
+            ((RunningRank) cluster.rank(1)).halt();
+            Await.until(() -> isLost(cluster), () -> "rank 1 is lost");
+            long local = keyOn(map, 0);
+
+            RankUnavailableException lost = assertThrows(RankUnavailableException.class, () -> {
+                try (BufferedAdder<Long> adder = map.bufferedAdder()) {
+                    adder.add(local, 1);
+                    adder.add(keyOn(map, 1), 1);
+                }
+            });
+
+            assertEquals(Outcome.UNKNOWN, lost.outcome());
+        }
+    }
+
+    private static boolean isLost(LocalCluster cluster) {
+        try {
+            return cluster.rank(0).routeKind(1) != RouteKind.MAPPED;
+        } catch (RankUnavailableException lost) {
+            return true;
+        }
+    }
+
+    private static long keyOn(GlobalMap<Long, Long> map, int rank) {
+        return LongStream.range(0, 1000).filter(key -> map.rankOf(key) == rank).findFirst().orElseThrow();
+    }
+}

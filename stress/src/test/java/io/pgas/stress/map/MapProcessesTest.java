@@ -8,6 +8,7 @@ import io.pgas.collections.BufferedAdder;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
@@ -63,13 +64,10 @@ class MapProcessesTest {
 
     @Test
     void withRepliesDroppedOrLateEachAdditionAppliesOnce(@TempDir Path services) throws IOException {
-        Path listing = Files.createDirectories(services.resolve("META-INF/services"))
-                .resolve(TransportProvider.class.getName());
-        Files.writeString(listing, FaultyReplies.class.getName());
         try (Ranks ranks = new Ranks(2, Layout.AERON)) {
             ranks.program(Adding.class).start(0);
             Child caller = ranks.program(Adding.class)
-                    .jvmOptions("-Xbootclasspath/a:" + services)
+                    .classPath(ForwardingTransport.classPathWith(FaultyReplies.class, services))
                     .start(1);
             assertEquals(LongStream.rangeClosed(1, Adding.ADDS).boxed().toList().toString(), caller.awaitLine("sums"));
             assertTrue(Integer.parseInt(caller.awaitLine("dropped")) > 0, "no reply was lost");

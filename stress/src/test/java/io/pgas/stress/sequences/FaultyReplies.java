@@ -2,10 +2,10 @@ package io.pgas.stress.sequences;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingTransport;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
-import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The real transport, except that some frames for this process vanish and some arrive long after later ones. */
@@ -18,22 +18,20 @@ public final class FaultyReplies implements TransportProvider {
 
     @Override
     public Transport start(Settings settings) {
-        return new Faulty(ServiceLoader.load(TransportProvider.class).stream()
-                .filter(provider -> provider.type() != FaultyReplies.class)
-                .findFirst()
-                .orElseThrow()
-                .get()
-                .start(settings));
+        return new Faulty(this, settings);
     }
 
-    private record Faulty(Transport real, AtomicInteger frames, Queue<byte[]> held) implements Transport {
-        Faulty(Transport real) {
-            this(real, new AtomicInteger(), new ArrayDeque<>());
+    private static final class Faulty extends ForwardingTransport {
+        private final AtomicInteger frames = new AtomicInteger();
+        private final Queue<byte[]> held = new ArrayDeque<>();
+
+        Faulty(TransportProvider provider, Settings settings) {
+            super(provider, settings);
         }
 
         @Override
         public int receive(Receiver receiver) {
-            return real.receive((bytes, offset, length) -> {
+            return super.receive((bytes, offset, length) -> {
                 int frame = frames.incrementAndGet();
                 if (frame % ONE_FAULT_IN != 0) {
                     receiver.onFrame(bytes, offset, length);
@@ -48,41 +46,6 @@ public final class FaultyReplies implements TransportProvider {
                     }
                 }
             });
-        }
-
-        @Override
-        public int port() {
-            return real.port();
-        }
-
-        @Override
-        public Link open(String address) {
-            return real.open(address);
-        }
-
-        @Override
-        public int transmit() {
-            return real.transmit();
-        }
-
-        @Override
-        public int maintain() {
-            return real.maintain();
-        }
-
-        @Override
-        public void sleep(long nanos) {
-            real.sleep(nanos);
-        }
-
-        @Override
-        public void wake() {
-            real.wake();
-        }
-
-        @Override
-        public void close() {
-            real.close();
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
@@ -68,13 +69,10 @@ class ProcessesTest {
     @Test
     void withRepliesDroppedOrLateEachAddAppliesOnceAndEachItemIsDeliveredOnce(@TempDir Path services)
             throws IOException {
-        Path listing = Files.createDirectories(services.resolve("META-INF/services"))
-                .resolve(TransportProvider.class.getName());
-        Files.writeString(listing, FaultyReplies.class.getName());
         try (Ranks ranks = new Ranks(2, Layout.AERON)) {
             ranks.program(LostReplies.class).start(0);
             Child caller = ranks.program(LostReplies.class)
-                    .jvmOptions("-Xbootclasspath/a:" + services)
+                    .classPath(ForwardingTransport.classPathWith(FaultyReplies.class, services))
                     .start(1);
             assertTrue(Integer.parseInt(caller.awaitLine("dropped")) > 0, "no poll lost its reply");
             assertTrue(Integer.parseInt(caller.awaitLine("late")) > 0, "no reply came late");

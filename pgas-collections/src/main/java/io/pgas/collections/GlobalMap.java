@@ -63,7 +63,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         this.map = new ByteMap(cluster, name, keyCodec, valueCodec);
         this.keyCodec = keyCodec;
         this.valueCodec = valueCodec;
-        this.holdsLongs = valueCodec == Codec.LONG;
+        this.holdsLongs = Codec.LONG.equals(valueCodec);
         this.keys = new KeyView<>(map, keyCodec);
         this.values = new ValueView<>(map, valueCodec);
         this.entries = new EntryView<>(map.everyRank(), keyCodec, valueCodec);

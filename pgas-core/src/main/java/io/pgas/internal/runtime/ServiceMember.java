@@ -262,7 +262,7 @@ final class ServiceMember extends Member {
             }
         }
         if (progress != null && outage != null) {
-            throw unavailable(rank, Objects.requireNonNullElse(progress.ask(endpoint -> endpoint.conflict(rank)), outage));
+            throw unavailable(rank, progress.ask(endpoint -> Objects.requireNonNullElse(endpoint.conflict(rank), outage)));
         }
         return null;
     }

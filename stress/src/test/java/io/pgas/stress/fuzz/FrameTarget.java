@@ -42,7 +42,7 @@ public final class FrameTarget {
                 case EXCHANGE -> scene.exchange();
                 case TICK -> scene.tick(next(script));
                 case BACK_PRESSURE -> scene.toggleBackPressure();
-                case ANNOUNCE -> scene.announce(Phase.values()[next(script) % Phase.values().length]);
+                case ANNOUNCE -> scene.announce(Phase.of(next(script) % Phase.values().length));
                 default -> scene.ringBells();
             }
         }

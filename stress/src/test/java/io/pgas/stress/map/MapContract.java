@@ -318,7 +318,8 @@ abstract class MapContract {
                     .getMessage()
                     .contains("destroyed"));
         }
-        assertEquals(before, reservedBytes(peer) + reservedBytes(caller), 8 * 4096);
+        long kept = reservedBytes(peer) + reservedBytes(caller) - before;
+        assertTrue(Math.abs(kept) <= 8 * 4096, kept + " bytes kept");
 
         GlobalMap<String, Long> successor = GlobalMap.open(peer, map.name(), Codec.STRING, Codec.LONG);
         opened.add(successor);

@@ -214,7 +214,7 @@ class MapStepsTest {
                     long overcount = table.others.count() - contents.size();
                     assertTrue(overcount >= 0 && overcount <= allowed, "the count is off by " + overcount);
                     long leaked = table.blocksBesideEntries() - BUCKET_BLOCKS;
-                    assertTrue(leaked >= 0 && leaked <= 2 * allowed, leaked + " blocks leaked");
+                    assertTrue(leaked >= 0 && leaked <= 2L * allowed, leaked + " blocks leaked");
                 });
     }
 

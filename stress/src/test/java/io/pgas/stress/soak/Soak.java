@@ -45,7 +45,7 @@ class Soak {
 
             awaitWrites(hosts);
             for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
-                String[] figures = hosts.ask(host, "stop").split(" ");
+                String[] figures = hosts.ask(host, "stop").split(" ", -1);
                 IO.println("soak: host " + host + ": longest call " + figures[0] + " ms, " + figures[1] + " refused");
             }
             checkRegisters(hosts);

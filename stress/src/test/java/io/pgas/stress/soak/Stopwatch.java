@@ -35,6 +35,7 @@ final class Stopwatch {
         return longest;
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes the clock.
     private void tick(long limit) {
         while (true) {
             long before = System.nanoTime();

@@ -37,7 +37,7 @@ public final class KeyHash {
             first = (int) INTS.get(bytes, 0);
             last = (int) INTS.get(bytes, length - Integer.BYTES);
         } else if (length > 0) {
-            first = (bytes[0] & 0xFF) << 16 | (bytes[length / 2] & 0xFF) << 8 | (bytes[length - 1] & 0xFF);
+            first = (bytes[0] & 0xFFL) << 16 | (bytes[length / 2] & 0xFFL) << 8 | (bytes[length - 1] & 0xFF);
         }
         return fold(fold(first ^ salt, last ^ state) ^ PI, GOLDEN + 2L * length);
     }

@@ -115,7 +115,7 @@ public final class Structure {
     /** Returns the structure's pool in {@code heap}, which is the one that the route to {@code rank} has just given. */
     public Pool pool(int rank, Heap heap) {
         Mapped known = mapped[rank];
-        if (known == null || known.heap() != heap) {
+        if (known == null || !known.heap().equals(heap)) {
             known = new Mapped(
                     heap, Pools.of(heap).open(token(rank), descriptor.kind().poolKind()));
             mapped[rank] = known;

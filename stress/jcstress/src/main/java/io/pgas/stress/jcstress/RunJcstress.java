@@ -38,7 +38,7 @@ public final class RunJcstress {
     private static final int FULL_MILLIS = 800;
 
     private final int cpus = Runtime.getRuntime().availableProcessors();
-    private final Map<TestConfig, Fork> outstanding = new IdentityHashMap<>();
+    private final IdentityHashMap<TestConfig, Fork> outstanding = new IdentityHashMap<>();
     private final Scheduler scheduler;
     private final int millis;
     private boolean failed;

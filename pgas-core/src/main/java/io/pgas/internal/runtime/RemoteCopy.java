@@ -38,7 +38,7 @@ final class RemoteCopy {
             }
         } catch (RuntimeException failure) {
             // No piece may land after the call has ended.
-            inFlight.forEach(Reply::sleepUntilDone);
+            inFlight.forEach(reply -> awaitEnd(route, reply));
             if (failure instanceof RankUnavailableException lost
                     && !isGet
                     && (finished > 0 || anyMayHaveLanded(inFlight))) {
@@ -48,6 +48,14 @@ final class RemoteCopy {
                 throw partial;
             }
             throw failure;
+        }
+    }
+
+    private static void awaitEnd(Route route, Reply reply) {
+        try {
+            route.await(reply);
+        } catch (RuntimeException _) {
+            // The copy's first failure is the one to report.
         }
     }
 

@@ -136,8 +136,9 @@ class StreamPropertyTest {
         }
 
         void send(int bytes) {
-            Message message = new Message(contents.nextInt(128), Wire.allocate(bytes));
-            contents.nextBytes(message.body.array());
+            byte[] body = new byte[bytes];
+            contents.nextBytes(body);
+            Message message = new Message(contents.nextInt(128), Wire.wrap(body, 0, bytes));
             undelivered.add(message);
             stream.send(message.kind, message.body);
         }

@@ -25,7 +25,7 @@ import java.util.List;
 /** Scripts for {@link FrameTarget}. Their frames are recorded from an honest rank, so they follow the wire format as it changes. */
 final class FrameSeeds {
     private static final int TYPE_AND_ID_BYTES = 9;
-    private static final int FRAME_TYPES = 8;
+    private static final int FRAME_TYPES = 10;
 
     private FrameSeeds() {}
 
@@ -47,6 +47,9 @@ final class FrameSeeds {
                 byte[] bare = Arrays.copyOf(Arrays.copyOf(replies.getFirst(), TYPE_AND_ID_BYTES), 16);
                 bare[0] = (byte) type;
                 scripts.add(join(calling, receiving(List.of(bare))));
+                byte[] withRecord = handshake.getFirst().clone();
+                withRecord[0] = (byte) type;
+                scripts.add(join(calling, receiving(List.of(withRecord))));
             }
         }
         return scripts;

@@ -31,7 +31,7 @@ public final class RecordTarget {
             return;
         }
         assertEquals(Short.toUnsignedInt(source.getShort(0)), source.position(), "the bytes consumed");
-        assertTrue(record.size() >= 1 && record.size() <= PointerLayout.MAX_RANKS, "the size is out of range");
+        assertTrue(record.size() >= 0 && record.size() <= PointerLayout.MAX_RANKS, "the size is out of range");
         assertTrue(record.rank() >= -1 && record.rank() < record.size(), "the rank is out of range");
         assertTrue(record.address().isEmpty() || HostAndPort.parse(record.address()).port() > 0, "no port");
         byte[] passedOn = record.encode();
@@ -42,6 +42,7 @@ public final class RecordTarget {
         UUID uuid = new UUID(1, 2);
         return Stream.of(
                         new RankRecord("", "", 0, 1, 1, uuid, false),
+                        new RankRecord("localhost:1", "client", -1, 0, 1, uuid, true),
                         new RankRecord("127.0.0.1:7000", "job", 2, 3, 1, uuid, false),
                         new RankRecord("[::1%lo]:65535", "a.b_c-d", -1, 1024, 9, uuid, true),
                         new RankRecord("h".repeat(253) + ":1", "c".repeat(100), 1023, 1024, Long.MAX_VALUE, uuid, true))

@@ -1,0 +1,119 @@
+package io.pgas.stress.sim;
+
+import static io.pgas.stress.sim.Timeline.MICROSECOND;
+import static io.pgas.stress.sim.Timeline.MILLISECOND;
+
+import io.pgas.RouteKind;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.protocol.Call;
+import io.pgas.internal.protocol.Messages;
+import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Route;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The route from a process to another rank, through its endpoint. It blocks simulated threads where the real one parks. */
+final class RemoteRoute implements Route {
+    final Ledger ledger;
+    boolean lostForGood;
+
+    private final World world;
+    private final Node node;
+    private final int rank;
+    private final List<Runnable> awaitingReplies = new ArrayList<>();
+    private final List<Runnable> awaitingBells = new ArrayList<>();
+    private long requests;
+
+    RemoteRoute(World world, Node node, int rank) {
+        this.world = world;
+        this.node = node;
+        this.rank = rank;
+        this.ledger = new Ledger(world, node, rank);
+    }
+
+    @Override
+    public RouteKind kind() {
+        return RouteKind.AERON;
+    }
+
+    @Override
+    public Heap heap() {
+        return null;
+    }
+
+    @Override
+    public ByteBuffer call(int service, ByteBuffer request) {
+        Reply reply = new Reply();
+        submit(service, request, reply);
+        return await(reply);
+    }
+
+    @Override
+    public void submit(int service, ByteBuffer request, Completion completion) {
+        if (world.dice.chance(0.1)) {
+            // A thread can lose its core between any two requests.
+            node.sleep(world.dice.scaled(10 * MICROSECOND, world.plan.storm() / 8));
+        }
+        requests++;
+        TracedCall traced = world.calls.trace(ledger, service, request, completion, () -> wakeAll(awaitingReplies));
+        Call call = new Call(rank, service, traced.request(), traced);
+        if (world.sabotage == Sabotage.REQUESTS_SWAPPED && world.dice.chance(0.1)) {
+            node.post(() -> node.endpoint.submit(call));
+            return;
+        }
+        node.endpoint.submit(call);
+        if (world.sabotage == Sabotage.RESEND_WITHOUT_DEDUPLICATION) {
+            world.timeline.after(5 * MILLISECOND, () -> node.post(() -> resendIfOpen(service, traced)));
+        }
+    }
+
+    @Override
+    public ByteBuffer await(Reply reply) {
+        while (!reply.isDone()) {
+            node.block(awaitingReplies::add);
+        }
+        return reply.get();
+    }
+
+    @Override
+    public void drain() {
+        Reply passed = new Reply();
+        TracedCall marker = world.calls.traceMarker(ledger, passed, () -> wakeAll(awaitingReplies));
+        node.endpoint.submit(Call.marker(rank, marker));
+        while (!passed.isDone()) {
+            node.block(awaitingReplies::add);
+        }
+    }
+
+    @Override
+    public void awaitBell(int bell, int ticket, long nanos) {
+        node.endpoint.submit(new Call(rank, Messages.WATCH, Messages.watch(bell, ticket), new Reply()));
+        node.block(wake -> {
+            awaitingBells.add(wake);
+            world.timeline.after(Math.min(nanos, Bells.RECHECK_NANOS), wake);
+        });
+    }
+
+    @Override
+    public long requestsSent() {
+        return requests;
+    }
+
+    void onRung() {
+        wakeAll(awaitingBells);
+    }
+
+    private void resendIfOpen(int service, TracedCall traced) {
+        if (!traced.hasEnded()) {
+            node.endpoint.submit(new Call(rank, service, traced.request(), new Reply()));
+        }
+    }
+
+    private static void wakeAll(List<Runnable> sleepers) {
+        sleepers.forEach(Runnable::run);
+        sleepers.clear();
+    }
+}

@@ -1,0 +1,81 @@
+package io.pgas.stress.sim;
+
+import io.pgas.internal.protocol.Host;
+import io.pgas.internal.protocol.Phase;
+import io.pgas.internal.protocol.RankRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a rank is to its endpoint: the production services, with every request and reply shown to the ledger. */
+final class SimulatedHost implements Host {
+    private record Watch(int bell, int ticket, Runnable notice) {}
+
+    private final World world;
+    private final Node node;
+    private final DirectRoute own;
+    private final List<Watch> watches = new ArrayList<>();
+
+    SimulatedHost(World world, Node node, DirectRoute own) {
+        this.world = world;
+        this.node = node;
+        this.own = own;
+    }
+
+    void checkBells() {
+        watches.removeIf(watch -> {
+            boolean rung = node.heap().bells().hasRung(watch.bell, watch.ticket);
+            if (rung) {
+                node.post(watch.notice);
+            }
+            return rung;
+        });
+    }
+
+    @Override
+    public ByteBuffer serve(int service, ByteBuffer request) {
+        TracedCall call = world.calls.identify(request);
+        call.onServing(node, service, request);
+        try {
+            if (world.sabotage == Sabotage.SERVED_TWICE && world.dice.chance(0.2)) {
+                own.call(service, request.duplicate().order(request.order()));
+            }
+            ByteBuffer reply = own.call(service, request);
+            call.onServed(reply);
+            return reply;
+        } catch (RuntimeException refusal) {
+            call.onRefused(refusal);
+            throw refusal;
+        }
+    }
+
+    @Override
+    public void whenRung(int bell, int ticket, Runnable notice) {
+        watches.add(new Watch(bell, ticket, notice));
+    }
+
+    @Override
+    public RankRecord neighbour(int rank) {
+        return null;
+    }
+
+    @Override
+    public void onRung(int rank, int bell) {
+        world.reached(Rare.BELL_RUNG);
+        node.remote(rank).onRung();
+    }
+
+    @Override
+    public void onPhase(int rank, Phase phase) {}
+
+    @Override
+    public void onUnreachable(int rank, String reason) {
+        Violation.unless(!world.plan.gentle(), "progress: to %s, rank %d %s", node, rank, reason);
+        world.reachedIf(reason.contains("PGAS_TIMEOUT"), Rare.DEADLINE_REACHED);
+        if (!world.plan.service()) {
+            world.reached(Rare.LOST_FOR_GOOD);
+            node.remote(rank).lostForGood = true;
+            node.post(() -> node.endpoint.abandon(rank, reason));
+        }
+    }
+}

@@ -125,7 +125,9 @@ final class GuardTable {
      */
     long handOver(long retired, LongPredicate isStale) {
         long entry = retired;
-        for (Guard guard : all()) {
+        Guard[] guards = all();
+        for (int index = 0; index < guards.length; index++) {
+            Guard guard = guards[index];
             if (!isClaimed(guard)) {
                 continue;
             }
@@ -139,6 +141,8 @@ final class GuardTable {
                     if (entry == 0) {
                         return 0;
                     }
+                    // The displaced entry may have been retired since, and be protected by a guard that is as new.
+                    guards = all();
                 }
             }
         }

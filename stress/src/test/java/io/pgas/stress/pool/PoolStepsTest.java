@@ -15,6 +15,7 @@ import io.pgas.stress.steps.Participant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -72,6 +73,47 @@ class PoolStepsTest {
     @EnumSource
     void anotherFinishesAnInterruptedDestroy(Fate fate) {
         EveryStep.check(fate, () -> race(fate, Pool::destroy));
+    }
+
+    @Test
+    void aDisplacedBlockIsShownToGuardsAddedDuringTheHandOver() {
+        EveryStep.check(Fate.FROZEN, () -> {
+            ArrayWorld world = new ArrayWorld(1, PAGES);
+            Participant victim = world.join(0);
+            Participant other = world.join(0);
+            Pool pool = other.pools(0).create(KIND);
+            Pool victimsView = victim.pools(0).open(pool.token(), KIND);
+            Guard early = pool.enter();
+            long first = early.allocate(16);
+            long second = early.allocate(16);
+            early.protect(0, first);
+            List<Guard> late = new ArrayList<>();
+            return new Scene(
+                    victim,
+                    () -> retire(victimsView, first),
+                    () -> {
+                        // While the victim holds the first page's other guard, this one comes from a new page.
+                        late.add(pool.enter());
+                        late.getFirst().protect(0, second);
+                        early.protect(0, second);
+                        retire(pool, second);
+                        early.protect(0, 0);
+                    },
+                    () -> {
+                        early.close();
+                        other.pools(0).tidy();
+                        assertEquals(1, pool.usage().blocks(), "blocks in use, with one still protected");
+                        late.getFirst().close();
+                        other.pools(0).tidy();
+                        assertEquals(0, pool.usage().blocks());
+                    });
+        });
+    }
+
+    private static void retire(Pool pool, long block) {
+        try (Guard guard = pool.enter()) {
+            guard.retire(block);
+        }
     }
 
     /** While the victim works on a pool, another destroys it and fills a new one. */

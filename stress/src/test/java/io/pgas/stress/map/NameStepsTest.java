@@ -11,6 +11,8 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.map.KeyOp;
 import io.pgas.collections.internal.names.Catalog;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
 import io.pgas.stress.steps.ArrayWorld;
 import io.pgas.stress.steps.EveryStep;
 import io.pgas.stress.steps.EveryStep.Fate;
@@ -19,6 +21,7 @@ import io.pgas.stress.steps.Participant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -106,6 +109,44 @@ class NameStepsTest {
                             assertEquals(List.of(), new Catalog(other.pools(rank)).list());
                         }
                     });
+        });
+    }
+
+    @Test
+    void aLateConfirmationDoesNotReviveACopyMadeAfterTheDestroy() {
+        EveryStep.check(Fate.FROZEN, () -> {
+            ArrayWorld world = new ArrayWorld(RANKS, PAGES);
+            int copyRank = (Placement.registrarOf("name", RANKS) + 1) % RANKS;
+            Participant victim = world.join(-1, rank -> false);
+            Participant dying = world.join(-1, rank -> false);
+            ByteMap first = open(world.join(0));
+            byte[] key = keyOn(first, copyRank);
+            // As if its creator had not reached that rank, the map has no copy there yet.
+            new Catalog(world.join(0).pools(copyRank))
+                    .list()
+                    .forEach(copy -> world.join(0)
+                            .pools(copyRank)
+                            .open(copy.token(), Kind.MAP.poolKind())
+                            .destroy());
+            ByteMap victims = open(victim);
+            ByteMap dyings = open(dying);
+            ByteMap unused = open(world.join(0));
+            return new Scene(
+                    victim,
+                    () -> {
+                        try {
+                            victims.get(key);
+                        } catch (IllegalStateException destroyed) {
+                            assertTrue(destroyed.getMessage().contains("destroyed"));
+                        }
+                    },
+                    () -> {
+                        first.destroy();
+                        // It dies with its tentative copy made, before the reply arrives.
+                        dying.after(1, dying::kill);
+                        assertThrows(Participant.Killed.class, () -> dyings.get(key));
+                    },
+                    () -> assertThrows(IllegalStateException.class, () -> unused.add(key, 1)));
         });
     }
 

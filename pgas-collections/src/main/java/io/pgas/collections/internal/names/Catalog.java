@@ -112,6 +112,14 @@ public final class Catalog {
         }
     }
 
+    /** Makes the copy with that token live, if it exists. An id would also name a copy made after a destroyer had passed. */
+    void confirm(String name, long token) {
+        Registration registration = find(name);
+        if (registration != null && registration.token() == token) {
+            raise(pool(token, registration.descriptor()), Stage.LIVE);
+        }
+    }
+
     /** Destroys the pool of the registration with that id, if it exists. */
     void drop(String name, long id) {
         Registration registration = find(name);

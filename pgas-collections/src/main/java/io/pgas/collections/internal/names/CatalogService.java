@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A rank's {@link Catalog}, from any route.
  *
  * <pre>
- * request   action:1 | stage:1 | descriptor
+ * request   action:1 | stage:1 | the token of the copy to confirm, or 0:8 | descriptor
  * reply     nothing, or token:8 | stage:1 | descriptor
  * </pre>
  */
@@ -26,17 +26,18 @@ public final class CatalogService implements ServiceProvider {
         FIND,
         REGISTER,
         ADVANCE,
-        DROP
+        DROP,
+        CONFIRM
     }
 
     /** For {@link java.util.ServiceLoader}. */
     public CatalogService() {}
 
-    static @Nullable Registration call(Route route, Action action, Descriptor descriptor, Stage stage) {
+    static @Nullable Registration call(Route route, Action action, Descriptor descriptor, Stage stage, long copy) {
         byte[] bytes = descriptor.toBytes();
-        ByteBuffer request = Wire.putConstant(Wire.allocate(2 + bytes.length), action);
-        ByteBuffer reply =
-                route.call(ID, Wire.putConstant(request, stage).put(bytes).flip());
+        ByteBuffer request = Wire.putConstant(Wire.allocate(2 + Long.BYTES + bytes.length), action);
+        Wire.putConstant(request, stage).putLong(copy).put(bytes);
+        ByteBuffer reply = route.call(ID, request.flip());
         if (!reply.hasRemaining()) {
             return null;
         }
@@ -59,6 +60,7 @@ public final class CatalogService implements ServiceProvider {
     private static @Nullable Registration serve(Catalog catalog, ByteBuffer request) {
         Action action = Wire.getConstant(request, Action.values());
         Stage stage = Wire.getConstant(request, Stage.values());
+        long copy = Wire.getLong(request);
         Descriptor descriptor = Descriptor.read(request);
         return switch (action) {
             case FIND -> catalog.find(descriptor.name());
@@ -69,6 +71,10 @@ public final class CatalogService implements ServiceProvider {
             }
             case DROP -> {
                 catalog.drop(descriptor.name(), descriptor.id());
+                yield null;
+            }
+            case CONFIRM -> {
+                catalog.confirm(descriptor.name(), copy);
                 yield null;
             }
         };

@@ -241,7 +241,7 @@ public final class Structure {
                 throw Pool.destroyed();
             }
             if (copy.isOf(descriptor.id())) {
-                ask(rank, Action.ADVANCE, descriptor, Stage.LIVE);
+                CatalogService.call(cluster.route(rank), Action.CONFIRM, descriptor, Stage.LIVE, copy.token());
                 return copy.token();
             }
             // This structure was live after that copy was seen, so the copy is of an earlier one.
@@ -266,6 +266,6 @@ public final class Structure {
     }
 
     private @Nullable Registration ask(int rank, Action action, Descriptor subject, Stage stage) {
-        return CatalogService.call(cluster.route(rank), action, subject, stage);
+        return CatalogService.call(cluster.route(rank), action, subject, stage, 0);
     }
 }

@@ -15,6 +15,6 @@ public final class SeededNames {
         List<String> codecIds = codecs.stream().map(Codec::id).toList();
         Descriptor descriptor = new Descriptor(name, kind, kind.format(), id, parameter, placement, codecIds);
         CatalogService.call(
-                cluster.route(Placement.registrarOf(name, cluster.size())), Action.REGISTER, descriptor, Stage.LIVE);
+                cluster.route(Placement.registrarOf(name, cluster.size())), Action.REGISTER, descriptor, Stage.LIVE, 0);
     }
 }

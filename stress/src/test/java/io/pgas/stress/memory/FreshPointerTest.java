@@ -30,29 +30,30 @@ class FreshPointerTest {
     /** Attaches and publishes, swaps its word in each rank's newest segment, and prints how many swaps reached its own. */
     static final class Publisher {
         public static void main(String[] arguments) {
-            try (Pgas pgas = Pgas.join()) {
-                GlobalMemory memory = pgas.memory();
-                List<GlobalPtr> boards = pgas.allGather(pgas.attach(8L * ROUNDS).pointer());
-                List<GlobalPtr> own = new ArrayList<>();
-                for (int round = 0; round < ROUNDS; round++) {
-                    own.add(pgas.attach(8 * RANKS).pointer());
-                    memory.putLong(
-                            boards.get(pgas.rank()).plus(8L * round),
-                            own.getLast().bits());
-                    for (GlobalPtr board : boards) {
-                        GlobalPtr fresh = awaitPointer(memory, board.plus(8L * round));
-                        memory.compareAndSetLong(fresh.plus(8L * pgas.rank()), 0, 1);
-                    }
+            // A rank that is refused must exit at once: closing would wait for those that wait for its next pointer.
+            Pgas pgas = Pgas.join();
+            GlobalMemory memory = pgas.memory();
+            List<GlobalPtr> boards = pgas.allGather(pgas.attach(8L * ROUNDS).pointer());
+            List<GlobalPtr> own = new ArrayList<>();
+            for (int round = 0; round < ROUNDS; round++) {
+                own.add(pgas.attach(8 * RANKS).pointer());
+                memory.putLong(
+                        boards.get(pgas.rank()).plus(8L * round),
+                        own.getLast().bits());
+                for (GlobalPtr board : boards) {
+                    GlobalPtr fresh = awaitPointer(memory, board.plus(8L * round));
+                    memory.compareAndSetLong(fresh.plus(8L * pgas.rank()), 0, 1);
                 }
-                pgas.barrier();
-                long swaps = 0;
-                for (GlobalPtr segment : own) {
-                    for (int rank = 0; rank < RANKS; rank++) {
-                        swaps += memory.getLong(segment.plus(8L * rank));
-                    }
-                }
-                IO.println(swaps);
             }
+            pgas.barrier();
+            long swaps = 0;
+            for (GlobalPtr segment : own) {
+                for (int rank = 0; rank < RANKS; rank++) {
+                    swaps += memory.getLong(segment.plus(8L * rank));
+                }
+            }
+            IO.println(swaps);
+            pgas.close();
         }
 
         @SuppressWarnings("ThreadPriorityCheck") // Sleeping would let the pointer grow old.

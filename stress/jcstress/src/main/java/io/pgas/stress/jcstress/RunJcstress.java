@@ -34,7 +34,7 @@ import org.openjdk.jcstress.vm.VMSupport;
  * command exits with success when tests were left out, and cannot expect a control to fail.
  */
 public final class RunJcstress {
-    private static final int QUICK_MILLIS = 400;
+    private static final int QUICK_MILLIS = 300;
     private static final int FULL_MILLIS = 800;
 
     private final int cpus = Runtime.getRuntime().availableProcessors();

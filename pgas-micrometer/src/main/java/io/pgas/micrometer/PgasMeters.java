@@ -28,7 +28,8 @@ public final class PgasMeters implements MeterBinder, AutoCloseable {
     /** Prepares the meters of a rank or client, with any further tags as keys and values in turn. */
     public PgasMeters(Pgas pgas, String... tags) {
         this.metrics = pgas.metrics();
-        this.tags = Tags.of("rank", pgas.rank() < 0 ? "client" : Integer.toString(pgas.rank())).and(tags);
+        this.tags = Tags.of("rank", pgas.rank() < 0 ? "client" : Integer.toString(pgas.rank()))
+                .and(tags);
     }
 
     @Override
@@ -61,7 +62,8 @@ public final class PgasMeters implements MeterBinder, AutoCloseable {
         bound.add(new Bound(registry, meter));
     }
 
-    private void gauge(MeterRegistry registry, String name, @Nullable String unit, ToDoubleFunction<PgasMetrics> level) {
+    private void gauge(
+            MeterRegistry registry, String name, @Nullable String unit, ToDoubleFunction<PgasMetrics> level) {
         Meter meter = Gauge.builder("pgas." + name, () -> level.applyAsDouble(metrics))
                 .baseUnit(unit)
                 .tags(tags)

@@ -19,8 +19,11 @@ class PgasMetersTest {
         try (Pgas pgas = Pgas.join(PgasConfig.builder().build());
                 PgasMeters meters = new PgasMeters(pgas, "cluster", "shop")) {
             meters.bindTo(registry);
-            assertEquals(PgasMetrics.class.getMethods().length, registry.getMeters().size());
-            Gauge reserved = registry.get("pgas.heap.reserved").tags("rank", "0", "cluster", "shop").gauge();
+            assertEquals(
+                    PgasMetrics.class.getMethods().length, registry.getMeters().size());
+            Gauge reserved = registry.get("pgas.heap.reserved")
+                    .tags("rank", "0", "cluster", "shop")
+                    .gauge();
             double before = reserved.value();
             pgas.attach(1 << 20);
             assertTrue(reserved.value() >= before + (1 << 20));

@@ -48,7 +48,8 @@ public final class McsLock {
             long counted = memory.getLong(counter);
             correct = counted == expected;
             if (pgas.rank() == 0) {
-                System.out.printf(Locale.ROOT, "counted %d of %d, %.1f us each%n", counted, expected, micros / expected);
+                System.out.printf(
+                        Locale.ROOT, "counted %d of %d, %.1f us each%n", counted, expected, micros / expected);
                 System.out.println(correct ? "mcs-lock: OK" : "mcs-lock: FAILED");
             }
         }
@@ -77,6 +78,7 @@ public final class McsLock {
     }
 
     private static GlobalPtr sharedWord(Pgas pgas, int owner) {
-        return pgas.broadcast(owner, pgas.rank() == owner ? pgas.attach(Long.BYTES).pointer() : GlobalPtr.NULL);
+        return pgas.broadcast(
+                owner, pgas.rank() == owner ? pgas.attach(Long.BYTES).pointer() : GlobalPtr.NULL);
     }
 }

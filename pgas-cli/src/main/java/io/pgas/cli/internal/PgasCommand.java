@@ -25,7 +25,10 @@ import picocli.CommandLine.ScopeType;
         versionProvider = PgasCommand.Version.class,
         subcommands = {
             RunCommand.class,
-            ExecCommand.class, ServeCommand.class, StatusCommand.class, CleanCommand.class,
+            ExecCommand.class,
+            ServeCommand.class,
+            StatusCommand.class,
+            CleanCommand.class,
             ClasspathCommand.class,
             DoctorCommand.class,
             KeygenCommand.class

@@ -51,8 +51,9 @@ public final class Wire {
         require(from, 1);
         int index = Byte.toUnsignedInt(from.get());
         if (index >= constants.length) {
-            throw new IllegalArgumentException("this release knows no "
-                    + constants[0].getDeclaringClass().getSimpleName() + " " + index + "; run one release on all ranks");
+            throw new IllegalArgumentException(
+                    "this release knows no " + constants[0].getDeclaringClass().getSimpleName() + " " + index
+                            + "; run one release on all ranks");
         }
         return constants[index];
     }

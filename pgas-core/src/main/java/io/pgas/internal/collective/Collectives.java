@@ -115,7 +115,8 @@ public final class Collectives {
             List<Span> spans = Arrays.stream(outgoing)
                     .map(array -> view.apply(Objects.requireNonNull(array, "send an empty array rather than null")))
                     .toList();
-            checkBytes(spans.stream().mapToLong(span -> span.segment().byteSize()).sum());
+            checkBytes(
+                    spans.stream().mapToLong(span -> span.segment().byteSize()).sum());
             return new AllToAll(rank, spans.stream().map(Collectives::bytesOf).toArray(byte[][]::new));
         });
         Class<?> type = view.apply(outgoing[0]).element().carrier();
@@ -179,7 +180,8 @@ public final class Collectives {
         MemorySegment segment = span.segment();
         checkBytes(segment.byteSize());
         if (segment.isReadOnly() || !segment.scope().isAlive() || !segment.isAccessibleBy(Thread.currentThread())) {
-            throw new IllegalArgumentException("the result's memory is read-only, closed or confined to another thread");
+            throw new IllegalArgumentException(
+                    "the result's memory is read-only, closed or confined to another thread");
         }
         return span;
     }

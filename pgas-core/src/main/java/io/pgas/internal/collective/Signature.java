@@ -97,7 +97,8 @@ record Signature(Kind kind, int type, int choice, long count) {
             case ALL_GATHER_POINTERS -> "allGather()";
             case BROADCAST -> "broadcast(root " + choice + ", " + data + ")";
             case ALL_GATHER -> "allGather(" + data + ")";
-            case ALL_REDUCE -> "allReduce(" + Reduction.values()[choice % Reduction.values().length] + ", " + data + ")";
+            case ALL_REDUCE ->
+                "allReduce(" + Reduction.values()[choice % Reduction.values().length] + ", " + data + ")";
             case ALL_TO_ALL -> "allToAll(" + TYPES.get(type) + "[][])";
             case CREATE_WINDOW -> "createWindow()";
             case FENCE -> "fence() on window " + count;

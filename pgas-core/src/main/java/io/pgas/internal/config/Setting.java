@@ -49,7 +49,9 @@ public enum Setting {
         }
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             String name = variable.getKey();
-            if (name.startsWith(PREFIX) && !name.equals(FILE_VARIABLE) && !variable.getValue().isBlank()) {
+            if (name.startsWith(PREFIX)
+                    && !name.equals(FILE_VARIABLE)
+                    && !variable.getValue().isBlank()) {
                 try {
                     values.put(
                             valueOf(name.substring(PREFIX.length())),

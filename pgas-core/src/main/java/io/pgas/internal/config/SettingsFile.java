@@ -55,7 +55,8 @@ public final class SettingsFile {
         }
         throw new PgasException("'" + key + "' in " + file + " is not a setting; remove it, or use one of "
                 + Arrays.stream(Setting.values())
-                        .map(setting -> "pgas." + setting.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                        .map(setting -> "pgas."
+                                + setting.name().toLowerCase(Locale.ROOT).replace('_', '-'))
                         .toList());
     }
 

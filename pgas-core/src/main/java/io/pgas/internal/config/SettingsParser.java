@@ -74,7 +74,8 @@ public final class SettingsParser {
                 path(Setting.SECRET_FILE),
                 timeout(),
                 acceptedLoss(rank),
-                choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true")).equals("true"),
+                choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true"))
+                        .equals("true"),
                 heapLimit(),
                 mtu());
     }
@@ -100,7 +101,8 @@ public final class SettingsParser {
         long accepted = 0;
         for (String loss : text.split("[,\\s]+", -1)) {
             if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}")) {
-                throw Setting.ACCEPT_LOSS.refuse(text, "what the error about the lost heap gave, like 2/00005c1e09a7b3d1");
+                throw Setting.ACCEPT_LOSS.refuse(
+                        text, "what the error about the lost heap gave, like 2/00005c1e09a7b3d1");
             }
             if (loss.startsWith(rank + "/")) {
                 accepted = HexFormat.fromHexDigitsToLong(loss.substring(loss.indexOf('/') + 1));
@@ -153,7 +155,11 @@ public final class SettingsParser {
     }
 
     private static void checkReachable(
-            HostAndPort bind, @Nullable HostAndPort advertise, List<HostAndPort> seeds, boolean client, boolean mayLeaveLoopback) {
+            HostAndPort bind,
+            @Nullable HostAndPort advertise,
+            List<HostAndPort> seeds,
+            boolean client,
+            boolean mayLeaveLoopback) {
         if (!bind.isLoopback() && !mayLeaveLoopback) {
             throw new PgasException(
                     "listening on " + bind.host() + " would let anyone on that network read and write this"

@@ -45,6 +45,7 @@ public final class HeapId {
     /** Says, after "rank N", that the rank lacks its pinned heap, and what to do. */
     public static String describeLoss(int rank, long pin) {
         return "has come back without its heap, or was started twice; bring the heap back, or accept the loss of its data"
-                + " by starting it with PGAS_ACCEPT_LOSS=" + rank + "/" + HexFormat.of().toHexDigits(pin);
+                + " by starting it with PGAS_ACCEPT_LOSS=" + rank + "/"
+                + HexFormat.of().toHexDigits(pin);
     }
 }

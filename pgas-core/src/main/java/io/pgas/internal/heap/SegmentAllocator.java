@@ -106,7 +106,9 @@ public final class SegmentAllocator {
 
     private long takeSlot(int width) {
         SlotQueue queue = slots[width];
-        while (inheritance != null && queue.prefersUnused() && inheritance.holds(table.find(width, queue.peekUnused()))) {
+        while (inheritance != null
+                && queue.prefersUnused()
+                && inheritance.holds(table.find(width, queue.peekUnused()))) {
             queue.takeUnused();
         }
         if (queue.prefersUnused()) {

@@ -66,7 +66,8 @@ public final class WordAccess {
             case WordOp.GET -> (long) LONG.getVolatile(ANYWHERE, heap + address);
             case WordOp.SET -> (long) LONG.getAndSet(ANYWHERE, heap + address, value);
             case WordOp.ADD -> (long) LONG.getAndAdd(ANYWHERE, heap + address, value);
-            case WordOp.COMPARE_AND_EXCHANGE -> (long) LONG.compareAndExchange(ANYWHERE, heap + address, expected, value);
+            case WordOp.COMPARE_AND_EXCHANGE ->
+                (long) LONG.compareAndExchange(ANYWHERE, heap + address, expected, value);
             default -> WordOp.apply(memory, operation, address, value, expected);
         };
     }

@@ -41,8 +41,7 @@ public final class ClusterDirectory implements AutoCloseable {
      * @throws PgasException if the cluster that is there does not want this rank
      */
     public static ClusterDirectory enter(
-            Path base, String cluster, int rank, int size, boolean service, Duration timeout)
-            throws IOException {
+            Path base, String cluster, int rank, int size, boolean service, Duration timeout) throws IOException {
         Path path = Leftovers.clusterDirectory(base, cluster);
         Patience patience = new Patience(timeout);
         do {
@@ -119,7 +118,8 @@ public final class ClusterDirectory implements AutoCloseable {
     }
 
     /** Returns null if the directory is changing hands just now. */
-    private static @Nullable ClusterDirectory tryToEnter(Path path, int rank, int size, boolean service) throws IOException {
+    private static @Nullable ClusterDirectory tryToEnter(Path path, int rank, int size, boolean service)
+            throws IOException {
         SharedFile file = openRoster(path);
         if (file == null) {
             return null;

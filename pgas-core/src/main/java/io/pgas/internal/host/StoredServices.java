@@ -13,7 +13,8 @@ public final class StoredServices {
 
     /** Returns the names of the services that have files in a heap directory, in order. */
     public static List<String> names(Path directory) {
-        int prefix = String.valueOf(Leftovers.clusterDirectory(directory, "").getFileName()).length();
+        int prefix = String.valueOf(Leftovers.clusterDirectory(directory, "").getFileName())
+                .length();
         return Leftovers.select(directory, StoredServices::isService).stream()
                 .map(cluster -> String.valueOf(cluster.getFileName()).substring(prefix))
                 .sorted()

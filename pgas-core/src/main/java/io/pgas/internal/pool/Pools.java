@@ -49,7 +49,13 @@ public final class Pools {
 
     /** Returns this process's view of a heap's pools. */
     public static Pools of(Heap heap) {
-        return heap.attachment(Pools.class, same -> new Pools(same.memory(), same.poolZone(), PoolGeometry.STANDARD, same.uuid().hashCode()));
+        return heap.attachment(
+                Pools.class,
+                same -> new Pools(
+                        same.memory(),
+                        same.poolZone(),
+                        PoolGeometry.STANDARD,
+                        same.uuid().hashCode()));
     }
 
     /**

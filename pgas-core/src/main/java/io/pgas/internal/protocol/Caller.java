@@ -179,7 +179,8 @@ final class Caller {
                     outbound.stream.probe();
                     attention.accept(outbound);
                 }
-                boolean inDoubt = silence > Math.min(DOUBT_NANOS, timeoutNanos / 4) + (outbound.hasCalls() ? 0 : keepAliveNanos);
+                boolean inDoubt =
+                        silence > Math.min(DOUBT_NANOS, timeoutNanos / 4) + (outbound.hasCalls() ? 0 : keepAliveNanos);
                 if (inDoubt || !outbound.isEstablished()) {
                     greet(outbound, inDoubt);
                 }
@@ -207,7 +208,9 @@ final class Caller {
             open(outbound.rank);
         } else if (outbound.nanosWithoutProgress() > DOUBT_NANOS && outage(outbound.rank) == null) {
             if (newest == null ? isHopeless(outbound.rank) : isDeserted(outbound, newest)) {
-                giveUp(outbound, newest == null ? "was not found: " + directory.describeSeeds() : describeDeath(outbound));
+                giveUp(
+                        outbound,
+                        newest == null ? "was not found: " + directory.describeSeeds() : describeDeath(outbound));
             }
         }
         return outbound.closed;
@@ -218,7 +221,8 @@ final class Caller {
     }
 
     private boolean isDeserted(Outbound outbound, RankRecord newest) {
-        return outbound.address.equals(newest.address()) && links.to(outbound.address).isRefused();
+        return outbound.address.equals(newest.address())
+                && links.to(outbound.address).isRefused();
     }
 
     private static String describeDeath(Outbound outbound) {

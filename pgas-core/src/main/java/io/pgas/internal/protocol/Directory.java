@@ -65,7 +65,8 @@ final class Directory {
     /** Changes once, when a client learns the size. */
     private volatile RankRecord self;
 
-    Directory(RankRecord self, List<String> seedAddresses, Host host, Links links, Timer timer, RandomGenerator random) {
+    Directory(
+            RankRecord self, List<String> seedAddresses, Host host, Links links, Timer timer, RandomGenerator random) {
         this.self = self;
         this.host = host;
         this.links = links;

@@ -49,7 +49,8 @@ public record RankRecord(
     }
 
     /** Describes a rank that has never lost a heap. */
-    public RankRecord(String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
+    public RankRecord(
+            String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
         this(address, cluster, rank, size, incarnation, uuid, service, 0);
     }
 
@@ -124,7 +125,8 @@ public record RankRecord(
     }
 
     private String describeCluster() {
-        return "the " + (service ? "service" : "job") + " '" + cluster + (size == 0 ? "'" : "' of " + size + " ranks") + " at " + address;
+        return "the " + (service ? "service" : "job") + " '" + cluster + (size == 0 ? "'" : "' of " + size + " ranks")
+                + " at " + address;
     }
 
     private boolean isInRange() {

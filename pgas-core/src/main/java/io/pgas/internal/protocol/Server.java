@@ -221,7 +221,8 @@ final class Server {
 
     private boolean isSuperseded(RankRecord caller) {
         RankRecord known = caller.rank() < 0 ? null : directory.find(caller.rank());
-        return known != null && (known.incarnation() > caller.incarnation() || !known.uuid().equals(caller.uuid()));
+        return known != null
+                && (known.incarnation() > caller.incarnation() || !known.uuid().equals(caller.uuid()));
     }
 
     private boolean isKnown(RankRecord sender) {

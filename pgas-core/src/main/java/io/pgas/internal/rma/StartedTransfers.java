@@ -4,7 +4,6 @@ import io.pgas.GlobalPtr;
 import io.pgas.PgasException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.rma.Transfer.Local;

@@ -20,14 +20,7 @@ import java.nio.ByteBuffer;
  * @param update the {@link Updates} number for the elements, or for the signal
  */
 record Transfer(
-        int kind,
-        long pointer,
-        long bytes,
-        long blockBytes,
-        long stride,
-        int update,
-        long signal,
-        long signalOperand) {
+        int kind, long pointer, long bytes, long blockBytes, long stride, int update, long signal, long signalOperand) {
     static final int GET = 16;
     static final int PUT = 17;
     static final int PUT_SIGNAL = 18;

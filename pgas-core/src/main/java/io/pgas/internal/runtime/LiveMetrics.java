@@ -71,7 +71,9 @@ public final class LiveMetrics implements PgasMetrics {
 
     private long countRanks(boolean up) {
         member.routes.checkOpen();
-        return member.liveness.snapshot().stream().filter(event -> event.isUp() == up).count();
+        return member.liveness.snapshot().stream()
+                .filter(event -> event.isUp() == up)
+                .count();
     }
 
     private long ofNetwork(ToLongFunction<Endpoint> counter) {

@@ -40,7 +40,10 @@ final class Lookout {
         this.progress = member.progress;
         this.neighbourhood = neighbourhood;
         this.standing = standing;
-        this.thread = Thread.ofPlatform().name("pgas-watch-" + settings.rank()).daemon().unstarted(this::run);
+        this.thread = Thread.ofPlatform()
+                .name("pgas-watch-" + settings.rank())
+                .daemon()
+                .unstarted(this::run);
     }
 
     /** Takes the first look on the calling thread. */
@@ -142,7 +145,8 @@ final class Lookout {
     }
 
     /** Returns a rank's entry in this directory, unless its pinned heap is known to be on another host. */
-    @Nullable Neighbour findNeighbour(int rank) {
+    @Nullable
+    Neighbour findNeighbour(int rank) {
         Neighbour neighbour = neighbourhood.find(rank);
         RankRecord heard = progress == null ? null : progress.endpoint().find(rank);
         boolean moved = neighbour != null

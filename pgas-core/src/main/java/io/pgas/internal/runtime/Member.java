@@ -56,7 +56,8 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     }
 
     /** Returns what the transport is told, or null if no peer can need one. */
-    static TransportProvider.@Nullable Settings transport(Settings settings, HostAndPort bind, Path directory, int peers) {
+    static TransportProvider.@Nullable Settings transport(
+            Settings settings, HostAndPort bind, Path directory, int peers) {
         return settings.networked()
                 ? new TransportProvider.Settings(bind.host(), bind.port(), directory, settings.mtu(), peers)
                 : null;

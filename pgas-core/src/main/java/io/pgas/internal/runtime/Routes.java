@@ -15,8 +15,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -98,7 +98,8 @@ final class Routes {
     }
 
     long requestsSent() {
-        return requestsToLostHeaps.sum() + networkRoutes.values().stream().mapToLong(Route::requestsSent).sum();
+        return requestsToLostHeaps.sum()
+                + networkRoutes.values().stream().mapToLong(Route::requestsSent).sum();
     }
 
     /** Returns the route to a rank if there is one already. */
@@ -113,7 +114,8 @@ final class Routes {
         Route route = byRank.get(rank);
         if (route == null) {
             route = choice.get();
-            mappedAccess[rank] = route instanceof MappedRoute mapped ? mapped.heap().words() : null;
+            mappedAccess[rank] =
+                    route instanceof MappedRoute mapped ? mapped.heap().words() : null;
             byRank.set(rank, route);
         }
         return route;

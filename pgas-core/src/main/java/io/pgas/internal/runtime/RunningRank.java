@@ -149,17 +149,20 @@ public final class RunningRank implements Pgas, Cluster {
 
     @Override
     public int[][] allToAll(int[][] outgoing) {
-        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
+        return member.collectives()
+                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
     }
 
     @Override
     public long[][] allToAll(long[][] outgoing) {
-        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_LONG_UNALIGNED));
+        return member.collectives()
+                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_LONG_UNALIGNED));
     }
 
     @Override
     public double[][] allToAll(double[][] outgoing) {
-        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_DOUBLE_UNALIGNED));
+        return member.collectives()
+                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_DOUBLE_UNALIGNED));
     }
 
     @Override
@@ -211,7 +214,8 @@ public final class RunningRank implements Pgas, Cluster {
 
     @Override
     public String toString() {
-        return "Pgas[" + (settings.isClient() ? "client" : "rank " + rank()) + " of " + size() + " in " + member.directory() + "]";
+        return "Pgas[" + (settings.isClient() ? "client" : "rank " + rank()) + " of " + size() + " in "
+                + member.directory() + "]";
     }
 
     private void depart() {

@@ -209,12 +209,14 @@ final class ServiceMember extends Member {
         Patience patience = new Patience(settings.timeout());
         do {
             neighbourhood.refresh();
-            int size = neighbourhood.learnSize(progress == null ? 0 : progress.endpoint().size());
+            int size = neighbourhood.learnSize(
+                    progress == null ? 0 : progress.endpoint().size());
             if (size != 0) {
                 return size;
             }
             // A seed that has lost its heap does not speak for itself, but tells of another rank.
-        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(0) && endpoint.lookUp(1))) && patience.pause());
+        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(0) && endpoint.lookUp(1)))
+                && patience.pause());
         throw new PgasException("the service '" + self.cluster() + "' " + describeAbsence());
     }
 
@@ -262,7 +264,8 @@ final class ServiceMember extends Member {
             }
         }
         if (progress != null && outage != null) {
-            throw unavailable(rank, progress.ask(endpoint -> Objects.requireNonNullElse(endpoint.conflict(rank), outage)));
+            throw unavailable(
+                    rank, progress.ask(endpoint -> Objects.requireNonNullElse(endpoint.conflict(rank), outage)));
         }
         return null;
     }

@@ -71,7 +71,11 @@ public final class SecureTransport implements Transport {
         }
         Secret secret = Secret.read(file);
         return inner -> new SecureTransport(
-                inner, secret, settings.advertised(new HostAndPort(boundHost, inner.port())).toString(), System::nanoTime, BYTES_PER_KEY);
+                inner,
+                secret,
+                settings.advertised(new HostAndPort(boundHost, inner.port())).toString(),
+                System::nanoTime,
+                BYTES_PER_KEY);
     }
 
     @Override

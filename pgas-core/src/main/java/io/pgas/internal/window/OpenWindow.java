@@ -33,7 +33,9 @@ public final class OpenWindow implements Window {
     }
 
     static long[] describePart(Segment data, Segment lock) {
-        return new long[] {data.pointer().bits(), data.byteSize(), lock.pointer().bits()};
+        return new long[] {
+            data.pointer().bits(), data.byteSize(), lock.pointer().bits()
+        };
     }
 
     @Override
@@ -85,7 +87,8 @@ public final class OpenWindow implements Window {
     }
 
     private PartLock lockOf(int rank) {
-        return locks.computeIfAbsent(rank, _ -> new PartLock(field(rank, LOCK), windows.pgas.rank(), collectives.peers()));
+        return locks.computeIfAbsent(
+                rank, _ -> new PartLock(field(rank, LOCK), windows.pgas.rank(), collectives.peers()));
     }
 
     private long field(int rank, int field) {

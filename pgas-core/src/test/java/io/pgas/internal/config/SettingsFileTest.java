@@ -22,11 +22,13 @@ class SettingsFileTest {
 
     @Test
     void keysMayBeWrittenInSeveralWaysAndTheEnvironmentWins() throws IOException {
-        Path file = write("\uFEFF# shop\r\npgas.mode = service \r\nPGAS_SIZE=3\r\nrank: 1\r\npgas.heap-limit=2m\r\nmtu=\r\n");
+        Path file = write(
+                "\uFEFF# shop\r\npgas.mode = service \r\nPGAS_SIZE=3\r\nrank: 1\r\npgas.heap-limit=2m\r\nmtu=\r\n");
         Settings settings = SettingsParser.parse(
                 Setting.fromEnvironment(Map.of("PGAS_CONFIG_FILE", file.toString(), "PGAS_RANK", "2")));
         assertEquals(
-                List.of(true, 3, 2, 2L << 20), List.of(settings.service(), settings.size(), settings.rank(), settings.heapLimit()));
+                List.of(true, 3, 2, 2L << 20),
+                List.of(settings.service(), settings.size(), settings.rank(), settings.heapLimit()));
     }
 
     @ParameterizedTest
@@ -40,7 +42,10 @@ class SettingsFileTest {
             """)
     void aMistakeIsNamed(String lines, String complaint) throws IOException {
         Path file = write(lines.replace(';', '\n'));
-        String message = assertThrows(PgasException.class, () -> PgasConfig.builder().properties(file).build()).getMessage();
+        String message = assertThrows(
+                        PgasException.class,
+                        () -> PgasConfig.builder().properties(file).build())
+                .getMessage();
         assertTrue(message.contains(complaint), message);
     }
 

@@ -34,8 +34,11 @@ class SettingsParserTest {
         String cluster = "SIZE=3 SEEDS=127.0.0.1:7000,[::1]:7001 ";
         assertEquals("[::1]:7001", parse(cluster + "RANK=1").bind().toString());
         assertEquals("127.0.0.1:0", parse(cluster + "RANK=2").bind().toString());
-        assertEquals("127.0.0.2:7000", parse(cluster + "RANK=0 BIND=127.0.0.2").bind().toString());
-        assertEquals("127.0.0.2:9", parse(cluster + "RANK=0 BIND=127.0.0.2:9").bind().toString());
+        assertEquals(
+                "127.0.0.2:7000",
+                parse(cluster + "RANK=0 BIND=127.0.0.2").bind().toString());
+        assertEquals(
+                "127.0.0.2:9", parse(cluster + "RANK=0 BIND=127.0.0.2:9").bind().toString());
     }
 
     @Test
@@ -49,14 +52,14 @@ class SettingsParserTest {
 
     @Test
     void theVariablesThatKubernetesInjectsAreNotSettings() {
-        assertEquals(1, parse("SERVICE_HOST=192.0.2.1 PORT_7000_UDP_ADDR=192.0.2.1 HEADLESS_PORT=x").size());
+        assertEquals(
+                1,
+                parse("SERVICE_HOST=192.0.2.1 PORT_7000_UDP_ADDR=192.0.2.1 HEADLESS_PORT=x")
+                        .size());
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     SIZ=2                                                 | PGAS_SIZ is not a setting
                     SIZE=0 RANK=0                                         | PGAS_SIZE is '0'
                     SIZE=1025 RANK=0                                      | from 1 to 1024
@@ -74,7 +77,8 @@ class SettingsParserTest {
                     SIZE=2 RANK=1 SEEDS=192.0.2.1:1 ALLOW_INSECURE=true   | set PGAS_BIND
                     """)
     void aBadSettingIsNamedWithItsRemedy(String settings, String expected) {
-        String message = assertThrows(PgasException.class, () -> parse(settings)).getMessage();
+        String message =
+                assertThrows(PgasException.class, () -> parse(settings)).getMessage();
         assertTrue(message.contains(expected), message);
     }
 

@@ -77,8 +77,8 @@ final class PartLockTest {
 
     /** Returns peers of which none is absent or lost. */
     private Peers peers(Runnable beforeEachUse) {
-        return (Peers) Proxy.newProxyInstance(
-                Peers.class.getClassLoader(), new Class<?>[] {Peers.class}, (_, method, _) -> {
+        return (Peers)
+                Proxy.newProxyInstance(Peers.class.getClassLoader(), new Class<?>[] {Peers.class}, (_, method, _) -> {
                     if (!method.getName().equals("route")) {
                         return null;
                     }

@@ -120,7 +120,9 @@ class SecretClusterTest {
         AtomicInteger left = new AtomicInteger(10);
         int addLength = commonestSealedLength();
         relays.getFirst().meddle(datagram -> {
-            if (isSealed(datagram) && datagram.length == addLength && left.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
+            if (isSealed(datagram)
+                    && datagram.length == addLength
+                    && left.getAndUpdate(count -> Math.max(0, count - 1)) > 0) {
                 change.accept(datagram);
             }
         });
@@ -174,7 +176,10 @@ class SecretClusterTest {
         relays.getFirst().captured().stream()
                 .filter(SecretClusterTest::isSealed)
                 .forEach(datagram -> counts.merge(datagram.length, 1, Integer::sum));
-        return counts.entrySet().stream().max(Map.Entry.comparingByValue()).orElseThrow().getKey();
+        return counts.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .orElseThrow()
+                .getKey();
     }
 
     private byte[] firstCaptured(int length) {

@@ -29,7 +29,10 @@ record Access(String name, int bytes, int alignment, BiConsumer<GlobalMemory, Gl
             word("compareAndSetInt", 4, (memory, pointer) -> memory.compareAndSetInt(pointer, 0, 5)),
             new Access("get", 3, 1, (memory, pointer) -> memory.get(pointer, MemorySegment.ofArray(new byte[3]))),
             new Access(
-                    "put", 3, 1, (memory, pointer) -> memory.put(pointer, MemorySegment.ofArray(new byte[] {5, 5, 5}))));
+                    "put",
+                    3,
+                    1,
+                    (memory, pointer) -> memory.put(pointer, MemorySegment.ofArray(new byte[] {5, 5, 5}))));
 
     void apply(GlobalMemory memory, GlobalPtr pointer) {
         action.accept(memory, pointer);

@@ -69,7 +69,8 @@ class CopyContractTest extends RouteContract {
                         MemorySegment.ofArray(new byte[length + 9]).asSlice(5, length),
                         MemorySegment.ofBuffer(ByteBuffer.allocateDirect(length)))) {
                     byte[] sent = randomBytes(length);
-                    memory.put(segment, local.copyFrom(MemorySegment.ofArray(sent)).asReadOnly());
+                    memory.put(
+                            segment, local.copyFrom(MemorySegment.ofArray(sent)).asReadOnly());
                     assertOwnerSees(sent, segment);
                     memory.get(segment, local.fill((byte) 0));
                     assertArrayEquals(sent, local.toArray(JAVA_BYTE));
@@ -84,8 +85,10 @@ class CopyContractTest extends RouteContract {
             GlobalPtr segment = attach(length);
             byte[] local = randomBytes(length);
             byte[] before = local.clone();
-            assertThrows(InvalidPointerException.class, () -> memory.put(segment.plus(1), MemorySegment.ofArray(local)));
-            assertThrows(InvalidPointerException.class, () -> memory.get(segment.plus(1), MemorySegment.ofArray(local)));
+            assertThrows(
+                    InvalidPointerException.class, () -> memory.put(segment.plus(1), MemorySegment.ofArray(local)));
+            assertThrows(
+                    InvalidPointerException.class, () -> memory.get(segment.plus(1), MemorySegment.ofArray(local)));
             assertOwnerSees(new byte[length], segment);
             assertArrayEquals(before, local);
         }

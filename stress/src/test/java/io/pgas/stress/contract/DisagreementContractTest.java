@@ -21,7 +21,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Ranks that do not make the same collective calls, which takes more than one. */
 @ParameterizedClass(name = "{0}")
-@EnumSource(names = {"MAPPED", "AERON"}, value = RouteKind.class)
+@EnumSource(
+        names = {"MAPPED", "AERON"},
+        value = RouteKind.class)
 class DisagreementContractTest {
     @AutoClose
     private final LocalCluster cluster;

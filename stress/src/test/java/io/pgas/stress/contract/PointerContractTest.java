@@ -157,7 +157,9 @@ class PointerContractTest extends RouteContract {
 
     private static void assertRefused(Access access, GlobalPtr pointer, String reason) {
         String message = assertThrows(
-                        InvalidPointerException.class, () -> access.apply(memory, pointer), access.name() + " " + pointer)
+                        InvalidPointerException.class,
+                        () -> access.apply(memory, pointer),
+                        access.name() + " " + pointer)
                 .getMessage();
         assertTrue(message.startsWith(pointer.toString()) && message.contains(reason), message);
     }

@@ -47,7 +47,8 @@ final class Survivor {
             IO.println("failed " + lastFailureOfPending(pgas, victim, accesses));
 
             for (Runnable access : accesses) {
-                assertEquals(Outcome.NOT_APPLIED, assertNames(victim, access::run).outcome());
+                assertEquals(
+                        Outcome.NOT_APPLIED, assertNames(victim, access::run).outcome());
             }
             assertNames(victim, () -> pgas.routeKind(victim));
             assertNames(victim, pgas::barrier);

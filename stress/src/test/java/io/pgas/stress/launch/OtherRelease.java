@@ -32,7 +32,8 @@ public final class OtherRelease implements TransportProvider {
             if (!FRAMES_WITH_A_RECORD.contains(bytes[offset])) {
                 return real.offer(bytes, offset, length);
             }
-            int recordBytes = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort(offset + RECORD);
+            int recordBytes =
+                    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort(offset + RECORD);
             int end = RECORD + recordBytes;
             ByteBuffer frame = ByteBuffer.allocate(length + EXTRA_BYTES).order(ByteOrder.LITTLE_ENDIAN);
             frame.put(bytes, offset, end);

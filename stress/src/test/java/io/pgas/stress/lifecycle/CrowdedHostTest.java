@@ -83,7 +83,8 @@ class CrowdedHostTest {
                 .orElseThrow();
         return Stream.of(allowed.replaceAll(".*\\s", "").split(",", -1))
                 .map(range -> range.split("-", -1))
-                .flatMap(ends -> IntStream.rangeClosed(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
+                .flatMap(ends -> IntStream.rangeClosed(
+                                Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]))
                         .mapToObj(Integer::toString))
                 .limit(2)
                 .collect(Collectors.joining(","));

@@ -45,7 +45,8 @@ class LeftoversTest {
             Set<Path> spared = Set.copyOf(ranks.heaps().contents());
             crash(ranks.program(PeerProgram.class).env("PGAS_CLUSTER", "crashed"));
             assertTrue(ranks.heaps().contents().size() > spared.size());
-            assertTrue(ranks.heaps().contents().stream().anyMatch(path -> path.toString().contains(".shop/")));
+            assertTrue(ranks.heaps().contents().stream()
+                    .anyMatch(path -> path.toString().contains(".shop/")));
 
             runJob(ranks, "newcomer");
             assertEquals(spared, Set.copyOf(ranks.heaps().contents()));

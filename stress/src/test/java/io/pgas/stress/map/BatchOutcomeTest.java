@@ -44,6 +44,9 @@ class BatchOutcomeTest {
     }
 
     private static long keyOn(GlobalMap<Long, Long> map, int rank) {
-        return LongStream.range(0, 1000).filter(key -> map.rankOf(key) == rank).findFirst().orElseThrow();
+        return LongStream.range(0, 1000)
+                .filter(key -> map.rankOf(key) == rank)
+                .findFirst()
+                .orElseThrow();
     }
 }

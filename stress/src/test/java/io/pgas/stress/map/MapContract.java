@@ -140,7 +140,8 @@ abstract class MapContract {
     @Test
     void itGrowsFromNothingAndEachRankIteratesItsOwnPartWithoutMessages() {
         GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
-        Map<Long, Long> expected = LongStream.range(0, 50_000).boxed().collect(Collectors.toMap(key -> key, key -> -key));
+        Map<Long, Long> expected =
+                LongStream.range(0, 50_000).boxed().collect(Collectors.toMap(key -> key, key -> -key));
         map.putAll(expected);
         assertEquals(expected.size(), map.mappingCount());
         assertEquals(expected, new HashMap<>(map));
@@ -230,12 +231,15 @@ abstract class MapContract {
         GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
         long key = remoteKeys(map, 1).getFirst();
         map.put(key, -1L);
-        List<CompletableFuture<Long>> previous =
-                LongStream.range(0, 1000).mapToObj(value -> map.putAsync(key, value)).toList();
+        List<CompletableFuture<Long>> previous = LongStream.range(0, 1000)
+                .mapToObj(value -> map.putAsync(key, value))
+                .toList();
         assertEquals(
                 LongStream.range(-1, 999).boxed().toList(),
                 previous.stream().map(CompletableFuture::join).toList());
-        assertEquals(1998, map.getAsync(key).thenApply(value -> map.addAndGet(key, value)).join());
+        assertEquals(
+                1998,
+                map.getAsync(key).thenApply(value -> map.addAndGet(key, value)).join());
     }
 
     @Test

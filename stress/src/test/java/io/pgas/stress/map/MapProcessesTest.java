@@ -7,14 +7,12 @@ import io.pgas.Pgas;
 import io.pgas.collections.BufferedAdder;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.internal.transport.TransportProvider;
 import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.sequences.FaultyReplies;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -102,8 +100,10 @@ class MapProcessesTest {
                         .filter(entry -> !entry.getKey().equals("hot"))
                         .map(entry -> entry.getValue())
                         .toList();
-                IO.println(IntStream.range(0, pgas.size()).mapToObj(pgas::routeKind).toList() + " " + counts.size()
-                        + " keys of " + new TreeSet<>(counts) + ", hot " + map.get("hot"));
+                IO.println(IntStream.range(0, pgas.size())
+                                .mapToObj(pgas::routeKind)
+                                .toList() + " " + counts.size() + " keys of " + new TreeSet<>(counts) + ", hot "
+                        + map.get("hot"));
             }
         }
     }
@@ -143,7 +143,12 @@ class MapProcessesTest {
             try (Pgas pgas = Pgas.join()) {
                 GlobalMap<Long, Long> map = GlobalMap.open(pgas, "sums", Codec.LONG, Codec.LONG);
                 if (pgas.rank() == 1) {
-                    add(map, LongStream.range(0, 500).filter(key -> map.rankOf(key) == 0).boxed().toList());
+                    add(
+                            map,
+                            LongStream.range(0, 500)
+                                    .filter(key -> map.rankOf(key) == 0)
+                                    .boxed()
+                                    .toList());
                 }
                 pgas.barrier();
             }

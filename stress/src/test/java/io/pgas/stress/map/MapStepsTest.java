@@ -205,7 +205,9 @@ class MapStepsTest {
                                 fits &= victimsResult.isEmpty() || Objects.equals(victimsResult.getFirst(), result);
                             }
                             fits &= turn == rivals.size()
-                                    || Objects.equals(rivalsResults.get(turn), rivals.get(turn).on(model));
+                                    || Objects.equals(
+                                            rivalsResults.get(turn),
+                                            rivals.get(turn).on(model));
                         }
                         explained |= fits && model.equals(contents);
                     }

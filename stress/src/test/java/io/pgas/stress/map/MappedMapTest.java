@@ -16,7 +16,9 @@ class MappedMapTest extends MapContract {
     @Test
     void itWorksUnderTheLargestHeapLimit() {
         try (LocalCluster large = LocalCluster.start(1, config -> config.heapLimit(1L << 40))) {
-            assertEquals(5, GlobalMap.open(large.rank(0), "map", Codec.LONG, Codec.LONG).addAndGet(1L, 5));
+            assertEquals(
+                    5,
+                    GlobalMap.open(large.rank(0), "map", Codec.LONG, Codec.LONG).addAndGet(1L, 5));
         }
     }
 }

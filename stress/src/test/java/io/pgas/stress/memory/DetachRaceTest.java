@@ -54,7 +54,8 @@ class DetachRaceTest {
                     }
                     raced.close();
                     try (Segment successor = owner.attach(RACED_BYTES)) {
-                        Await.until(() -> refusals.get() > refusedBefore || writer.isDone(), () -> "a write is refused");
+                        Await.until(
+                                () -> refusals.get() > refusedBefore || writer.isDone(), () -> "a write is refused");
                         assertZero(owner, successor);
                     }
                 }
@@ -96,7 +97,8 @@ class DetachRaceTest {
     }
 
     /** Writes to each new target until it is refused, and ends when the target is null. */
-    private static void writeToEachTarget(GlobalMemory memory, AtomicReference<GlobalPtr> target, AtomicInteger refusals) {
+    private static void writeToEachTarget(
+            GlobalMemory memory, AtomicReference<GlobalPtr> target, AtomicInteger refusals) {
         MemorySegment ones = MemorySegment.ofArray(new byte[RACED_BYTES]).fill((byte) -1);
         GlobalPtr refused = GlobalPtr.NULL;
         for (GlobalPtr pointer = target.get(); pointer != null; pointer = target.get()) {

@@ -38,8 +38,7 @@ class FreshPointerTest {
             for (int round = 0; round < ROUNDS; round++) {
                 own.add(pgas.attach(8 * RANKS).pointer());
                 memory.putLong(
-                        boards.get(pgas.rank()).plus(8L * round),
-                        own.getLast().bits());
+                        boards.get(pgas.rank()).plus(8L * round), own.getLast().bits());
                 for (GlobalPtr board : boards) {
                     GlobalPtr fresh = awaitPointer(memory, board.plus(8L * round));
                     memory.compareAndSetLong(fresh.plus(8L * pgas.rank()), 0, 1);

@@ -31,7 +31,9 @@ class ManySegmentsTest {
             List<Segment> segments = new ArrayList<>();
             while (segments.size() < MILLION) {
                 Segment segment = cluster.rank(0).attach(8 + random.nextInt(60));
-                assertEquals(0, peer.getAndSetLong(segment.pointer(), segment.pointer().bits()));
+                assertEquals(
+                        0,
+                        peer.getAndSetLong(segment.pointer(), segment.pointer().bits()));
                 segments.add(segment);
                 if (random.nextInt(4) == 0) {
                     detachAny(segments, random, peer);
@@ -51,7 +53,8 @@ class ManySegmentsTest {
             for (int round = 0; round < 10_000; round++) {
                 try (Segment successor = pgas.attach(8)) {
                     stale.close();
-                    assertThrows(InvalidPointerException.class, () -> pgas.memory().putLong(stale.pointer(), 1));
+                    assertThrows(
+                            InvalidPointerException.class, () -> pgas.memory().putLong(stale.pointer(), 1));
                     assertEquals(0, pgas.memory().getLong(successor.pointer()));
                 }
             }

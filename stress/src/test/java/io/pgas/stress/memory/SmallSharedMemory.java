@@ -26,7 +26,11 @@ final class SmallSharedMemory implements AutoCloseable {
 
     /** Takes up all the room that is left. */
     void fill() {
-        Child.run(List.of("sh", "-c", "! cat /dev/zero >\"$0\"", directory().resolve("filler").toString()));
+        Child.run(List.of(
+                "sh",
+                "-c",
+                "! cat /dev/zero >\"$0\"",
+                directory().resolve("filler").toString()));
     }
 
     /** Returns the names of the files in it. */

@@ -56,7 +56,8 @@ class SmallSharedMemoryTest {
             Program program = shared.admit(ranks.program(PeerProgram.class));
             for (int attempt = 0; attempt < 2; attempt++) {
                 String errors = program.start(0).awaitFailure();
-                assertTrue(errors.contains("cannot keep heaps in /dev/shm") && errors.contains("no space left"), errors);
+                assertTrue(
+                        errors.contains("cannot keep heaps in /dev/shm") && errors.contains("no space left"), errors);
             }
             assertEquals(List.of("filler"), shared.names());
         }
@@ -80,7 +81,8 @@ class SmallSharedMemoryTest {
     }
 
     private static void assertOutOfMemory(String answer, Ranks ranks, int asked) {
-        for (String part : List.of("OutOfGlobalMemoryException", "/dev/shm/", ranks.cluster(), asked + " bytes", "free")) {
+        for (String part :
+                List.of("OutOfGlobalMemoryException", "/dev/shm/", ranks.cluster(), asked + " bytes", "free")) {
             assertTrue(answer.contains(part), answer);
         }
     }

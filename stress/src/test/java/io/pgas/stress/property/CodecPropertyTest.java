@@ -81,14 +81,15 @@ class CodecPropertyTest {
     @Property(seed = "5", shrinking = ShrinkingMode.OFF)
     @PerProperty(MustFail.class)
     void aCodecThatLosesUnpairedSurrogatesIsCaught(@ForAll("texts") String one, @ForAll("texts") String other) {
-        Codec<String> lossy = Codec.of("lossy", String.class, text -> text.getBytes(UTF_8), raw -> new String(raw, UTF_8));
+        Codec<String> lossy =
+                Codec.of("lossy", String.class, text -> text.getBytes(UTF_8), raw -> new String(raw, UTF_8));
         new Pair<>(lossy, one, other).check();
     }
 
     @Provide
     Arbitrary<Pair<?>> pairs() {
-        Arbitrary<BigInteger> integers = Arbitraries.bigIntegers()
-                .between(BigInteger.TWO.pow(130).negate(), BigInteger.TWO.pow(130));
+        Arbitrary<BigInteger> integers =
+                Arbitraries.bigIntegers().between(BigInteger.TWO.pow(130).negate(), BigInteger.TWO.pow(130));
         return Arbitraries.oneOf(List.of(
                 pairsOf(Codec.STRING, texts()),
                 pairsOf(Codec.LONG, Arbitraries.longs()),
@@ -98,8 +99,13 @@ class CodecPropertyTest {
                 pairsOf(Codec.DOUBLE, doubles()),
                 pairsOf(Codec.FLOAT, Arbitraries.integers().map(Float::intBitsToFloat)),
                 pairsOf(Codec.BIG_INTEGER, integers),
-                pairsOf(Codec.BIG_DECIMAL, Combinators.combine(integers, Arbitraries.integers()).as(BigDecimal::new)),
-                pairsOf(Codec.UUID, Combinators.combine(Arbitraries.longs(), Arbitraries.longs()).as(UUID::new)),
+                pairsOf(
+                        Codec.BIG_DECIMAL,
+                        Combinators.combine(integers, Arbitraries.integers()).as(BigDecimal::new)),
+                pairsOf(
+                        Codec.UUID,
+                        Combinators.combine(Arbitraries.longs(), Arbitraries.longs())
+                                .as(UUID::new)),
                 pairsOf(Codec.ofEnum(DayOfWeek.class), Arbitraries.of(DayOfWeek.class)),
                 pairsOf(Codec.ofRecord(Line.class), lines()),
                 pairsOf(Codec.ofRecord(Order.class), orders())));

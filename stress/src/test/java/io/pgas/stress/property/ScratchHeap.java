@@ -12,7 +12,8 @@ public final class ScratchHeap {
     private ScratchHeap() {}
 
     public static HeapFile create(int rank, int size, boolean service, long limit) {
-        HeapHeader header = new HeapHeader(new UUID(0, rank), rank, size, service, HeapHeader.zoneBytesFor(limit, size));
+        HeapHeader header =
+                new HeapHeader(new UUID(0, rank), rank, size, service, HeapHeader.zoneBytesFor(limit, size));
         try (Scratch scratch = Scratch.inSharedMemory()) {
             return HeapFile.create(scratch.path().resolve("heap"), header, limit);
         } catch (IOException failure) {

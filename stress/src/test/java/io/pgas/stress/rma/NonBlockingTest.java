@@ -91,7 +91,8 @@ final class NonBlockingTest {
                 results.add(CompletableFuture.supplyAsync(() -> addInBursts(started, adds), threads));
             }
         }
-        results.forEach(result -> assertArrayEquals(LongStream.of(result.join()).sorted().toArray(), result.join()));
+        results.forEach(result ->
+                assertArrayEquals(LongStream.of(result.join()).sorted().toArray(), result.join()));
         assertArrayEquals(
                 LongStream.range(0, (long) adds * results.size()).toArray(),
                 results.stream()
@@ -170,7 +171,9 @@ final class NonBlockingTest {
             Pgas pgas = single.rank(0);
             pgas.memory().nonBlocking().putLong(GlobalPtr.NULL, 1);
             assertThrows(InvalidPointerException.class, pgas::close);
-            assertThrows(IllegalStateException.class, () -> pgas.memory().nonBlocking().putLong(word, 1));
+            assertThrows(
+                    IllegalStateException.class,
+                    () -> pgas.memory().nonBlocking().putLong(word, 1));
         }
     }
 
@@ -219,7 +222,8 @@ final class NonBlockingTest {
                     targets.forEach(target -> transfers.putLong(target, 7));
                 })
                 .join();
-        targets.forEach(target -> assertEquals(7, cluster.rank(target.rank()).memory().getLong(target)));
+        targets.forEach(
+                target -> assertEquals(7, cluster.rank(target.rank()).memory().getLong(target)));
         assertThrows(IllegalStateException.class, () -> leaked.getFirst().putLong(word, 1));
     }
 

@@ -104,7 +104,10 @@ final class ProcessesTest {
                 Await.until(() -> !flooder.isAlive(), () -> "the flood ends");
 
                 assertEquals(2_000, started.get());
-                assertEquals(1, assertThrows(RankUnavailableException.class, memory::flush).rank());
+                assertEquals(
+                        1,
+                        assertThrows(RankUnavailableException.class, memory::flush)
+                                .rank());
                 assertInstanceOf(RankUnavailableException.class, future.exceptionNow());
                 memory.flush();
             }

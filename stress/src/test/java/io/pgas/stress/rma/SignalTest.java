@@ -102,7 +102,8 @@ final class SignalTest {
     void aSleeperNoticesAPlainWriteAndKeepsItsInterrupt(RouteKind route) {
         CompletableFuture<Long> waiting = asleep(condition -> {
             Thread.currentThread().interrupt();
-            long value = memory(route).waitUntil(word, condition, Await.PATIENCE).orElseThrow();
+            long value =
+                    memory(route).waitUntil(word, condition, Await.PATIENCE).orElseThrow();
             assertTrue(Thread.interrupted());
             return value;
         });

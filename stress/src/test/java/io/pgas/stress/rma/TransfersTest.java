@@ -185,7 +185,8 @@ final class TransfersTest {
                 transfers.put(longTarget, longs);
                 transfers.put(intTarget, ints);
                 transfers.accumulateLong(longTarget, reduction, longOperands[0]);
-                transfers.accumulate(longTarget.plus(8), reduction, Span.of(longOperands).slice(1, length - 1));
+                transfers.accumulate(
+                        longTarget.plus(8), reduction, Span.of(longOperands).slice(1, length - 1));
                 transfers.getAndAccumulate(intTarget, reduction, Span.of(exchanged), Span.of(exchanged));
                 transfers.accumulateInt(intTarget, reduction, -3);
                 transfers.get(longTarget, longsAfter);

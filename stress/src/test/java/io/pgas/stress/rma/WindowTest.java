@@ -42,7 +42,8 @@ final class WindowTest {
                 }
                 window.fence();
                 for (int peer = 0; peer < pgas.rank(); peer++) {
-                    assertEquals(peer + 1, memory.getLong(window.pointer(pgas.rank()).plus(8L * peer)));
+                    assertEquals(
+                            peer + 1, memory.getLong(window.pointer(pgas.rank()).plus(8L * peer)));
                 }
                 assertThrows(IllegalArgumentException.class, () -> window.lock(4));
                 assertThrows(IllegalStateException.class, () -> window.unlock(0));

@@ -111,8 +111,7 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
         return new Scene(
                 everyone.get(2),
                 queues.get(2)::size,
-                () -> List.of(POLL, POLL, add(6), add(7), add(8))
-                        .forEach(call -> call.runOn(survivor)),
+                () -> List.of(POLL, POLL, add(6), add(7), add(8)).forEach(call -> call.runOn(survivor)),
                 () -> assertEquals(
                         List.of(6L, 7L, 8L), Call.<Fifo>contents().real().apply(survivor)));
     }

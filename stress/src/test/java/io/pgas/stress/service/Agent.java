@@ -53,7 +53,9 @@ final class Agent {
     /** Repeats a command until its answer contains {@code text}, and returns that answer. */
     static String askUntil(Child agent, String command, String text) {
         AtomicReference<String> answer = new AtomicReference<>();
-        Await.until(() -> answer.updateAndGet(_ -> ask(agent, command)).contains(text), () -> "'" + command + "' gives '" + text + "', not " + answer);
+        Await.until(
+                () -> answer.updateAndGet(_ -> ask(agent, command)).contains(text),
+                () -> "'" + command + "' gives '" + text + "', not " + answer);
         return answer.get();
     }
 
@@ -62,7 +64,8 @@ final class Agent {
             case "fill" -> onceBack(() -> fill(map(words[1]), Long.parseLong(words[2])));
             case "count" -> count(map(words[1]), Integer.parseInt(words[2]));
             case "attach" -> pgas.attach(Long.parseLong(words[1])).pointer().bits();
-            case "add" -> pgas.memory().getAndAddLong(new GlobalPtr(Long.parseLong(words[1])), Long.parseLong(words[2]));
+            case "add" ->
+                pgas.memory().getAndAddLong(new GlobalPtr(Long.parseLong(words[1])), Long.parseLong(words[2]));
             case "reach" -> pgas.routeKind(Integer.parseInt(words[1]));
             default -> throw new IllegalArgumentException("unknown command " + words[0]);
         };
@@ -80,8 +83,11 @@ final class Agent {
 
     /** Returns how many of the first thousand keys that belong to a rank have their squares, and how many there are. */
     private static String count(GlobalMap<Long, Long> map, int rank) {
-        long[] keys = LongStream.range(0, 1000).filter(key -> map.rankOf(key) == rank).toArray();
-        long found = LongStream.of(keys).filter(key -> Long.valueOf(key * key).equals(map.get(key))).count();
+        long[] keys =
+                LongStream.range(0, 1000).filter(key -> map.rankOf(key) == rank).toArray();
+        long found = LongStream.of(keys)
+                .filter(key -> Long.valueOf(key * key).equals(map.get(key)))
+                .count();
         return found == keys.length ? "all" : found == 0 ? "none" : found + " of " + keys.length;
     }
 }

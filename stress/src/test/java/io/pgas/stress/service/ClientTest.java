@@ -34,7 +34,11 @@ class ClientTest {
                 }
             }
             assertEquals(10, queueOn(seed, 1).size());
-            assertEquals(List.of(), service.files().stream().filter(file -> file.toString().contains("client")).toList());
+            assertEquals(
+                    List.of(),
+                    service.files().stream()
+                            .filter(file -> file.toString().contains("client"))
+                            .toList());
         }
     }
 
@@ -56,16 +60,26 @@ class ClientTest {
         try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {
             service.rank(0);
             Pgas client = service.client();
-            assertTrue(assertThrows(UnsupportedOperationException.class, () -> client.attach(8)).getMessage().contains("a client has no heap"));
-            assertTrue(assertThrows(UnsupportedOperationException.class, client::barrier).getMessage().contains("a client takes no part"));
+            assertTrue(assertThrows(UnsupportedOperationException.class, () -> client.attach(8))
+                    .getMessage()
+                    .contains("a client has no heap"));
+            assertTrue(assertThrows(UnsupportedOperationException.class, client::barrier)
+                    .getMessage()
+                    .contains("a client takes no part"));
         }
     }
 
     @Test
     void aClientThatFindsNoServiceSaysWhereItLooked() {
         try (Scratch empty = Scratch.inSharedMemory()) {
-            PgasConfig config = PgasConfig.builder().client().cluster("absent").directory(empty.path()).timeout(Duration.ofMillis(100)).build();
-            String message = assertThrows(PgasException.class, () -> Pgas.join(config)).getMessage();
+            PgasConfig config = PgasConfig.builder()
+                    .client()
+                    .cluster("absent")
+                    .directory(empty.path())
+                    .timeout(Duration.ofMillis(100))
+                    .build();
+            String message =
+                    assertThrows(PgasException.class, () -> Pgas.join(config)).getMessage();
             assertTrue(message.startsWith("the service 'absent' has not appeared in " + empty.path()), message);
             assertEquals(List.of(), empty.contents());
         }

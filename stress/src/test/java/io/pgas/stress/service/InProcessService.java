@@ -43,7 +43,8 @@ final class InProcessService implements AutoCloseable {
     }
 
     Pgas rank(int rank, Consumer<PgasConfig.Builder> adjust) {
-        PgasConfig.Builder config = config(rank).mode(PgasConfig.Mode.SERVICE).size(size).rank(rank);
+        PgasConfig.Builder config =
+                config(rank).mode(PgasConfig.Mode.SERVICE).size(size).rank(rank);
         adjust.accept(config);
         return join(config);
     }
@@ -77,7 +78,9 @@ final class InProcessService implements AutoCloseable {
     }
 
     static GlobalQueue<Long> queueOn(Pgas member, int home) {
-        return GlobalQueue.builder(member, nameRegisteredOn(home, member.size()), Codec.LONG).home(home).open();
+        return GlobalQueue.builder(member, nameRegisteredOn(home, member.size()), Codec.LONG)
+                .home(home)
+                .open();
     }
 
     static String nameRegisteredOn(int rank, int size) {

@@ -48,7 +48,8 @@ final class LongStop implements AutoCloseable {
         remote = join(2);
         counter = remote.attach(Long.BYTES).pointer();
         GlobalPtr target = first.attach(SEGMENT_BYTES).pointer();
-        sleeper = ranks.program(Sleeper.class, Long.toString(target.bits()), Long.toString(counter.bits())).start(1);
+        sleeper = ranks.program(Sleeper.class, Long.toString(target.bits()), Long.toString(counter.bits()))
+                .start(1);
         sleeper.awaitLine("working");
         sleeper.pause();
         stoppedAt = System.nanoTime();
@@ -125,7 +126,8 @@ final class LongStop implements AutoCloseable {
                 GlobalPtr target = new GlobalPtr(Long.parseLong(arguments[0]));
                 GlobalPtr counter = new GlobalPtr(Long.parseLong(arguments[1]));
                 GlobalMap<Long, String> map = open(pgas);
-                MemorySegment ones = MemorySegment.ofArray(new byte[SEGMENT_BYTES]).fill((byte) -1);
+                MemorySegment ones =
+                        MemorySegment.ofArray(new byte[SEGMENT_BYTES]).fill((byte) -1);
                 AtomicInteger copies = new AtomicInteger();
                 AtomicInteger rounds = new AtomicInteger();
                 AtomicInteger added = new AtomicInteger();
@@ -136,11 +138,15 @@ final class LongStop implements AutoCloseable {
                 IO.println("working");
 
                 IO.readln();
-                assertInstanceOf(InvalidPointerException.class, assertThrows(CompletionException.class, copier::join).getCause());
+                assertInstanceOf(
+                        InvalidPointerException.class,
+                        assertThrows(CompletionException.class, copier::join).getCause());
                 int roundsBefore = rounds.get();
                 int addedBefore = added.get();
                 Await.until(
-                        () -> churner.isDone() || adder.isDone() || (rounds.get() > roundsBefore + 3 && added.get() > addedBefore + 3),
+                        () -> churner.isDone()
+                                || adder.isDone()
+                                || (rounds.get() > roundsBefore + 3 && added.get() > addedBefore + 3),
                         () -> "the work goes on");
                 done = true;
                 CompletableFuture.allOf(churner, adder).join();

@@ -114,7 +114,9 @@ class LostHeapTest {
             GlobalQueue<Long> queue = queueOn(peer, 1);
             queue.add(7L);
             Pgas twin = service.rank(1, config -> config.directory(service.base(9)));
-            assertTrue(assertThrows(RankUnavailableException.class, () -> twin.attach(8)).getMessage().contains("started twice"));
+            assertTrue(assertThrows(RankUnavailableException.class, () -> twin.attach(8))
+                    .getMessage()
+                    .contains("started twice"));
             assertEquals(7L, queue.peek());
             assertEquals(7L, queueOn(service.client(), 1).peek());
         }

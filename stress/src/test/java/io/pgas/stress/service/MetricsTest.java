@@ -52,7 +52,9 @@ class MetricsTest {
             assertEquals(Set.of(), server.queryNames(pattern, null));
             assertThrows(RankUnavailableException.class, () -> seed.memory().getLong(word));
             PgasMetrics metrics = seed.metrics();
-            assertEquals(List.of(1L, 1L, 1L), List.of(metrics.getRanksUp(), metrics.getRanksDown(), metrics.getRequestsFailed()));
+            assertEquals(
+                    List.of(1L, 1L, 1L),
+                    List.of(metrics.getRanksUp(), metrics.getRanksDown(), metrics.getRequestsFailed()));
             assertTrue(metrics.getRetries() > 0);
         }
     }
@@ -73,7 +75,8 @@ class MetricsTest {
                 client.kill();
                 Await.until(() -> holder.metrics().getCallers() == 0, () -> "the client is forgotten");
                 assertFalse(ranks.heaps().contents().isEmpty());
-                Pgas.join(config.client().directory(ranks.heaps().path()).build()).close();
+                Pgas.join(config.client().directory(ranks.heaps().path()).build())
+                        .close();
                 assertEquals(List.of(), ranks.heaps().contents());
             }
         }

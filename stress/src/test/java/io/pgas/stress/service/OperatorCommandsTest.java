@@ -21,7 +21,12 @@ class OperatorCommandsTest {
         String seed = "127.0.0.1:" + Ports.free();
         try (Ranks ranks = new Ranks(2, Layout.AUTO).env("PGAS_SEEDS", seed)) {
             Child near = command(ranks, "serve").start(0);
-            Child far = command(ranks, "serve", "--dir", ranks.newHeapDirectory().path().toString()).start(1);
+            Child far = command(
+                            ranks,
+                            "serve",
+                            "--dir",
+                            ranks.newHeapDirectory().path().toString())
+                    .start(1);
             near.awaitLine("rank 1 is up (incarnation 1)");
             PgasConfig client = PgasConfig.builder()
                     .client()
@@ -30,7 +35,8 @@ class OperatorCommandsTest {
                     .seeds(List.of(seed))
                     .build();
             try (Pgas pgas = Pgas.join(client)) {
-                GlobalMap.open(pgas, "caf\u00e9 \"menu\"", Codec.STRING, Codec.LONG).put("tea", 3L);
+                GlobalMap.open(pgas, "caf\u00e9 \"menu\"", Codec.STRING, Codec.LONG)
+                        .put("tea", 3L);
             }
 
             // With the settings of rank 0, as when it is run in that rank's container.
@@ -50,7 +56,8 @@ class OperatorCommandsTest {
             assertContains(table.replaceAll(" +", " "), "\n1 down - ");
 
             assertContains(output(command(ranks, "clean").start(0)), "kept the service '" + ranks.cluster());
-            assertContains(command(ranks, "clean", "../" + ranks.cluster()).start(0).awaitFailure(), "holds no service");
+            assertContains(
+                    command(ranks, "clean", "../" + ranks.cluster()).start(0).awaitFailure(), "holds no service");
             assertContains(output(command(ranks, "clean", ranks.cluster()).start(0)), "removed");
             assertEquals(List.of(), ranks.heaps().contents());
         }

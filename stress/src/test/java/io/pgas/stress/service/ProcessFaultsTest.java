@@ -63,15 +63,20 @@ class ProcessFaultsTest {
             Program seed = resolvingBy(hosts, onOwnHost(ranks)).env("PGAS_ADVERTISE", "seed.test");
             Program other = resolvingBy(hosts, onOwnHost(ranks));
             seed.env("PGAS_BIND", "127.0.0.2").start(0);
-            other.env("PGAS_BIND", "127.0.0.3").env("PGAS_ADVERTISE", "127.0.0.3").start(1);
-            Child client = resolvingBy(hosts, onOwnHost(ranks)).without("PGAS_SIZE").startClient("client");
+            other.env("PGAS_BIND", "127.0.0.3")
+                    .env("PGAS_ADVERTISE", "127.0.0.3")
+                    .start(1);
+            Child client =
+                    resolvingBy(hosts, onOwnHost(ranks)).without("PGAS_SIZE").startClient("client");
             tell(client, "fill squares 1000");
 
             ranks.rank(0).kill();
             ranks.rank(1).kill();
             Files.writeString(hosts, "");
             seed.env("PGAS_BIND", "127.0.0.4").start(0).awaitLine("joined");
-            Child moved = other.env("PGAS_BIND", "127.0.0.5").env("PGAS_ADVERTISE", "127.0.0.5").start(1);
+            Child moved = other.env("PGAS_BIND", "127.0.0.5")
+                    .env("PGAS_ADVERTISE", "127.0.0.5")
+                    .start(1);
             moved.awaitLine("joined");
             askUntil(client, "count squares 0", "RankUnavailableException: rank 0");
             askUntil(client, "count squares 1", "RankUnavailableException: rank 1");
@@ -177,7 +182,8 @@ class ProcessFaultsTest {
     }
 
     static String secretIn(Scratch directory) throws IOException {
-        return Files.writeString(Files.createTempFile(directory.path(), "secret", ""), Secret.generate()).toString();
+        return Files.writeString(Files.createTempFile(directory.path(), "secret", ""), Secret.generate())
+                .toString();
     }
 
     private static Ranks service(int size, Layout layout) {
@@ -198,14 +204,18 @@ class ProcessFaultsTest {
     }
 
     private static PgasConfig.Builder config(Ranks ranks) {
-        return PgasConfig.builder().mode(PgasConfig.Mode.SERVICE).cluster(ranks.cluster()).directory(ranks.heaps().path());
+        return PgasConfig.builder()
+                .mode(PgasConfig.Mode.SERVICE)
+                .cluster(ranks.cluster())
+                .directory(ranks.heaps().path());
     }
 
     /** Checks that the entries are the numbers from 0, adds the next, and returns it. */
     private static long addEntry(Pgas member) {
         GlobalMap<Long, Long> map = GlobalMap.open(member, "entries", Codec.LONG, Codec.LONG);
         long next = map.size();
-        assertEquals(LongStream.range(0, next).boxed().collect(Collectors.toMap(key -> key, key -> -key)), Map.copyOf(map));
+        assertEquals(
+                LongStream.range(0, next).boxed().collect(Collectors.toMap(key -> key, key -> -key)), Map.copyOf(map));
         map.put(next, -next);
         return next;
     }

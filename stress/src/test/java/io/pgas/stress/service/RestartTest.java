@@ -86,9 +86,14 @@ class RestartTest {
             closed.close();
             kill(killed);
 
-            assertEquals(Outcome.NOT_APPLIED, onceRefused(queues.get(1)::peek, "has closed").outcome());
+            assertEquals(
+                    Outcome.NOT_APPLIED,
+                    onceRefused(queues.get(1)::peek, "has closed").outcome());
             assertEquals(2, onceRefused(queues.get(2)::peek, "nothing listens").rank());
-            assertEquals(Outcome.NOT_APPLIED, assertThrows(RankUnavailableException.class, queues.get(2)::peek).outcome());
+            assertEquals(
+                    Outcome.NOT_APPLIED,
+                    assertThrows(RankUnavailableException.class, queues.get(2)::peek)
+                            .outcome());
             assertTrue(queues.get(0).add(1L));
         }
     }
@@ -101,7 +106,8 @@ class RestartTest {
             GlobalQueue<Long> queue = queueOn(caller, 1);
             LongAdder added = new LongAdder();
             List<CompletableFuture<Outcome>> adders = IntStream.range(0, 32)
-                    .mapToObj(_ -> CompletableFuture.supplyAsync(() -> addUntilRefused(queue, added), Thread::startVirtualThread))
+                    .mapToObj(_ -> CompletableFuture.supplyAsync(
+                            () -> addUntilRefused(queue, added), Thread::startVirtualThread))
                     .toList();
             Await.until(() -> added.sum() > 500, () -> "the adders are under way");
             owner.close();
@@ -115,7 +121,8 @@ class RestartTest {
     void anOldSegmentsMemoryGoesBackButNotUnderAnAccessInProgress() {
         try (InProcessService service = new InProcessService(2, RouteKind.MAPPED)) {
             Pgas owner = service.rank(0);
-            FormattedHeap heap = (FormattedHeap) ((Cluster) service.rank(1)).route(0).heap();
+            FormattedHeap heap =
+                    (FormattedHeap) ((Cluster) service.rank(1)).route(0).heap();
             long bytes = 4 << 20;
             owner.attach(bytes);
             GlobalPtr inUse = owner.attach(bytes).pointer();
@@ -208,7 +215,8 @@ class RestartTest {
     private static void assertRefused(InProcessService service, Consumer<PgasConfig.Builder> mistake, String text)
             throws IOException {
         byte[] before = controlPages(service.heapFile(0));
-        String message = assertThrows(PgasException.class, () -> service.rank(0, mistake)).getMessage();
+        String message = assertThrows(PgasException.class, () -> service.rank(0, mistake))
+                .getMessage();
         assertTrue(message.contains(text), message);
         assertArrayEquals(before, controlPages(service.heapFile(0)));
     }

@@ -36,7 +36,8 @@ final class StepKiller {
 
     /** Takes methods as their class's name under {@code io.pgas.internal}, a dot and their own. */
     StepKiller(String... methods) {
-        this.methods = Stream.concat(Stream.of(methods).map("io.pgas.internal."::concat), Stream.of(END)).collect(Collectors.toSet());
+        this.methods = Stream.concat(Stream.of(methods).map("io.pgas.internal."::concat), Stream.of(END))
+                .collect(Collectors.toSet());
     }
 
     /** Starts an {@link Agent} and kills it. Returns false if it had joined by then, because no line was left. */
@@ -71,7 +72,9 @@ final class StepKiller {
     /** Fails if a method was never reached, as when it has been renamed. */
     void assertEveryMethodWasHit() {
         for (String method : methods) {
-            assertTrue(killedAt.stream().anyMatch(step -> step.startsWith(method + ":")), method + " is not in " + killedAt);
+            assertTrue(
+                    killedAt.stream().anyMatch(step -> step.startsWith(method + ":")),
+                    method + " is not in " + killedAt);
         }
     }
 

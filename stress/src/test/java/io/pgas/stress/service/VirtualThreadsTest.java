@@ -30,7 +30,8 @@ class VirtualThreadsTest {
     @Test
     void tenThousandVirtualThreadsKeepExactCountsThoughInterruptedInMidCall() {
         String seed = "127.0.0.1:" + Ports.free();
-        try (Ranks ranks = new Ranks(1, Layout.AERON).env("PGAS_MODE", "service").env("PGAS_SEEDS", seed)) {
+        try (Ranks ranks =
+                new Ranks(1, Layout.AERON).env("PGAS_MODE", "service").env("PGAS_SEEDS", seed)) {
             String word = Agent.tell(ranks.program(Agent.class).start(0), "attach 8");
             Child client = ranks.program(Crowd.class, word).startClient("crowd");
             assertTrue(Long.parseLong(client.awaitLine("interrupted in mid-call")) >= 100, client.transcript());
@@ -60,8 +61,11 @@ class VirtualThreadsTest {
                         interrupted.add(Thread.interrupted() ? 1 : 0);
                     }
                 };
-                Thread.Builder virtual = Thread.ofVirtual().uncaughtExceptionHandler((_, failure) -> failures.add(failure));
-                List<Thread> threads = Stream.generate(() -> virtual.start(work)).limit(THREADS).toList();
+                Thread.Builder virtual =
+                        Thread.ofVirtual().uncaughtExceptionHandler((_, failure) -> failures.add(failure));
+                List<Thread> threads = Stream.generate(() -> virtual.start(work))
+                        .limit(THREADS)
+                        .toList();
                 go.complete(true);
                 List<Thread> victims = threads.subList(0, THREADS / 3);
                 for (Thread thread : threads) {
@@ -71,7 +75,8 @@ class VirtualThreadsTest {
                 }
 
                 assertEquals(List.of(), List.copyOf(failures));
-                List<Long> tickets = LongStream.range(0, THREADS * ROUNDS).boxed().toList();
+                List<Long> tickets =
+                        LongStream.range(0, THREADS * ROUNDS).boxed().toList();
                 assertEquals(tickets, map.keySet().stream().sorted().toList());
                 assertEquals(tickets, queue.stream().sorted().toList());
                 IO.println("interrupted in mid-call " + interrupted);

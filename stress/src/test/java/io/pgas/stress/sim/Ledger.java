@@ -53,7 +53,10 @@ final class Ledger {
         int uncollected = total(TracedCall::uncollectedBytes);
         world.reachedIf(uncollected + MESSAGE_BYTES >= 2 * WINDOW_BYTES, Rare.SERVING_HELD_BACK);
         Violation.unless(
-                uncollected <= 2 * WINDOW_BYTES + MESSAGE_BYTES, "bounded: rank %d buffers %d bytes", rank, uncollected);
+                uncollected <= 2 * WINDOW_BYTES + MESSAGE_BYTES,
+                "bounded: rank %d buffers %d bytes",
+                rank,
+                uncollected);
     }
 
     void onEnded(TracedCall call) {

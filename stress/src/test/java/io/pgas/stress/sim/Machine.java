@@ -78,8 +78,14 @@ final class Machine implements AutoCloseable {
         try {
             HeapFile file = HeapFile.open(heapPath);
             Inheritance inheritance = node == null ? null : Inheritance.takeOver(file, HEAP_LIMIT);
-            long incarnation = world.sabotage == Sabotage.INCARNATION_REUSED ? 1 : file.heap().incarnation();
-            RankRecord record = record(address, world.plan.ranks(), incarnation, file.heap().header().uuid());
+            long incarnation = world.sabotage == Sabotage.INCARNATION_REUSED
+                    ? 1
+                    : file.heap().incarnation();
+            RankRecord record = record(
+                    address,
+                    world.plan.ranks(),
+                    incarnation,
+                    file.heap().header().uuid());
             return new Node(world, this, record, file, new SegmentAllocator(file.heap(), inheritance));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

@@ -56,8 +56,8 @@ class SimulationTest {
         for (long next = 1; next <= 15; next++) {
             long seed = next;
             World.Report report = run(seed, Sabotage.NONE, ALL);
-            CompletableFuture<World.Report> again = CompletableFuture.supplyAsync(
-                    () -> run(seed, Sabotage.NONE, ALL), Thread.ofPlatform()::start);
+            CompletableFuture<World.Report> again =
+                    CompletableFuture.supplyAsync(() -> run(seed, Sabotage.NONE, ALL), Thread.ofPlatform()::start);
             assertEquals(report, again.join(), "seed " + seed);
             assertNotEquals(previous, report.digest());
             previous = report.digest();

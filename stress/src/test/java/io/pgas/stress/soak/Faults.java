@@ -66,7 +66,10 @@ final class Faults {
             Collections.shuffle(deck, random);
         }
         Kind kind = deck.getLast();
-        List<Integer> targets = IntStream.range(0, Hosts.COUNT).filter(host -> canStrike(kind, host)).boxed().toList();
+        List<Integer> targets = IntStream.range(0, Hosts.COUNT)
+                .filter(host -> canStrike(kind, host))
+                .boxed()
+                .toList();
         if (!targets.isEmpty()) {
             deck.removeLast();
             counts.merge(kind, 1, Integer::sum);

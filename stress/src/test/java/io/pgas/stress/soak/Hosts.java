@@ -26,17 +26,24 @@ final class Hosts implements AutoCloseable {
 
     final Network network = Network.of(COUNT);
     private final Ranks ranks = new Ranks(HOLDERS, Layout.AUTO);
-    private final List<Scratch> directories = Stream.generate(ranks::newHeapDirectory).limit(COUNT).toList();
+    private final List<Scratch> directories =
+            Stream.generate(ranks::newHeapDirectory).limit(COUNT).toList();
     private final List<Child> everyRun = new ArrayList<>();
     private final Child[] current = new Child[COUNT];
 
     Hosts() throws IOException {
         Path secret = Files.createTempFile(ranks.heaps().path(), "secret", "");
         ranks.env("PGAS_MODE", "service")
-                .env("PGAS_SECRET_FILE", Files.writeString(secret, Secret.generate()).toString())
+                .env(
+                        "PGAS_SECRET_FILE",
+                        Files.writeString(secret, Secret.generate()).toString())
                 .env("PGAS_TIMEOUT", SoakMember.TIMEOUT.toMillis() + "ms")
                 .env("PGAS_JMX", "false")
-                .env("PGAS_SEEDS", IntStream.range(0, HOLDERS).mapToObj(host -> network.address(host) + ":7000").collect(Collectors.joining(",")));
+                .env(
+                        "PGAS_SEEDS",
+                        IntStream.range(0, HOLDERS)
+                                .mapToObj(host -> network.address(host) + ":7000")
+                                .collect(Collectors.joining(",")));
     }
 
     void start(int host) {
@@ -90,6 +97,8 @@ final class Hosts implements AutoCloseable {
     /** Unlike a walk, this does not mind files that go meanwhile. */
     private static long countFiles(File entry) {
         File[] children = entry.listFiles();
-        return children == null ? 1 : Stream.of(children).mapToLong(Hosts::countFiles).sum();
+        return children == null
+                ? 1
+                : Stream.of(children).mapToLong(Hosts::countFiles).sum();
     }
 }

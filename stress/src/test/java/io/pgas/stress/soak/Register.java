@@ -26,7 +26,9 @@ final class Register {
         long value = ++written;
         try {
             long before = swap.applyAsLong(value);
-            assertTrue(possible.contains(before), () -> "writing " + value + " found " + before + ", not one of " + possible);
+            assertTrue(
+                    possible.contains(before),
+                    () -> "writing " + value + " found " + before + ", not one of " + possible);
             possible.clear();
             possible.add(value);
             return value;

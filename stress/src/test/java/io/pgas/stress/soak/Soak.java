@@ -77,12 +77,14 @@ class Soak {
     }
 
     private static void checkRegisters(Hosts hosts) {
-        Map<String, Long> stored = Stream.of(hosts.ask(Hosts.HOLDERS, "registers").split(" "))
+        Map<String, Long> stored = Stream.of(
+                        hosts.ask(Hosts.HOLDERS, "registers").split(" "))
                 .map(entry -> entry.split("="))
                 .collect(Collectors.toMap(entry -> entry[0], entry -> Long.valueOf(entry[1])));
-        hosts.reports("wrote").forEach(write -> assertTrue(
-                stored.getOrDefault(write[0], 0L) >= Long.parseLong(write[1]),
-                () -> write[0] + " was set to " + write[1] + " but holds " + stored.get(write[0])));
+        hosts.reports("wrote")
+                .forEach(write -> assertTrue(
+                        stored.getOrDefault(write[0], 0L) >= Long.parseLong(write[1]),
+                        () -> write[0] + " was set to " + write[1] + " but holds " + stored.get(write[0])));
         IO.println("soak: " + hosts.reports("wrote").count() + " acknowledged writes to " + stored.size() + " keys");
     }
 

@@ -64,9 +64,10 @@ final class SoakMember {
         return switch (command) {
             case "usage" -> Usage.ofThisProcess(pgas).encode();
             case "stop" -> stopProducing();
-            case "registers" -> untilAnswered(() -> openRegisters().entrySet().stream()
-                    .map(entry -> entry.getKey() + "=" + entry.getValue())
-                    .collect(Collectors.joining(" ")));
+            case "registers" ->
+                untilAnswered(() -> openRegisters().entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .collect(Collectors.joining(" ")));
             default -> throw new IllegalArgumentException("unknown command " + command);
         };
     }

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 record Usage(long threads, long descriptors, long javaHeapKib, long residentKib, long globalHeapKib) {
     static Usage ofThisProcess(Pgas pgas) {
         System.gc();
-        long javaHeap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        long javaHeap =
+                Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
             return new Usage(
                     status("Threads"),

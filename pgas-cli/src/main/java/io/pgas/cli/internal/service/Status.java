@@ -32,7 +32,13 @@ record Status(String cluster, List<Rank> ranks) {
      * @param problem why it is down or cannot be used; empty if all is well
      * @param reach null if its heap cannot be reached
      */
-    record Rank(int rank, boolean up, long incarnation, String address, String problem, @Nullable Reach reach) {
+    record Rank(
+            int rank,
+            boolean up,
+            long incarnation,
+            String address,
+            String problem,
+            @Nullable Reach reach) {
         String state() {
             return up ? "up" : "down";
         }
@@ -48,7 +54,9 @@ record Status(String cluster, List<Rank> ranks) {
     record Structure(Descriptor descriptor, long reservedBytes) {
         List<Integer> ranks() {
             Placement placement = descriptor.placement();
-            return IntStream.range(placement.firstRank(), placement.endRank()).boxed().toList();
+            return IntStream.range(placement.firstRank(), placement.endRank())
+                    .boxed()
+                    .toList();
         }
     }
 
@@ -83,11 +91,19 @@ record Status(String cluster, List<Rank> ranks) {
             Route route = client.route(rank);
             Reach reach = new Reach(route.kind(), InventoryService.call(route));
             MembershipEvent event = news.completeOnTimeout(
-                            new MembershipEvent(rank, false, 0, "is not running"), timeout.toNanos(), TimeUnit.NANOSECONDS)
+                            new MembershipEvent(rank, false, 0, "is not running"),
+                            timeout.toNanos(),
+                            TimeUnit.NANOSECONDS)
                     .join();
             // A mapped heap knows its incarnation even when its owner is down.
             long incarnation = route.heap() instanceof FormattedHeap heap ? heap.incarnation() : event.incarnation();
-            return new Rank(rank, event.isUp(), incarnation, client.addressOf(rank), event.isUp() ? "" : event.toString(), reach);
+            return new Rank(
+                    rank,
+                    event.isUp(),
+                    incarnation,
+                    client.addressOf(rank),
+                    event.isUp() ? "" : event.toString(),
+                    reach);
         } catch (PgasException unusable) {
             return new Rank(rank, false, 0, client.addressOf(rank), String.valueOf(unusable.getMessage()), null);
         }

@@ -13,8 +13,10 @@ final class StatusJson {
     static String of(Status status) {
         return "{\n  \"cluster\": " + quote(status.cluster())
                 + ",\n  \"size\": " + status.ranks().size()
-                + ",\n  \"ranks\": " + array(status.ranks().stream().map(StatusJson::rank).toList())
-                + ",\n  \"structures\": " + array(status.structures().stream().map(StatusJson::structure).toList())
+                + ",\n  \"ranks\": "
+                + array(status.ranks().stream().map(StatusJson::rank).toList())
+                + ",\n  \"structures\": "
+                + array(status.structures().stream().map(StatusJson::structure).toList())
                 + "\n}\n";
     }
 
@@ -25,8 +27,10 @@ final class StatusJson {
                 + ", \"route\": " + (reach == null ? "null" : quote(reach.route()))
                 + ", \"address\": " + quoteIfAny(rank.address())
                 + ", \"incarnation\": " + (rank.incarnation() == 0 ? "null" : rank.incarnation())
-                + ", \"reservedBytes\": " + (reach == null ? "null" : reach.inventory().reservedBytes())
-                + ", \"limitBytes\": " + (reach == null ? "null" : reach.inventory().limitBytes())
+                + ", \"reservedBytes\": "
+                + (reach == null ? "null" : reach.inventory().reservedBytes())
+                + ", \"limitBytes\": "
+                + (reach == null ? "null" : reach.inventory().limitBytes())
                 + ", \"problem\": " + quoteIfAny(rank.problem()) + "}";
     }
 
@@ -34,7 +38,8 @@ final class StatusJson {
         Descriptor descriptor = structure.descriptor();
         return "{\"name\": " + quote(descriptor.name())
                 + ", \"kind\": " + quote(descriptor.kind().toString())
-                + ", \"codecs\": " + descriptor.codecIds().stream().map(Json::quote).toList()
+                + ", \"codecs\": "
+                + descriptor.codecIds().stream().map(Json::quote).toList()
                 + ", \"ranks\": " + structure.ranks()
                 + ", \"reservedBytes\": " + structure.reservedBytes() + "}";
     }

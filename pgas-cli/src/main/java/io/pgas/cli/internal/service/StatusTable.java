@@ -14,8 +14,8 @@ final class StatusTable {
 
     static String of(Status status) {
         long up = status.ranks().stream().filter(Status.Rank::up).count();
-        StringBuilder text = new StringBuilder(
-                "service " + status.cluster() + ": " + up + " of " + status.ranks().size() + " ranks up\n\n");
+        StringBuilder text = new StringBuilder("service " + status.cluster() + ": " + up + " of "
+                + status.ranks().size() + " ranks up\n\n");
         append(
                 text,
                 List.of("RANK", "STATE", "ROUTE", "ADDRESS", "INCARNATION", "MEMORY", "LIMIT"),
@@ -28,7 +28,8 @@ final class StatusTable {
         }
         status.ranks().stream()
                 .filter(rank -> !rank.problem().isEmpty())
-                .forEach(rank -> text.append('\n').append(printable(rank.problem())).append('\n'));
+                .forEach(rank ->
+                        text.append('\n').append(printable(rank.problem())).append('\n'));
         return text.toString();
     }
 
@@ -56,10 +57,12 @@ final class StatusTable {
     private static void append(StringBuilder text, List<String> heading, Stream<List<String>> body) {
         List<List<String>> rows = Stream.concat(Stream.of(heading), body).toList();
         int[] widths = new int[heading.size()];
-        rows.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
+        rows.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
         for (List<String> row : rows) {
             for (int column = 0; column < widths.length - 1; column++) {
-                text.append(row.get(column)).repeat(' ', widths[column] - row.get(column).length() + 2);
+                text.append(row.get(column))
+                        .repeat(' ', widths[column] - row.get(column).length() + 2);
             }
             text.append(row.getLast()).append('\n');
         }

@@ -57,7 +57,9 @@ public final class Batches {
             return lost;
         }
         var partial = new RankUnavailableException(
-                lost.rank(), Outcome.UNKNOWN, "was lost after at least the first " + added + " elements had been added");
+                lost.rank(),
+                Outcome.UNKNOWN,
+                "was lost after at least the first " + added + " elements had been added");
         partial.initCause(lost);
         return partial;
     }

@@ -60,7 +60,9 @@ public final class Pipeline implements AutoCloseable {
         if (severalUpdates && failure instanceof RankUnavailableException lost && lost.outcome() != Outcome.UNKNOWN) {
             // This one had no effect, but repeating them all would apply the others twice.
             failure = new RankUnavailableException(
-                    lost.rank(), Outcome.UNKNOWN, "is unavailable, and other updates of the batch may have been applied");
+                    lost.rank(),
+                    Outcome.UNKNOWN,
+                    "is unavailable, and other updates of the batch may have been applied");
             failure.initCause(lost);
         }
         if (failure != null) {

@@ -39,8 +39,8 @@ public record Descriptor(
         List<byte[]> texts = new ArrayList<>();
         texts.add(Codec.STRING.encode(name));
         codecIds.forEach(codecId -> texts.add(Codec.STRING.encode(codecId)));
-        ByteBuffer into =
-                Wire.allocate(FIXED_BYTES + texts.stream().mapToInt(Wire::sizeOf).sum());
+        ByteBuffer into = Wire.allocate(
+                FIXED_BYTES + texts.stream().mapToInt(Wire::sizeOf).sum());
         Wire.putConstant(into, kind).putInt(format).putLong(id).putLong(parameter);
         into.putInt(placement.firstRank()).putInt(placement.ranks()).putInt(codecIds.size());
         texts.forEach(text -> Wire.putBytes(into, text));
@@ -58,8 +58,8 @@ public record Descriptor(
                     + "; choose another name, or destroy the " + kind);
         }
         if (format != wanted.format) {
-            throw new IllegalArgumentException(this + " is stored in format " + format + ", but this release reads format "
-                    + wanted.format + "; run the release that created it");
+            throw new IllegalArgumentException(this + " is stored in format " + format
+                    + ", but this release reads format " + wanted.format + "; run the release that created it");
         }
         if (!codecIds.equals(wanted.codecIds)) {
             throw new IllegalArgumentException(this + " was created with the codecs " + codecIds + ", not "

@@ -59,7 +59,9 @@ public final class InventoryService implements ServiceProvider {
         int partBytes = registrations.stream()
                 .mapToInt(registration -> Long.BYTES + registration.descriptor().toBytes().length)
                 .sum();
-        ByteBuffer reply = Wire.allocate(2 * Long.BYTES + partBytes).putLong(heap.reservedBytes()).putLong(heap.limit());
+        ByteBuffer reply = Wire.allocate(2 * Long.BYTES + partBytes)
+                .putLong(heap.reservedBytes())
+                .putLong(heap.limit());
         for (Registration registration : registrations) {
             Descriptor descriptor = registration.descriptor();
             Pool pool = pools.open(registration.token(), descriptor.kind().poolKind());

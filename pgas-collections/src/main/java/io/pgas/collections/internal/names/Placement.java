@@ -7,7 +7,8 @@ import io.pgas.collections.internal.map.KeyHash;
 public record Placement(int firstRank, int ranks) {
     public Placement {
         if (firstRank < 0 || ranks < 1) {
-            throw new IllegalArgumentException("cannot place a structure on " + ranks + " ranks from rank " + firstRank);
+            throw new IllegalArgumentException(
+                    "cannot place a structure on " + ranks + " ranks from rank " + firstRank);
         }
     }
 

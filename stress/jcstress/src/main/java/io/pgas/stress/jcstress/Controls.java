@@ -33,7 +33,8 @@ public final class Controls {
 
     /** Returns the first home's heap as a rank has mapped it. */
     private static FormattedHeap heapMappedBy(Pgas rank) {
-        return (FormattedHeap) Objects.requireNonNull(((Cluster) rank).route(FIRST_HOME.rank()).heap());
+        return (FormattedHeap)
+                Objects.requireNonNull(((Cluster) rank).route(FIRST_HOME.rank()).heap());
     }
 
     /** Checks a pointer and gives up its guard at once, as no real access may. */
@@ -44,7 +45,9 @@ public final class Controls {
     }
 
     /** {@link Litmus.StoreBuffering} with stores that lack their fence. */
-    @Outcome(id = {"0, 1", "1, 0", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 1", "1, 0", "1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(id = "0, 0", expect = FORBIDDEN, desc = "A read overtook its own thread's write")
     @JCStressTest
     @State

@@ -16,14 +16,17 @@ import org.openjdk.jcstress.infra.results.LL_Result;
 
 /** Pairs of operations on a list, whose nodes live on both acting ranks. The last part of each outcome is what it then holds. */
 public final class ListRaces {
-    private static final Shelf<GlobalList<Long>> LISTS = new Shelf<>((pgas, name) -> GlobalList.open(pgas, name, Codec.LONG));
+    private static final Shelf<GlobalList<Long>> LISTS =
+            new Shelf<>((pgas, name) -> GlobalList.open(pgas, name, Codec.LONG));
 
     private ListRaces() {}
 
     /** Each appends, and then looks for the other's element. */
     @AcrossRoutes
     @Slow
-    @Outcome(id = {"(true|false), true, \\[1, 2]", "true, (true|false), \\[2, 1]"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"(true|false), true, \\[1, 2]", "true, (true|false), \\[2, 1]"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "An element was lost, or the later appender missed the earlier's")
     @JCStressTest
     @State
@@ -75,7 +78,9 @@ public final class ListRaces {
 
     /** They remove neighbours, and then both remove the next element. */
     @Slow
-    @Outcome(id = {"true, false, \\[4]", "false, true, \\[4]"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"true, false, \\[4]", "false, true, \\[4]"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "A removal was undone, or succeeded twice")
     @JCStressTest
     @State

@@ -24,7 +24,9 @@ public final class Litmus {
 
     /** Each writes one word and reads the other. */
     @AcrossRoutes
-    @Outcome(id = {"0, 1", "1, 0", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 1", "1, 0", "1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(id = "0, 0", expect = FORBIDDEN, desc = "A read overtook its own thread's write")
     @JCStressTest
     @State
@@ -46,7 +48,9 @@ public final class Litmus {
     }
 
     /** Store buffering between a word that is only copied and a volatile field. */
-    @Outcome(id = {"0, 1", "1, 0", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 1", "1, 0", "1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(id = "0, 0", expect = FORBIDDEN, desc = "A read overtook its own thread's copy")
     @JCStressTest
     @State
@@ -73,7 +77,9 @@ public final class Litmus {
 
     /** One writes a word, a copy and a plain field, then a flag; the other reads the flag, then the rest. */
     @AcrossRoutes
-    @Outcome(id = {"0, .*", "1, 1, 1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, .*", "1, 1, 1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The flag overtook the data")
     @JCStressTest
     @State
@@ -104,7 +110,9 @@ public final class Litmus {
     }
 
     /** Each reads one word and writes the other. */
-    @Outcome(id = {"0, 0", "0, 1", "1, 0"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0", "0, 1", "1, 0"},
+            expect = ACCEPTABLE)
     @Outcome(id = "1, 1", expect = FORBIDDEN, desc = "A write overtook its own thread's read")
     @JCStressTest
     @State
@@ -126,7 +134,9 @@ public final class Litmus {
     }
 
     /** One writes 1 and then 2 to a word that the other reads twice. */
-    @Outcome(id = {"0, [012]", "1, [12]", "2, 2"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, [012]", "1, [12]", "2, 2"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The word went back in time")
     @JCStressTest
     @State
@@ -175,7 +185,9 @@ public final class Litmus {
 
     /** One writes a word; a second passes on what it read there; a third reads the two in the opposite order. */
     @AcrossRoutes
-    @Outcome(id = {"0, [01]", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, [01]", "1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(id = "1, 0", expect = FORBIDDEN, desc = "An effect was seen before its cause")
     @JCStressTest
     @State

@@ -21,8 +21,10 @@ import org.openjdk.jcstress.infra.results.LLL_Result;
  * the key's value afterwards.
  */
 public final class MapRaces {
-    private static final ConcurrentMap<Long, Long> AT_FIRST = GlobalMap.open(FIRST_RANK, "races", Codec.LONG, Codec.LONG);
-    private static final ConcurrentMap<Long, Long> AT_SECOND = GlobalMap.open(SECOND_RANK, "races", Codec.LONG, Codec.LONG);
+    private static final ConcurrentMap<Long, Long> AT_FIRST =
+            GlobalMap.open(FIRST_RANK, "races", Codec.LONG, Codec.LONG);
+    private static final ConcurrentMap<Long, Long> AT_SECOND =
+            GlobalMap.open(SECOND_RANK, "races", Codec.LONG, Codec.LONG);
 
     private static final AtomicLong KEYS = new AtomicLong();
 
@@ -40,7 +42,9 @@ public final class MapRaces {
 
     /** Both claim a key. The keys stay, so the map grows meanwhile. */
     @AcrossRoutes
-    @Outcome(id = {"null, 1, 1", "2, null, 2"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"null, 1, 1", "2, null, 2"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "Both won, or the winner's value was lost")
     @Slow
     @JCStressTest
@@ -65,7 +69,9 @@ public final class MapRaces {
     }
 
     /** One replaces a key's value while the other removes the key. */
-    @Outcome(id = {"0, 1, null", "null, 0, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 1, null", "null, 0, 1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "No order of the two gives this")
     @Slow
     @JCStressTest
@@ -90,7 +96,9 @@ public final class MapRaces {
     }
 
     /** One replaces a key's value while the other reads it twice. */
-    @Outcome(id = {"0, 0, 1", "0, 1, 1", "1, 1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0, 1", "0, 1, 1", "1, 1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The key vanished for a moment, or its value went back")
     @Slow
     @JCStressTest
@@ -117,7 +125,9 @@ public final class MapRaces {
 
     /** They merge 1 and 2 into a key's sum, which takes conditional replacing. */
     @AcrossRoutes
-    @Outcome(id = {"1, 3, 3", "3, 2, 3"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"1, 3, 3", "3, 2, 3"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "An update was lost")
     @Slow
     @JCStressTest

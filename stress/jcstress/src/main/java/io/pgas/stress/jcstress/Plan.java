@@ -9,11 +9,21 @@ import java.util.stream.Stream;
 /** Which tests run on which routes. The tests are the public classes nested in the suites. */
 final class Plan {
     private static final List<Class<?>> SUITES = List.of(
-            Litmus.class, Atomics.class, SegmentRaces.class, TransferRaces.class, MapRaces.class, QueueRaces.class, ListRaces.class, Controls.class);
+            Litmus.class,
+            Atomics.class,
+            SegmentRaces.class,
+            TransferRaces.class,
+            MapRaces.class,
+            QueueRaces.class,
+            ListRaces.class,
+            Controls.class);
 
     /** In a quick run every test takes the mapped route, and these take the own and the Aeron route and a mixture too. */
     private static final Set<Class<?>> QUICK_ON_MORE_ROUTES = Set.of(
-            Litmus.StoreBuffering.class, Litmus.MessagePassing.class, Atomics.Add.class, QueueRaces.OfferThenPoll.class);
+            Litmus.StoreBuffering.class,
+            Litmus.MessagePassing.class,
+            Atomics.Add.class,
+            QueueRaces.OfferThenPoll.class);
 
     /** These controls break what only a mapped heap gives access to. */
     private static final Set<Class<?>> NEVER_OVER_AERON =

@@ -16,15 +16,17 @@ import org.openjdk.jcstress.infra.results.LLL_Result;
 
 /** Pairs of operations on a queue. The last part of each outcome is what the queue then holds. */
 public final class QueueRaces {
-    private static final Shelf<GlobalQueue<Long>> QUEUES = new Shelf<>(
-            (pgas, name) -> GlobalQueue.builder(pgas, name, Codec.LONG).home(FIRST_HOME.rank()).open());
+    private static final Shelf<GlobalQueue<Long>> QUEUES = new Shelf<>((pgas, name) ->
+            GlobalQueue.builder(pgas, name, Codec.LONG).home(FIRST_HOME.rank()).open());
 
     private QueueRaces() {}
 
     /** Each offers and then polls, so neither may find the queue empty. */
     @AcrossRoutes
     @Slow
-    @Outcome(id = {"1, 2, \\[]", "2, 1, \\[]"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"1, 2, \\[]", "2, 1, \\[]"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "An element was lost, hidden or delivered twice")
     @JCStressTest
     @State
@@ -51,7 +53,9 @@ public final class QueueRaces {
 
     /** One offers two elements while the other polls twice. */
     @Slow
-    @Outcome(id = {"null, null, \\[1, 2]", "null, 1, \\[2]", "1, null, \\[2]", "1, 2, \\[]"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"null, null, \\[1, 2]", "null, 1, \\[2]", "1, null, \\[2]", "1, 2, \\[]"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The elements did not come out once each and in order")
     @JCStressTest
     @State
@@ -78,7 +82,9 @@ public final class QueueRaces {
 
     /** One polls the head while the other removes it by value. */
     @Slow
-    @Outcome(id = {"1, false, \\[2]", "2, true, \\[]"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"1, false, \\[2]", "2, true, \\[]"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "Both got the head, or neither did")
     @JCStressTest
     @State

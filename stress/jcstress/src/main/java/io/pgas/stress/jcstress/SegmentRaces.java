@@ -25,7 +25,8 @@ public final class SegmentRaces {
     /** Large enough for a detach to try to reuse the memory at once. */
     static final int RACED_BYTES = 128 << 10;
 
-    static final MemorySegment ONES = MemorySegment.ofArray(new byte[RACED_BYTES]).fill((byte) -1).asReadOnly();
+    static final MemorySegment ONES =
+            MemorySegment.ofArray(new byte[RACED_BYTES]).fill((byte) -1).asReadOnly();
 
     private static final long REFUSED = -1;
     private static final long UNPUBLISHED = -2;
@@ -52,7 +53,9 @@ public final class SegmentRaces {
     }
 
     /** The owner attaches a segment, from memory that has been used, and publishes its pointer; another adds through it. */
-    @Outcome(id = {"-2", "0"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"-2", "0"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "A published pointer was refused, or its segment was not zeroed")
     @JCStressTest
     @State
@@ -79,7 +82,9 @@ public final class SegmentRaces {
     }
 
     /** The owner detaches a segment and raises a flag; another reads the flag and adds to the segment. */
-    @Outcome(id = {"0, 0", "0, -1", "1, -1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, 0", "0, -1", "1, -1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "An access that began after the detach was not refused")
     @Slow
     @JCStressTest

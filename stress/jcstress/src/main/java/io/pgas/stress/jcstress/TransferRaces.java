@@ -26,7 +26,9 @@ public final class TransferRaces {
 
     /** One puts two longs with a signal, without waiting; the other reads the signal and then the longs. */
     @AcrossRoutes
-    @Outcome(id = {"0, [01], [01]", "1, 1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, [01], [01]", "1, 1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The signal overtook its data")
     @JCStressTest
     @State
@@ -52,7 +54,9 @@ public final class TransferRaces {
 
     /** One starts a write to one rank, flushes, and raises a flag on another; the other reads the flag and then the word. */
     @AcrossRoutes
-    @Outcome(id = {"0, [01]", "1, 1"}, expect = ACCEPTABLE)
+    @Outcome(
+            id = {"0, [01]", "1, 1"},
+            expect = ACCEPTABLE)
     @Outcome(id = "1, 0", expect = FORBIDDEN, desc = "The flush returned before the write was complete")
     @JCStressTest
     @State

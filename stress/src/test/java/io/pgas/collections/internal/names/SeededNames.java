@@ -11,7 +11,13 @@ public final class SeededNames {
     private SeededNames() {}
 
     public static void create(
-            Cluster cluster, String name, Kind kind, List<Codec<?>> codecs, Placement placement, long parameter, long id) {
+            Cluster cluster,
+            String name,
+            Kind kind,
+            List<Codec<?>> codecs,
+            Placement placement,
+            long parameter,
+            long id) {
         List<String> codecIds = codecs.stream().map(Codec::id).toList();
         Descriptor descriptor = new Descriptor(name, kind, kind.format(), id, parameter, placement, codecIds);
         CatalogService.call(

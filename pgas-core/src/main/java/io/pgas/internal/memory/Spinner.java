@@ -5,15 +5,19 @@ package io.pgas.internal.memory;
  *
  * <p>Spinning saves a wake-up when the answer is near. After the first moments it yields, so that ranks which share a core
  * take turns. A yield to a thread that computes gives the core away for a whole time slice, whereas a sleeper would have been
- * woken at once; so after a slow yield nobody spins for a while. Races on that field only make the guess worse.
+ * woken at once; so after a slow yield nobody spins for a while: briefly at first, since a compiler or a collector soon
+ * leaves the core again, and longer if it keeps happening. Races on those fields only make the guess worse.
  */
 public final class Spinner {
     private static final long BUSY_NANOS = 2_000;
     private static final long SPIN_NANOS = 100_000;
     private static final long SLOW_YIELD_NANOS = 1_000_000;
-    private static final long CROWDED_NANOS = 20_000_000;
+    private static final long SHORTEST_CROWDED_NANOS = 500_000;
+    private static final long LONGEST_CROWDED_NANOS = 32_000_000;
+    private static final long RELAPSE_NANOS = 2_000_000;
 
     private long crowdedUntil = System.nanoTime();
+    private long crowdedNanos;
 
     /** Pauses once in a wait that began at {@code since}, or returns false if it is time to sleep. */
     @SuppressWarnings("ThreadPriorityCheck")
@@ -29,7 +33,9 @@ public final class Spinner {
         Thread.yield();
         long after = System.nanoTime();
         if (after - now > SLOW_YIELD_NANOS) {
-            crowdedUntil = after + CROWDED_NANOS;
+            long longer = now - crowdedUntil < RELAPSE_NANOS ? 4 * crowdedNanos : 0;
+            crowdedNanos = Math.clamp(longer, SHORTEST_CROWDED_NANOS, LONGEST_CROWDED_NANOS);
+            crowdedUntil = after + crowdedNanos;
         }
         return true;
     }

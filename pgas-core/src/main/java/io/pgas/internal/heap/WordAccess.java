@@ -47,10 +47,10 @@ public final class WordAccess {
         if (chunk != 0 && LONG.compareAndSet(mapping, guard, 0L, entry | AccessGuards.UNCHECKED)) {
             try {
                 long state = (long) LONG.getVolatile(ANYWHERE, heap + entry);
-                long length = SegmentTable.lengthIn(state, PointerLayout.generation(pointer));
+                long segmentBytes = SegmentTable.lengthIn(state, PointerLayout.generation(pointer));
                 long offset = PointerLayout.offset(pointer);
-                int bytes = WordOp.bytes(operation);
-                if (SegmentAccess.fits(length, offset, bytes, bytes)) {
+                int length = WordOp.bytes(operation);
+                if (SegmentAccess.fits(segmentBytes, offset, length, length)) {
                     long address = (long) LONG.get(ANYWHERE, heap + entry + SegmentTable.BASE) + offset;
                     return apply(operation, heap, address, value, expected);
                 }

@@ -118,7 +118,8 @@ public final class Pool {
 
     /**
      * Refuses all later entries, and gives all the pool's memory back, leaked blocks included: at once, or else when the last
-     * operation in flight leaves. Never waits, and does no harm if repeated.
+     * operation in flight leaves. Only a slab that a killed process was reserving or releasing stays. Never waits, and does no
+     * harm if repeated.
      */
     public void destroy() {
         memory.compareAndSetLong(stateAddress, CellState.live(token), CellState.doomed(token));

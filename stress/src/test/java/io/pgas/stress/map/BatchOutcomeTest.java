@@ -7,11 +7,12 @@ import io.pgas.LocalCluster;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.RouteKind;
-import io.pgas.collections.BufferedAdder;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.stress.harness.Await;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -22,15 +23,13 @@ class BatchOutcomeTest {
             GlobalMap<Long, Long> map = GlobalMap.open(cluster.rank(0), "counts", Codec.LONG, Codec.LONG);
             ((RunningRank) cluster.rank(1)).halt();
             Await.until(() -> isLost(cluster), () -> "rank 1 is lost");
-            long local = keyOn(map, 0);
+            Map<Long, Long> batch = new LinkedHashMap<>();
+            batch.put(keyOn(map, 0), 1L);
+            batch.put(keyOn(map, 1), 1L);
 
-            RankUnavailableException lost = assertThrows(RankUnavailableException.class, () -> {
-                try (BufferedAdder<Long> adder = map.bufferedAdder()) {
-                    adder.add(local, 1);
-                    adder.add(keyOn(map, 1), 1);
-                }
-            });
+            RankUnavailableException lost = assertThrows(RankUnavailableException.class, () -> map.putAll(batch));
 
+            assertEquals(1, map.get(keyOn(map, 0)));
             assertEquals(Outcome.UNKNOWN, lost.outcome());
         }
     }

@@ -97,7 +97,7 @@ class LostHeapTest {
             kill(owner);
             service.loseHeap(1);
             Pgas empty = service.rank(1);
-            String remedy = remedy(onceRefused(() -> assertTrue(map.size() >= 0), LOSS));
+            String remedy = remedy(onceRefused(() -> assertNotEquals(-1, map.size()), LOSS));
             empty.close();
 
             Pgas accepted = service.rank(1, config -> config.acceptLoss(remedy));

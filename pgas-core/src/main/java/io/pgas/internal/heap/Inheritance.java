@@ -21,13 +21,15 @@ import java.util.TreeMap;
  */
 public final class Inheritance {
     private final FormattedHeap heap;
+    private final MappedMemory memory;
     private final SharedFile file;
     private final Set<Long> guarded;
     private final List<Zone> held = new ArrayList<>();
 
     private Inheritance(HeapFile reopened) {
         this.heap = reopened.heap();
-        this.file = reopened.memory().file();
+        this.memory = reopened.memory();
+        this.file = memory.file();
         heap.table().withdrawAll();
         this.guarded = heap.guards().guardedEntries();
     }
@@ -39,7 +41,8 @@ public final class Inheritance {
         Inheritance inheritance = new Inheritance(reopened);
         inheritance.holdGuardedPages();
         inheritance.discardTheRest();
-        inheritance.recount();
+        // The count of the segments' pages died with their owner.
+        reopened.memory().recount();
         return inheritance;
     }
 
@@ -64,7 +67,7 @@ public final class Inheritance {
             for (Zone pages : held) {
                 file.punchHole(pages.start(), pages.bytes());
             }
-            recount();
+            memory.recount();
         } catch (IOException failure) {
             throw new PgasException("cannot give memory back: " + failure.getMessage(), failure);
         }
@@ -107,13 +110,5 @@ public final class Inheritance {
         if (end > start) {
             file.punchHole(start, end - start);
         }
-    }
-
-    /** The count of the segments' pages died with their owner, so the file system is asked what is left. */
-    private void recount() throws IOException {
-        long counted;
-        do {
-            counted = heap.reservedBytes();
-        } while (!heap.memory().compareAndSetLong(HeapHeader.RESERVED, counted, file.allocatedBytes()));
     }
 }

@@ -193,6 +193,24 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     @Override
+    public void discard(long address, long length) {
+        try {
+            file.punchHole(address, length);
+            recount();
+        } catch (IOException failure) {
+            throw new PgasException("cannot give memory back: " + failure.getMessage(), failure);
+        }
+    }
+
+    /** Asks the file system how much is reserved. Until the next recount, that is off by what others have under way now. */
+    void recount() throws IOException {
+        long counted;
+        do {
+            counted = getLongVolatile(HeapHeader.RESERVED);
+        } while (!compareAndSetLong(HeapHeader.RESERVED, counted, file.allocatedBytes()));
+    }
+
+    @Override
     public long visitor() {
         return visitor;
     }
@@ -200,6 +218,11 @@ public final class MappedMemory implements Memory, AutoCloseable {
     @Override
     public boolean isAlive(long other) {
         return other == visitor || file.isLockedByAnother(other, 1);
+    }
+
+    @Override
+    public boolean isAlone() {
+        return !file.isLockedByAnother(0, 0);
     }
 
     @Override

@@ -74,6 +74,12 @@ public interface Memory {
     /** Gives whole reserved pages back to the system. Nobody may touch them until they are reserved again. */
     void release(long address, long length);
 
+    /**
+     * Gives back those of a range's pages that are reserved, where a death has left it unknown which are, or whether they
+     * were charged. Then counts the heap's reserved bytes anew.
+     */
+    void discard(long address, long length);
+
     /** Returns this view's identity: positive, and never used again for this heap. */
     long visitor();
 
@@ -82,6 +88,9 @@ public interface Memory {
      * Costs a system call.
      */
     boolean isAlive(long visitor);
+
+    /** Tells whether every other visitor so far has gone. Costs a system call. */
+    boolean isAlone();
 
     /** Sleeps while the int at {@code address} equals {@code expected}, for at most {@code nanos}. May return early. */
     void sleepWhile(long address, int expected, long nanos);

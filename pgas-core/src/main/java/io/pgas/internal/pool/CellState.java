@@ -8,7 +8,8 @@ package io.pgas.internal.pool;
  * FREE        zero                                                   no page is reserved
  * HELD        visitor:40 | pages:15                                  one visitor is reserving or releasing it
  * TAIL                                                               continues the cell before it
- * SLAB        pool's cell:18 | size class:8 | pages:15 | free:17     blocks of one size
+ * SLAB        zero:1 | watched:1 | sealed:1 |                        blocks of one size; a {@link Sweep} sets the flags
+ *             pool's cell:18 | size class:8 | pages:15 | free:17
  * LIVE        token                                                  a pool's header page
  * DOOMED      token                                                  the same, destroyed but perhaps still pinned
  * RECLAIMING  visitor:40 | zero:15                                   the same, while one visitor gives its slabs back
@@ -39,10 +40,24 @@ final class CellState {
     private static final int CLASS_SHIFT = FREE_BITS + PAGES_BITS;
     private static final int POOL_SHIFT = CLASS_SHIFT + CLASS_BITS;
 
+    /** No block of the slab is handed out, or kept in a guard for reuse. */
+    static final long SEALED = 1L << (POOL_SHIFT + CELL_BITS);
+
+    /** No block of the slab has been handed over to a hazard since this was set. */
+    static final long WATCHED = SEALED << 1;
+
     private CellState() {}
 
     static long held(long visitor, int pages) {
         return HELD | visitor << PAGES_BITS | pages;
+    }
+
+    static boolean isHeld(long state) {
+        return (state & TAG) == HELD;
+    }
+
+    static int heldPages(long held) {
+        return field(held, 0, PAGES_BITS);
     }
 
     static long slab(int poolCell, int sizeClass, int pages, int freeBlocks) {
@@ -61,8 +76,22 @@ final class CellState {
         return isSlab(state) && poolCell(state) == poolCell;
     }
 
+    /** Is false for a sealed slab. */
     static boolean isSlabOf(long state, int poolCell, int sizeClass) {
         return state >>> CLASS_SHIFT == slab(poolCell, sizeClass, 0, 0) >>> CLASS_SHIFT;
+    }
+
+    static boolean isSlabWith(long state, long flag) {
+        return isSlab(state) && (state & flag) != 0;
+    }
+
+    static long unsealed(long slab) {
+        return slab & ~(SEALED | WATCHED);
+    }
+
+    /** Returns a slab's state without all that changes during its life. */
+    static long shape(long slab) {
+        return unsealed(slab) - freeBlocks(slab);
     }
 
     static int poolCell(long slab) {
@@ -104,6 +133,10 @@ final class CellState {
 
     static long live(long token) {
         return LIVE | token;
+    }
+
+    static long tokenOf(long state) {
+        return state & ~TAG;
     }
 
     static boolean isLive(long state) {

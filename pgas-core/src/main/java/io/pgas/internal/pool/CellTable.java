@@ -10,7 +10,8 @@ import io.pgas.internal.pool.RootPage.Directory;
  *
  * <p>The states lie in permanent pages, so anybody may read one at any time to learn whether its cell may be touched. Pages
  * are reserved and released only while the first cell of their run is {@code HELD}. A claimant that meets a rival moves on
- * to higher cells and never waits. One that dies leaks its run, whose state names it and the pages in doubt.
+ * to higher cells and never waits. One that dies leaks its run until a {@link Sweep}: the state names it and
+ * the pages in doubt.
  */
 final class CellTable {
     private static final int CELLS_PER_PAGE = Memory.PAGE_BYTES / Long.BYTES;
@@ -66,6 +67,16 @@ final class CellTable {
         return memory.compareAndSetLong(stateAddress(cell), expected, state);
     }
 
+    /** Clears flags of the cell's slab, and tells whether it had any of them. */
+    boolean clearFlags(int cell, long flags) {
+        for (long state; CellState.isSlabWith(state = state(cell), flags); ) {
+            if (compareAndSetState(cell, state, state & ~flags)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Sets the state of a cell that the caller holds. */
     void publish(int cell, long state) {
         memory.putLongVolatile(stateAddress(cell), state);
@@ -92,6 +103,16 @@ final class CellTable {
     void release(int cell, int pages) {
         memory.release(address(cell), (long) pages * Memory.PAGE_BYTES);
         unclaim(cell, runLength(pages));
+    }
+
+    /** Gives back a run whose holder died, however far it had come with claiming, reserving or releasing. */
+    void salvage(int cell, int pages) {
+        int length = 1;
+        while (length < runLength(pages) && state(cell + length) == CellState.TAIL) {
+            length++;
+        }
+        memory.discard(address(cell), Math.min((long) pages * Memory.PAGE_BYTES, (long) length << cellShift));
+        unclaim(cell, length);
     }
 
     private int claimRun(int pages) {

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * <p>An entry is taken out of its list before it is used and is complete before it is counted, so a holder that dies leaks
  * at most one entry and never frees one twice. The rest stay in the heap for whoever claims the record next. Entries carry
  * their pool's serial number, and those of a destroyed pool are dropped.
+ *
+ * <p>A {@link Sweep} relies on three things here: a record is idle between operations, no block of a sealed slab is kept for
+ * reuse, and each hand-over is announced.
  */
 public final class Guard implements AutoCloseable {
     /** How many blocks a guard can protect at once. */
@@ -207,7 +210,9 @@ public final class Guard implements AutoCloseable {
             long block = GuardRecord.blockOf(entry);
             if (wasSeen(block, hazards)) {
                 handOver(entry);
-            } else if (GuardRecord.serialOf(entry) == serial && pools.slabs.sizeClassOf(block) <= LARGEST_KEPT_CLASS) {
+            } else if (GuardRecord.serialOf(entry) == serial
+                    && pools.slabs.sizeClassOf(block) <= LARGEST_KEPT_CLASS
+                    && !pools.slabs.isSealed(block)) {
                 memory.putLongPlain(GuardRecord.reusable(record, kept), entry);
                 memory.putLongRelease(record + GuardRecord.REUSABLE_COUNT, ++kept);
             } else {
@@ -257,7 +262,7 @@ public final class Guard implements AutoCloseable {
     }
 
     private void handOver(long entry) {
-        long unprotected = pools.guards.handOver(entry, this::isStale);
+        long unprotected = pools.guards.handOver(entry, this::announceHandOver);
         if (unprotected != 0) {
             freeEntry(unprotected);
         }
@@ -287,9 +292,12 @@ public final class Guard implements AutoCloseable {
         }
     }
 
-    private boolean isStale(long entry) {
-        long slab = pools.cells.state(pools.cells.cellOf(GuardRecord.blockOf(entry)));
-        return !CellState.isSlab(slab) || !belongsTo(entry, pools.cells.state(CellState.poolCell(slab)));
+    /** Lets a sweep know that an entry is on the move, and tells whether its pool is still live. */
+    private boolean announceHandOver(long entry) {
+        int cell = pools.cells.cellOf(GuardRecord.blockOf(entry));
+        pools.cells.clearFlags(cell, CellState.WATCHED);
+        long slab = pools.cells.state(cell);
+        return CellState.isSlab(slab) && belongsTo(entry, pools.cells.state(CellState.poolCell(slab)));
     }
 
     private static boolean belongsTo(long entry, long poolState) {

@@ -121,9 +121,9 @@ final class GuardTable {
      * Leaves a retired entry with a hazard that protects it, and carries on with the entry that lay there. Returns an entry
      * that has passed every hazard and is the caller's to free, or 0.
      *
-     * @param isStale tells whether an entry's pool has been destroyed, so that its address means nothing any more
+     * @param announce is called before an entry is left; false says that its pool has been destroyed, so it is dropped
      */
-    long handOver(long retired, LongPredicate isStale) {
+    long handOver(long retired, LongPredicate announce) {
         long entry = retired;
         Guard[] guards = all();
         for (int index = 0; index < guards.length; index++) {
@@ -133,7 +133,7 @@ final class GuardTable {
             }
             for (int slot = 0; slot < Guard.HAZARDS; slot++) {
                 while (memory.getLongVolatile(GuardRecord.hazard(guard.record, slot)) == GuardRecord.blockOf(entry)) {
-                    if (isStale.test(entry)) {
+                    if (!announce.test(entry)) {
                         return 0;
                     }
                     entry = memory.getAndSetLong(GuardRecord.handOver(guard.record, slot), entry);

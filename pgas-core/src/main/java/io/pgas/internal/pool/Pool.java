@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * header page     0  the visitor that created the pool
  *                 8  a word for whoever gives pools their names
+ *                16  nonzero if a lack of memory has broken a sweep's seal
  *                64  per size class, two ints: the cell of its current slab, and whether another slab may have room
  *              2048  the root: the structure's own words
  * </pre>
@@ -25,6 +26,7 @@ public final class Pool {
     public static final int ROOT_BYTES = 2048;
 
     static final int CREATOR = 0;
+    static final int SEAL_BROKEN = 16;
     private static final int LABEL = 8;
     private static final int CLASSES = 64;
     private static final int ROOT = Memory.PAGE_BYTES - ROOT_BYTES;
@@ -74,6 +76,11 @@ public final class Pool {
     /** Returns the nonzero word by which any process can {@linkplain Pools#open open} this pool. */
     public long token() {
         return token;
+    }
+
+    /** Returns the kind with which the pool was {@linkplain Pools#create created}. */
+    public int kind() {
+        return CellState.kind(token);
     }
 
     /** Returns the address of {@link #ROOT_BYTES} bytes that start as zero, aligned to a cache line. */

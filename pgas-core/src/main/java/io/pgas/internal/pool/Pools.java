@@ -22,8 +22,8 @@ public final class Pools {
     final CellTable cells;
     final GuardTable guards;
     final Slabs slabs;
-    private final Memory memory;
-    private final RootPage root;
+    final Memory memory;
+    final RootPage root;
 
     /** Differs between heaps, so that a token for a heap that was lost names nothing in the one that replaces it. */
     private final long firstSerial;
@@ -158,9 +158,11 @@ public final class Pools {
             return;
         }
         for (int cell = cells.size() - 1; cell >= 0; cell--) {
-            long slab = cells.state(cell);
-            if (CellState.isSlabOf(slab, poolCell) && cells.hold(cell, slab, CellState.pages(slab))) {
-                cells.release(cell, CellState.pages(slab));
+            // A sweep's flags are cleared without a pin, so the state can still change.
+            for (long slab; CellState.isSlabOf(slab = cells.state(cell), poolCell); ) {
+                if (cells.hold(cell, slab, CellState.pages(slab))) {
+                    cells.release(cell, CellState.pages(slab));
+                }
             }
         }
         if (cells.hold(poolCell, mine, 1)) {

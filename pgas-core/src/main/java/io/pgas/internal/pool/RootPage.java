@@ -3,6 +3,8 @@ package io.pgas.internal.pool;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
+import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The first page of the pool zone, and the permanent pages that follow it. All zero is a valid, empty state.
@@ -12,13 +14,16 @@ import io.pgas.internal.memory.Zone;
  *
  * root page     0  the last serial number given to a pool
  *               8  the token of the anchor pool, or 0
+ *              16  the visitor that is sweeping, or 0
+ *              24  how many attempts to add a permanent page have begun
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
  *            2048  512 ints: the pages of the cell table, likewise
  * </pre>
  *
  * <p>A page is claimed, reserved and only then entered in a directory, by CAS. So nobody waits for a rival, and a caller
- * that dies midway leaks one page. An entered page is never released: it can be read without any protection.
+ * that dies midway leaks one page, until {@link #salvagePages}. An entered page is never released: it can be read without
+ * any protection.
  */
 final class RootPage {
     /** A list of permanent pages that is filled from its start. */
@@ -37,11 +42,14 @@ final class RootPage {
 
     private static final int SERIAL = 0;
     private static final int ANCHOR = 8;
+    private static final int SWEEPER = 16;
+    private static final int ATTEMPTS = 24;
     private static final int CLAIMS = 64;
 
     private final Memory memory;
     private final long base;
     private final int permanentPages;
+    private final AtomicInteger ownAttempts = new AtomicInteger();
 
     RootPage(Memory memory, Zone zone, PoolGeometry geometry) {
         this.memory = memory;
@@ -61,6 +69,10 @@ final class RootPage {
         return base + ANCHOR;
     }
 
+    long sweeperAddress() {
+        return base + SWEEPER;
+    }
+
     /** Returns the address of a directory's page, or 0 if there is none. */
     long page(Directory directory, int index) {
         int number = index < directory.capacity ? memory.getIntVolatile(entry(directory, index)) : 0;
@@ -72,6 +84,45 @@ final class RootPage {
         if (page(directory, index) != 0) {
             return;
         }
+        ownAttempts.incrementAndGet();
+        try {
+            memory.getAndAddLong(base + ATTEMPTS, 1);
+            addPage(directory, index);
+        } finally {
+            ownAttempts.decrementAndGet();
+        }
+    }
+
+    /**
+     * Gives back the pages that are claimed but in no directory, and returns how many. A claim does not name its maker, so
+     * this does nothing while another process maps the heap. The caller is the heap's one sweeper.
+     */
+    int salvagePages() {
+        long attempts = memory.getLongVolatile(base + ATTEMPTS);
+        if (!memory.isAlone() || ownAttempts.get() != 0) {
+            return 0;
+        }
+        long[] claims = new long[Math.ceilDiv(permanentPages, Long.SIZE)];
+        for (int word = 0; word < claims.length; word++) {
+            claims[word] = memory.getLongVolatile(claimWord(word * Long.SIZE));
+        }
+        BitSet orphans = BitSet.valueOf(claims);
+        for (Directory directory : Directory.values()) {
+            for (int index = 0; page(directory, index) != 0; index++) {
+                orphans.clear(memory.getIntVolatile(entry(directory, index)) - 1);
+            }
+        }
+        if (memory.getLongVolatile(base + ATTEMPTS) != attempts) {
+            return 0;
+        }
+        orphans.stream().forEach(page -> {
+            memory.discard(pageAddress(1 + page), Memory.PAGE_BYTES);
+            unclaimPage(page);
+        });
+        return orphans.cardinality();
+    }
+
+    private void addPage(Directory directory, int index) {
         int claimed = claimPage();
         long address = pageAddress(1 + claimed);
         try {

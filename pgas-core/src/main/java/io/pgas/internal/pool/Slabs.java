@@ -2,6 +2,7 @@ package io.pgas.internal.pool;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
+import java.util.BitSet;
 
 /**
  * Allocates and frees blocks. The caller has the pool pinned.
@@ -20,7 +21,8 @@ import io.pgas.internal.memory.Memory;
  * between the two steps leaks one block.
  *
  * <p>Each class allocates from its current slab, then from one that is at least an eighth free, then from a new one of twice
- * the size. These choices rest on hints, which a death can spoil only until memory runs short.
+ * the size. These choices rest on hints, which a death can spoil only until memory runs short. A slab that a
+ * {@link Sweep} has sealed is passed over until then too.
  */
 final class Slabs {
     private static final int BITMAP = 8;
@@ -57,6 +59,9 @@ final class Slabs {
             int size = cells.size();
             for (int step = 1; step <= size; step++) {
                 int cell = (current + step) % size;
+                if (frugal) {
+                    breakSeal(cell, poolCell, sizeClass);
+                }
                 long state = cells.state(cell);
                 if (CellState.isSlabOf(state, poolCell, sizeClass)
                         && (frugal || CellState.freeBlocks(state) >= roomy(capacity(state)))) {
@@ -140,8 +145,36 @@ final class Slabs {
         return CellState.sizeClass(cells.state(cells.cellOf(block)));
     }
 
+    /** Tells whether a block that is in use lies in a slab that a {@link Sweep} has sealed. */
+    boolean isSealed(long block) {
+        return (cells.state(cells.cellOf(block)) & CellState.SEALED) != 0;
+    }
+
+    /** Reads the bitmap of a slab that the caller keeps in place. */
+    BitSet bitmap(int cell, long state) {
+        long[] words = new long[Math.ceilDiv(capacity(state), Long.SIZE)];
+        for (int word = 0; word < words.length; word++) {
+            words[word] = memory.getLongVolatile(bitmapWord(cells.address(cell), word));
+        }
+        return BitSet.valueOf(words);
+    }
+
+    long firstBlock(int cell, long state) {
+        return cells.address(cell) + headerBytes(state);
+    }
+
     int usedBlocks(long state) {
         return capacity(state) - CellState.freeBlocks(state);
+    }
+
+    /** An allocation comes before a sweep, which then leaves this slab alone. */
+    private void breakSeal(int cell, int poolCell, int sizeClass) {
+        long state = cells.state(cell);
+        if (CellState.isSlabOf(CellState.unsealed(state), poolCell, sizeClass)
+                && CellState.freeBlocks(state) > 0
+                && cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
+            memory.putLongVolatile(cells.address(poolCell) + Pool.SEAL_BROKEN, 1);
+        }
     }
 
     /** Returns a block of that cell, or 0 if it has none of this pool and class. */
@@ -204,7 +237,7 @@ final class Slabs {
         return (BITMAP + Math.ceilDiv(mostBlocks, Long.SIZE) * Long.BYTES + HEADER_ALIGNMENT - 1) & -HEADER_ALIGNMENT;
     }
 
-    private static int blockBytes(long state) {
+    static int blockBytes(long state) {
         return SizeClasses.bytes(CellState.sizeClass(state));
     }
 

@@ -72,6 +72,14 @@ public final class ArrayHeap {
         reservedBytes.addAndGet(-length);
     }
 
+    void discard(long address, long length) {
+        for (long page = address; page < address + length; page += PAGE_BYTES) {
+            if (reserved.get((int) (page / PAGE_BYTES)) != 0) {
+                release(page, PAGE_BYTES);
+            }
+        }
+    }
+
     private void flip(long address, long length, int state) {
         if ((address | length) % PAGE_BYTES != 0) {
             throw new AssertionError(length + " bytes at " + address + " are not whole pages");

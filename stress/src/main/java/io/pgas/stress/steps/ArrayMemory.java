@@ -156,6 +156,18 @@ final class ArrayMemory implements Memory {
     }
 
     @Override
+    public void discard(long address, long length) {
+        participant.step();
+        heap.discard(address, length);
+    }
+
+    @Override
+    public boolean isAlone() {
+        participant.step();
+        return participant.world().participants().stream().filter(Participant::isAlive).count() == 1;
+    }
+
+    @Override
     public long visitor() {
         return participant.visitor();
     }

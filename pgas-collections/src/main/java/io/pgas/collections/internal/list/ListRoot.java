@@ -14,7 +14,8 @@ import io.pgas.internal.pool.Pool;
  * 1024  128 addresses of pages of 1,024 addresses of pages of 1,024 slots; 0 where there is no page yet
  *
  * slot  in use:  generation:26 | the node's address:38
- *       freed:   the next pointer to give out after this slot's, or 0, with the low bit set
+ *       freed:   its next generation, or 0 after the last:26 | the freed slot below it plus one, or 0:37 | 1
+ *       new:     0
  * </pre>
  */
 final class ListRoot {
@@ -28,6 +29,10 @@ final class ListRoot {
     static final int PAGE_BITS = 10;
     static final int PAGE_BYTES = Long.BYTES << PAGE_BITS;
 
+    static final int NO_SLOT = -1;
+
+    private static final long LOW_BITS = (1L << Pool.ADDRESS_BITS) - 1;
+
     private ListRoot() {}
 
     static long inUse(long pointer, long address) {
@@ -36,15 +41,36 @@ final class ListRoot {
 
     /** Returns the address of the pointer's node, or 0 if the slot does not hold it. */
     static long addressOf(long pointer, long slot) {
-        boolean holds = (slot & 1) == 0 && slot >>> Pool.ADDRESS_BITS == NodePointer.generation(pointer);
-        return holds ? slot & ((1L << Pool.ADDRESS_BITS) - 1) : 0;
+        return isInUse(slot) && generation(slot) == NodePointer.generation(pointer) ? address(slot) : 0;
     }
 
-    static long freed(long nextPointer) {
-        return nextPointer | 1;
+    static boolean isInUse(long slot) {
+        return slot != 0 && (slot & 1) == 0;
     }
 
-    static long nextFreed(long slot) {
-        return slot & ~1;
+    static long address(long inUse) {
+        return inUse & LOW_BITS;
+    }
+
+    static int generation(long slot) {
+        return (int) (slot >>> Pool.ADDRESS_BITS);
+    }
+
+    static long freed(int nextGeneration, int below) {
+        long generation = nextGeneration > NodePointer.LAST_GENERATION ? 0 : nextGeneration;
+        return generation << Pool.ADDRESS_BITS | (below + 1L) << 1 | 1;
+    }
+
+    /** Returns the generation that a slot is to have next, or 0 if it is in use or has had its last. */
+    static int nextGeneration(long slot) {
+        if (slot == 0) {
+            return 1;
+        }
+        return isInUse(slot) ? 0 : generation(slot);
+    }
+
+    /** Returns the slot below a freed one, or {@link #NO_SLOT}. */
+    static int below(long freed) {
+        return (int) ((freed & LOW_BITS) >>> 1) - 1;
     }
 }

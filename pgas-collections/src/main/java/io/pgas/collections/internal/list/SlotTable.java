@@ -3,6 +3,7 @@ package io.pgas.collections.internal.list;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import java.util.function.LongConsumer;
 
 /**
  * Gives one rank's nodes their {@linkplain NodePointer pointers}, and finds a node by its pointer.
@@ -11,7 +12,7 @@ import io.pgas.internal.pool.Guard;
  * rises with each use, and a slot that has had its last generation is never used again, so a pointer is given out once. Freed
  * slots form a Treiber stack of the pointers that they will have next; each of those is pushed once, which rules out ABA. A
  * node is retired only after its slot has let go of it, so a hazard is good if the slot is afterwards seen unchanged. A
- * caller that dies leaks at most one slot, one node and one page.
+ * caller that dies leaks at most one slot, one node and one page, which a {@link SlotTracer} finds.
  */
 final class SlotTable {
     private static final int PAGE_MASK = (1 << ListRoot.PAGE_BITS) - 1;
@@ -53,30 +54,75 @@ final class SlotTable {
         long slot = slotOf(pointer);
         long word = slot == 0 ? 0 : memory.getLongVolatile(slot);
         long address = ListRoot.addressOf(pointer, word);
-        if (address == 0 || !memory.compareAndSetLong(slot, word, ListRoot.freed(0))) {
-            return;
+        int next = NodePointer.generation(pointer) + 1;
+        if (address != 0 && memory.compareAndSetLong(slot, word, ListRoot.freed(next, top()))) {
+            guard.retire(address);
+            push(NodePointer.slot(pointer), next);
         }
-        guard.retire(address);
-        int generation = NodePointer.generation(pointer);
-        if (generation < NodePointer.LAST_GENERATION) {
-            long next = NodePointer.of(rank, NodePointer.slot(pointer), generation + 1);
-            long top;
-            do {
-                top = memory.getLongVolatile(root + ListRoot.FREED);
-                memory.putLongRelease(slot, ListRoot.freed(top));
-            } while (!memory.compareAndSetLong(root + ListRoot.FREED, top, next));
+    }
+
+    /** Offers a slot that is the caller's alone for reuse, unless it has had its last generation. */
+    void push(int slot, int generation) {
+        long top;
+        do {
+            top = memory.getLongVolatile(root + ListRoot.FREED);
+            memory.putLongRelease(addressOf(slot), ListRoot.freed(generation, slotOrNone(top)));
+        } while (generation <= NodePointer.LAST_GENERATION
+                && !memory.compareAndSetLong(root + ListRoot.FREED, top, NodePointer.of(rank, slot, generation)));
+    }
+
+    /** Returns the slot on top of the freed ones, or {@link ListRoot#NO_SLOT}. */
+    int top() {
+        return slotOrNone(memory.getLongVolatile(root + ListRoot.FREED));
+    }
+
+    /** Returns how many slots have been used. */
+    int used() {
+        return (int) memory.getLongVolatile(root + ListRoot.SLOTS_USED);
+    }
+
+    /** Reads a slot that has been used. */
+    long word(int slot) {
+        return memory.getLongVolatile(addressOf(slot));
+    }
+
+    /** Names the pages of both tiers, which are made in order. */
+    void forEachPage(LongConsumer action) {
+        for (int slot = 0; slot >>> NodePointer.SLOT_BITS == 0; slot += 1 << ListRoot.PAGE_BITS) {
+            long pages = memory.getLongVolatile(directoryEntry(slot));
+            if (pages == 0) {
+                return;
+            }
+            action.accept(pages);
+            long first = addressOf(slot);
+            if (first == 0) {
+                return;
+            }
+            action.accept(first);
         }
     }
 
     private long popFreed() {
         while (true) {
             long top = memory.getLongVolatile(root + ListRoot.FREED);
-            if (top == 0
-                    || memory.compareAndSetLong(
-                            root + ListRoot.FREED, top, ListRoot.nextFreed(memory.getLongVolatile(slotOf(top))))) {
+            if (top == 0) {
+                return 0;
+            }
+            long word = word(NodePointer.slot(top));
+            if (ListRoot.isInUse(word)) {
+                continue;
+            }
+            // If these words are stale the top has changed, for good.
+            int below = ListRoot.below(word);
+            long next = below == ListRoot.NO_SLOT ? 0 : NodePointer.of(rank, below, ListRoot.generation(word(below)));
+            if (memory.compareAndSetLong(root + ListRoot.FREED, top, next)) {
                 return top;
             }
         }
+    }
+
+    private static int slotOrNone(long pointer) {
+        return pointer == 0 ? ListRoot.NO_SLOT : NodePointer.slot(pointer);
     }
 
     /** Makes the pages before it takes the slot, so that attempts on a full heap use up nothing. */
@@ -109,8 +155,12 @@ final class SlotTable {
 
     /** Returns the address of the pointer's slot, or 0 if the pointer is made up. */
     private long slotOf(long pointer) {
-        int slot = NodePointer.slot(pointer);
-        long pages = NodePointer.rank(pointer) == rank ? memory.getLongVolatile(directoryEntry(slot)) : 0;
+        return NodePointer.rank(pointer) == rank ? addressOf(NodePointer.slot(pointer)) : 0;
+    }
+
+    /** Returns 0 if the slot has no page. */
+    private long addressOf(int slot) {
+        long pages = memory.getLongVolatile(directoryEntry(slot));
         long page = pages == 0 ? 0 : memory.getLongVolatile(pageEntry(pages, slot >>> ListRoot.PAGE_BITS));
         return page == 0 ? 0 : pageEntry(page, slot);
     }

@@ -3,12 +3,14 @@ package io.pgas.collections.internal.map;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import java.util.function.LongConsumer;
 
 /**
  * The root of a {@link Partition}, and where its buckets are stored. All zero is an empty partition.
  *
  * <pre>
  * root     0  the level: 2^level buckets are in use
+ *          8  nonzero if the count has not changed since a sweep set this
  *         64  the count of entries
  *        128  for each level beyond the root's: its block, or 0
  *       1024  the buckets of the first levels
@@ -20,6 +22,7 @@ import io.pgas.internal.pool.Guard;
  */
 final class Buckets {
     private static final int LEVEL = 0;
+    private static final int WATCHED = 8;
     private static final int COUNT = 64;
     private static final int BLOCKS = 128;
     private static final int FIRST = 1024;
@@ -47,8 +50,38 @@ final class Buckets {
         return memory.getLongVolatile(root + COUNT);
     }
 
-    long addToCount(int delta) {
+    long addToCount(long delta) {
+        if (isCountUnchanged()) {
+            memory.putLongVolatile(root + WATCHED, 0);
+        }
         return memory.getAndAddLong(root + COUNT, delta) + delta;
+    }
+
+    void watchCount() {
+        memory.putLongVolatile(root + WATCHED, 1);
+    }
+
+    /** Tells whether no change of the count has begun since {@link #watchCount}. */
+    boolean isCountUnchanged() {
+        return memory.getLongVolatile(root + WATCHED) != 0;
+    }
+
+    /** Names every block that has been published. */
+    void forEachBlock(LongConsumer action) {
+        for (int level = rootLevels + 1; level <= MAX_LEVEL; level++) {
+            long block = memory.getLongVolatile(blockAddress(level));
+            if (block == 0) {
+                continue;
+            }
+            action.accept(block);
+            long chunks = level - 1 > chunkBits ? 1L << (level - 1 - chunkBits) : 0;
+            for (long index = 0; index < chunks; index++) {
+                long chunk = memory.getLongVolatile(block + (index << 3));
+                if (chunk != 0) {
+                    action.accept(chunk);
+                }
+            }
+        }
     }
 
     /** Doubles the buckets once they are three quarters full. */

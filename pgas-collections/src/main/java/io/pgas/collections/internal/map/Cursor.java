@@ -136,6 +136,10 @@ final class Cursor {
         return position;
     }
 
+    long node() {
+        return node;
+    }
+
     long hash() {
         return Nodes.hash(memory, node);
     }

@@ -29,10 +29,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The {@link Stage} is the pool's label word. A registration exists from the insertion of its entry until its pool is
  * destroyed; whoever finds an entry with a destroyed pool removes it. So only {@link #register} needs memory. A caller that
- * dies in it leaks one empty pool.
+ * dies in it leaks one empty pool, until a sweep.
  */
 public final class Catalog {
-    private static final int POOL_KIND = 1;
+    /** The kind of the anchor pool. */
+    public static final int POOL_KIND = 1;
+
     private static final long SEED = 1;
     private static final List<Stage> STAGES = List.of(Stage.values());
 

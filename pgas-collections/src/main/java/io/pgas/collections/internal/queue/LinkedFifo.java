@@ -9,6 +9,7 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -172,6 +173,26 @@ public final class LinkedFifo implements Fifo {
                 } else if (remove(guard, anchor, node)) {
                     scan.countRemoval();
                 }
+            }
+        }
+    }
+
+    /** Names the queue's nodes, as a {@link io.pgas.internal.pool.Tracer} must. */
+    public void trace(Guard guard, LongConsumer reached) {
+        // Of the nodes that are linked now, only the last can be removed and yet escape being unlinked by the walk.
+        long last = protectLast(guard);
+        long lastOrder = Node.order(memory, last);
+        reached.accept(last);
+        long anchor = sentinel;
+        for (int hazard = FIRST_HAZARD; ; hazard ^= 1) {
+            long node = protectLiveAfter(guard, anchor, hazard);
+            if (node == LOST) {
+                anchor = sentinel;
+            } else if (node == Node.END || Node.order(memory, node) >= lastOrder) {
+                return;
+            } else {
+                reached.accept(node);
+                anchor = node;
             }
         }
     }

@@ -1,0 +1,74 @@
+package io.pgas.collections.internal.list;
+
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Tally;
+import io.pgas.internal.pool.Tracer;
+import java.util.BitSet;
+import java.util.function.LongConsumer;
+
+/**
+ * Finds the blocks of one rank's share of a list for a sweep, and recovers its lost slots. A node that has a slot counts as
+ * reached here, since only a walk across the ranks can tell whether it is linked.
+ *
+ * <p>A slot's word never comes back. So a slot is lost if its word names no node and stays the same from before the trace until
+ * the operations of that time have ended, and the trace did not find it on the stack of freed slots.
+ */
+public final class SlotTracer implements Tracer {
+    private final SlotTable slots;
+    private final BitSet suspects = new BitSet();
+    private long[] words = {};
+
+    public SlotTracer(Pool pool, int rank) {
+        this.slots = new SlotTable(pool.memory(), pool.root(), rank);
+    }
+
+    @Override
+    public void prepare(Guard guard) {
+        words = new long[slots.used()];
+        for (int slot = 0; slot < words.length; slot++) {
+            words[slot] = slots.word(slot);
+            suspects.set(slot, ListRoot.nextGeneration(words[slot]) != 0);
+        }
+    }
+
+    @Override
+    public void trace(Guard guard, LongConsumer reached) {
+        slots.forEachPage(reached);
+        for (int slot = slots.used() - 1; slot >= 0; slot--) {
+            long word = slots.word(slot);
+            if (ListRoot.isInUse(word)) {
+                reached.accept(ListRoot.address(word));
+            }
+        }
+        if (!suspects.isEmpty()) {
+            acquitStacked();
+        }
+    }
+
+    @Override
+    public void mend(Guard guard, Tally tally) {
+        suspects.stream().filter(slot -> slots.word(slot) == words[slot]).forEach(slot -> {
+            // The generation that was due may have been on the stack, where none must come twice.
+            slots.push(slot, ListRoot.nextGeneration(words[slot]) + 1);
+            tally.add(Tally.Item.LIST_SLOTS, 1);
+        });
+    }
+
+    /**
+     * A freed slot's word always names what was the top at some time, even if the slot has since been popped or is yet to be
+     * pushed. So whatever stays on the stack, and has not been met, lies at or below the slot that is met next.
+     */
+    private void acquitStacked() {
+        int slot = slots.top();
+        for (long steps = 4L * slots.used(); slot != ListRoot.NO_SLOT; steps--) {
+            if (steps == 0) {
+                suspects.clear();
+                return;
+            }
+            suspects.clear(slot);
+            long word = slots.word(slot);
+            slot = ListRoot.isInUse(word) ? slots.top() : ListRoot.below(word);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.pgas.collections.internal.sweep;
+
+import io.pgas.collections.internal.list.SlotTracer;
+import io.pgas.collections.internal.map.BucketGeometry;
+import io.pgas.collections.internal.map.PartitionTracer;
+import io.pgas.collections.internal.names.Catalog;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Registration;
+import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.LinkedFifo;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Sweep;
+import io.pgas.internal.pool.Tally;
+import io.pgas.internal.pool.Tracer;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Sweep} of one mapped heap, with a {@link Tracer} for each kind of structure whose blocks can be found. */
+public final class HeapSweep implements Sweep.Structures {
+    private final Heap heap;
+
+    private HeapSweep(Heap heap) {
+        this.heap = heap;
+    }
+
+    /** Needs no other rank. The patience is that of {@link Sweep#run}. */
+    public static Tally run(Heap heap, Duration patience) {
+        Tally tally = new Tally();
+        Sweep.run(Pools.of(heap), new HeapSweep(heap), patience, tally);
+        return tally;
+    }
+
+    @Override
+    public @Nullable Tracer tracer(Pool pool) {
+        if (pool.kind() == Catalog.POOL_KIND || pool.kind() == Kind.MAP.poolKind()) {
+            return new PartitionTracer(pool, BucketGeometry.STANDARD);
+        }
+        if (pool.kind() == Kind.QUEUE.poolKind()) {
+            return new LinkedFifo(pool, heap.bells(), Fifo.UNBOUNDED)::trace;
+        }
+        if (pool.kind() == Kind.LIST.poolKind()) {
+            return new SlotTracer(pool, heap.rank());
+        }
+        return null;
+    }
+
+    @Override
+    public Set<Long> namedTokens() {
+        return new Catalog(Pools.of(heap))
+                .list().stream().map(Registration::token).collect(Collectors.toSet());
+    }
+}

@@ -53,6 +53,21 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      */
     Segment attach(long bytes);
 
+    /** Returns a guard that protects nothing yet. Involves no other rank. */
+    PointerGuard guard();
+
+    /**
+     * Hands over a segment of any rank, to be detached once no {@link PointerGuard} protects it. Call it once, after the last link
+     * to the segment has been removed. Any rank or client may. It waits for no guard, needs no memory, and takes one round trip over
+     * Aeron. The owner detaches the segment during later attaches, or within a second or so; until then it can still be accessed.
+     *
+     * @param segment the pointer to its first byte; marks are ignored
+     * @throws InvalidPointerException with nothing changed, if the segment has been retired or detached already, which a restart of
+     *     its rank also does, or if the pointer is null, made up or not the segment's start
+     * @throws RankUnavailableException if the segment's rank is lost
+     */
+    void retire(GlobalPtr segment);
+
     /**
      * Tells how this rank reaches another, waiting for it to appear if this is the first contact.
      *

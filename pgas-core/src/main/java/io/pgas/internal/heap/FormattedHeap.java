@@ -44,6 +44,11 @@ public final class FormattedHeap implements Heap {
         return words;
     }
 
+    /** Returns the address of zeroed pages that are never freed. {@code bytes} is a multiple of the page size. */
+    public long allocateMetadata(long bytes) {
+        return new MetadataZone(memory, header.metadataZone()).allocate(bytes);
+    }
+
     /** Returns how many times the owner has started on this heap. */
     public long incarnation() {
         return memory.getLongVolatile(HeapHeader.INCARNATION);

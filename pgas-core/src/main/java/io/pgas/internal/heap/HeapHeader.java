@@ -16,11 +16,13 @@ import java.util.function.LongUnaryOperator;
  *     8  format version   32  UUID, low        56  1 if a service   80  limit on reserved bytes
  *    16  feature flags    40  rank             64  zone bytes (Z)
  *   128  reserved bytes  192  last visitor    256  top of the metadata zone    320  newest guard block
+ *   384  links to further hazard records    512  hints at retired segments
  *  1024  bells
+ *  2048  first hazard records
  *  4096  segment table directory
  * 12288  collectives' inboxes
  * 2 MiB  pool zone (Z): first, because links between blocks hold only low addresses
- *        metadata zone (Z / 4): guard blocks and segment table chunks, never freed
+ *        metadata zone (Z / 4): guard blocks, hazard records and segment table chunks, never freed
  *        segment zone (Z)
  * </pre>
  *
@@ -29,6 +31,8 @@ import java.util.function.LongUnaryOperator;
  */
 public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, long zoneBytes) {
     public static final long FORMAT = 1;
+    public static final long HAZARD_LINKS = 384;
+    public static final long FIRST_HAZARDS = 2048;
     public static final long INBOXES = 12288;
     public static final long CONTROL_BYTES = 20480;
 
@@ -38,6 +42,7 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     static final long LAST_VISITOR = 192;
     static final long METADATA_TOP = 256;
     static final long NEWEST_GUARD_BLOCK = 320;
+    static final long RETIRED_HINTS = 512;
     static final long BELLS = 1024;
     static final long TABLE_DIRECTORY = 4096;
 

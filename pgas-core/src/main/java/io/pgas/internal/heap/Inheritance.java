@@ -7,6 +7,7 @@ import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.memory.Zone;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,7 @@ public final class Inheritance {
     private final MappedMemory memory;
     private final SharedFile file;
     private final Set<Long> guarded;
+    private final Set<Long> withheld = new HashSet<>();
     private final List<Zone> held = new ArrayList<>();
 
     private Inheritance(HeapFile reopened) {
@@ -46,9 +48,14 @@ public final class Inheritance {
         return inheritance;
     }
 
-    /** Tells whether an access that began in the last incarnation may still read this table entry. */
+    /** Tells whether an access that began in the last incarnation may still read this table entry, or it is withheld. */
     boolean holds(long entry) {
-        return guarded.contains(entry);
+        return guarded.contains(entry) || withheld.contains(entry);
+    }
+
+    /** Keeps a table entry out of use for the whole of this incarnation. */
+    void withhold(long entry) {
+        withheld.add(entry);
     }
 
     List<Zone> heldPages() {

@@ -75,6 +75,11 @@ public final class PointerLayout {
         return pointer & ((1L << width(pointer)) - 1);
     }
 
+    /** Returns the pointer to the first byte of a pointer's segment, without marks. */
+    public static long start(long pointer) {
+        return pointer - offset(pointer);
+    }
+
     /** Moves a pointer, or poisons it if the result would name another segment. */
     public static long plus(long pointer, long bytes) {
         if (bytes == 0) {

@@ -66,6 +66,21 @@ public final class SegmentAllocator {
         }
     }
 
+    /** Detaches a segment that {@link RetiredSegments#take} has named, whose handle may be gone. */
+    public synchronized void detachRetired(long pointer) {
+        long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
+        long bytes = table.lastLength(entry);
+        table.withdraw(entry);
+        freeLater(new AttachedSegment(this, pointer, bytes, entry, space.blockAt(table.base(entry), bytes)));
+    }
+
+    /** Keeps the pointer to an earlier incarnation's segment from naming another. Call it before the first attach. */
+    public synchronized void withhold(long pointer) {
+        if (inheritance != null) {
+            inheritance.withhold(table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer)));
+        }
+    }
+
     /** Makes later detaching do nothing, because the heap is about to be unmapped. */
     public synchronized void close() {
         closed = true;
@@ -80,7 +95,12 @@ public final class SegmentAllocator {
             return;
         }
         segment.detached = true;
-        table.withdraw(segment.entry);
+        if (table.withdrawUnlessRetired(segment.entry, PointerLayout.generation(segment.bits), segment.byteSize())) {
+            freeLater(segment);
+        }
+    }
+
+    private void freeLater(AttachedSegment segment) {
         detached.add(segment);
         bytesSinceScan += segment.block.bytes();
         if (++segmentsSinceScan >= SEGMENTS_PER_SCAN || bytesSinceScan >= BYTES_PER_SCAN) {

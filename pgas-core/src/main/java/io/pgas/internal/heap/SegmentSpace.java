@@ -7,7 +7,10 @@ import io.pgas.internal.memory.Zone;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.SequencedSet;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ final class SegmentSpace {
     private final Memory memory;
     private final PageRanges pages;
     private final List<SizeClass> classes = new ArrayList<>();
+    private final NavigableMap<Long, Slab> slabsByStart = new TreeMap<>();
 
     SegmentSpace(Memory memory, Zone zone) {
         this.memory = memory;
@@ -52,6 +56,15 @@ final class SegmentSpace {
         return new Block(address, sizeClass.cellBytes, slab);
     }
 
+    /** Returns the block that was allocated at {@code address} for {@code bytes}. */
+    Block blockAt(long address, long bytes) {
+        if (bytes > LARGEST_SMALL) {
+            return new Block(address, Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES, null);
+        }
+        Slab slab = Objects.requireNonNull(slabsByStart.floorEntry(address)).getValue();
+        return new Block(address, slab.sizeClass.cellBytes, slab);
+    }
+
     void free(Block block) {
         Slab slab = block.slab;
         if (slab == null) {
@@ -65,7 +78,7 @@ final class SegmentSpace {
         }
         if (slab.isEmpty()) {
             sizeClass.partlyUsed.remove(slab);
-            pages.free(slab.start, sizeClass.slabBytes);
+            release(slab);
         } else if (slab.freeCount == 1) {
             sizeClass.partlyUsed.add(slab);
         }
@@ -77,9 +90,14 @@ final class SegmentSpace {
             Slab slab = sizeClass.current;
             if (slab != null && slab.isEmpty()) {
                 sizeClass.current = null;
-                pages.free(slab.start, sizeClass.slabBytes);
+                release(slab);
             }
         }
+    }
+
+    private void release(Slab slab) {
+        slabsByStart.remove(slab.start);
+        pages.free(slab.start, slab.sizeClass.slabBytes);
     }
 
     private final class SizeClass {
@@ -103,6 +121,7 @@ final class SegmentSpace {
             Slab slab = current;
             if (slab == null || slab.freeCount == 0) {
                 slab = partlyUsed.isEmpty() ? new Slab(this, pages.allocate(slabBytes)) : partlyUsed.removeFirst();
+                slabsByStart.put(slab.start, slab);
                 current = slab;
             }
             return slab;

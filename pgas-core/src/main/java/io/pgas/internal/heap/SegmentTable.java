@@ -8,7 +8,7 @@ import io.pgas.internal.memory.Memory;
  *
  * <pre>
  * directory:  for each width field (32), the addresses of 32 chunks; chunk k has 256 * 2^k entries
- * entry:      0 state: live (bit 63), generation (bits 40 to 51), length (bits 0 to 39)
+ * entry:      0 state: live (bit 63), retired (bit 62), generation (bits 40 to 51), length (bits 0 to 39)
  *             8 base address
  * </pre>
  *
@@ -21,6 +21,7 @@ final class SegmentTable {
     static final int BASE = 8;
     private static final int GENERATION_SHIFT = 40;
     private static final long LIVE = Long.MIN_VALUE;
+    private static final long RETIRED = 1L << 62;
 
     private final Memory memory;
     private final MetadataZone metadata;
@@ -59,6 +60,24 @@ final class SegmentTable {
         memory.putLongVolatile(entry, memory.getLongPlain(entry) & ~LIVE);
     }
 
+    /** Does what {@link #withdraw} does, if that generation is live and has not been retired. */
+    boolean withdrawUnlessRetired(long entry, int generation, long length) {
+        long state = LIVE | (long) generation << GENERATION_SHIFT | length;
+        return memory.compareAndSetLong(entry, state, state & ~LIVE);
+    }
+
+    /** Marks an entry retired, if that generation is live and has not been. Any visitor may call this. */
+    boolean retire(long entry, int generation) {
+        long state = LIVE | (long) generation << GENERATION_SHIFT | lastLength(entry);
+        return memory.compareAndSetLong(entry, state, state | RETIRED);
+    }
+
+    /** Returns the generation of an entry that is live and retired, or else -1. */
+    int retiredGeneration(long entry) {
+        long rest = (memory.getLongVolatile(entry) ^ (LIVE | RETIRED)) >>> GENERATION_SHIFT;
+        return rest < PointerLayout.GENERATIONS ? (int) rest : -1;
+    }
+
     /** Marks every entry dead, as {@link #withdraw} does. */
     void withdrawAll() {
         for (int width = PointerLayout.MIN_WIDTH; width <= PointerLayout.MAX_WIDTH; width++) {
@@ -83,7 +102,7 @@ final class SegmentTable {
 
     /** Like {@link #liveLength}, from an entry's first word. */
     static long lengthIn(long state, int generation) {
-        long difference = state ^ (LIVE | (long) generation << GENERATION_SHIFT);
+        long difference = (state & ~RETIRED) ^ (LIVE | (long) generation << GENERATION_SHIFT);
         return difference >>> GENERATION_SHIFT == 0 ? difference : -1;
     }
 

@@ -8,7 +8,7 @@ import java.util.function.IntConsumer;
 
 /**
  * Notices neighbours that die. Each rank tests the locks of only the next few that live, and marks what it finds in the roster for
- * the rest, so the cost per rank stays level as a host fills up.
+ * the rest, so the cost per rank stays level as a host fills up. Its thread does the rank's other periodic chore too.
  */
 final class DeathWatch {
     private static final long INTERVAL_NANOS = 200_000_000;
@@ -18,22 +18,22 @@ final class DeathWatch {
     private final int rank;
     private final int size;
     private final IntConsumer onDeath;
+    private final Runnable chore;
     private final BitSet reported = new BitSet();
     private final Thread thread;
     private volatile boolean stopped;
 
-    DeathWatch(Roster roster, int rank, int size, IntConsumer onDeath) {
+    DeathWatch(Roster roster, int rank, int size, IntConsumer onDeath, Runnable chore) {
         this.roster = roster;
         this.rank = rank;
         this.size = size;
         this.onDeath = onDeath;
+        this.chore = chore;
         this.thread = Thread.ofPlatform().name("pgas-watch-" + rank).daemon().unstarted(this::run);
     }
 
     void start() {
-        if (size > 1) {
-            thread.start();
-        }
+        thread.start();
     }
 
     /** Once this returns, the roster is not touched again. */
@@ -63,6 +63,9 @@ final class DeathWatch {
             } else if (phase != Phase.ABSENT && !phase.hasReached(Phase.FINISHED)) {
                 watched++;
             }
+        }
+        if (!stopped) {
+            chore.run();
         }
     }
 }

@@ -10,6 +10,7 @@ import io.pgas.internal.host.Patience;
 import io.pgas.internal.host.Roster;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
@@ -36,7 +37,7 @@ final class JobMember extends Member {
         CollectivePeers peers = new CollectivePeers(settings, roster, membership, routes, progress);
         this.memory = new RoutedMemory(routes, peers, CALLBACKS);
         this.collectives = new Collectives(new Dissemination(holding.file().heap(), holding.segments(), memory, peers));
-        this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath);
+        this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::tidy);
     }
 
     @Override
@@ -64,6 +65,12 @@ final class JobMember extends Member {
         membership.onSilent(rank, reason);
         liveness.onDown(rank, reason);
         throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, reason);
+    }
+
+    @Override
+    boolean hasDied(long holder) {
+        int rank = RemoteHolder.rank(holder);
+        return rank >= 0 && rank < settings.size() && roster.phase(rank) == Phase.LOST;
     }
 
     @Override

@@ -86,6 +86,7 @@ final class Lookout {
             withdrawIfUnpinned(rank);
             lookAt(rank);
         }
+        member.tidy();
     }
 
     private void lookAt(int rank) {

@@ -9,6 +9,7 @@ import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
@@ -33,6 +34,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     final Routes routes;
     final Liveness liveness = new Liveness();
     final @Nullable Holding holding;
+    final @Nullable Collector collector;
     final @Nullable MappedRoute own;
     final @Nullable Progress progress;
 
@@ -49,6 +51,8 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
             TransportProvider.@Nullable Settings transport) {
         this.settings = settings;
         this.holding = holding;
+        this.collector =
+                holding == null ? null : new Collector(holding.file().heap(), holding.segments(), this::hasDied);
         this.routes = new Routes(settings, this::contact);
         this.own = holding == null ? null : routes.own(holding.file().heap());
         this.progress = transport == null ? null : startNetwork(identity, transport);
@@ -73,6 +77,16 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
 
     /** Installs the route to a rank that has none, waiting for that rank if it may yet appear. */
     abstract Route contact(int rank);
+
+    /** Tells whether the death of a {@link io.pgas.internal.reclaim.RemoteHolder} has been proved. */
+    abstract boolean hasDied(long holder);
+
+    /** Detaches the retired segments that no attach has come to detach. */
+    final void tidy() {
+        if (collector != null) {
+            collector.collectThoroughly();
+        }
+    }
 
     abstract RoutedMemory memory();
 

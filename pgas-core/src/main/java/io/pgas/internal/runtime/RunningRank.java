@@ -6,6 +6,7 @@ import io.pgas.MembershipEvent;
 import io.pgas.Pgas;
 import io.pgas.PgasException;
 import io.pgas.PgasMetrics;
+import io.pgas.PointerGuard;
 import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
@@ -15,6 +16,9 @@ import io.pgas.internal.config.Settings;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.reclaim.Collector;
+import io.pgas.internal.reclaim.Reclamation;
+import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.window.Windows;
@@ -34,6 +38,7 @@ public final class RunningRank implements Pgas, Cluster {
     private final Routes routes;
     private final RoutedMemory memory;
     private final Windows windows;
+    private final Reclamation reclamation;
     private final @Nullable JmxEntry jmx;
     private final ReentrantLock closing = new ReentrantLock();
     private volatile boolean halted;
@@ -46,6 +51,7 @@ public final class RunningRank implements Pgas, Cluster {
         this.routes = member.routes;
         this.memory = member.memory();
         this.windows = new Windows(this, memory::flushAround);
+        this.reclamation = new Reclamation(memory, memory::routeTo, RemoteHolder.of(member.self));
         this.jmx = settings.jmx() ? new JmxEntry(member.self, new LiveMetrics(member)) : null;
     }
 
@@ -67,14 +73,25 @@ public final class RunningRank implements Pgas, Cluster {
     @Override
     public Segment attach(long bytes) {
         routes.checkOpen();
-        Holding holding = member.holding;
-        if (holding == null) {
+        Collector collector = member.collector;
+        if (collector == null) {
             throw new UnsupportedOperationException("a client has no heap to attach a segment in; keep the data in a"
                     + " named map or queue, or give this process a PGAS_RANK");
         }
         // A heap that stands in for a lost one hands out no pointers.
         routes.to(rank());
-        return holding.segments().attach(bytes);
+        return collector.attach(bytes);
+    }
+
+    @Override
+    public PointerGuard guard() {
+        routes.checkOpen();
+        return reclamation.guard();
+    }
+
+    @Override
+    public void retire(GlobalPtr segment) {
+        reclamation.retire(segment);
     }
 
     @Override
@@ -221,6 +238,7 @@ public final class RunningRank implements Pgas, Cluster {
     private void depart() {
         try {
             if (!halted) {
+                reclamation.leave();
                 routes.drain();
                 member.depart(() -> halted);
             }

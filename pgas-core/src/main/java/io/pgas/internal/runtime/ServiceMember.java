@@ -15,6 +15,7 @@ import io.pgas.internal.host.Patience;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
@@ -92,6 +93,15 @@ final class ServiceMember extends Member {
         absences.put(rank, absence);
         liveness.onDown(rank, absence);
         throw unavailable(rank, absence);
+    }
+
+    @Override
+    boolean hasDied(long holder) {
+        int rank = RemoteHolder.rank(holder);
+        RankRecord latest = progress == null || rank < 0 || rank >= settings.size()
+                ? null
+                : progress.endpoint().find(rank);
+        return latest != null && RemoteHolder.isSucceededBy(holder, latest);
     }
 
     @Override

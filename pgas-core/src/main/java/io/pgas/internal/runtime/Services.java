@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.reclaim.HazardService;
 import io.pgas.internal.rma.BatchService;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
@@ -39,6 +40,7 @@ public final class Services {
             case Inboxes.SERVICE -> new Inboxes(heap);
             case BatchService.ID -> new BatchService(heap);
             case LockService.ID -> new LockService(heap);
+            case HazardService.ID -> new HazardService(heap);
             default -> load(id);
         };
     }

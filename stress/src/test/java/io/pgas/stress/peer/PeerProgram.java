@@ -51,6 +51,9 @@ public final class PeerProgram {
             case "add" -> {
                 return pgas.memory().getAndAddLong(pointer, numbers[1]);
             }
+            case "protect" -> {
+                return pgas.guard().protect(pointer).bits();
+            }
             case "hash" -> {
                 byte[] bytes = new byte[(int) numbers[1]];
                 pgas.memory().get(pointer, MemorySegment.ofArray(bytes));

@@ -16,5 +16,6 @@ module io.pgas.collections {
             io.pgas.collections.internal.names.InventoryService,
             io.pgas.collections.internal.map.MapServiceProvider,
             io.pgas.collections.internal.queue.QueueService,
+            io.pgas.collections.internal.work.WorkService,
             io.pgas.collections.internal.names.CatalogService;
 }

@@ -6,7 +6,8 @@ import java.util.Locale;
 public enum Kind {
     MAP(2, 1),
     QUEUE(3, 1),
-    LIST(4, 1);
+    LIST(4, 1),
+    WORK_QUEUE(5, 1);
 
     private final int poolKind;
     private final int format;
@@ -28,6 +29,6 @@ public enum Kind {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 }

@@ -8,6 +8,7 @@ import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.LinkedFifo;
+import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
@@ -44,6 +45,9 @@ public final class HeapSweep implements Sweep.Structures {
         }
         if (pool.kind() == Kind.LIST.poolKind()) {
             return new SlotTracer(pool, heap.rank());
+        }
+        if (pool.kind() == Kind.WORK_QUEUE.poolKind()) {
+            return new LeasedJobs(pool, heap)::trace;
         }
         return null;
     }

@@ -1,0 +1,228 @@
+package io.pgas.collections.internal.work;
+
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import java.util.function.LongConsumer;
+
+/**
+ * Holds every job from its first claim to its acknowledgement, and finds one whose lease has ended without reading the others. It
+ * is a tree of pages, numbered level by level, which submitters grow and nobody shrinks. All zero is an empty page.
+ *
+ * <pre>
+ *   0  tree bound   one of the {@link Bounds}, for this page and all below it
+ *   8  page bound   the same, for this page alone
+ *  16  8 children   a page's address, or 0
+ *  80  32 slots     taken:  a job's address        vacant:  0, or the order of the last job here:63 | 1
+ * </pre>
+ *
+ * <p>A vacant slot never has the same word twice, so a late helper cannot put a job back. Bounds are lowered from the page up to
+ * the root, so the reviser of one that has been passed finds the lower ones lowered. Nothing is written when a lease is extended
+ * or acknowledged: the bounds are then too early, which costs one search of that page.
+ */
+final class ClaimTable {
+    private static final int TREE_BOUND = 0;
+    private static final int PAGE_BOUND = 8;
+    private static final int CHILDREN = 16;
+    private static final int FAN_OUT = 8;
+    private static final int SLOTS = CHILDREN + FAN_OUT * Long.BYTES;
+    private static final int PAGE_SLOTS = 32;
+    private static final int PAGE_BYTES = SLOTS + PAGE_SLOTS * Long.BYTES;
+
+    /** An eighth stays vacant, so that a few probes find a slot. */
+    private static final int JOBS_PER_PAGE = 28;
+
+    /** A prime above any table's size, so that stepping by it reaches every slot. */
+    private static final long PROBE_STRIDE = (1L << 40) - 87;
+
+    private final Memory memory;
+    private final Bounds bounds;
+    private final long firstPage;
+    private final long extraPages;
+
+    ClaimTable(Memory memory, long root) {
+        this.memory = memory;
+        this.bounds = new Bounds(memory, root);
+        this.firstPage = root + WorkRoot.FIRST_PAGE;
+        this.extraPages = root + WorkRoot.EXTRA_PAGES;
+    }
+
+    /** Makes room for at least so many jobs, and returns for how many there is room. */
+    long growTo(Guard guard, long jobs) {
+        while (true) {
+            long pages = pages();
+            if (pages * JOBS_PER_PAGE >= jobs) {
+                return pages * JOBS_PER_PAGE;
+            }
+            long link = linkTo(pages);
+            if (memory.getLongVolatile(link) == 0) {
+                long page = guard.allocate(PAGE_BYTES);
+                memory.zero(page, PAGE_BYTES);
+                if (!memory.compareAndSetLong(link, 0, page)) {
+                    guard.free(page);
+                }
+            }
+            memory.compareAndSetLong(extraPages, pages - 1, pages);
+        }
+    }
+
+    /** Gives a slot to a protected job that was seen to follow the head, unless it has one, and returns the slot. */
+    long seat(long job) {
+        long slot = slotOf(job);
+        if (slot < 0) {
+            long vacant = findVacant(memory.getLongPlain(job + JobNode.ORDER));
+            long rival = memory.compareAndExchangeLong(job + JobNode.SLOT, 0, vacant + 1);
+            slot = rival == 0 ? vacant : rival - 1;
+        }
+        long address = address(slot);
+        long word = memory.getLongVolatile(address);
+        if (isVacant(word) && memory.getLongVolatile(job + JobNode.STATE) == JobNode.UNCLAIMED) {
+            memory.compareAndSetLong(address, word, job);
+        }
+        return slot;
+    }
+
+    /** Empties the slot of a protected job. Does no harm if repeated. */
+    void vacate(long job) {
+        memory.compareAndSetLong(address(slotOf(job)), job, memory.getLongPlain(job + JobNode.ORDER) << 1 | 1);
+    }
+
+    long slotOf(long job) {
+        return memory.getLongVolatile(job + JobNode.SLOT) - 1;
+    }
+
+    /** Returns the job in a slot, protected, or 0. The slot's number may be made up. */
+    long protect(Guard guard, int hazard, long slot) {
+        return slot < 0 || slot / PAGE_SLOTS >= pages() ? 0 : protectAt(guard, hazard, address(slot));
+    }
+
+    /** Makes sure that a search finds the job in a slot from its new deadline on. */
+    void announce(long slot, long deadline) {
+        long number = slot / PAGE_SLOTS;
+        bounds.lower(page(number) + PAGE_BOUND, deadline);
+        for (; number > 0; number = (number - 1) / FAN_OUT) {
+            bounds.lower(page(number) + TREE_BOUND, deadline);
+        }
+        bounds.lower(firstPage + TREE_BOUND, deadline);
+    }
+
+    /**
+     * Looks for a job that needs attention: its lease has ended, or its acknowledgement is unfinished. Returns its address,
+     * protected and negated; or else a time after {@code now} before which no lease ends.
+     */
+    long search(Guard guard, int hazard, long now) {
+        return search(guard, hazard, now, firstPage, TREE_BOUND);
+    }
+
+    /** Gives the address of each page that is a block, and of each job in a slot. */
+    void forEachBlock(LongConsumer visitor) {
+        forEachBlockBelow(firstPage, visitor);
+    }
+
+    private void forEachBlockBelow(long page, LongConsumer visitor) {
+        for (int index = 0; index < PAGE_SLOTS; index++) {
+            long word = memory.getLongVolatile(slotAddress(page, index));
+            if (!isVacant(word)) {
+                visitor.accept(word);
+            }
+        }
+        for (int index = 0; index < FAN_OUT; index++) {
+            long child = memory.getLongVolatile(childAddress(page, index));
+            if (child != 0) {
+                visitor.accept(child);
+                forEachBlockBelow(child, visitor);
+            }
+        }
+    }
+
+    private long search(Guard guard, int hazard, long now, long page, int bound) {
+        long word = memory.getLongVolatile(page + bound);
+        if (word > now) {
+            return word;
+        }
+        long mark = bounds.revise(page + bound, word, now);
+        long found = bound == PAGE_BOUND ? searchSlots(guard, hazard, now, page) : searchTree(guard, hazard, now, page);
+        bounds.settle(page + bound, mark, Math.max(found, 0));
+        return found;
+    }
+
+    private long searchTree(Guard guard, int hazard, long now, long page) {
+        long found = search(guard, hazard, now, page, PAGE_BOUND);
+        for (int index = 0; index < FAN_OUT && found >= 0; index++) {
+            long child = memory.getLongVolatile(childAddress(page, index));
+            if (child == 0) {
+                break;
+            }
+            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND));
+        }
+        return found;
+    }
+
+    private long searchSlots(Guard guard, int hazard, long now, long page) {
+        long earliest = PartitionTime.NEVER;
+        for (int index = 0; index < PAGE_SLOTS; index++) {
+            long job = protectAt(guard, hazard, slotAddress(page, index));
+            long state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
+            if (state != JobNode.UNCLAIMED) {
+                long deadline = JobNode.deadline(state);
+                if (deadline <= now || deadline == JobNode.DONE) {
+                    return -job;
+                }
+                earliest = Math.min(earliest, deadline);
+            }
+        }
+        return earliest;
+    }
+
+    private long protectAt(Guard guard, int hazard, long address) {
+        while (true) {
+            long word = memory.getLongVolatile(address);
+            if (isVacant(word)) {
+                return 0;
+            }
+            guard.protect(hazard, word);
+            if (memory.getLongVolatile(address) == word) {
+                return word;
+            }
+        }
+    }
+
+    /** Probes a window that doubles each time, which keeps few claims in few pages however large the table is. */
+    private long findVacant(long order) {
+        long window = PAGE_SLOTS;
+        for (long position = order; ; position += PROBE_STRIDE) {
+            long slot = Math.floorMod(position, window);
+            if (isVacant(memory.getLongVolatile(address(slot)))) {
+                return slot;
+            }
+            window = Math.min(2 * window, pages() * PAGE_SLOTS);
+        }
+    }
+
+    private long pages() {
+        return 1 + memory.getLongVolatile(extraPages);
+    }
+
+    private long page(long number) {
+        return number == 0 ? firstPage : memory.getLongVolatile(linkTo(number));
+    }
+
+    private long linkTo(long number) {
+        return childAddress(page((number - 1) / FAN_OUT), (number - 1) % FAN_OUT);
+    }
+
+    private long address(long slot) {
+        return slotAddress(page(slot / PAGE_SLOTS), slot % PAGE_SLOTS);
+    }
+
+    private static long childAddress(long page, long index) {
+        return page + CHILDREN + index * Long.BYTES;
+    }
+
+    private static long slotAddress(long page, long index) {
+        return page + SLOTS + index * Long.BYTES;
+    }
+
+    private static boolean isVacant(long word) {
+        return word == 0 || (word & 1) != 0;
+    }
+}

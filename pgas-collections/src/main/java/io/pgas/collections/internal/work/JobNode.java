@@ -1,0 +1,95 @@
+package io.pgas.collections.internal.work;
+
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+
+/**
+ * The stored form of a job.
+ *
+ * <pre>
+ *  0  link       the job that was submitted next, or 0
+ *  8  order      1 for the partition's first job; fixed once the job is linked
+ * 16  state      deadline:42 | the attempt's low bits:22
+ *                zero until the first claim; the deadline is 0 once released, and all ones once acknowledged
+ * 24  slot       its number in the table plus one, or 0 until one has been chosen
+ * 32  tally      how many acknowledgements were counted before this job's
+ * 40  marks      COUNTED, PASSED and SETTLED, each set for good
+ * 48  attempts   a recent attempt, from which the state's low bits give the whole
+ * 56  length:4
+ * 60  the encoded job
+ * </pre>
+ */
+final class JobNode {
+    static final int LINK = 0;
+    static final int ORDER = 8;
+    static final int STATE = 16;
+    static final int SLOT = 24;
+    static final int TALLY = 32;
+    static final int MARKS = 40;
+
+    /** The state of a job that nobody has claimed yet. */
+    static final long UNCLAIMED = 0;
+
+    /** The deadline of a job that has been released. */
+    static final long RELEASED = 0;
+
+    /** The deadline of a job that has been acknowledged. */
+    static final long DONE = PartitionTime.NEVER;
+
+    /** The job is part of the count of acknowledgements. */
+    static final long COUNTED = 1;
+
+    /** The head has left the job. */
+    static final long PASSED = 2;
+
+    /** Neither the table nor the count names the job any more. */
+    static final long SETTLED = 4;
+
+    private static final int ATTEMPTS = 48;
+    private static final int LENGTH = 56;
+    private static final int BYTES = 60;
+    private static final int ATTEMPT_BITS = Long.SIZE - PartitionTime.BITS;
+    private static final long ATTEMPT_MASK = (1L << ATTEMPT_BITS) - 1;
+
+    private JobNode() {}
+
+    /** Returns the address of a new job that nobody else knows. */
+    static long create(Memory memory, Guard guard, byte[] job) {
+        long node = guard.allocate(BYTES + job.length);
+        for (int field = LINK; field < LENGTH; field += Long.BYTES) {
+            memory.putLongPlain(node + field, 0);
+        }
+        // Little-endian: the job then overwrites the upper half.
+        memory.putLongPlain(node + LENGTH, job.length);
+        memory.write(node + BYTES, job, 0, job.length);
+        return node;
+    }
+
+    static byte[] bytes(Memory memory, long node) {
+        byte[] job = new byte[(int) memory.getLongPlain(node + LENGTH)];
+        memory.read(node + BYTES, job, 0, job.length);
+        return job;
+    }
+
+    static long state(long deadline, long attempt) {
+        return deadline << ATTEMPT_BITS | (attempt & ATTEMPT_MASK);
+    }
+
+    static long deadline(long state) {
+        return state >>> ATTEMPT_BITS;
+    }
+
+    /** Returns the attempt of a state that was read before. It is wrong only if the state has changed since. */
+    static long attempt(Memory memory, long node, long state) {
+        long recent = memory.getLongVolatile(node + ATTEMPTS);
+        return recent + ((state - recent) & ATTEMPT_MASK);
+    }
+
+    /** Keeps the recent attempt within reach of the low bits, given one that has just been granted. */
+    static void noteAttempt(Memory memory, long node, long attempt) {
+        long recent = memory.getLongVolatile(node + ATTEMPTS);
+        if (attempt - recent > ATTEMPT_MASK / 2) {
+            memory.compareAndSetLong(node + ATTEMPTS, recent, attempt);
+        }
+    }
+}

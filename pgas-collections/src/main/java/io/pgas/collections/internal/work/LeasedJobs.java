@@ -1,0 +1,351 @@
+package io.pgas.collections.internal.work;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The algorithm of a work queue's partition, run by whoever has its heap mapped. {@link WorkRoot}, {@link JobNode} and {@link
+ * ClaimTable} give the stored format.
+ *
+ * <p><b>Correctness.</b> Jobs wait for their first claim in a queue of Michael and Scott's (1996), and for their acknowledgement
+ * in the table, under Michael's hazard pointers (2004). A job's <i>state</i> word alone says who holds it: every claim, extension,
+ * release and acknowledgement is one CAS on it. These always hold:
+ *
+ * <ol>
+ *   <li>A job is linked only behind the tail, with the tail's order plus one, and only once the table has room for every job that
+ *       is not yet counted as acknowledged. So claiming allocates nothing.
+ *   <li>The job after the head is put in a slot, then claimed, then has its deadline announced, and only then does the head move
+ *       on. Anybody may do each step, so a job is always ahead of the head or under a bound that is no later than a deadline it
+ *       has had. Only that one job is looking for a slot, so the slot that it has chosen stays vacant for it.
+ *   <li>Each claim raises the attempt, and orders never recur. So a stale claim matches no state, whoever has its slot or block.
+ *   <li>An acknowledged job is counted while the <i>acknowledged</i> word names it. A caller reads the settled count, sees the job
+ *       uncounted, raises the job's tally to that count, and swaps the count for the job. Anybody may then mark the job, empty its
+ *       slot and settle the word at the tally plus one. Counts never recur, so no job is counted twice.
+ *   <li>A job is retired by whoever sets the second of its marks PASSED and SETTLED, and the tail is never behind the head. So a
+ *       hazard is good if afterwards the head, the tail, a slot or the count is seen to name its job, or the head the one before.
+ * </ol>
+ *
+ * <p>A submission takes effect when it links; a claim, an extension and a release at their CAS; an acknowledgement when it is
+ * counted, which whoever meets it does first; the size on reading the last link between two reads of one count. Finding nothing
+ * is not atomic: it says that no job could be claimed from the start of the call to its end.
+ *
+ * <p>No step waits, and a CAS fails only because another caller made progress. A caller that dies leaks at most one block and
+ * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
+ * ends.
+ */
+public final class LeasedJobs implements Jobs {
+    private static final int END_HAZARD = 0;
+    private static final int JOB_HAZARD = 1;
+    private static final int COUNTING_HAZARD = 2;
+
+    private final Pool pool;
+    private final Memory memory;
+    private final Bells bells;
+    private final ClaimTable table;
+    private final PartitionTime time;
+    private final int rank;
+    private final int bell;
+    private final long sentinel;
+    private final long head;
+    private final long tail;
+    private final long room;
+    private final long acknowledged;
+
+    /** Touches no memory. The pool is in that heap. */
+    public LeasedJobs(Pool pool, Heap heap) {
+        this.pool = pool;
+        this.memory = pool.memory();
+        this.bells = heap.bells();
+        this.table = new ClaimTable(memory, pool.root());
+        this.time = new PartitionTime(memory, pool.root(), LeaseClock.of(heap));
+        this.rank = heap.rank();
+        this.bell = Bells.of(pool.token());
+        this.sentinel = pool.root() + WorkRoot.SENTINEL;
+        this.head = pool.root() + WorkRoot.HEAD;
+        this.tail = pool.root() + WorkRoot.TAIL;
+        this.room = pool.root() + WorkRoot.ROOM;
+        this.acknowledged = pool.root() + WorkRoot.ACKNOWLEDGED;
+    }
+
+    @Override
+    public void submit(byte[] job) {
+        try (Guard guard = pool.enter()) {
+            long node = JobNode.create(memory, guard, job);
+            try {
+                append(guard, node);
+            } catch (OutOfGlobalMemoryException noRoomInTable) {
+                guard.free(node);
+                throw noRoomInTable;
+            }
+            bells.ring(bell);
+        }
+    }
+
+    @Override
+    public @Nullable Grant claim(long leaseMillis) {
+        try (Guard guard = pool.enter()) {
+            while (true) {
+                long now = time.now();
+                long found = table.search(guard, JOB_HAZARD, now);
+                long deadline = PartitionTime.deadline(now, leaseMillis);
+                Grant grant;
+                if (found < 0) {
+                    grant = claimAgain(guard, -found, now, deadline);
+                } else {
+                    long before = protect(guard, head);
+                    long job = link(before);
+                    if (job == 0) {
+                        return null;
+                    }
+                    grant = protectFirst(guard, before, job) ? claimFirst(guard, before, job, deadline) : null;
+                }
+                if (grant != null) {
+                    return grant;
+                }
+            }
+        }
+    }
+
+    @Override
+    public boolean change(Grant grant, long leaseMillis) {
+        try (Guard guard = pool.enter()) {
+            long job = grant.token() == pool.token() ? table.protect(guard, JOB_HAZARD, grant.slot()) : 0;
+            return job != 0 && order(job) == grant.order() && change(guard, job, grant, leaseMillis);
+        }
+    }
+
+    @Override
+    public long size() {
+        try (Guard guard = pool.enter()) {
+            while (true) {
+                long count = settledCount(guard);
+                long submitted = order(protectLast(guard));
+                if (memory.getLongVolatile(acknowledged) == WorkRoot.settled(count)) {
+                    return submitted - count;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Outlook arm() {
+        int ticket = bells.arm(bell);
+        try (Guard guard = pool.enter()) {
+            boolean unclaimed = link(protect(guard, head)) != 0;
+            long now = time.now();
+            return new Outlook(bell, ticket, unclaimed ? 0 : Math.max(0, table.search(guard, JOB_HAZARD, now) - now));
+        }
+    }
+
+    /** Names the partition's jobs and pages, as a {@link io.pgas.internal.pool.Tracer} must. */
+    public void trace(Guard guard, LongConsumer visitor) {
+        // In the order in which a job passes through them: the queue, the table, the count.
+        long end = order(protectLast(guard));
+        long node = protect(guard, head);
+        while (node != 0) {
+            if (node != sentinel) {
+                visitor.accept(node);
+            }
+            node = order(node) >= end ? 0 : protectNext(guard, node);
+        }
+        table.forEachBlock(visitor);
+        long word = memory.getLongVolatile(acknowledged);
+        if (WorkRoot.isCounting(word)) {
+            visitor.accept(WorkRoot.content(word));
+        }
+    }
+
+    /** Returns the successor of a protected job that has one, or the head if that has gone further; protected. */
+    private long protectNext(Guard guard, long node) {
+        long next = link(node);
+        long order = order(node) + 1;
+        guard.protect(JOB_HAZARD, next);
+        long first = protect(guard, head);
+        return order(first) > order ? first : next;
+    }
+
+    private void append(Guard guard, long node) {
+        while (true) {
+            long last = protectLast(guard);
+            long order = order(last) + 1;
+            if (order > memory.getLongVolatile(room)) {
+                long count = settledCount(guard);
+                // A late write only lowers the word, which costs another look.
+                memory.putLongRelease(room, count + table.growTo(guard, order - count));
+            }
+            memory.putLongPlain(node + JobNode.ORDER, order);
+            if (memory.compareAndSetLong(last + JobNode.LINK, 0, node)) {
+                advance(tail, last, node);
+                return;
+            }
+        }
+    }
+
+    /** Takes the job after the head one step further. Returns null if the claim is another caller's. */
+    private @Nullable Grant claimFirst(Guard guard, long before, long job, long deadline) {
+        long slot = table.seat(job);
+        long rival = memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, 1));
+        table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
+        if (memory.getLongVolatile(tail) == wordFor(before)) {
+            advance(tail, before, job);
+        }
+        if (advance(head, before, job) && before != sentinel) {
+            letGo(guard, before, JobNode.PASSED);
+        }
+        return rival == JobNode.UNCLAIMED ? grant(job, slot, 1) : null;
+    }
+
+    /** Claims a job that a search has found, unless it has been claimed, extended or acknowledged. */
+    private @Nullable Grant claimAgain(Guard guard, long job, long now, long deadline) {
+        long state = memory.getLongVolatile(job + JobNode.STATE);
+        if (JobNode.deadline(state) == JobNode.DONE) {
+            count(guard, job);
+            return null;
+        }
+        long attempt = JobNode.attempt(memory, job, state) + 1;
+        if (JobNode.deadline(state) > now
+                || !memory.compareAndSetLong(job + JobNode.STATE, state, JobNode.state(deadline, attempt))) {
+            return null;
+        }
+        JobNode.noteAttempt(memory, job, attempt);
+        long slot = table.slotOf(job);
+        table.announce(slot, deadline);
+        return grant(job, slot, attempt);
+    }
+
+    private Grant grant(long job, long slot, long attempt) {
+        return new Grant(rank, pool.token(), slot, order(job), attempt, JobNode.bytes(memory, job));
+    }
+
+    private boolean change(Guard guard, long job, Grant grant, long leaseMillis) {
+        while (true) {
+            long state = memory.getLongVolatile(job + JobNode.STATE);
+            long former = JobNode.deadline(state);
+            if (former == JobNode.DONE) {
+                count(guard, job);
+                return false;
+            }
+            if (former == JobNode.RELEASED || JobNode.attempt(memory, job, state) != grant.attempt()) {
+                return false;
+            }
+            long deadline = deadlineAfter(leaseMillis);
+            if (memory.compareAndSetLong(job + JobNode.STATE, state, JobNode.state(deadline, grant.attempt()))) {
+                if (deadline == JobNode.DONE) {
+                    count(guard, job);
+                } else {
+                    table.announce(grant.slot(), deadline);
+                }
+                if (deadline < former) {
+                    bells.ring(bell);
+                }
+                return true;
+            }
+        }
+    }
+
+    private long deadlineAfter(long leaseMillis) {
+        if (leaseMillis == ACKNOWLEDGE) {
+            return JobNode.DONE;
+        }
+        return leaseMillis == RELEASE ? JobNode.RELEASED : PartitionTime.deadline(time.now(), leaseMillis);
+    }
+
+    /** Counts a protected job that has been acknowledged, and takes it out of the table, unless another caller has. */
+    private void count(Guard guard, long job) {
+        while (true) {
+            long count = settledCount(guard);
+            if ((memory.getLongVolatile(job + JobNode.MARKS) & JobNode.COUNTED) != 0) {
+                // It may have been marked since the count was read, by a caller that has yet to empty its slot.
+                settledCount(guard);
+                return;
+            }
+            long tally = memory.getLongVolatile(job + JobNode.TALLY);
+            if ((tally >= count || memory.compareAndSetLong(job + JobNode.TALLY, tally, count))
+                    && memory.compareAndSetLong(acknowledged, WorkRoot.settled(count), WorkRoot.counting(job))) {
+                settle(guard, job);
+                return;
+            }
+        }
+    }
+
+    /** Returns how many acknowledgements had been counted at one moment during the call, finishing any that it meets. */
+    private long settledCount(Guard guard) {
+        while (true) {
+            long word = memory.getLongVolatile(acknowledged);
+            if (!WorkRoot.isCounting(word)) {
+                return WorkRoot.content(word);
+            }
+            guard.protect(COUNTING_HAZARD, WorkRoot.content(word));
+            if (memory.getLongVolatile(acknowledged) == word) {
+                settle(guard, WorkRoot.content(word));
+            }
+        }
+    }
+
+    /** Finishes the counting of a protected job. Does no harm if repeated. */
+    private void settle(Guard guard, long job) {
+        memory.getAndBitwiseOrLong(job + JobNode.MARKS, JobNode.COUNTED);
+        table.vacate(job);
+        long count = memory.getLongVolatile(job + JobNode.TALLY) + 1;
+        if (memory.compareAndSetLong(acknowledged, WorkRoot.counting(job), WorkRoot.settled(count))) {
+            letGo(guard, job, JobNode.SETTLED);
+        }
+    }
+
+    private void letGo(Guard guard, long job, long mark) {
+        if ((memory.getAndBitwiseOrLong(job + JobNode.MARKS, mark) & (JobNode.PASSED | JobNode.SETTLED)) != 0) {
+            guard.retire(job);
+        }
+    }
+
+    /** Returns a protected job that was the tail and the last at one moment during the call. */
+    private long protectLast(Guard guard) {
+        while (true) {
+            long node = protect(guard, tail);
+            long next = link(node);
+            if (next == 0) {
+                return node;
+            }
+            advance(tail, node, next);
+        }
+    }
+
+    /** Protects the successor of what was the head, and tells whether that came in time. */
+    private boolean protectFirst(Guard guard, long before, long job) {
+        guard.protect(JOB_HAZARD, job);
+        return memory.getLongVolatile(head) == wordFor(before);
+    }
+
+    /** Returns the job that the head or the tail names, protected. */
+    private long protect(Guard guard, long end) {
+        while (true) {
+            long word = memory.getLongVolatile(end);
+            guard.protect(END_HAZARD, word);
+            if (memory.getLongVolatile(end) == word) {
+                return word == 0 ? sentinel : word;
+            }
+        }
+    }
+
+    private boolean advance(long end, long from, long to) {
+        return memory.compareAndSetLong(end, wordFor(from), to);
+    }
+
+    private long wordFor(long node) {
+        return node == sentinel ? 0 : node;
+    }
+
+    private long link(long node) {
+        return memory.getLongVolatile(node + JobNode.LINK);
+    }
+
+    private long order(long node) {
+        return memory.getLongPlain(node + JobNode.ORDER);
+    }
+}

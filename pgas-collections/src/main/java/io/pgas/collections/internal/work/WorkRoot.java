@@ -1,0 +1,49 @@
+package io.pgas.collections.internal.work;
+
+/**
+ * The stored form of the root of a work queue's partition. All zero is an empty one.
+ *
+ * <pre>
+ *   0  the sentinel   a job's link and order
+ *  16  clock offset   what turns the host's clock into the partition's time
+ *  24  latest time    the highest that anybody has read
+ *  32  extra pages    how many pages the table has beyond the first
+ *  40  tickets        numbers the revisions of bounds
+ * 128  head           the job before the first unclaimed one, or the one before that; 0 for the sentinel
+ * 256  tail           the last job or the one before it; 0 for the sentinel
+ * 264  room           an order up to which the table is known to be large enough
+ * 384  acknowledged   settled:  count:63 | 0        counting:  the job's address:63 | 1
+ * 512  the first page of the {@link ClaimTable}
+ * </pre>
+ */
+final class WorkRoot {
+    static final int SENTINEL = 0;
+    static final int CLOCK_OFFSET = 16;
+    static final int LATEST_TIME = 24;
+    static final int EXTRA_PAGES = 32;
+    static final int TICKETS = 40;
+    static final int HEAD = 128;
+    static final int TAIL = 256;
+    static final int ROOM = 264;
+    static final int ACKNOWLEDGED = 384;
+    static final int FIRST_PAGE = 512;
+
+    private WorkRoot() {}
+
+    static long settled(long count) {
+        return count << 1;
+    }
+
+    static long counting(long job) {
+        return job << 1 | 1;
+    }
+
+    static boolean isCounting(long acknowledged) {
+        return (acknowledged & 1) != 0;
+    }
+
+    /** Returns the count of a settled word, or the job of one that is counting. */
+    static long content(long acknowledged) {
+        return acknowledged >>> 1;
+    }
+}

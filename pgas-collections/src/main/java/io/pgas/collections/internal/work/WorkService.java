@@ -1,0 +1,107 @@
+package io.pgas.collections.internal.work;
+
+import io.pgas.collections.internal.Wire;
+import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.work.Jobs.Outlook;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceProvider;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a work queue's operations for callers that cannot map the heap.
+ *
+ * <pre>
+ * request   the pool's token:8 | operation:1 | arguments
+ *
+ * operation  arguments                                      reply
+ * SUBMIT     the job                                        nothing
+ * CLAIM      lease:8                                        nothing, or slot:8 | order:8 | attempt:8 | the job
+ * CHANGE     slot:8 | order:8 | attempt:8 | lease:8         whether the claim stood:8
+ * SIZE                                                      size:8
+ * ARM                                                       bell:4 | ticket:4 | milliseconds:8
+ * </pre>
+ */
+public final class WorkService implements ServiceProvider {
+    static final int ID = 48;
+    static final int CLAIM_BYTES = 3 * Long.BYTES;
+
+    private static final Operation[] OPERATIONS = Operation.values();
+    private static final byte[] NO_JOB = {};
+
+    /** The order is part of the wire format. */
+    enum Operation {
+        SUBMIT,
+        CLAIM,
+        CHANGE,
+        SIZE,
+        ARM
+    }
+
+    /** For {@link java.util.ServiceLoader}. */
+    public WorkService() {}
+
+    @Override
+    public int id() {
+        return ID;
+    }
+
+    @Override
+    public Service create(Heap heap) {
+        Pools pools = Pools.of(heap);
+        return request -> {
+            long token = Wire.getLong(request);
+            Jobs jobs = new LeasedJobs(pools.open(token, Kind.WORK_QUEUE.poolKind()), heap);
+            return serve(jobs, heap.rank(), token, request);
+        };
+    }
+
+    static ByteBuffer putClaim(ByteBuffer into, Grant grant) {
+        return into.putLong(grant.slot()).putLong(grant.order()).putLong(grant.attempt());
+    }
+
+    private static ByteBuffer serve(Jobs jobs, int rank, long token, ByteBuffer request) {
+        return switch (Wire.getConstant(request, OPERATIONS)) {
+            case SUBMIT -> {
+                jobs.submit(Batches.get(request));
+                yield Wire.allocate(0);
+            }
+            case CLAIM -> reply(jobs.claim(getLease(request, 1)));
+            case CHANGE -> {
+                Grant grant =
+                        new Grant(rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
+                yield reply(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
+            }
+            case SIZE -> reply(jobs.size());
+            case ARM -> {
+                Outlook outlook = jobs.arm();
+                yield Wire.allocate(2 * Integer.BYTES + Long.BYTES)
+                        .putInt(outlook.bell())
+                        .putInt(outlook.ticket())
+                        .putLong(outlook.millis())
+                        .flip();
+            }
+        };
+    }
+
+    private static long getLease(ByteBuffer request, long least) {
+        long millis = Wire.getLong(request);
+        Batches.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
+        return millis;
+    }
+
+    private static ByteBuffer reply(long value) {
+        return Wire.allocate(Long.BYTES).putLong(0, value);
+    }
+
+    private static ByteBuffer reply(@Nullable Grant grant) {
+        if (grant == null) {
+            return Wire.allocate(0);
+        }
+        ByteBuffer reply = putClaim(Wire.allocate(CLAIM_BYTES + Wire.sizeOf(grant.job())), grant);
+        return Wire.putBytes(reply, grant.job()).flip();
+    }
+}

@@ -28,7 +28,7 @@ public final class FormattedHeap implements Heap {
         this.table = new SegmentTable(memory, metadata);
         this.guards = new AccessGuards(memory, metadata);
         this.access = new SegmentAccess(header.rank(), memory, table, guards);
-        this.words = memory instanceof MappedMemory mapped ? new WordAccess(mapped, guards, access) : null;
+        this.words = memory instanceof MappedMemory mapped ? new WordAccess(mapped, table, guards, access) : null;
     }
 
     public HeapHeader header() {

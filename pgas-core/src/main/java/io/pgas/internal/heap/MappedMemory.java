@@ -8,10 +8,15 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
 import io.pgas.internal.linux.Futex;
 import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.memory.Gate;
 import io.pgas.internal.memory.Memory;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +31,22 @@ public final class MappedMemory implements Memory, AutoCloseable {
     /** From this size on, free space is looked at first: the kernel would fill the file system before it gave up. */
     private static final long LARGE_RESERVATION = 16 << 20;
 
+    private static final long GATE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long GATE_RETRY_NANOS = 20_000;
+
     private final SharedFile file;
     private final MemorySegment mapping;
     private final long visitor;
+    private final GuardedMemory guarded;
+
+    // Guarded by the list's monitor.
+    private final List<Gate> gates = new ArrayList<>();
+    private boolean closing;
 
     MappedMemory(SharedFile file, long bytes) throws IOException {
         this.file = file;
         this.mapping = file.map(bytes);
+        this.guarded = new GuardedMemory(this);
         this.visitor = getAndAddLong(HeapHeader.LAST_VISITOR, 1) + 1;
         if (!file.tryLock(visitor)) {
             throw new IOException(file.path() + " is locked by a program other than pgas");
@@ -236,12 +250,44 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     @Override
+    public Memory guardedBy(Gate gate) {
+        synchronized (gates) {
+            gates.add(gate);
+            // Nobody waits for a gate that comes too late.
+            return closing ? this : guarded;
+        }
+    }
+
+    /** Lets guarded operations finish first. If one never does, the heap stays mapped for it. */
+    @Override
     public void close() {
+        synchronized (gates) {
+            if (!closing) {
+                closing = true;
+                if (!shutGates()) {
+                    file.holdMappings();
+                }
+                guarded.refuseAll();
+            }
+        }
         file.close();
     }
 
     SharedFile file() {
         return file;
+    }
+
+    private boolean shutGates() {
+        long start = System.nanoTime();
+        for (Gate gate : gates) {
+            while (!gate.shut()) {
+                if (System.nanoTime() - start > GATE_PATIENCE_NANOS) {
+                    return false;
+                }
+                LockSupport.parkNanos(GATE_RETRY_NANOS);
+            }
+        }
+        return true;
     }
 
     /** Counts bytes against the limit and returns how many were reserved before. */

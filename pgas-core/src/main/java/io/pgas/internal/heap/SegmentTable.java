@@ -16,8 +16,9 @@ import io.pgas.internal.memory.Memory;
  */
 final class SegmentTable {
     private static final int CHUNKS = 32;
+    static final int DIRECTORY_WORDS = 32 * CHUNKS;
     private static final int FIRST_CHUNK_SHIFT = 8;
-    private static final int ENTRY_BYTES = 16;
+    static final int ENTRY_BYTES = 16;
     static final int BASE = 8;
     private static final int GENERATION_SHIFT = 40;
     private static final long LIVE = Long.MIN_VALUE;
@@ -111,15 +112,19 @@ final class SegmentTable {
         return memory.getLongPlain(entry + BASE);
     }
 
-    static long entryIn(long chunk, long slot) {
+    private static long entryIn(long chunk, long slot) {
         long index = slot + (1 << FIRST_CHUNK_SHIFT);
         return chunk + (index - Long.highestOneBit(index)) * ENTRY_BYTES;
     }
 
-    /** Returns the address of the word that holds the address of a slot's chunk. */
-    static long chunkLink(int width, long slot) {
+    /** Returns where in the directory a slot's chunk is named: below {@link #DIRECTORY_WORDS}. */
+    static int chunkIndex(int width, long slot) {
         long index = slot + (1 << FIRST_CHUNK_SHIFT);
         int chunk = Long.SIZE - 1 - Long.numberOfLeadingZeros(index) - FIRST_CHUNK_SHIFT;
-        return HeapHeader.TABLE_DIRECTORY + ((width - PointerLayout.MIN_WIDTH + 1L) * CHUNKS + chunk) * Long.BYTES;
+        return (width - PointerLayout.MIN_WIDTH + 1) * CHUNKS + chunk;
+    }
+
+    private static long chunkLink(int width, long slot) {
+        return HeapHeader.TABLE_DIRECTORY + (long) chunkIndex(width, slot) * Long.BYTES;
     }
 }

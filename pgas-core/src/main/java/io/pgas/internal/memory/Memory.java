@@ -60,6 +60,17 @@ public interface Memory {
     /** Compares with plain reads. */
     boolean matches(long address, byte[] bytes, int offset, int length);
 
+    /** Says that up to {@code length} bytes from a readable word on are about to be read. The rest need not be readable. */
+    default void prefetch(long address, int length) {}
+
+    /**
+     * Returns a view of the same memory that may be faster, for threads that have passed {@code gate} and not left it. The
+     * memory is not unmapped until the gate is shut and they have left.
+     */
+    default Memory guardedBy(Gate gate) {
+        return this;
+    }
+
     /** Clears with plain writes. */
     void zero(long address, long length);
 

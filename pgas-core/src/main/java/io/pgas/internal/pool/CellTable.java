@@ -22,6 +22,9 @@ final class CellTable {
     private final int cellShift;
     private final int capacity;
 
+    /** The pages of states that this process has looked up. They never move, so races are harmless. */
+    private final long[] statePages = new long[Directory.CELLS.capacity];
+
     CellTable(Memory memory, Zone zone, RootPage root, PoolGeometry geometry) {
         this.memory = memory;
         this.root = root;
@@ -56,7 +59,13 @@ final class CellTable {
     }
 
     long stateAddress(int cell) {
-        return root.page(Directory.CELLS, cell / CELLS_PER_PAGE) + (long) (cell % CELLS_PER_PAGE) * Long.BYTES;
+        int index = cell / CELLS_PER_PAGE;
+        long page = statePages[index];
+        if (page == 0) {
+            page = root.page(Directory.CELLS, index);
+            statePages[index] = page;
+        }
+        return page + (long) (cell % CELLS_PER_PAGE) * Long.BYTES;
     }
 
     long state(int cell) {

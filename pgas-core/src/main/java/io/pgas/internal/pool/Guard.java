@@ -58,9 +58,9 @@ public final class Guard implements AutoCloseable {
     private long[] seenHazards = new long[HAZARDS];
     private @Nullable Object scratch;
 
-    Guard(Pools pools, Memory memory, long record, int retireBatch) {
+    Guard(Pools pools, long record, int retireBatch) {
         this.pools = pools;
-        this.memory = memory;
+        this.memory = pools.guarded;
         this.record = record;
         this.retireBatch = retireBatch;
     }
@@ -97,7 +97,7 @@ public final class Guard implements AutoCloseable {
         if (top >= 0) {
             long entry = memory.getLongPlain(GuardRecord.reusable(record, top));
             long block = GuardRecord.blockOf(entry);
-            if (GuardRecord.serialOf(entry) == serial && pools.slabs.sizeClassOf(block) == sizeClass) {
+            if (GuardRecord.serialOf(entry) == serial && sizeClassOf(block) == sizeClass) {
                 memory.putLongRelease(record + GuardRecord.REUSABLE_COUNT, top);
                 return block;
             }
@@ -122,7 +122,7 @@ public final class Guard implements AutoCloseable {
         }
         memory.putLongPlain(GuardRecord.retired(record, count), GuardRecord.entry(serial, block));
         memory.putLongRelease(record + GuardRecord.RETIRED_COUNT, count + 1);
-        if (count + 1 >= retireBatch || pools.slabs.sizeClassOf(block) > LARGEST_KEPT_CLASS) {
+        if (count + 1 >= retireBatch || sizeClassOf(block) > LARGEST_KEPT_CLASS) {
             scanOnClose = true;
         }
     }
@@ -140,15 +140,22 @@ public final class Guard implements AutoCloseable {
     @Override
     public void close() {
         Pool left = pinned();
-        if (scanOnClose || memory.getLongVolatile(record + GuardRecord.HANDED_OVER) != 0) {
-            scanOnClose = false;
-            clearHazards();
-            passOnHandOvers();
-            scan();
+        try {
+            if (scanOnClose || memory.getLongVolatile(record + GuardRecord.HANDED_OVER) != 0) {
+                scanBeforeLeaving();
+            }
+        } finally {
+            release();
         }
-        release();
-        if (!left.isLive()) {
-            pools.reclaim(left.cell);
+        try {
+            if (!left.isLive()) {
+                pools.reclaim(left.cell);
+            }
+        } catch (IllegalStateException unmapped) {
+            // The release has let this process close the heap. The operation itself is whole, so it must not fail.
+            if (!pools.guards.isShut()) {
+                throw unmapped;
+            }
         }
     }
 
@@ -181,6 +188,27 @@ public final class Guard implements AutoCloseable {
         memory.putLongRelease(record + GuardRecord.CLAIM, 0);
     }
 
+    private void scanBeforeLeaving() {
+        scanOnClose = false;
+        clearHazards();
+        passOnHandOvers();
+        scan();
+    }
+
+    /** Returns the size class of a block that is in use. */
+    private int sizeClassOf(long block) {
+        return CellState.sizeClass(slabState(block));
+    }
+
+    private boolean mayKeep(long block) {
+        long state = slabState(block);
+        return CellState.sizeClass(state) <= LARGEST_KEPT_CLASS && (state & CellState.SEALED) == 0;
+    }
+
+    private long slabState(long block) {
+        return memory.getLongVolatile(pools.cells.stateAddress(pools.cells.cellOf(block)));
+    }
+
     private long allocateFromSlab(int sizeClass) {
         int poolCell = pinned().cell;
         try {
@@ -210,9 +238,7 @@ public final class Guard implements AutoCloseable {
             long block = GuardRecord.blockOf(entry);
             if (wasSeen(block, hazards)) {
                 handOver(entry);
-            } else if (GuardRecord.serialOf(entry) == serial
-                    && pools.slabs.sizeClassOf(block) <= LARGEST_KEPT_CLASS
-                    && !pools.slabs.isSealed(block)) {
+            } else if (GuardRecord.serialOf(entry) == serial && mayKeep(block)) {
                 memory.putLongPlain(GuardRecord.reusable(record, kept), entry);
                 memory.putLongRelease(record + GuardRecord.REUSABLE_COUNT, ++kept);
             } else {
@@ -224,7 +250,7 @@ public final class Guard implements AutoCloseable {
     private int collectHazards() {
         int count = 0;
         for (Guard guard : pools.guards.all()) {
-            if (pools.guards.isClaimed(guard)) {
+            if (memory.getLongVolatile(guard.record + GuardRecord.CLAIM) != 0) {
                 if (count == seenHazards.length) {
                     seenHazards = Arrays.copyOf(seenHazards, 2 * count);
                 }

@@ -31,6 +31,8 @@ final class GuardTable {
     /** A prefix of the heap's guards. */
     private volatile Guard[] known = new Guard[0];
 
+    private volatile boolean isShut;
+
     GuardTable(Memory memory, RootPage root, PoolGeometry geometry, LongFunction<Guard> guardAt) {
         this.memory = memory;
         this.root = root;
@@ -52,7 +54,7 @@ final class GuardTable {
         int stripe = (int) Thread.currentThread().threadId() & (HINTS - 1);
         Guard[] guards = known;
         int hint = hints[stripe];
-        if (hint < guards.length && memory.compareAndSetLong(guards[hint].record + GuardRecord.CLAIM, 0, claim)) {
+        if (hint < guards.length && take(guards[hint], 0, claim)) {
             return guards[hint];
         }
         return claimAnother(claim, stripe);
@@ -61,8 +63,22 @@ final class GuardTable {
     /** Claims a guard, without a pin, if it is idle or its holder has died. */
     boolean claimUnused(Guard guard) {
         long found = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
-        return (found == 0 || isAbandoned(found))
-                && memory.compareAndSetLong(guard.record + GuardRecord.CLAIM, found, GuardRecord.claim(visitor, 0));
+        return (found == 0 || isAbandoned(found)) && take(guard, found, GuardRecord.claim(visitor, 0));
+    }
+
+    /** Refuses this process's later claims, and tells whether it holds no guard any more. */
+    boolean shut() {
+        isShut = true;
+        for (Guard guard : all()) {
+            if (GuardRecord.visitorOf(memory.getLongVolatile(guard.record + GuardRecord.CLAIM)) == visitor) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    boolean isShut() {
+        return isShut;
     }
 
     /** Returns every guard that was claimed before this call, and the idle ones. */
@@ -149,6 +165,18 @@ final class GuardTable {
         return entry;
     }
 
+    /** The claim precedes the reading of the flag, and {@link #shut} does the reverse, so one sees the other. */
+    private boolean take(Guard guard, long expected, long claim) {
+        if (!memory.compareAndSetLong(guard.record + GuardRecord.CLAIM, expected, claim)) {
+            return false;
+        }
+        if (isShut) {
+            memory.putLongRelease(guard.record + GuardRecord.CLAIM, expected);
+            throw new IllegalStateException("this process has closed the heap; join again to go on");
+        }
+        return true;
+    }
+
     private Guard claimAnother(long claim, int stripe) {
         for (int waits = 0; ; ) {
             Guard[] guards = all();
@@ -156,8 +184,7 @@ final class GuardTable {
             int start = Math.floorMod(visitor * 5 + stripe, Math.max(1, guards.length));
             for (int step = 0; step < guards.length; step++) {
                 int index = (start + step) % guards.length;
-                if (!isClaimed(guards[index])
-                        && memory.compareAndSetLong(guards[index].record + GuardRecord.CLAIM, 0, claim)) {
+                if (!isClaimed(guards[index]) && take(guards[index], 0, claim)) {
                     hints[stripe] = index;
                     return guards[index];
                 }

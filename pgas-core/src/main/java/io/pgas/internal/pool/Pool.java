@@ -69,8 +69,9 @@ public final class Pool {
         return new IllegalStateException("this structure has been destroyed; open its name again to make a new one");
     }
 
+    /** Returns the heap's memory, to be touched only while holding a guard. */
     public Memory memory() {
-        return memory;
+        return pools.guarded;
     }
 
     /** Returns the nonzero word by which any process can {@linkplain Pools#open open} this pool. */
@@ -109,7 +110,7 @@ public final class Pool {
     /** Pins the pool, or returns null if it has been destroyed. */
     public @Nullable Guard tryEnter() {
         Guard guard = pools.guards.claim(GuardRecord.pin(cell));
-        if (isLive()) {
+        if (pools.guarded.getLongVolatile(stateAddress) == CellState.live(token)) {
             guard.open(this);
             return guard;
         }

@@ -25,6 +25,9 @@ public final class Pools {
     final Memory memory;
     final RootPage root;
 
+    /** The heap's memory for those who hold a guard. */
+    final Memory guarded;
+
     /** Differs between heaps, so that a token for a heap that was lost names nothing in the one that replaces it. */
     private final long firstSerial;
 
@@ -42,8 +45,8 @@ public final class Pools {
         this.memory = memory;
         this.root = new RootPage(memory, zone, geometry);
         this.cells = new CellTable(memory, zone, root, geometry);
-        this.guards = new GuardTable(
-                memory, root, geometry, record -> new Guard(this, memory, record, geometry.retireBatch()));
+        this.guards = new GuardTable(memory, root, geometry, record -> new Guard(this, record, geometry.retireBatch()));
+        this.guarded = memory.guardedBy(guards::shut);
         this.slabs = new Slabs(memory, cells, guards, geometry);
     }
 

@@ -140,16 +140,6 @@ final class Slabs {
         return offset >= 0 && offset % blockBytes(state) == 0 && offset / blockBytes(state) < capacity(state);
     }
 
-    /** Returns the size class of a block that is in use. */
-    int sizeClassOf(long block) {
-        return CellState.sizeClass(cells.state(cells.cellOf(block)));
-    }
-
-    /** Tells whether a block that is in use lies in a slab that a {@link Sweep} has sealed. */
-    boolean isSealed(long block) {
-        return (cells.state(cells.cellOf(block)) & CellState.SEALED) != 0;
-    }
-
     /** Reads the bitmap of a slab that the caller keeps in place. */
     BitSet bitmap(int cell, long state) {
         long[] words = new long[Math.ceilDiv(capacity(state), Long.SIZE)];

@@ -112,6 +112,10 @@ final class Cursor {
             guard.protect(slot, node);
             long again = memory.getLongVolatile(wordAddress);
             if (again == word) {
+                if (Links.mayHaveHash(word, limit)) {
+                    // Overlaps the cache misses of the whole node, guessing that it is as long as the last one.
+                    memory.prefetch(node, Nodes.bytes(lengths));
+                }
                 nodeWord = memory.getLongVolatile(node);
                 if (!Links.isMarked(nodeWord)) {
                     lengths = Nodes.lengths(memory, node);

@@ -64,6 +64,11 @@ final class Links {
         return word & (leadsToBucket(word) ? POSITION : PREFIX);
     }
 
+    /** Tells whether the node to which a word leads may have that hash. */
+    static boolean mayHaveHash(long word, long hash) {
+        return ((word ^ hash) & PREFIX) == 0;
+    }
+
     static long node(long word) {
         return (word & ~PREFIX) >>> FLAG_BITS << ALIGNMENT_BITS;
     }

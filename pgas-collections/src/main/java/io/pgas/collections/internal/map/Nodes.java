@@ -45,6 +45,10 @@ final class Nodes {
         return (int) lengths;
     }
 
+    static int bytes(long lengths) {
+        return valueOffset(keyLength(lengths)) + valueLength(lengths);
+    }
+
     static long keyAddress(long node) {
         return node + KEY;
     }

@@ -32,6 +32,10 @@
       <artifactId>pgas-collections</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>samples</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>0.16</version>

@@ -129,4 +129,24 @@ public final class Controls {
             result.r2 = SegmentRaces.detachAndTellIfWritten(Objects.requireNonNull(successor));
         }
     }
+
+    /** {@link StackRaces.SlowPopAgainstPop} with a pop that takes no guard. */
+    @Outcome(id = "7, 0|0, 7", expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "A node was freed under a pop")
+    @Slow
+    @JCStressTest
+    @State
+    public static class UnguardedPop {
+        private final OneNode stack = new OneNode();
+
+        @Actor
+        public void slow(JJ_Result result) {
+            result.r1 = stack.popSlowly(top -> new GlobalPtr(FIRST.getLong(top)));
+        }
+
+        @Actor
+        public void quick(JJ_Result result) {
+            result.r2 = stack.popAndCollect();
+        }
+    }
 }

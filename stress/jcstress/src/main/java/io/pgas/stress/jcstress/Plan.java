@@ -16,6 +16,7 @@ final class Plan {
             MapRaces.class,
             QueueRaces.class,
             ListRaces.class,
+            StackRaces.class,
             Controls.class);
 
     /** In a quick run every test takes the mapped route, and these take the own and the Aeron route and a mixture too. */

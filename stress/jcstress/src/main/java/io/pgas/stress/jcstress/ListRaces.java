@@ -6,6 +6,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -48,6 +49,36 @@ public final class ListRaces {
         @Arbiter
         public void after(LLL_Result result) {
             result.r3 = List.copyOf(list.first());
+        }
+    }
+
+    /** Each appends a run. Single appends overlap so seldom that a link written without a CAS gets past them. */
+    @Slow
+    @Outcome(id = "true, true", expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "An element was lost, repeated or out of order")
+    @JCStressTest
+    @State
+    public static class RunAgainstRun {
+        private static final List<Long> UP = LongStream.rangeClosed(1, 16).boxed().toList();
+        private static final List<Long> DOWN = UP.stream().map(value -> -value).toList();
+
+        private final Shelf.Views<GlobalList<Long>> list = LISTS.take();
+
+        @Actor
+        public void first() {
+            UP.forEach(list.first()::add);
+        }
+
+        @Actor
+        public void second() {
+            DOWN.forEach(list.second()::add);
+        }
+
+        @Arbiter
+        public void after(LL_Result result) {
+            List<Long> all = List.copyOf(list.first());
+            result.r1 = all.stream().filter(value -> value > 0).toList().equals(UP);
+            result.r2 = all.stream().filter(value -> value < 0).toList().equals(DOWN);
         }
     }
 

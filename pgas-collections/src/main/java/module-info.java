@@ -17,5 +17,6 @@ module io.pgas.collections {
             io.pgas.collections.internal.map.MapServiceProvider,
             io.pgas.collections.internal.queue.QueueService,
             io.pgas.collections.internal.work.WorkService,
+            io.pgas.collections.internal.sweep.SweepService,
             io.pgas.collections.internal.names.CatalogService;
 }

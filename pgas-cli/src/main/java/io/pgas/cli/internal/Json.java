@@ -1,10 +1,16 @@
 package io.pgas.cli.internal;
 
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** What the commands' reports in JSON share. */
 public final class Json {
     private Json() {}
+
+    /** Returns an array that is a member of the outermost object, with an item on each line. */
+    public static String array(List<String> items) {
+        return items.isEmpty() ? "[]" : "[\n    " + String.join(",\n    ", items) + "\n  ]";
+    }
 
     /** Returns a text as a JSON string, in ASCII whatever the terminal's encoding. */
     public static String quote(String text) {

@@ -6,6 +6,7 @@ import io.pgas.cli.internal.program.Resources;
 import io.pgas.cli.internal.service.CleanCommand;
 import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
+import io.pgas.cli.internal.service.SweepCommand;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             ExecCommand.class,
             ServeCommand.class,
             StatusCommand.class,
+            SweepCommand.class,
             CleanCommand.class,
             ClasspathCommand.class,
             DoctorCommand.class,

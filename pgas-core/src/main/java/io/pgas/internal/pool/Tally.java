@@ -10,7 +10,7 @@ import java.util.Set;
 public final class Tally {
     /** The order is part of the wire format. */
     public enum Item {
-        /** The size of the blocks, slabs, pages and pools below. */
+        /** The size of the blocks, slabs and pools below. */
         BYTES,
         BLOCKS,
         /** Slabs and pages of bookkeeping that were left half reserved or half released. */
@@ -28,6 +28,11 @@ public final class Tally {
 
     public void add(Item item, long amount) {
         amounts.merge(item, amount, Long::sum);
+    }
+
+    public void addAll(Tally other) {
+        other.amounts.forEach(this::add);
+        obstacles.addAll(other.obstacles);
     }
 
     public long get(Item item) {

@@ -1,11 +1,15 @@
 package io.pgas.cli.internal.service;
 
-import io.pgas.Pgas;
 import io.pgas.PgasException;
+import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.pool.Tally;
+import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -39,7 +43,8 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Pgas pgas = Startup.join(settings());
+        Settings settings = settings();
+        RunningRank pgas = Startup.join(settings);
         Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(() -> {
             pgas.close();
             // Being told to stop is how this command succeeds.
@@ -47,8 +52,22 @@ public final class ServeCommand implements Callable<Integer> {
         }));
         System.out.println("joined as " + pgas);
         pgas.addMembershipListener(System.out::println);
+        sweepAfterRestart(pgas, settings.timeout());
         new CountDownLatch(1).await();
         return 0;
+    }
+
+    /** The last incarnation may have been killed. Other threads serve meanwhile, and go on whatever happens here. */
+    private static void sweepAfterRestart(RunningRank pgas, Duration patience) {
+        try {
+            if (pgas.route(pgas.rank()).heap() instanceof FormattedHeap heap && heap.incarnation() > 1) {
+                Tally tally = HeapSweep.run(heap, patience);
+                System.out.println("swept the heap and recovered " + Tables.bytes(tally.get(Tally.Item.BYTES)));
+                tally.obstacles().forEach(obstacle -> System.out.println("the sweep was incomplete: " + obstacle));
+            }
+        } catch (RuntimeException failure) {
+            System.out.println("the heap was not swept: " + failure.getMessage());
+        }
     }
 
     private Settings settings() {

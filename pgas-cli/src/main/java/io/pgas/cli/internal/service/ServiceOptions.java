@@ -1,7 +1,14 @@
 package io.pgas.cli.internal.service;
 
+import io.pgas.PgasException;
 import io.pgas.internal.config.Setting;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.config.SettingsParser;
+import io.pgas.internal.host.StoredServices;
+import io.pgas.internal.runtime.Startup;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -38,5 +45,32 @@ final class ServiceOptions {
         if (option != null) {
             environment.put(variable, option);
         }
+    }
+
+    /** Turns the settings of a rank, beside which a command is often run, into those of a client on the same host. */
+    Settings client(String timeout) {
+        Map<Setting, String> values = Setting.fromEnvironment(environment());
+        values.put(Setting.RANK, "client");
+        values.put(Setting.TIMEOUT, timeout);
+        values.put(Setting.JMX, "false");
+        values.remove(Setting.MODE);
+        for (Setting address : List.of(Setting.BIND, Setting.ADVERTISE)) {
+            values.computeIfPresent(address, (_, text) -> text.replaceFirst(":\\d+$", ""));
+        }
+        if (!values.containsKey(Setting.CLUSTER) && !values.containsKey(Setting.SEEDS)) {
+            values.put(Setting.CLUSTER, onlyService(Startup.base(SettingsParser.parse(values))));
+        }
+        return SettingsParser.parse(values);
+    }
+
+    private static String onlyService(Path directory) {
+        List<String> names = StoredServices.names(directory);
+        if (names.size() == 1 || names.contains("default")) {
+            return names.size() == 1 ? names.getFirst() : "default";
+        }
+        throw new PgasException(
+                names.isEmpty()
+                        ? directory + " holds no service; give --dir, or --cluster and --seeds"
+                        : directory + " holds the services " + names + "; choose one with --cluster");
     }
 }

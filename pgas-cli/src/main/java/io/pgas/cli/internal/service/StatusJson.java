@@ -1,10 +1,10 @@
 package io.pgas.cli.internal.service;
 
+import static io.pgas.cli.internal.Json.array;
 import static io.pgas.cli.internal.Json.quote;
 
 import io.pgas.cli.internal.Json;
 import io.pgas.collections.internal.names.Descriptor;
-import java.util.List;
 
 /** The status for programs, in the form that docs/operating.md gives. */
 final class StatusJson {
@@ -46,9 +46,5 @@ final class StatusJson {
 
     private static String quoteIfAny(String text) {
         return text.isEmpty() ? "null" : quote(text);
-    }
-
-    private static String array(List<String> items) {
-        return items.isEmpty() ? "[]" : "[\n    " + String.join(",\n    ", items) + "\n  ]";
     }
 }

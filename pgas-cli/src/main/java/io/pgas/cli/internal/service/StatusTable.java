@@ -1,14 +1,14 @@
 package io.pgas.cli.internal.service;
 
-import java.util.Arrays;
+import static io.pgas.cli.internal.service.Tables.append;
+import static io.pgas.cli.internal.service.Tables.bytes;
+import static io.pgas.cli.internal.service.Tables.printable;
+
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 
 /** The status for people. */
 final class StatusTable {
     private static final String UNKNOWN = "-";
-    private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 
     private StatusTable() {}
 
@@ -52,33 +52,5 @@ final class StatusTable {
                 structure.descriptor().kind().toString(),
                 ranks.getFirst() + (ranks.size() == 1 ? "" : "-" + ranks.getLast()),
                 bytes(structure.reservedBytes()));
-    }
-
-    private static void append(StringBuilder text, List<String> heading, Stream<List<String>> body) {
-        List<List<String>> rows = Stream.concat(Stream.of(heading), body).toList();
-        int[] widths = new int[heading.size()];
-        rows.forEach(row -> Arrays.setAll(
-                widths, column -> Math.max(widths[column], row.get(column).length())));
-        for (List<String> row : rows) {
-            for (int column = 0; column < widths.length - 1; column++) {
-                text.append(row.get(column))
-                        .repeat(' ', widths[column] - row.get(column).length() + 2);
-            }
-            text.append(row.getLast()).append('\n');
-        }
-    }
-
-    private static String bytes(long count) {
-        double amount = count / 1024.0;
-        int unit = 0;
-        for (; amount >= 1024 && unit < UNITS.size() - 1; unit++) {
-            amount /= 1024;
-        }
-        return String.format(Locale.ROOT, "%.1f %s", amount, UNITS.get(unit));
-    }
-
-    /** Keeps a name from breaking a line or steering the terminal. */
-    private static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
     }
 }

@@ -68,6 +68,11 @@ public final class Node {
         memory.putLongRelease(node + ORDER, order);
     }
 
+    /** Does the same, unless the order is no longer {@code expected}. */
+    public static boolean swapOrder(Memory memory, long node, long expected, long order) {
+        return memory.compareAndSetLong(node + ORDER, expected, order);
+    }
+
     public static byte[] element(Memory memory, long node) {
         byte[] element = new byte[(int) memory.getLongPlain(node + LENGTH)];
         memory.read(node + ELEMENT, element, 0, element.length);

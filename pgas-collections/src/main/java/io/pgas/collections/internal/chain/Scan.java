@@ -35,7 +35,8 @@ public final class Scan {
         FIND,
         REMOVE_EQUAL,
         REMOVE_ORDER,
-        REMOVE_ALL
+        REMOVE_ALL,
+        LOCATE
     }
 
     /** A node as the chain names it, and its order. */
@@ -72,6 +73,11 @@ public final class Scan {
     /** Fetches at most {@code limit} elements whose order exceeds {@code after}, and fewer if they are large. */
     public static Scan fetch(Place anchor, long after, int limit) {
         return new Scan(Goal.FETCH, limit, NOTHING, anchor, after);
+    }
+
+    /** Fetches the places of elements, without their bytes. */
+    public static Scan locate(Place anchor, int limit) {
+        return new Scan(Goal.LOCATE, limit, NOTHING, anchor, anchor.order());
     }
 
     public static Scan count(long limit) {
@@ -149,6 +155,8 @@ public final class Scan {
                 matches++;
                 if (goal == Goal.FETCH) {
                     keep(new Fetched(new Place(node, order), Node.element(memory, address)));
+                } else if (goal == Goal.LOCATE) {
+                    keep(new Fetched(new Place(node, order), NOTHING));
                 }
             }
             after = order;

@@ -34,10 +34,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No step waits, and one fails only because another caller made progress. A caller that stops between steps leaves a
  * lagging tail or a marked node, and the next caller to pass finishes either. It keeps back at most one node, made but not yet
- * linked or unlinked but not yet freed, which leaks if it dies. The {@link SlotTable} still lists such a node.
+ * linked or unlinked but not yet freed, which leaks if it dies. A {@link ListSweep} takes such a node, from the dead
+ * and the slow alike; a slow appender then makes another.
  */
 public final class LinkedChain implements Chain {
     private static final System.Logger LOG = System.getLogger(LinkedChain.class.getName());
+
+    /** In place of a pointer: a sweep took the node before it could be linked. */
+    private static final long SWEPT = 1;
 
     private final IntFunction<ListPart> parts;
     private final int home;
@@ -59,18 +63,7 @@ public final class LinkedChain implements Chain {
     }
 
     public void append(byte[] element) {
-        ListPart ownPart = parts.apply(own);
-        Tip tip = lastTip;
-        if (tip == null || rankOf(tip.node()) != own) {
-            tip = parts.apply(home).advanceTail(Scan.HEAD, Scan.HEAD);
-        }
-        long node = ownPart.create(element, tip.order());
-        long last = link(ownPart, node, tip);
-        try {
-            lastTip = parts.apply(home).advanceTail(last, node);
-        } catch (RankUnavailableException lost) {
-            leaveToOthers(lost);
-        }
+        appendNode(element);
     }
 
     public void appendAll(List<byte[]> elements) {
@@ -99,7 +92,36 @@ public final class LinkedChain implements Chain {
         }
     }
 
-    /** Links a new node at the end, and returns the node before it. */
+    /** Gives the last node a successor, without changing the contents. */
+    void appendRemoved() {
+        appendNode(null);
+    }
+
+    Tip tip() {
+        return parts.apply(home).advanceTail(Scan.HEAD, Scan.HEAD);
+    }
+
+    private void appendNode(byte @Nullable [] element) {
+        ListPart ownPart = parts.apply(own);
+        Tip tip = lastTip;
+        long node;
+        long last;
+        do {
+            if (tip == null || rankOf(tip.node()) != own) {
+                tip = tip();
+            }
+            node = element == null ? ownPart.createRemoved(tip.order()) : ownPart.create(element, tip.order());
+            last = link(ownPart, node, tip);
+            tip = null;
+        } while (last == SWEPT);
+        try {
+            lastTip = parts.apply(home).advanceTail(last, node);
+        } catch (RankUnavailableException lost) {
+            leaveToOthers(lost);
+        }
+    }
+
+    /** Links a new node at the end, and returns the node before it, or {@link #SWEPT}. */
     private long link(ListPart ownPart, long node, Tip firstTip) {
         Tip tip = firstTip;
         boolean inDoubt = false;
@@ -113,7 +135,9 @@ public final class LinkedChain implements Chain {
                 }
                 inDoubt = false;
                 tip = parts.apply(home).advanceTail(tip.node(), successor == ListPart.GONE ? tip.node() : successor);
-                ownPart.reorder(node, tip.order());
+                if (!ownPart.reorder(node, tip.order())) {
+                    return SWEPT;
+                }
             }
         } catch (RankUnavailableException lost) {
             if (lost.rank() != own && (!inDoubt || lost.outcome() == RankUnavailableException.Outcome.NOT_APPLIED)) {

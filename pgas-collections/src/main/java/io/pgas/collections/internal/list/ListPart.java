@@ -1,6 +1,8 @@
 package io.pgas.collections.internal.list;
 
 import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.chain.Scan.Place;
+import java.util.List;
 
 /**
  * The steps that {@link LinkedChain} takes on one rank's share of a list. Each touches that heap alone, checks the pointers
@@ -13,11 +15,17 @@ public interface ListPart {
     /** A value of the tail, and an order that is higher than that node's. */
     record Tip(long node, long order) {}
 
+    /** The nodes in a range of slots, linked or not, and the slot after that range, or 0 at the end. */
+    record Census(List<Place> nodes, int next) {}
+
     /** Makes a node that nothing links to, and returns its pointer. */
     long create(byte[] element, long order);
 
-    /** Changes the order of a node that is not yet linked. */
-    void reorder(long node, long order);
+    /** Makes a node that nothing links to and that is already removed, so that linking it changes no contents. */
+    long createRemoved(long order);
+
+    /** Changes the order of a node that is not yet linked. Returns false if a sweep has taken the node. */
+    boolean reorder(long node, long order);
 
     /** Links {@code node} behind {@code last} if that has no successor. Returns its successor now, or {@link #GONE}. */
     long append(long last, long node);
@@ -33,4 +41,10 @@ public interface ListPart {
 
     /** Walks from the scan's next node for as long as the nodes are on this rank and not removed. */
     void walk(Scan scan);
+
+    /** Lists the nodes in a bounded number of slots. */
+    Census census(int firstSlot);
+
+    /** Frees a node that a {@link ListSweep} has proved unlinked, unless it has gone or been given another order. */
+    boolean discard(Place place);
 }

@@ -3,6 +3,8 @@ package io.pgas.collections.internal.list;
 import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.chain.Scan.Place;
+import io.pgas.collections.internal.list.ListPart.Census;
 import io.pgas.collections.internal.list.ListPart.Tip;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.internal.heap.Heap;
@@ -18,14 +20,17 @@ import java.nio.ByteBuffer;
  * <pre>
  * request   the pool's token:8 | operation:1 | arguments
  *
- * operation     arguments                         reply
- * CREATE        order:8 | the element             node:8
- * REORDER       node:8 | order:8
- * APPEND        last:8 | node:8                   successor:8
- * ADVANCE_TAIL  from:8 | to:8                     node:8 | order:8
- * BYPASS        before:8 | node:8 | successor:8   1 or 0:8
- * FREE          node:8
- * WALK          a scan's request                  its progress
+ * operation       arguments                         reply
+ * CREATE          order:8 | the element             node:8
+ * REORDER         node:8 | order:8                  1 or 0:8
+ * APPEND          last:8 | node:8                   successor:8
+ * ADVANCE_TAIL    from:8 | to:8                     node:8 | order:8
+ * BYPASS          before:8 | node:8 | successor:8   1 or 0:8
+ * FREE            node:8
+ * WALK            a scan's request                  its progress
+ * CREATE_REMOVED  order:8                           node:8
+ * CENSUS          first slot:8                      next slot:8, then for each node: node:8 | order:8
+ * DISCARD         node:8 | order:8                  1 or 0:8
  * </pre>
  */
 public final class ListService implements ServiceProvider {
@@ -42,7 +47,10 @@ public final class ListService implements ServiceProvider {
         ADVANCE_TAIL,
         BYPASS,
         FREE,
-        WALK
+        WALK,
+        CREATE_REMOVED,
+        CENSUS,
+        DISCARD
     }
 
     /** For {@link java.util.ServiceLoader}. */
@@ -68,10 +76,7 @@ public final class ListService implements ServiceProvider {
                 long order = Wire.getLong(request);
                 yield reply(part.create(Batches.get(request), order));
             }
-            case REORDER -> {
-                part.reorder(node(request), Wire.getLong(request));
-                yield reply();
-            }
+            case REORDER -> reply(part.reorder(node(request), Wire.getLong(request)) ? 1 : 0);
             case APPEND -> reply(part.append(nodeOrHead(request), node(request)));
             case ADVANCE_TAIL -> {
                 Tip tip = part.advanceTail(nodeOrHead(request), nodeOrHead(request));
@@ -87,7 +92,21 @@ public final class ListService implements ServiceProvider {
                 part.walk(scan);
                 yield scan.progress();
             }
+            case CREATE_REMOVED -> reply(part.createRemoved(Wire.getLong(request)));
+            case CENSUS -> {
+                long firstSlot = Wire.getLong(request);
+                Batches.require(firstSlot >>> NodePointer.SLOT_BITS == 0, "a slot");
+                yield reply(part.census((int) firstSlot));
+            }
+            case DISCARD -> reply(part.discard(new Place(node(request), Wire.getLong(request))) ? 1 : 0);
         };
+    }
+
+    private static ByteBuffer reply(Census census) {
+        ByteBuffer reply =
+                Wire.allocate((1 + 2 * census.nodes().size()) * Long.BYTES).putLong(census.next());
+        census.nodes().forEach(place -> reply.putLong(place.node()).putLong(place.order()));
+        return reply.flip();
     }
 
     private static long node(ByteBuffer request) {

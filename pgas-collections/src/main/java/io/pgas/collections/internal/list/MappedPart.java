@@ -4,12 +4,18 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A list's steps on a heap that is mapped here. {@link LinkedChain} has the argument for them. */
 public final class MappedPart implements ListPart {
+    /** The order of a node that was never linked and that a sweep is about to free. */
+    private static final long CONDEMNED = -1;
+
     private final Pool pool;
     private final Memory memory;
     private final int rank;
@@ -26,22 +32,25 @@ public final class MappedPart implements ListPart {
     @Override
     public long create(byte[] element, long order) {
         try (Guard guard = pool.enter()) {
-            long address = Node.create(memory, guard, element, order);
-            try {
-                return slots.assign(guard, address);
-            } catch (OutOfGlobalMemoryException full) {
-                guard.free(address);
-                throw full;
-            }
+            return assign(guard, Node.create(memory, guard, element, order));
         }
     }
 
     @Override
-    public void reorder(long node, long order) {
+    public long createRemoved(long order) {
+        try (Guard guard = pool.enter()) {
+            long address = Node.create(memory, guard, new byte[0], order);
+            Node.mark(memory, address);
+            return assign(guard, address);
+        }
+    }
+
+    @Override
+    public boolean reorder(long node, long order) {
         try (Guard guard = pool.enter()) {
             long address = slots.protect(guard, node);
-            Batches.require(address != 0, "the node to reorder");
-            Node.setOrder(memory, address, order);
+            long old = address == 0 ? CONDEMNED : Node.order(memory, address);
+            return old != CONDEMNED && Node.swapOrder(memory, address, old, order);
         }
     }
 
@@ -98,6 +107,50 @@ public final class MappedPart implements ListPart {
                     return;
                 }
             }
+        }
+    }
+
+    @Override
+    public Census census(int firstSlot) {
+        try (Guard guard = pool.enter()) {
+            List<Place> nodes = new ArrayList<>();
+            int used = slots.used();
+            int slot = firstSlot;
+            for (; slot < used && slot - firstSlot < Batches.MAX_ELEMENTS; slot++) {
+                long node = NodePointer.of(rank, slot, ListRoot.generation(slots.word(slot)));
+                long address = slots.protect(guard, node);
+                if (address != 0) {
+                    nodes.add(new Place(node, Node.order(memory, address)));
+                }
+            }
+            return new Census(nodes, slot < used ? slot : 0);
+        }
+    }
+
+    @Override
+    public boolean discard(Place place) {
+        try (Guard guard = pool.enter()) {
+            long address = slots.protect(guard, place.node());
+            if (address == 0) {
+                return false;
+            }
+            // A node that has been linked keeps its order, which a slow walk may still read.
+            boolean lost = Node.successor(Node.link(memory, address)) == Node.END
+                    ? Node.swapOrder(memory, address, place.order(), CONDEMNED)
+                    : Node.order(memory, address) == place.order();
+            if (lost) {
+                slots.release(guard, place.node());
+            }
+            return lost;
+        }
+    }
+
+    private long assign(Guard guard, long address) {
+        try {
+            return slots.assign(guard, address);
+        } catch (OutOfGlobalMemoryException full) {
+            guard.free(address);
+            throw full;
         }
     }
 

@@ -2,9 +2,12 @@ package io.pgas.collections.internal.list;
 
 import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.list.ListService.Operation;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A list's steps on a heap that is not mapped here: its owner takes each through {@link ListService}. */
 record ShippedPart(Route route, long token) implements ListPart {
@@ -15,8 +18,13 @@ record ShippedPart(Route route, long token) implements ListPart {
     }
 
     @Override
-    public void reorder(long node, long order) {
-        call(Operation.REORDER, node, order);
+    public long createRemoved(long order) {
+        return call(Operation.CREATE_REMOVED, order).getLong();
+    }
+
+    @Override
+    public boolean reorder(long node, long order) {
+        return call(Operation.REORDER, node, order).getLong() != 0;
     }
 
     @Override
@@ -43,6 +51,22 @@ record ShippedPart(Route route, long token) implements ListPart {
     @Override
     public void walk(Scan scan) {
         scan.absorb(call(scan.putRequest(request(Operation.WALK, scan.requestBytes()))));
+    }
+
+    @Override
+    public Census census(int firstSlot) {
+        ByteBuffer reply = call(Operation.CENSUS, firstSlot);
+        int next = (int) reply.getLong();
+        List<Place> nodes = new ArrayList<>();
+        while (reply.hasRemaining()) {
+            nodes.add(new Place(reply.getLong(), reply.getLong()));
+        }
+        return new Census(nodes, next);
+    }
+
+    @Override
+    public boolean discard(Place place) {
+        return call(Operation.DISCARD, place.node(), place.order()).getLong() != 0;
     }
 
     private ByteBuffer call(Operation operation, long... words) {

@@ -92,6 +92,23 @@ public final class Structure {
                 .findOrCreate();
     }
 
+    /** Returns a handle on a structure that some rank's catalog has listed. */
+    public static Structure listed(Cluster cluster, Descriptor descriptor) {
+        return new Structure(cluster, descriptor);
+    }
+
+    /** Tells whether the part on that rank has outlived the structure, so that anybody may {@link #destroy} what is left. */
+    public boolean isRemnant(int rank) {
+        Registration part = find(rank);
+        if (part == null || !part.isOf(descriptor.id())) {
+            return false;
+        }
+        Registration original = findOriginal();
+        return original != null && original.isOf(descriptor.id())
+                ? original.stage() == Stage.DYING
+                : part.stage() == Stage.TENTATIVE;
+    }
+
     public Descriptor descriptor() {
         return descriptor;
     }

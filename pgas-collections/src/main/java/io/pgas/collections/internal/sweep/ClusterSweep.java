@@ -1,0 +1,111 @@
+package io.pgas.collections.internal.sweep;
+
+import io.pgas.PgasException;
+import io.pgas.collections.internal.list.ListSweep;
+import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.names.Descriptor;
+import io.pgas.collections.internal.names.InventoryService;
+import io.pgas.collections.internal.names.InventoryService.Part;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Tally;
+import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Route;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Sweeps a whole cluster: first what spans ranks, which is half-destroyed structures and lists, and then each heap in turn. */
+public final class ClusterSweep {
+    private final Cluster cluster;
+    private final List<Tally> tallies;
+
+    /** The parts on each rank that could be reached. */
+    private final Map<Integer, List<Part>> parts = new LinkedHashMap<>();
+
+    private ClusterSweep(Cluster cluster) {
+        this.cluster = cluster;
+        this.tallies = Stream.generate(Tally::new).limit(cluster.size()).toList();
+    }
+
+    /**
+     * Returns a tally for each rank. A failure is an obstacle in a tally, and the sweep goes on with the rest.
+     *
+     * @param patience the longest wait for a stalled operation or another sweeper
+     */
+    public static List<Tally> run(Cluster cluster, Duration patience) {
+        ClusterSweep sweep = new ClusterSweep(cluster);
+        for (int rank = 0; rank < cluster.size(); rank++) {
+            sweep.takeInventory(rank);
+        }
+        // Both need every rank, and would wait for an absent one again and again.
+        if (sweep.parts.size() == cluster.size()) {
+            Set<Descriptor> ended = sweep.destroyRemnants();
+            sweep.parts.values().stream()
+                    .flatMap(List::stream)
+                    .map(Part::descriptor)
+                    .filter(descriptor -> descriptor.kind() == Kind.LIST && !ended.contains(descriptor))
+                    .distinct()
+                    .forEach(sweep::sweepList);
+        }
+        sweep.parts.keySet().forEach(rank -> sweep.sweepHeap(rank, patience));
+        return sweep.tallies;
+    }
+
+    private void takeInventory(int rank) {
+        attempt(
+                rank,
+                "this heap, lists and half-destroyed structures were not swept",
+                () -> parts.put(rank, InventoryService.call(cluster.route(rank)).parts()));
+    }
+
+    private Set<Descriptor> destroyRemnants() {
+        Set<Descriptor> ended = new LinkedHashSet<>();
+        parts.forEach((rank, found) -> found.forEach(part ->
+                attempt(rank, part.descriptor() + " was not checked", () -> destroyIfRemnant(rank, part, ended))));
+        return ended;
+    }
+
+    private void destroyIfRemnant(int rank, Part part, Set<Descriptor> ended) {
+        Structure structure = Structure.listed(cluster, part.descriptor());
+        if (!ended.contains(part.descriptor()) && structure.isRemnant(rank)) {
+            structure.destroy();
+            ended.add(part.descriptor());
+        }
+        if (ended.contains(part.descriptor())) {
+            tallies.get(rank).add(Tally.Item.POOLS, 1);
+            tallies.get(rank).add(Tally.Item.BYTES, part.reservedBytes());
+        }
+    }
+
+    private void sweepList(Descriptor descriptor) {
+        int home = (int) descriptor.parameter();
+        Structure structure = Structure.listed(cluster, descriptor);
+        attempt(home, descriptor + " was not swept", () -> {
+            if (!ListSweep.run(new RoutedParts(cluster, structure), home, tallies)) {
+                throw new PgasException("its end could not be reached; sweep again, or destroy it if a heap was lost");
+            }
+        });
+    }
+
+    private void sweepHeap(int rank, Duration patience) {
+        attempt(rank, "this heap was not swept", () -> {
+            Route route = cluster.route(rank);
+            Heap heap = route.heap();
+            tallies.get(rank).addAll(heap == null ? SweepService.call(route, patience) : HeapSweep.run(heap, patience));
+        });
+    }
+
+    private void attempt(int rank, String consequence, Runnable step) {
+        try {
+            step.run();
+        } catch (PgasException | IllegalStateException failure) {
+            tallies.get(rank).addObstacle(consequence + ": " + failure.getMessage());
+        }
+    }
+}

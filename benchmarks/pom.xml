@@ -29,10 +29,42 @@
       <groupId>io.pgas</groupId>
       <artifactId>pgas-collections</artifactId>
     </dependency>
+    <!-- For the picocli that the pgas command puts on the class path. -->
+    <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>pgas-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.14.0</version>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
+    </dependency>
+    <!-- The peers. No other module depends on this one, so they reach no user. -->
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <version>5.7.0</version>
+    </dependency>
+    <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-map</artifactId>
+      <version>2026.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-analytics</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
     </dependency>
   </dependencies>
 
@@ -61,7 +93,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>io.pgas,io.aeron,org.agrona,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>io.pgas,io.aeron,org.agrona,org.jspecify,info.picocli</excludeGroupIds>
               <stripVersion>true</stripVersion>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>

@@ -1,4 +1,4 @@
-/** Benchmarks, each beside the baseline that its target is stated against. {@link io.pgas.benchmarks.Main} runs them. */
+/** The command behind {@code benchmarks/run}: the rows, their contestants and their targets. */
 @NullMarked
 package io.pgas.benchmarks;
 

@@ -1,0 +1,59 @@
+package io.pgas.benchmarks;
+
+import io.pgas.benchmarks.contest.AskedWork;
+import io.pgas.benchmarks.contest.Row;
+import io.pgas.benchmarks.contest.Row.Entry;
+import io.pgas.benchmarks.contest.Team;
+import io.pgas.benchmarks.contest.Work;
+import io.pgas.benchmarks.report.Target;
+import io.pgas.benchmarks.report.Unit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A row under construction. */
+final class Lineup {
+    /** The label of the first entry of most rows. */
+    static final String OURS = "pgas";
+
+    private final String name;
+    private final String title;
+    private final Unit unit;
+    private final List<Entry> entries = new ArrayList<>();
+
+    Lineup(String name, String title, Unit unit) {
+        this.name = name;
+        this.title = title;
+        this.unit = unit;
+    }
+
+    Lineup add(String label, Team team, Work work) {
+        entries.add(new Entry(label, team, work));
+        return this;
+    }
+
+    /** Adds a JMH benchmark, or a piece of the MPI program. */
+    Lineup add(String label, Team team, String work) {
+        return add(label, team, AskedWork.named(work));
+    }
+
+    /** Adds a piece of the MPI program once for each kind of window. */
+    Lineup addWindows(Mpi mpi, Team team, String work, String... windows) {
+        for (String window : windows) {
+            add(mpi.label() + ", " + window + " window", team, work + ":" + window);
+        }
+        return this;
+    }
+
+    /** Returns the labels so far that contain all the given words. */
+    List<String> labels(String... words) {
+        return entries.stream()
+                .map(Entry::label)
+                .filter(label -> Stream.of(words).allMatch(label::contains))
+                .toList();
+    }
+
+    Row toRow(Target... targets) {
+        return new Row(name, title, unit, List.copyOf(entries), List.of(targets));
+    }
+}

@@ -1,0 +1,133 @@
+package io.pgas.benchmarks;
+
+import io.pgas.benchmarks.contest.FreshWork.Job;
+import io.pgas.benchmarks.contest.Squad;
+import io.pgas.benchmarks.contest.Team;
+import io.pgas.benchmarks.contest.Team.Need;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The ways to run our MPI program: each implementation, and each of Open MPI's components for windows. */
+enum Mpi {
+    OPEN_MPI_SM("openmpi", "Open MPI sm", "--mca btl vader,self --mca osc sm"),
+    /** With the kernel's cross-process copy, Open MPI 4.1 crashes in compare-and-swap. */
+    OPEN_MPI_RDMA(
+            "openmpi",
+            "Open MPI rdma",
+            "--mca btl vader,self --mca osc rdma --mca osc_rdma_max_attach 2048"
+                    + " --mca btl_vader_single_copy_mechanism none"),
+    OPEN_MPI_PT2PT("openmpi", "Open MPI pt2pt", "--mca btl vader,self --mca osc pt2pt"),
+    OPEN_MPI_TCP("openmpi", "Open MPI over TCP", "--mca btl tcp,self --mca osc pt2pt"),
+    MPICH("mpich", "MPICH", "-genv UCX_TLS sm,self"),
+    MPICH_TCP("mpich", "MPICH over TCP", "-genv UCX_TLS tcp,self -genv MPIR_CVAR_NOLOCAL 1");
+
+    private static final String OPEN_MPI_OPTIONS = "--host localhost:%s --oversubscribe --mca pml ob1"
+            + " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo";
+    private static final String MPICH_OPTIONS = "-launcher fork -hosts 127.0.0.1 -iface lo -genv UCX_NET_DEVICES lo";
+
+    private final String implementation;
+    private final String label;
+    private final String options;
+
+    Mpi(String implementation, String label, String options) {
+        this.implementation = implementation;
+        this.label = label;
+        this.options = options;
+    }
+
+    String label() {
+        return label;
+    }
+
+    /** Returns ranks that stay, and take commands. */
+    Team team(int ranks) {
+        return new Team(implementation, needs(), squad -> {
+            compile(squad);
+            squad.addPlayer(command(ranks), environment(squad));
+            squad.awaitPlayers();
+        });
+    }
+
+    /** Returns a team without processes, for jobs that {@link #launched} starts. */
+    Team launcher() {
+        return new Team(implementation, needs(), this::compile);
+    }
+
+    /** Returns a job that does one piece of work once. */
+    Job launched(int ranks, String work) {
+        List<String> command = new ArrayList<>(command(ranks));
+        command.add(work);
+        return squad -> squad.run(command, environment(squad), Squad.PATIENCE);
+    }
+
+    private boolean isOpenMpi() {
+        return implementation.equals("openmpi");
+    }
+
+    private List<Need> needs() {
+        String packages = isOpenMpi() ? "openmpi-bin libopenmpi-dev gcc" : "mpich libmpich-dev gcc";
+        return Stream.of("mpirun." + implementation, "mpicc." + implementation, "gcc")
+                .map(program -> new Need(program, packages))
+                .toList();
+    }
+
+    private List<String> command(int ranks) {
+        boolean crowded = ranks > Runtime.getRuntime().availableProcessors();
+        String launcherOptions = isOpenMpi()
+                ? OPEN_MPI_OPTIONS.formatted(ranks) + (crowded ? " --mca mpi_yield_when_idle 1" : "")
+                : MPICH_OPTIONS;
+        String line = "mpirun.%s -n %s --bind-to %s %s %s"
+                .formatted(implementation, ranks, crowded ? "none" : "core", launcherOptions, options);
+        return Stream.concat(Stream.of(line.split(" ", -1)), Stream.of(program().toString()))
+                .toList();
+    }
+
+    /** Keeps Open MPI's files in the squad's directory, and lets it run in a container, where the user is root. */
+    private static Map<String, String> environment(Squad squad) {
+        String directory = squad.directory().toString();
+        return Map.of(
+                "TMPDIR", directory,
+                "OMPI_MCA_btl_vader_backing_directory", directory,
+                "OMPI_MCA_osc_sm_backing_directory", directory,
+                "OMPI_MCA_osc_rdma_backing_directory", directory,
+                "OMPI_ALLOW_RUN_AS_ROOT", "1",
+                "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
+    }
+
+    private Path program() {
+        return Checkout.TARGET.resolve("player." + implementation);
+    }
+
+    /** Compiles the program unless it is newer than its sources. */
+    private void compile(Squad squad) throws IOException, InterruptedException {
+        Path fresh = squad.directory().resolve("player");
+        List<String> command =
+                new ArrayList<>(List.of("mpicc." + implementation, "-O2", "-Wall", "-Wextra", "-o", fresh.toString()));
+        boolean stale = !Files.exists(program());
+        try (Stream<Path> sources = Files.list(Checkout.C_SOURCES)) {
+            for (Path source : sources.toList()) {
+                stale = stale || Files.getLastModifiedTime(source).compareTo(Files.getLastModifiedTime(program())) >= 0;
+                if (source.toString().endsWith(".c")) {
+                    command.add(source.toString());
+                }
+            }
+        }
+        if (stale) {
+            try {
+                squad.run(command, environment(squad), Squad.PATIENCE);
+            } catch (IOException failure) {
+                throw new IOException(
+                        "cannot compile, which needs the packages %s: %s"
+                                .formatted(needs().getFirst().packages(), failure.getMessage()),
+                        failure);
+            }
+            Files.move(fresh, program(), StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+package io.pgas.benchmarks;
+
+import static io.pgas.benchmarks.Lineup.OURS;
+import static io.pgas.benchmarks.OurTeams.NETWORK_MTU;
+
+import io.pgas.benchmarks.OurTeams.Link;
+import io.pgas.benchmarks.contest.AskedWork;
+import io.pgas.benchmarks.contest.IdleWork;
+import io.pgas.benchmarks.contest.Row;
+import io.pgas.benchmarks.contest.Team;
+import io.pgas.benchmarks.players.Role;
+import io.pgas.benchmarks.report.Target;
+import io.pgas.benchmarks.report.Unit;
+import java.util.List;
+
+/** The rows whose processes talk over loopback. Aeron plays each at its usual MTU there, and at a real network's. */
+final class NetworkRows {
+    private static final int KEYS = 100_000;
+    private static final String BARE = "bare Aeron";
+    private static final String AT_NETWORK_MTU = ", MTU " + NETWORK_MTU;
+
+    // Bare Aeron is quickest with terms that stay in the cache for short messages, and with its largest MTU for blocks.
+    private static final int SMALL_TERM = 64 << 10;
+    private static final int SMALL_TERM_MTU = SMALL_TERM / 8;
+    private static final int BULK_TERM = 1 << 20;
+    private static final int LARGEST_MTU = 65_504;
+
+    /** A round of the usual length would hold only a few dozen calls after 5 ms of quiet each. */
+    private static final int QUIET_STRETCH = 3;
+
+    private final OurTeams ours;
+    private final Team memory;
+    private final Team memoryAtMtu;
+    private final Team map;
+    private final Team mapAtMtu;
+    private final Team bare = RivalTeams.bareAeron(SMALL_TERM_MTU, SMALL_TERM);
+    private final Team bareAtMtu = RivalTeams.bareAeron(NETWORK_MTU, SMALL_TERM);
+    private final Team openMpi = Mpi.OPEN_MPI_TCP.team(2);
+    private final Team mpich = Mpi.MPICH_TCP.team(2);
+    private final Team hazelcast = RivalTeams.hazelcast(KEYS);
+    private final Team redis = RivalTeams.redis(Role.REDIS_MAP, KEYS);
+
+    NetworkRows(OurTeams ours) {
+        this.ours = ours;
+        memory = ours.job(Role.PGAS_MEMORY, 2, Link.AERON);
+        memoryAtMtu = ours.job(Role.PGAS_MEMORY, 2, Link.AERON_AT_NETWORK_MTU);
+        map = ours.clientAndService(Role.PGAS_MAP, Link.AERON, KEYS);
+        mapAtMtu = ours.clientAndService(Role.PGAS_MAP, Link.AERON_AT_NETWORK_MTU, KEYS);
+    }
+
+    List<Row> all() {
+        return List.of(
+                roundTrip(),
+                secret(),
+                afterQuiet(),
+                pipelined(),
+                put(),
+                idle(),
+                map("net-map-get", "map get over Aeron", "get", Unit.TIME, 4, 1.3),
+                map("net-map-put", "map put over Aeron", "put", Unit.TIME, 4, 1.3),
+                map("net-map-get-pipelined", "pipelined map get over Aeron", "pipelinedGet", Unit.RATE, 10, 1.5),
+                map("net-map-put-pipelined", "pipelined map put over Aeron", "pipelinedPut", Unit.RATE, 10, 1.5));
+    }
+
+    private Row roundTrip() {
+        Lineup lineup = new Lineup("net-fetch-add", "fetch-add round trip over Aeron", Unit.TIME);
+        addAeron(lineup, AskedWork.named("WordBenchmark.fetchAdd"), AskedWork.named("BareAeronBenchmark.roundTrip"))
+                .add("raw UDP", RivalTeams.rawUdp(), "RawUdpBenchmark.roundTrip");
+        return addMpi(lineup, "fetch-add")
+                .toRow(
+                        Target.time(OURS, 1.2, BARE),
+                        Target.time(OURS, 1.1, "MPICH", lineup.labels("MPICH")),
+                        Target.time(OURS, 0.6, "Open MPI", lineup.labels("Open MPI")));
+    }
+
+    private Row secret() {
+        String sealed = "pgas with a secret";
+        String work = "WordBenchmark.fetchAdd";
+        return new Lineup("net-secret", "the round trip with a secret", Unit.TIME)
+                .add(OURS, memory, work)
+                .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), work)
+                .add(sealed + AT_NETWORK_MTU, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET_AT_NETWORK_MTU), work)
+                .toRow(Target.time(sealed, 1.25, OURS));
+    }
+
+    private Row afterQuiet() {
+        return addAeron(
+                        new Lineup("net-quiet", "the round trip after 5 ms of quiet", Unit.TIME),
+                        new AskedWork("AfterQuietBenchmark.pgas", 1, QUIET_STRETCH),
+                        new AskedWork("AfterQuietBenchmark.bareAeron", 1, QUIET_STRETCH))
+                .toRow(Target.time(OURS, 1.5, BARE));
+    }
+
+    private Row pipelined() {
+        Lineup lineup = addAeron(
+                new Lineup("net-pipelined", "pipelined fetch-add over Aeron", Unit.RATE),
+                AskedWork.named("WordBenchmark.pipelinedFetchAdd"),
+                AskedWork.named("BareAeronBenchmark.pipelined"));
+        return addMpi(lineup, "pipelined").toRow(Target.speed(OURS, 25, "the best MPI", lineup.labels("MPI")));
+    }
+
+    private Row put() {
+        Lineup lineup = new Lineup("net-put", "1 MiB put over Aeron", Unit.BANDWIDTH)
+                .add(OURS, memory, "PutBenchmark.put")
+                .add(OURS + AT_NETWORK_MTU, memoryAtMtu, "PutBenchmark.put")
+                .add(BARE, RivalTeams.bareAeron(LARGEST_MTU, BULK_TERM), "BareAeronBenchmark.put")
+                .add(BARE + AT_NETWORK_MTU, RivalTeams.bareAeron(NETWORK_MTU, BULK_TERM), "BareAeronBenchmark.put");
+        return addMpi(lineup, "put")
+                .toRow(Target.speed(OURS, 2, "MPICH", lineup.labels("MPICH")), Target.speed(OURS, 0.8, BARE));
+    }
+
+    private Row idle() {
+        String label = "pgas, 8 ranks all-to-all";
+        return new Lineup("idle", "the busiest idle rank, of a core", Unit.CORE_SHARE)
+                .add(label, ours.job(Role.PGAS_MEMORY, 8, Link.AERON), new IdleWork())
+                .toRow(Target.coreShare(label, 2));
+    }
+
+    private Row map(String name, String title, String method, Unit unit, double overHazelcast, double overRedis) {
+        String work = "MapBenchmark." + method;
+        return new Lineup(name, title, unit)
+                .add(OURS, map, work)
+                .add(OURS + AT_NETWORK_MTU, mapAtMtu, work)
+                .add("Hazelcast", hazelcast, work)
+                .add("Redis", redis, work)
+                .toRow(Target.speed(OURS, overHazelcast, "Hazelcast"), Target.speed(OURS, overRedis, "Redis"));
+    }
+
+    private Lineup addAeron(Lineup lineup, AskedWork ourWork, AskedWork bareWork) {
+        return lineup.add(OURS, memory, ourWork)
+                .add(OURS + AT_NETWORK_MTU, memoryAtMtu, ourWork)
+                .add(BARE, bare, bareWork)
+                .add(BARE + AT_NETWORK_MTU, bareAtMtu, bareWork);
+    }
+
+    /** Open MPI's pt2pt component treats every kind of window alike. */
+    private Lineup addMpi(Lineup lineup, String work) {
+        return lineup.addWindows(Mpi.MPICH_TCP, mpich, work, "allocated", "created", "dynamic")
+                .addWindows(Mpi.OPEN_MPI_TCP, openMpi, work, "allocated");
+    }
+}

@@ -1,0 +1,114 @@
+package io.pgas.benchmarks;
+
+import io.pgas.benchmarks.OurTeams.Link;
+import io.pgas.benchmarks.contest.Child;
+import io.pgas.benchmarks.contest.Site;
+import io.pgas.benchmarks.contest.Squad;
+import io.pgas.benchmarks.players.ScaleRanks;
+import io.pgas.benchmarks.report.Footprint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Measures what one rank holds as its cluster grows. Rank 0 has a JVM to itself, which is what is measured; all others share a
+ * second one, so that 128 ranks start in seconds. Rank 0 cannot tell the difference.
+ */
+final class Scale {
+    static final String NAME = "scale";
+    private static final int MOST_RANKS = 128;
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Squad squad;
+    private final Link link;
+    private final int ranks;
+
+    private Scale(Squad squad, Link link, int ranks) {
+        this.squad = squad;
+        this.link = link;
+        this.ranks = ranks;
+    }
+
+    static List<Footprint> measure(Site site) throws IOException, InterruptedException {
+        List<Footprint> footprints = new ArrayList<>();
+        for (Link link : List.of(Link.MAPPED, Link.AERON)) {
+            for (int ranks = 2; ranks <= MOST_RANKS; ranks *= 2) {
+                try (Squad squad = site.newSquad()) {
+                    footprints.addAll(new Scale(squad, link, ranks).measureCluster());
+                }
+            }
+        }
+        return footprints;
+    }
+
+    private List<Footprint> measureCluster() throws IOException, InterruptedException {
+        Child measured = start(0, 1);
+        Child others = start(1, ranks);
+        others.await("connections", PATIENCE);
+        Footprint partners = footprint(measured, "a collective's partners");
+        others.send("");
+        others.await("connections", PATIENCE);
+        measured.send("");
+        return List.of(partners, footprint(measured, "every rank"));
+    }
+
+    private Child start(int first, int end) throws IOException {
+        return squad.addPlayer(
+                Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)),
+                OurTeams.environment(squad, ranks, link));
+    }
+
+    private Footprint footprint(Child measured, String contact) throws IOException, InterruptedException {
+        long connections = Long.parseLong(measured.await("connections", PATIENCE));
+        Path process = Path.of("/proc", Long.toString(measured.pid()));
+        String directory = squad.directory().toString();
+        List<String> mapped = Files.readAllLines(process.resolve("maps")).stream()
+                .filter(line -> line.contains(directory) && !line.endsWith("(deleted)"))
+                .map(line -> line.substring(line.indexOf(directory)))
+                .distinct()
+                .toList();
+        long resident = statusKib(process, "RssAnon:") + statusKib(process, "RssFile:");
+        if (link == Link.AERON) {
+            return new Footprint("Aeron", ranks, contact, allocatedKib(mapped), resident, connections, sockets(process));
+        }
+        // It maps others' heaps as well as its own, so its share of the memory is the mean.
+        long heaps = mapped.stream().filter(file -> file.endsWith(".heap")).count();
+        long shared = allocatedKib(List.of(directory)) / ranks;
+        return new Footprint("mapped", ranks, contact, shared, resident, heaps - 1, sockets(process));
+    }
+
+    /** The files are sparse, and Java cannot ask how many pages one holds. */
+    private long allocatedKib(List<String> paths) throws IOException, InterruptedException {
+        List<String> command =
+                Stream.concat(Stream.of("du", "-skc"), paths.stream()).toList();
+        String total = squad.run(command, Map.of(), PATIENCE).lines().toList().getLast();
+        return Long.parseLong(total.split("\t", -1)[0]);
+    }
+
+    private static long statusKib(Path process, String key) throws IOException {
+        return Files.readAllLines(process.resolve("status")).stream()
+                .filter(line -> line.startsWith(key))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
+    }
+
+    private static long sockets(Path process) throws IOException {
+        long count = 0;
+        try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
+            for (Path descriptor : descriptors.toList()) {
+                try {
+                    count += Files.readSymbolicLink(descriptor).toString().startsWith("socket:") ? 1 : 0;
+                } catch (NoSuchFileException _) {
+                    // It was closed meanwhile.
+                }
+            }
+        }
+        return count;
+    }
+}

@@ -1,0 +1,15 @@
+package io.pgas.benchmarks.contest;
+
+import io.pgas.benchmarks.report.Target;
+import io.pgas.benchmarks.report.Unit;
+import java.util.List;
+
+/**
+ * One piece of work, who competes at it, and what we should reach.
+ *
+ * @param entries first ours, which the others are compared with
+ */
+public record Row(String name, String title, Unit unit, List<Entry> entries, List<Target> targets) {
+    /** A team's way of doing the row's work. */
+    public record Entry(String label, Team team, Work work) {}
+}

@@ -1,0 +1,54 @@
+package io.pgas.benchmarks.players;
+
+import java.io.IOException;
+
+/** What a team's JVMs set up before their first round. pgas takes its own settings from the environment. */
+public enum Role {
+    /** A word and a block on each rank of a job. */
+    PGAS_MEMORY,
+    /** The same without the product: a mapped file. */
+    RAW_MEMORY,
+    /** A rank with live segments. Setting: how many. */
+    PGAS_SEGMENTS,
+    /** The ranks that build a linked list. */
+    PGAS_LIST,
+    /** A map on the ranks of a job, or on a service and its client. Setting: the keys. */
+    PGAS_MAP,
+    /** A map in a file that all players open. Setting: the keys. */
+    CHRONICLE_MAP,
+    /** A client and a member. Settings: the keys, the port. */
+    HAZELCAST_MAP,
+    /** A client. Settings: the keys, the server's port. */
+    REDIS_MAP,
+    /** A queue whose home is the second rank. */
+    PGAS_QUEUE,
+    /** A client. Setting: the server's port. */
+    REDIS_QUEUE,
+    /** A queue on the Java heap. */
+    JDK_QUEUE,
+    /** The two ends of an exchange. Settings: the first's port, the second's, the MTU, the term length. */
+    BARE_AERON,
+    /** The two ends of an exchange. Settings: the first's port, the second's. */
+    RAW_UDP;
+
+    /** Returns the fixture that this role's benchmarks use. */
+    Object setUp(Seat seat) throws IOException {
+        return switch (this) {
+            case PGAS_MEMORY -> new SharedMemory();
+            case RAW_MEMORY -> RawMemoryBenchmark.mapFile();
+            case PGAS_SEGMENTS -> new AttachBenchmark.Owner(seat.setting(0));
+            case PGAS_LIST -> ListBuilder.join();
+            case PGAS_MAP -> PgasStore.open(seat);
+            case CHRONICLE_MAP -> Dataset.load(new ChronicleStore(seat.setting(0)), seat, seat.players());
+            case HAZELCAST_MAP -> seat.index() == 0
+                    ? Dataset.load(new HazelcastStore(seat.setting(1)), seat, 1)
+                    : HazelcastStore.startMember(seat.setting(1));
+            case REDIS_MAP -> Dataset.load(new RedisStore(seat.setting(1)), seat, 1);
+            case PGAS_QUEUE -> Fifo.onPgas();
+            case REDIS_QUEUE -> Fifo.onRedis(seat.setting(0));
+            case JDK_QUEUE -> Fifo.onJavaHeap();
+            case BARE_AERON -> BareAeron.open(seat);
+            case RAW_UDP -> RawUdp.open(seat);
+        };
+    }
+}

@@ -2,13 +2,13 @@ package io.pgas.internal.rma;
 
 import io.pgas.GlobalPtr;
 import io.pgas.RankUnavailableException;
-import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.Strides;
 import io.pgas.Transfers;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.rma.Transfer.Local;
+import io.pgas.internal.route.PartialWork;
 import java.lang.foreign.MemorySegment;
 
 /** Checks the arguments of {@link Transfers} and puts each as an operation of {@link Words} or as a {@link Transfer}. */
@@ -103,10 +103,7 @@ public abstract non-sealed class AbstractTransfers implements Transfers {
         if (start == 0 || !transfer.sendsData() || !(failure instanceof RankUnavailableException lost)) {
             return failure;
         }
-        RuntimeException partial =
-                new RankUnavailableException(lost.rank(), Outcome.UNKNOWN, "was lost in the middle of a transfer");
-        partial.initCause(lost);
-        return partial;
+        return PartialWork.failure(lost, "was lost in the middle of a transfer");
     }
 
     private void strided(int kind, GlobalPtr pointer, Span span, Strides strides) {

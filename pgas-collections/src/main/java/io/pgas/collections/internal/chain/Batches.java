@@ -1,9 +1,9 @@
 package io.pgas.collections.internal.chain;
 
 import io.pgas.RankUnavailableException;
-import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.internal.route.PartialWork;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,15 +53,9 @@ public final class Batches {
 
     /** Returns the failure of a bulk addition, which is not safe to repeat once any element has gone in. */
     public static RankUnavailableException failureAfter(int added, RankUnavailableException lost) {
-        if (added == 0) {
-            return lost;
-        }
-        var partial = new RankUnavailableException(
-                lost.rank(),
-                Outcome.UNKNOWN,
-                "was lost after at least the first " + added + " elements had been added");
-        partial.initCause(lost);
-        return partial;
+        return added == 0
+                ? lost
+                : PartialWork.failure(lost, "was lost after at least the first " + added + " elements had been added");
     }
 
     /** Refuses a message in which {@code field} is not valid. */

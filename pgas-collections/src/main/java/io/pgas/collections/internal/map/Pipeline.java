@@ -7,6 +7,7 @@ import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicReference;
@@ -59,11 +60,7 @@ public final class Pipeline implements AutoCloseable {
         updates = 0;
         if (severalUpdates && failure instanceof RankUnavailableException lost && lost.outcome() != Outcome.UNKNOWN) {
             // This one had no effect, but repeating them all would apply the others twice.
-            failure = new RankUnavailableException(
-                    lost.rank(),
-                    Outcome.UNKNOWN,
-                    "is unavailable, and other updates of the batch may have been applied");
-            failure.initCause(lost);
+            throw PartialWork.failure(lost, "is unavailable, and other updates of the batch may have been applied");
         }
         if (failure != null) {
             throw failure;

@@ -17,6 +17,8 @@ import javax.crypto.spec.GCMParameterSpec;
  * </pre>
  *
  * The counter is the nonce and the handle selects the key, so changing either fails the tag.
+ *
+ * <p>Setting the cipher up for a nonce takes about as long as a short frame does, so that can be done beforehand.
  */
 final class Seal {
     static final byte SEALED = 0x53;
@@ -30,6 +32,9 @@ final class Seal {
     private final Cipher cipher;
     private final ByteBuffer nonce = Wire.allocate(12);
 
+    /** The counter that the cipher is set up for, and has yet to be used with; 0, which no frame has, if none. */
+    private long prepared;
+
     Seal(UUID receiverNonce, SecretKey key) {
         this.handle = handleOf(receiverNonce);
         this.key = key;
@@ -42,6 +47,14 @@ final class Seal {
 
     static long handleOf(UUID receiverNonce) {
         return receiverNonce.getMostSignificantBits();
+    }
+
+    void prepareToSeal(long counter) {
+        prepare(Cipher.ENCRYPT_MODE, counter);
+    }
+
+    void prepareToOpen(long counter) {
+        prepare(Cipher.DECRYPT_MODE, counter);
     }
 
     /** Writes a sealed frame at the start of {@code sealed} and returns its length. No counter may be used twice. */
@@ -67,11 +80,21 @@ final class Seal {
         }
     }
 
-    private void start(int mode, long counter) throws GeneralSecurityException {
-        cipher.init(
-                mode,
-                key,
-                new GCMParameterSpec(
-                        TAG_BYTES * Byte.SIZE, nonce.putLong(0, counter).array()));
+    private void start(int mode, long counter) {
+        prepare(mode, counter);
+        prepared = 0;
+    }
+
+    /** A seal works in one mode all its life, so the counter alone tells whether the cipher is ready. */
+    private void prepare(int mode, long counter) {
+        if (prepared != counter) {
+            try {
+                byte[] vector = nonce.putLong(0, counter).array();
+                cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, vector));
+            } catch (GeneralSecurityException failure) {
+                throw Secret.unavailable(failure);
+            }
+            prepared = counter;
+        }
     }
 }

@@ -45,6 +45,7 @@ public final class SecureTransport implements Transport {
     private final Map<UUID, SecureLink> byNonce = new HashMap<>();
     private final Opener opener = new Opener();
     private final ByteBuffer sealed = Wire.allocate(MOST_FRAME_BYTES);
+    private @Nullable SecureLink lastSealed;
     private long lastSweep;
     private long refused;
     private volatile boolean answersWaiting;
@@ -91,7 +92,11 @@ public final class SecureTransport implements Transport {
     @Override
     public int receive(Receiver receiver) {
         opener.receiver = receiver;
-        return inner.receive(opener);
+        int work = inner.receive(opener);
+        if (work == 0) {
+            prepareCiphers();
+        }
+        return work;
     }
 
     @Override
@@ -136,6 +141,16 @@ public final class SecureTransport implements Transport {
 
     int knownSenders() {
         return senders.count();
+    }
+
+    /** Uses a moment with nothing to do for work that would otherwise delay the next round trip. */
+    private void prepareCiphers() {
+        senders.prepare();
+        SecureLink link = lastSealed;
+        if (link != null && link.seal != null) {
+            link.seal.prepareToSeal(link.counter + 1);
+        }
+        lastSealed = null;
     }
 
     private UUID newNonce() {
@@ -228,6 +243,7 @@ public final class SecureTransport implements Transport {
                 return false;
             }
             bytesSealed += length + 1024;
+            lastSealed = this;
             return link.offer(sealed.array(), 0, seal.seal(++counter, bytes, offset, length, sealed));
         }
 

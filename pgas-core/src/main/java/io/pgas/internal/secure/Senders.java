@@ -41,6 +41,8 @@ final class Senders {
     private final Map<Long, Sender> byHandle = new HashMap<>();
     private final SequencedMap<UUID, Sender> unproven = new LinkedHashMap<>();
 
+    private @Nullable Sender lastOpened;
+
     Senders(Handshake handshake, Supplier<UUID> nonces) {
         this.handshake = handshake;
         this.nonces = nonces;
@@ -76,8 +78,18 @@ final class Senders {
                 unproven.remove(sender.nonce);
             }
             sender.lastCounter = counter;
+            lastOpened = sender;
         }
         return plainLength;
+    }
+
+    /** Gets ready for the next frame of whoever sent the last. */
+    void prepare() {
+        Sender sender = lastOpened;
+        if (sender != null) {
+            lastOpened = null;
+            sender.seal.prepareToOpen(sender.lastCounter + 1);
+        }
     }
 
     /** A sender at work offers again twice a second, so offers alone show who is still there. */

@@ -5,6 +5,8 @@ import java.nio.ByteOrder;
 
 /** Little-endian fields, read with the checks that bytes from a peer need. A run of bytes follows its length, an int. */
 public final class Wire {
+    private static final byte[] NO_BYTES = {};
+
     private Wire() {}
 
     public static ByteBuffer allocate(int bytes) {
@@ -26,6 +28,9 @@ public final class Wire {
     public static byte[] getBytes(ByteBuffer from) {
         int length = getInt(from);
         require(from, length);
+        if (length == 0) {
+            return NO_BYTES;
+        }
         byte[] bytes = new byte[length];
         from.get(bytes);
         return bytes;

@@ -49,6 +49,13 @@ public final class FormattedHeap implements Heap {
         return new MetadataZone(memory, header.metadataZone()).allocate(bytes);
     }
 
+    /** Applies a {@link WordOp}, by the shortcut if there is one, and returns the word's previous value. */
+    public long word(int operation, long pointer, long value, long expected) {
+        return words != null
+                ? words.word(operation, pointer, value, expected)
+                : access.word(operation, pointer, value, expected);
+    }
+
     /** Returns how many times the owner has started on this heap. */
     public long incarnation() {
         return memory.getLongVolatile(HeapHeader.INCARNATION);

@@ -10,20 +10,32 @@ package io.pgas.internal.memory;
  */
 public final class Spinner {
     private static final long BUSY_NANOS = 2_000;
+    private static final long IDLE_YIELD_NANOS = 3_000;
     private static final long SPIN_NANOS = 100_000;
     private static final long SLOW_YIELD_NANOS = 1_000_000;
     private static final long SHORTEST_CROWDED_NANOS = 500_000;
     private static final long LONGEST_CROWDED_NANOS = 32_000_000;
     private static final long RELAPSE_NANOS = 2_000_000;
 
+    private final long patientNanos;
+    private long busyNanos = BUSY_NANOS;
     private long crowdedUntil = System.nanoTime();
     private long crowdedNanos;
+
+    public Spinner() {
+        this(BUSY_NANOS);
+    }
+
+    /** Makes one that puts off yielding for {@code patientNanos}, as long as its last yield found no other thread to run. */
+    public Spinner(long patientNanos) {
+        this.patientNanos = patientNanos;
+    }
 
     /** Pauses once in a wait that began at {@code since}, or returns false if it is time to sleep. */
     @SuppressWarnings("ThreadPriorityCheck")
     public boolean spin(long since) {
         long now = System.nanoTime();
-        if (now - since < BUSY_NANOS) {
+        if (now - since < busyNanos) {
             Thread.onSpinWait();
             return true;
         }
@@ -32,6 +44,7 @@ public final class Spinner {
         }
         Thread.yield();
         long after = System.nanoTime();
+        busyNanos = after - now < IDLE_YIELD_NANOS ? patientNanos : BUSY_NANOS;
         if (after - now > SLOW_YIELD_NANOS) {
             long longer = now - crowdedUntil < RELAPSE_NANOS ? 4 * crowdedNanos : 0;
             crowdedNanos = Math.clamp(longer, SHORTEST_CROWDED_NANOS, LONGEST_CROWDED_NANOS);

@@ -11,6 +11,7 @@ import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +23,19 @@ public final class NetworkRoute implements Route {
 
     private static final int LEAST_LOAD = 512;
 
+    /** The weight of the operations that share a datagram in a burst: enough to pay for it, few enough to keep both ends busy. */
+    private static final int DATAGRAM_WEIGHT = 128;
+
     private final int rank;
     private final Progress progress;
     private final AtomicLong load = new AtomicLong();
     private final AtomicLong requests = new AtomicLong();
     private final AtomicReferenceArray<@Nullable CompletableFuture<Boolean>> rings =
             new AtomicReferenceArray<>(Bells.COUNT);
+
+    // The weight dispatched since the queued calls were last taken. A race only moves the end of a datagram.
+    private int unsentWeight;
+    private int takingsSeen;
 
     public NetworkRoute(int rank, Progress progress) {
         this.rank = rank;
@@ -53,10 +61,39 @@ public final class NetworkRoute implements Route {
 
     @Override
     public void submit(int service, ByteBuffer request, Completion completion) {
+        queue(service, request, completion);
+        progress.handOver();
+    }
+
+    @Override
+    public void queue(int service, ByteBuffer request, Completion completion) {
         if (load.get() > MOST_LOAD) {
             drain();
         }
         start(service, request, completion);
+    }
+
+    @Override
+    public void dispatch(int weight) {
+        if (weight == URGENT) {
+            progress.handOver();
+            return;
+        }
+        int takings = progress.takings();
+        int unsent = (takings == takingsSeen ? unsentWeight : 0) + weight;
+        takingsSeen = takings;
+        unsentWeight = unsent < DATAGRAM_WEIGHT ? unsent : 0;
+        progress.dispatch(weight, unsent >= DATAGRAM_WEIGHT);
+    }
+
+    @Override
+    public void push() {
+        progress.push();
+    }
+
+    @Override
+    public void defer(Runnable publication, Executor callbacks) {
+        progress.defer(publication, callbacks);
     }
 
     @Override
@@ -87,6 +124,7 @@ public final class NetworkRoute implements Route {
                 onRung(bell);
             }
         });
+        progress.handOver();
         BellWatcher.awaitQuietly(ring, Math.min(nanos, Bells.RECHECK_NANOS));
     }
 
@@ -114,7 +152,6 @@ public final class NetworkRoute implements Route {
         Call call = newCall(service, request, new Counted(completion, weight));
         load.addAndGet(weight);
         progress.enqueue(call);
-        progress.handOver();
     }
 
     private Call newCall(int service, ByteBuffer request, Completion completion) {

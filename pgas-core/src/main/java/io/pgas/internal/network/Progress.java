@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -25,10 +26,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only one caller at a time spins; the rest park. While a caller is at work and no peer has asked for anything lately, the
  * progress thread stands by on a timer instead of the socket, where every reply would wake it for nothing.
+ *
+ * <p>Operations that nobody waits for yet wake the progress thread, except during {@link Bursts}, when their caller sends them a
+ * datagram at a time. Should that caller not come back, the thread finds the rest when its timer ends. It never sleeps on the
+ * socket past them: it announces that sleep and then looks for work, and a caller leaves work and then looks for that sleep.
  */
 public final class Progress {
     private static final long TICK_NANOS = 1_000_000;
     private static final long RECENT_NANOS = 10_000_000;
+    private static final long PATIENT_NANOS = 25_000;
+
+    /** A caller that was waiting this recently is taken to be about to step again. */
+    private static final long CALLER_AWAY_NANOS = 200_000;
+
+    private static final long LONGEST_ABSENCE_NANOS = 4 * TICK_NANOS;
     private static final int MOST_CALLS_PER_STEP = 1024;
 
     private enum Rest {
@@ -40,7 +51,8 @@ public final class Progress {
     private final Transport transport;
     private final Endpoint endpoint;
     private final Thread thread;
-    private final Spinner spinner = new Spinner();
+    private final Spinner spinner = new Spinner(PATIENT_NANOS);
+    private final Bursts bursts = new Bursts(System.nanoTime());
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final Queue<Consumer<Endpoint>> tasks = new ConcurrentLinkedQueue<>();
 
@@ -55,6 +67,12 @@ public final class Progress {
     private volatile Rest rest = Rest.NONE;
     private volatile @Nullable Supplier<RuntimeException> stopReason;
     private volatile boolean stopped;
+
+    /** Guarded by {@link #stepping}, and taken by the thread whose step made it. */
+    private @Nullable Publications deferred;
+
+    /** Written under {@link #stepping}. A stale value only moves the end of a datagram. */
+    private int takings;
 
     // Only the progress thread uses these.
     private long nanosUntilDue;
@@ -110,7 +128,7 @@ public final class Progress {
         }
     }
 
-    /** Queues a call. Its caller must then {@link #await} it or {@link #handOver}. */
+    /** Queues a call. Its caller must then {@link #await} it, {@link #dispatch} it or {@link #handOver}. */
     void enqueue(Call call) {
         calls.add(call);
         if (stopped) {
@@ -131,15 +149,64 @@ public final class Progress {
         }
     }
 
-    void await(Reply reply) {
-        if (!reply.isDone() && callerSpinning.compareAndSet(false, true)) {
+    /** Sees to it that an operation goes out, given whether it has filled a datagram. */
+    void dispatch(int weight, boolean full) {
+        bursts.onStarted(weight);
+        boolean inBurst = bursts.areUnderWay();
+        if (inBurst && full) {
+            push();
+        }
+        if (!inBurst || rest == Rest.ON_SOCKET) {
+            handOver();
+        }
+    }
+
+    /** Returns a number that changes whenever the queued calls are taken. */
+    int takings() {
+        return takings;
+    }
+
+    /** Sends the queued calls, if nobody else is stepping. It receives nothing, since this thread may not complete futures. */
+    void push() {
+        if (takeCallersTurn()) {
             try {
-                spinUntilDone(reply);
+                endpoint.advance(System.nanoTime());
+                takeCalls();
+                endpoint.send();
+            } catch (RuntimeException | Error failure) {
+                breakDown(failure);
+            } finally {
+                runElsewhere(endCallersTurn());
+            }
+        }
+    }
+
+    /** Keeps a publication until the end of the step during which this is called. */
+    void defer(Runnable publication, Executor callbacks) {
+        if (deferred == null) {
+            deferred = new Publications(callbacks);
+        }
+        deferred.add(publication);
+    }
+
+    void await(Reply reply) {
+        if (reply.isDone()) {
+            return;
+        }
+        long start = System.nanoTime();
+        bursts.onWait(start);
+        if (callerSpinning.compareAndSet(false, true)) {
+            Publications gathered;
+            try {
+                gathered = spinUntilDone(reply, start);
             } finally {
                 callerSpinning.set(false);
             }
-            if (callersParked.get() > 0) {
+            if (callersParked.get() > 0 || !reply.isDone()) {
                 handOver();
+            }
+            if (gathered != null) {
+                gathered.run();
             }
         }
         if (!reply.isDone()) {
@@ -151,6 +218,7 @@ public final class Progress {
             reply.sleepUntilDone();
             callersParked.decrementAndGet();
         }
+        bursts.onWaitEnded(System.nanoTime());
     }
 
     void run() {
@@ -163,33 +231,83 @@ public final class Progress {
         }
     }
 
-    private void spinUntilDone(Reply reply) {
-        long start = System.nanoTime();
+    /** Returns the publications that are left to this thread. */
+    private @Nullable Publications spinUntilDone(Reply reply, long start) {
+        Publications gathered = null;
+        long lastWork = start;
         do {
-            if (!threadWantsToStep && stepping.compareAndSet(false, true)) {
+            if (takeCallersTurn()) {
+                int work = 0;
+                Publications made;
                 try {
-                    step();
+                    work = step();
                 } catch (RuntimeException | Error failure) {
                     breakDown(failure);
                 } finally {
-                    stepping.setRelease(false);
+                    made = endCallersTurn();
                 }
-                if (!callerStepped) {
-                    callerStepped = true;
+                if (!reply.publishes()) {
+                    runElsewhere(made);
+                } else if (gathered == null) {
+                    gathered = made;
+                } else if (made != null) {
+                    gathered.addAll(made);
+                }
+                if (work > 0 && !reply.isDone()) {
+                    // Traffic earns more spinning, but not for ever: it may all be somebody else's.
+                    lastWork = start + Math.min(System.nanoTime() - start, TICK_NANOS);
                 }
             }
-        } while (!reply.isDone() && spinner.spin(start));
+        } while (!reply.isDone() && spinner.spin(lastWork));
+        return gathered;
+    }
+
+    private boolean takeCallersTurn() {
+        return !threadWantsToStep && stepping.compareAndSet(false, true);
+    }
+
+    private @Nullable Publications endCallersTurn() {
+        Publications made = endTurn();
+        if (!callerStepped) {
+            callerStepped = true;
+        }
+        return made;
+    }
+
+    private @Nullable Publications endTurn() {
+        Publications made = deferred;
+        deferred = null;
+        stepping.setRelease(false);
+        return made;
+    }
+
+    private static void runElsewhere(@Nullable Publications publications) {
+        if (publications != null) {
+            publications.runElsewhere();
+        }
     }
 
     private void serve() {
         long lastWork = System.nanoTime();
+        long lastStep = lastWork;
         long nextMaintenance = lastWork;
         while (stopReason == null) {
             boolean needed = handedOver;
             boolean callerAtWork = callerStepped;
-            handedOver = false;
-            callerStepped = false;
+            if (needed) {
+                handedOver = false;
+            }
+            if (callerAtWork) {
+                callerStepped = false;
+            }
             long now = System.nanoTime();
+            boolean leftToCaller = callerAtWork && !needed;
+            if (leftToCaller && mayStandBy(now) && isCallerNear(now) && now - lastStep < LONGEST_ABSENCE_NANOS) {
+                // A step would hold the caller up, and take its replies.
+                rest(Rest.STANDING_BY);
+                continue;
+            }
+            lastStep = now;
             boolean maintain = now - nextMaintenance >= 0;
             if (maintain) {
                 nextMaintenance = now + TICK_NANOS;
@@ -200,7 +318,7 @@ public final class Progress {
             if (needed || (worked && payloadsSeen != payloadsBefore)) {
                 lastWork = System.nanoTime();
             }
-            if (callerAtWork && !needed && callersParked.get() == 0 && now - lastRequest >= RECENT_NANOS) {
+            if (leftToCaller && mayStandBy(now)) {
                 rest(Rest.STANDING_BY);
                 nextMaintenance = now;
             } else if (!worked && !spinner.spin(lastWork)) {
@@ -210,12 +328,20 @@ public final class Progress {
         }
     }
 
+    private boolean mayStandBy(long now) {
+        return callersParked.get() == 0 && now - lastRequest >= RECENT_NANOS;
+    }
+
+    private boolean isCallerNear(long now) {
+        return callerSpinning.get() || bursts.nanosSinceWait(now) < CALLER_AWAY_NANOS;
+    }
+
     private void rest(Rest how) {
         rest = how;
         if (!handedOver && stopReason == null) {
             if (how == Rest.STANDING_BY) {
                 LockSupport.parkNanos(TICK_NANOS);
-            } else {
+            } else if (calls.isEmpty() && !callerStepped) {
                 transport.sleep(nanosUntilDue);
             }
         }
@@ -238,7 +364,7 @@ public final class Progress {
             }
             return work;
         } finally {
-            stepping.setRelease(false);
+            runElsewhere(endTurn());
         }
     }
 
@@ -262,12 +388,20 @@ public final class Progress {
             task.accept(endpoint);
             work++;
         }
+        return work + takeCalls() + endpoint.step();
+    }
+
+    private int takeCalls() {
+        int taken = 0;
         Call call;
-        while (work < MOST_CALLS_PER_STEP && (call = calls.poll()) != null) {
+        while (taken < MOST_CALLS_PER_STEP && (call = calls.poll()) != null) {
             endpoint.submit(call);
-            work++;
+            taken++;
         }
-        return work + endpoint.step();
+        if (taken > 0) {
+            takings++;
+        }
+        return taken;
     }
 
     private void breakDown(Throwable failure) {

@@ -7,9 +7,22 @@ final class ByteQueue {
     private static final int INITIAL_BYTES = 512;
     private static final int KEPT_BYTES = 2 << 20;
 
-    private ByteBuffer buffer = Wire.allocate(INITIAL_BYTES);
+    private static final int MOST_EXTRA_ROOM = 768 << 10;
+
+    private final int headroom;
+    private ByteBuffer buffer;
+    private ByteBuffer view;
     private int head;
     private int tail;
+
+    /** Makes a queue in which a view may start up to {@code headroom} bytes before the first byte. */
+    ByteQueue(int headroom) {
+        this.headroom = headroom;
+        this.buffer = Wire.allocate(INITIAL_BYTES);
+        this.view = viewOf(buffer);
+        this.head = headroom;
+        this.tail = headroom;
+    }
 
     int size() {
         return tail - head;
@@ -37,22 +50,18 @@ final class ByteQueue {
         return buffer.get(head + offset);
     }
 
-    /** Returns a view that is valid until the next append. */
+    /** Returns a buffer whose remaining bytes are these, until the next append or view. */
     ByteBuffer view(int offset, int length) {
-        return buffer.slice(head + offset, length).order(buffer.order());
-    }
-
-    void copyTo(ByteBuffer target, int offset, int length) {
-        target.put(buffer.array(), head + offset, length);
+        return view.limit(head + offset + length).position(head + offset);
     }
 
     void discard(int length) {
         head += length;
         if (head == tail) {
-            head = 0;
-            tail = 0;
+            head = headroom;
+            tail = headroom;
             if (buffer.capacity() > KEPT_BYTES) {
-                buffer = Wire.allocate(INITIAL_BYTES);
+                use(Wire.allocate(INITIAL_BYTES));
             }
         }
     }
@@ -64,11 +73,20 @@ final class ByteQueue {
         int size = size();
         int needed = size + length;
         // Spare room in proportion to the contents keeps the cost of moving them constant per byte.
-        int roomy = needed + size / 2;
+        int roomy = headroom + needed + Math.max(size / 2, (int) Math.min(3L * size, MOST_EXTRA_ROOM));
         ByteBuffer target = roomy <= buffer.capacity() ? buffer : Wire.allocate(roomy + INITIAL_BYTES);
-        System.arraycopy(buffer.array(), head, target.array(), 0, size);
-        buffer = target;
-        head = 0;
-        tail = size;
+        System.arraycopy(buffer.array(), head, target.array(), headroom, size);
+        use(target);
+        head = headroom;
+        tail = headroom + size;
+    }
+
+    private void use(ByteBuffer storage) {
+        buffer = storage;
+        view = viewOf(storage);
+    }
+
+    private static ByteBuffer viewOf(ByteBuffer storage) {
+        return Wire.wrap(storage.array(), 0, 0);
     }
 }

@@ -29,7 +29,10 @@ public final class Endpoint {
     private final Server server;
     private final Caller caller;
     private final Queue<Connection> needingAttention = new ArrayDeque<>();
-    private final ByteBuffer scratch = Wire.allocate(Stream.MAX_FRAME_BYTES);
+
+    /** A view of the array in which the last frame came, which is usually the same every time. */
+    private ByteBuffer arrival = Wire.allocate(0);
+
     private long requestsServed;
     private long payloadFrames;
     private long malformedFrames;
@@ -64,12 +67,16 @@ public final class Endpoint {
 
     /** Sends what is queued, then receives and answers. Returns zero only if there was nothing to do. */
     public int step() {
+        return send() + transport.receive(receiver) + attend() + transport.transmit();
+    }
+
+    /** Does the first half of a step: it sends what is queued, and receives nothing. */
+    public int send() {
         int work = needingAttention.isEmpty() ? 0 : attend();
         if (work > 0) {
             transport.transmit();
         }
-        work += transport.receive(receiver);
-        return work + attend() + transport.transmit();
+        return work;
     }
 
     public long nanosUntilDue() {
@@ -211,13 +218,14 @@ public final class Endpoint {
     }
 
     private int attend() {
+        long servedBefore = requestsServed;
         int work = 0;
         for (int left = needingAttention.size(); left > 0; left--) {
             Connection connection = needingAttention.remove();
             connection.listed = false;
             if (!connection.closed && exchangeMessages(connection) && connection.isEstablished()) {
                 if (connection.stream.wantsToTransmit()) {
-                    work += connection.stream.transmit(links.to(connection.address), scratch);
+                    work += connection.stream.transmit(links.to(connection.address));
                 }
                 if (connection.stream.wantsToTransmit()) {
                     // The link is full or still connecting.
@@ -226,7 +234,7 @@ public final class Endpoint {
                 }
             }
         }
-        return work;
+        return work + (int) (requestsServed - servedBefore);
     }
 
     private boolean exchangeMessages(Connection connection) {
@@ -246,7 +254,10 @@ public final class Endpoint {
     }
 
     private void onFrame(byte[] bytes, int offset, int length) {
-        ByteBuffer frame = Wire.wrap(bytes, offset, length);
+        if (arrival.array() != bytes) {
+            arrival = Wire.wrap(bytes, 0, bytes.length);
+        }
+        ByteBuffer frame = arrival.limit(offset + length).position(offset);
         if (length > Stream.FRAME_HEADER_BYTES) {
             payloadFrames++;
         }

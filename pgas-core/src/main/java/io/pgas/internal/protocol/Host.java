@@ -2,12 +2,16 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.heap.HeapId;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The rank that an {@link Endpoint} works for. Called by whichever thread steps the endpoint; nothing here may block. */
 public interface Host {
     /** Applies a request, as {@link io.pgas.internal.route.Service#serve} does. */
     ByteBuffer serve(int service, ByteBuffer request);
+
+    /** Shows a service its next requests, as {@link io.pgas.internal.route.Service#foresee} does. */
+    default void foresee(int service, int count, Supplier<ByteBuffer> requests) {}
 
     /** Arranges for {@code notice} to run between two steps of the endpoint, once one of the own heap's bells has rung. */
     void whenRung(int bell, int ticket, Runnable notice);

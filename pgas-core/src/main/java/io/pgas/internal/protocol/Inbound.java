@@ -10,6 +10,9 @@ final class Inbound extends Connection {
     /** Serving pauses while a caller has this much still to collect, which bounds what it can make the server hold. */
     private static final int MOST_UNCOLLECTED_BYTES = 2 * Stream.WINDOW_BYTES;
 
+    /** The first replies to a long run of requests leave early, so that the caller works while the rest are served. */
+    private static final int MOST_REQUESTS_AT_ONCE = 64;
+
     final RankRecord caller;
     long lastHeard;
 
@@ -50,8 +53,17 @@ final class Inbound extends Connection {
 
     @Override
     void exchangeMessages() {
+        long last = served + MOST_REQUESTS_AT_ONCE;
+        long foreseen = served;
         while (!dismissed && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES && stream.hasMessage()) {
+            if (served == last) {
+                attention.accept(this);
+                return;
+            }
             int service = stream.nextKind();
+            if (served == foreseen) {
+                foreseen += foresee(service, (int) (last - served));
+            }
             ByteBuffer request = stream.takeBody();
             served++;
             try {
@@ -65,6 +77,19 @@ final class Inbound extends Connection {
                 stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
             }
         }
+    }
+
+    /** Shows a service the requests for it that come next, and returns how many there are. */
+    private int foresee(int service, int most) {
+        int count = stream.countRun(most);
+        if (count > 1 && service != Messages.WATCH) {
+            try {
+                host.foresee(service, count, stream.peekRun());
+            } catch (RuntimeException | VirtualMachineError | LinkageError _) {
+                // Serving meets the same trouble, and reports it to the call at fault.
+            }
+        }
+        return count;
     }
 
     private ByteBuffer watch(ByteBuffer request) {

@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.Transport;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 
 /**
  * One end of a connection: messages in both directions, each delivered once and in order over frames that may be lost or repeated.
@@ -31,8 +32,11 @@ final class Stream {
 
     private final byte type;
     private final long id;
-    private final ByteQueue outgoing = new ByteQueue();
-    private final ByteQueue incoming = new ByteQueue();
+    private final ByteQueue outgoing = new ByteQueue(FRAME_HEADER_BYTES);
+    private final ByteQueue incoming = new ByteQueue(0);
+
+    /** The bytes of the queue over which a frame's header lies while the frame is offered. */
+    private final byte[] covered = new byte[FRAME_HEADER_BYTES];
 
     private long acknowledged;
     private long sent;
@@ -144,11 +148,40 @@ final class Stream {
         return false;
     }
 
+    /** Returns how many whole messages of the next one's kind lie ahead in a row, up to {@code most}. */
+    int countRun(int most) {
+        int count = 0;
+        for (int offset = 0; count < most && incoming.size() - offset >= MESSAGE_HEADER_BYTES; count++) {
+            int length = incoming.intAt(offset);
+            int kind = incoming.byteAt(offset + Integer.BYTES);
+            offset += MESSAGE_HEADER_BYTES;
+            if (length < 0 || length > incoming.size() - offset || kind != nextKind()) {
+                break;
+            }
+            offset += length;
+        }
+        return count;
+    }
+
+    /** Returns the bodies of the messages that {@link #countRun} has counted, one after another, without removing them. */
+    Supplier<ByteBuffer> peekRun() {
+        return new Supplier<>() {
+            private int offset;
+
+            @Override
+            public ByteBuffer get() {
+                ByteBuffer body = incoming.view(offset + MESSAGE_HEADER_BYTES, incoming.intAt(offset));
+                offset += MESSAGE_HEADER_BYTES + body.remaining();
+                return body;
+            }
+        };
+    }
+
     int nextKind() {
         return incoming.byteAt(Integer.BYTES);
     }
 
-    /** Removes the next message and returns its body, which is valid until the next frame. */
+    /** Removes the next message and returns its body, which is valid until the next message or frame. */
     ByteBuffer takeBody() {
         int length = incoming.intAt(0);
         ByteBuffer body = incoming.view(MESSAGE_HEADER_BYTES, length);
@@ -161,15 +194,12 @@ final class Stream {
     }
 
     /** Offers frames for as long as the link takes them, and returns how many it took. */
-    int transmit(Transport.Link link, ByteBuffer scratch) {
+    int transmit(Transport.Link link) {
         int frames = 0;
-        int mostPayload = Math.min(link.maxFrameLength(), scratch.capacity()) - FRAME_HEADER_BYTES;
+        int mostPayload = Math.min(link.maxFrameLength(), MAX_FRAME_BYTES) - FRAME_HEADER_BYTES;
         while (wantsToTransmit()) {
             int length = (int) Math.min(sendableBytes(), mostPayload);
-            scratch.clear().put(type).putLong(id).put((byte) owedFlags);
-            scratch.putLong(sent).putLong(received).putInt((int) (receiveLimit - received));
-            outgoing.copyTo(scratch, (int) (sent - acknowledged), length);
-            if (!link.offer(scratch.array(), 0, scratch.position())) {
+            if (!offer(link, length)) {
                 break;
             }
             sent += length;
@@ -180,6 +210,20 @@ final class Stream {
             frames++;
         }
         return frames;
+    }
+
+    /** Puts the header in front of the payload where that lies in the queue, which saves copying it. */
+    private boolean offer(Transport.Link link, int payloadBytes) {
+        ByteBuffer frame = outgoing.view((int) (sent - acknowledged) - FRAME_HEADER_BYTES, FRAME_HEADER_BYTES);
+        int start = frame.position();
+        frame.get(start, covered);
+        try {
+            frame.put(type).putLong(id).put((byte) owedFlags);
+            frame.putLong(sent).putLong(received).putInt((int) (receiveLimit - received));
+            return link.offer(frame.array(), start, FRAME_HEADER_BYTES + payloadBytes);
+        } finally {
+            frame.put(start, covered);
+        }
     }
 
     private long sendableBytes() {

@@ -2,6 +2,7 @@ package io.pgas.internal.rma;
 
 import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Pending;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
@@ -99,8 +100,8 @@ final class Batch implements Completion {
     }
 
     /** Queues the batch, waiting while too much is in flight. */
-    void submit() {
-        route.submit(BatchService.ID, request, this);
+    void queue() {
+        route.queue(BatchService.ID, request, this);
     }
 
     @Override
@@ -127,7 +128,7 @@ final class Batch implements Completion {
                 sink.succeeded(reply);
             }
         }
-        end();
+        end(true);
     }
 
     @Override
@@ -135,7 +136,7 @@ final class Batch implements Completion {
         for (int count = operations(seal()); told < count; told++) {
             tell(sink(told), failure);
         }
-        end();
+        end(false);
     }
 
     boolean hasEnded() {
@@ -145,7 +146,7 @@ final class Batch implements Completion {
     /** Waits until the batch has ended and its futures are done, driving the network meanwhile. */
     void await() {
         if (!ended) {
-            Reply woken = new Reply();
+            Reply woken = Reply.ofFuture();
             if (enlist(woken)) {
                 route.await(woken);
             }
@@ -157,17 +158,19 @@ final class Batch implements Completion {
         return !ended && waiters.add(waiter);
     }
 
-    private void end() {
+    private void end(boolean answered) {
         synchronized (this) {
             ended = true;
         }
         if (!waiters.isEmpty()) {
             // A waiter publishes, which saves it a switch of threads.
-            waiters.forEach(waiter -> waiter.succeeded(Wire.allocate(0)));
-        } else if (hasFutures()) {
-            lane.callbacks().execute(this::publish);
-        } else {
+            waiters.forEach(Reply::wake);
+        } else if (!hasFutures()) {
             lane.forget(this);
+        } else if (answered) {
+            route.defer(this::publish, lane.callbacks());
+        } else {
+            lane.callbacks().execute(this::publish);
         }
     }
 

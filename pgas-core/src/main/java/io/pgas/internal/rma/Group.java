@@ -1,5 +1,6 @@
 package io.pgas.internal.rma;
 
+import io.pgas.internal.route.Pending;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -67,12 +68,12 @@ final class Group extends Pending<@Nullable Void> implements Sink {
     }
 
     @Override
-    boolean hasOutcome() {
+    protected boolean hasOutcome() {
         return unfinished.get() == 0;
     }
 
     @Override
-    void completeWithOutcome() {
+    protected void completeWithOutcome() {
         RuntimeException failure = firstFailure.get();
         if (failure == null) {
             complete(null);
@@ -83,7 +84,7 @@ final class Group extends Pending<@Nullable Void> implements Sink {
     }
 
     @Override
-    void drive() {
+    protected void drive() {
         lastBatches.values().forEach(Batch::await);
     }
 }

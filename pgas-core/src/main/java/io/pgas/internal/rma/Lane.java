@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The non-blocking operations on their way to one rank over the network, as a sequence of {@link Batch}es. */
 final class Lane {
+    private static final int MOST_SMALL_BYTES = 1024;
+    private static final int SMALL_TRANSFER_WEIGHT = 2;
+
     private final int rank;
     private final KeptFailures failures;
     private final Executor callbacks;
@@ -39,6 +42,7 @@ final class Lane {
         } finally {
             packing.unlock();
         }
+        route.dispatch((operation & Words.SIGNAL) == 0 ? 1 : Route.URGENT);
     }
 
     void addPiece(Route route, Transfer transfer, Local local, long start, Sink sink) {
@@ -60,6 +64,8 @@ final class Lane {
             }
             packing.unlock();
         }
+        boolean urgent = transfer.kind() == Transfer.PUT_SIGNAL || transfer.bytes() > MOST_SMALL_BYTES;
+        route.dispatch(urgent ? Route.URGENT : SMALL_TRANSFER_WEIGHT);
     }
 
     /** Waits for the batches so far, and for their futures. */
@@ -104,7 +110,7 @@ final class Lane {
             batchesQueued = batch.number();
             outstanding.add(batch);
             try {
-                batch.submit();
+                batch.queue();
             } catch (RuntimeException notQueued) {
                 batch.failed(notQueued);
             }

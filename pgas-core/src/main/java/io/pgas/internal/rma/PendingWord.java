@@ -1,5 +1,6 @@
 package io.pgas.internal.rma;
 
+import io.pgas.internal.route.Pending;
 import java.nio.ByteBuffer;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
@@ -40,13 +41,13 @@ final class PendingWord<T> extends Pending<T> implements Sink {
     }
 
     @Override
-    boolean hasOutcome() {
+    protected boolean hasOutcome() {
         Batch current = batch;
         return current == null || current.hasEnded();
     }
 
     @Override
-    void completeWithOutcome() {
+    protected void completeWithOutcome() {
         if (failure == null) {
             complete(boxing.apply(previous));
         } else {
@@ -56,7 +57,7 @@ final class PendingWord<T> extends Pending<T> implements Sink {
     }
 
     @Override
-    void drive() {
+    protected void drive() {
         Batch current = batch;
         if (current != null) {
             current.await();

@@ -1,5 +1,6 @@
 package io.pgas.internal.rma;
 
+import io.pgas.internal.route.Pending;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.pgas.internal.rma;
 
 import io.pgas.internal.rma.Transfer.Local;
+import io.pgas.internal.route.Pending;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

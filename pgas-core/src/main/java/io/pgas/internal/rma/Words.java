@@ -50,7 +50,7 @@ final class Words {
     static long apply(FormattedHeap heap, int operation, long pointer, long value, long expected) {
         int bare = operation & OPERATION_BITS;
         long previous = bare < PLAIN
-                ? heap.access().word(bare, pointer, value, expected)
+                ? heap.word(bare, pointer, value, expected)
                 : update(heap, Updates.check(bare - FIRST_UPDATE), pointer, value);
         if ((operation & SIGNAL) != 0) {
             heap.bells().ring(bellOf(pointer));

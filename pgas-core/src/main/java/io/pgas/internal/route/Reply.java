@@ -8,8 +8,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a call for the one thread that waits for it. */
 public final class Reply implements Completion {
+    private final boolean publishes;
     private volatile @Nullable Object outcome;
     private volatile @Nullable Thread sleeper;
+
+    public Reply() {
+        this(false);
+    }
+
+    private Reply(boolean publishes) {
+        this.publishes = publishes;
+    }
+
+    /** Returns one for a thread that waits for users' futures, and so may complete others that end meanwhile. */
+    public static Reply ofFuture() {
+        return new Reply(true);
+    }
+
+    /** Tells whether the waiting thread may run what was {@linkplain Route#defer deferred}. */
+    public boolean publishes() {
+        return publishes;
+    }
+
+    /** Ends the wait with an empty reply. */
+    public void wake() {
+        finish(ByteBuffer.allocate(0));
+    }
 
     @Override
     public void succeeded(ByteBuffer reply) {

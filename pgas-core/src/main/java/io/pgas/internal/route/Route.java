@@ -3,6 +3,7 @@ package io.pgas.internal.route;
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public interface Route {
     /** The longest request or reply of a service. */
     int MAX_MESSAGE_BYTES = 64 << 20;
+
+    /** The weight, for {@link #dispatch}, of an operation that gains nothing by company or that somebody is waiting to see. */
+    int URGENT = 0;
 
     RouteKind kind();
 
@@ -30,6 +34,29 @@ public interface Route {
      * completion has been told.
      */
     void submit(int service, ByteBuffer request, Completion completion);
+
+    /** Does what {@link #submit} does, except that the caller must go on to {@link #dispatch} or to wait on this route. */
+    default void queue(int service, ByteBuffer request, Completion completion) {
+        submit(service, request, completion);
+    }
+
+    /**
+     * Sees to it that an operation which was just queued, or added to a queued request, goes out with no further call.
+     *
+     * @param weight its work, where an operation on a word counts as 1; or {@link #URGENT}
+     */
+    default void dispatch(int weight) {}
+
+    /** Sends what is queued from this thread, unless another is driving the network. */
+    default void push() {}
+
+    /**
+     * Runs code that completes users' futures, once the network has been let go: on a thread that waits with a {@link
+     * Reply#ofFuture}, or else on {@code callbacks}. Only a completion that is being told of its success may call this.
+     */
+    default void defer(Runnable publication, Executor callbacks) {
+        callbacks.execute(publication);
+    }
 
     /** Waits for a reply that was submitted on this route, and returns or throws it as {@link #call} does. */
     ByteBuffer await(Reply reply);

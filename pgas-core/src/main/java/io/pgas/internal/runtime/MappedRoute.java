@@ -28,9 +28,9 @@ final class MappedRoute implements Route {
         return watcher;
     }
 
-    /** Serves a request that came over the network. */
-    ByteBuffer serve(int service, ByteBuffer request) {
-        return services.serve(service, request);
+    /** Returns what serves the requests that come over the network. */
+    Services services() {
+        return services;
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,7 +112,12 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
 
     @Override
     public ByteBuffer serve(int service, ByteBuffer request) {
-        return served().serve(service, request);
+        return served().services().serve(service, request);
+    }
+
+    @Override
+    public void foresee(int service, int count, Supplier<ByteBuffer> requests) {
+        served().services().foresee(service, count, requests);
     }
 
     @Override

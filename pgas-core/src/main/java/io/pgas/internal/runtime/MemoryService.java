@@ -7,7 +7,9 @@ import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Service;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Word operations and bulk copies, as shipped to a heap's owner.
@@ -42,10 +44,13 @@ final class MemoryService implements Service {
         return header(Integer.BYTES, GET, pointer, total, offset).putInt(length).flip();
     }
 
-    static ByteBuffer put(long pointer, MemorySegment from, long offset, int length) {
-        ByteBuffer request = header(length, PUT, pointer, from.byteSize(), offset);
-        MemorySegment.copy(from, offset, MemorySegment.ofBuffer(request), 0, length);
-        return request.rewind();
+    /** Returns the request for a piece, made in {@code spare} if that is large enough. */
+    static ByteBuffer put(long pointer, MemorySegment from, long offset, int length, @Nullable ByteBuffer spare) {
+        int bytes = HEADER_BYTES + length;
+        ByteBuffer request = spare == null || spare.capacity() < bytes ? Wire.allocate(bytes) : spare.clear();
+        putHeader(request, PUT, pointer, from.byteSize(), offset);
+        MemorySegment.copy(from, ValueLayout.JAVA_BYTE, offset, request.array(), HEADER_BYTES, length);
+        return request.rewind().limit(bytes);
     }
 
     @Override
@@ -58,7 +63,7 @@ final class MemoryService implements Service {
         if (operation == GET || operation == PUT) {
             return copy(operation == GET, pointer, request);
         }
-        long previous = heap.access().word(operation, pointer, request.getLong(), request.getLong());
+        long previous = heap.word(operation, pointer, request.getLong(), request.getLong());
         return Wire.allocate(Long.BYTES).putLong(0, previous);
     }
 
@@ -86,10 +91,10 @@ final class MemoryService implements Service {
     }
 
     private static ByteBuffer header(int moreBytes, int operation, long first, long second, long third) {
-        return Wire.allocate(HEADER_BYTES + moreBytes)
-                .put((byte) operation)
-                .putLong(first)
-                .putLong(second)
-                .putLong(third);
+        return putHeader(Wire.allocate(HEADER_BYTES + moreBytes), operation, first, second, third);
+    }
+
+    private static ByteBuffer putHeader(ByteBuffer request, int operation, long first, long second, long third) {
+        return request.put((byte) operation).putLong(first).putLong(second).putLong(third);
     }
 }

@@ -1,12 +1,15 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bulk copy over the network, as a few pieces in flight at a time, so its memory does not grow with its length. Only the
@@ -15,24 +18,39 @@ import java.util.Queue;
 final class RemoteCopy {
     private static final int PIECES_IN_FLIGHT = 16;
 
-    private RemoteCopy() {}
+    /** The requests of an earlier long put, for the next: fresh memory costs more to clear and to miss than the copy itself. */
+    private final AtomicReference<@Nullable ByteBuffer @Nullable []> spareRequests = new AtomicReference<>();
 
-    static void copy(Route route, boolean isGet, long pointer, MemorySegment local) {
+    void copy(Route route, boolean isGet, long pointer, MemorySegment local) {
+        if (local.byteSize() <= MemoryService.PIECE_BYTES) {
+            finish(route.call(MemoryService.ID, request(isGet, pointer, local, 0, null)), isGet, local, 0);
+            return;
+        }
+        @Nullable ByteBuffer[] spare = isGet ? null : spareRequests.getAndSet(null);
+        @Nullable ByteBuffer[] requests = spare == null ? new ByteBuffer[PIECES_IN_FLIGHT] : spare;
+        copyInPieces(route, isGet, pointer, local, requests);
+        if (!isGet) {
+            spareRequests.set(requests);
+        }
+    }
+
+    private static void copyInPieces(
+            Route route, boolean isGet, long pointer, MemorySegment local, @Nullable ByteBuffer[] requests) {
         long total = local.byteSize();
-        long pieces = Math.max(1, Math.ceilDiv(total, MemoryService.PIECE_BYTES));
+        long pieces = Math.ceilDiv(total, MemoryService.PIECE_BYTES);
         Queue<Reply> inFlight = new ArrayDeque<>();
         long started = 0;
         long finished = 0;
         try {
-            if (pieces == 1) {
-                finish(route.call(MemoryService.ID, request(isGet, pointer, local, 0)), isGet, local, 0);
-                return;
-            }
             for (; finished < pieces; finished++) {
                 for (; started < pieces && inFlight.size() < PIECES_IN_FLIGHT; started++) {
                     Reply reply = new Reply();
-                    route.submit(MemoryService.ID, request(isGet, pointer, local, started), reply);
+                    int place = (int) (started % PIECES_IN_FLIGHT);
+                    ByteBuffer request = request(isGet, pointer, local, started, requests[place]);
+                    requests[place] = request;
+                    route.queue(MemoryService.ID, request, reply);
                     inFlight.add(reply);
+                    route.push();
                 }
                 finish(route.await(inFlight.remove()), isGet, local, finished);
             }
@@ -42,10 +60,7 @@ final class RemoteCopy {
             if (failure instanceof RankUnavailableException lost
                     && !isGet
                     && (finished > 0 || anyMayHaveLanded(inFlight))) {
-                RuntimeException partial = new RankUnavailableException(
-                        lost.rank(), RankUnavailableException.Outcome.UNKNOWN, "was lost in the middle of a copy");
-                partial.initCause(lost);
-                throw partial;
+                throw PartialWork.failure(lost, "was lost in the middle of a copy");
             }
             throw failure;
         }
@@ -64,12 +79,13 @@ final class RemoteCopy {
         return ended.stream().anyMatch(reply -> !reply.wasNotApplied());
     }
 
-    private static ByteBuffer request(boolean isGet, long pointer, MemorySegment local, long piece) {
+    private static ByteBuffer request(
+            boolean isGet, long pointer, MemorySegment local, long piece, @Nullable ByteBuffer spare) {
         long offset = piece * MemoryService.PIECE_BYTES;
         int length = (int) Math.min(MemoryService.PIECE_BYTES, local.byteSize() - offset);
         return isGet
                 ? MemoryService.get(pointer, local.byteSize(), offset, length)
-                : MemoryService.put(pointer, local, offset, length);
+                : MemoryService.put(pointer, local, offset, length, spare);
     }
 
     private static void finish(ByteBuffer reply, boolean isGet, MemorySegment local, long piece) {

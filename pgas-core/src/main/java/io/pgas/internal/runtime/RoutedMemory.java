@@ -29,6 +29,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     private final Lanes lanes;
     private final Pipeline pipeline;
     private final WordWaits waits;
+    private final RemoteCopy remoteCopy = new RemoteCopy();
 
     RoutedMemory(Routes routes, Absences peers, Executor callbacks) {
         this.routes = routes;
@@ -124,7 +125,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             direct.heap().access().get(pointer.bits(), into);
         } else {
-            RemoteCopy.copy(route, true, pointer.bits(), into);
+            remoteCopy.copy(route, true, pointer.bits(), into);
         }
     }
 
@@ -134,7 +135,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             direct.heap().access().put(pointer.bits(), from);
         } else {
-            RemoteCopy.copy(route, false, pointer.bits(), from);
+            remoteCopy.copy(route, false, pointer.bits(), from);
         }
     }
 

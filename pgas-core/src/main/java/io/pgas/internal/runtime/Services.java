@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The services on one heap, each made when a request first names it. */
@@ -26,12 +27,20 @@ public final class Services {
     }
 
     public ByteBuffer serve(int id, ByteBuffer request) {
+        return service(id).serve(request);
+    }
+
+    void foresee(int id, int count, Supplier<ByteBuffer> requests) {
+        service(id).foresee(count, requests);
+    }
+
+    private Service service(int id) {
         Service service = byId.get(Objects.checkIndex(id, COUNT));
         if (service == null) {
             service = create(id);
             byId.set(id, service);
         }
-        return service.serve(request);
+        return service;
     }
 
     private Service create(int id) {

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -104,7 +105,6 @@ class StreamPropertyTest {
 
         private final int frameBytes;
         private final boolean renumbering;
-        private final ByteBuffer scratch = Wire.allocate(Stream.MAX_FRAME_BYTES);
         private final SplittableRandom contents = new SplittableRandom(1);
         private final Queue<Message> undelivered = new ArrayDeque<>();
         private final List<byte[]> inFlight = new ArrayList<>();
@@ -138,7 +138,7 @@ class StreamPropertyTest {
         void send(int bytes) {
             byte[] body = new byte[bytes];
             contents.nextBytes(body);
-            Message message = new Message(contents.nextInt(128), Wire.wrap(body, 0, bytes));
+            Message message = new Message(contents.nextBoolean() ? 1 : contents.nextInt(128), Wire.wrap(body, 0, bytes));
             undelivered.add(message);
             stream.send(message.kind, message.body);
         }
@@ -150,6 +150,10 @@ class StreamPropertyTest {
 
         void take(End sender, int most) {
             for (int taken = 0; taken < most && stream.hasMessage(); taken++) {
+                Supplier<ByteBuffer> ahead = stream.peekRun();
+                sender.undelivered.stream()
+                        .limit(stream.countRun(3))
+                        .forEach(next -> assertEquals(next, new Message(stream.nextKind(), ahead.get())));
                 assertEquals(sender.undelivered.poll(), new Message(stream.nextKind(), stream.takeBody()));
             }
         }
@@ -179,7 +183,7 @@ class StreamPropertyTest {
 
         private void transmit(int frames) {
             room = frames;
-            stream.transmit(this, scratch);
+            stream.transmit(this);
         }
 
         private void deliverFirst(End other, int frames) {

@@ -20,10 +20,10 @@ public final class MemoryRequests {
     }
 
     public static ByteBuffer put(long pointer, byte[] bytes) {
-        return MemoryService.put(pointer, MemorySegment.ofArray(bytes), 0, bytes.length);
+        return MemoryService.put(pointer, MemorySegment.ofArray(bytes), 0, bytes.length, null);
     }
 
     public static void copy(Route route, boolean isGet, long pointer, byte[] local) {
-        RemoteCopy.copy(route, isGet, pointer, MemorySegment.ofArray(local));
+        new RemoteCopy().copy(route, isGet, pointer, MemorySegment.ofArray(local));
     }
 }

@@ -243,6 +243,29 @@ abstract class MapContract {
     }
 
     @Test
+    void everyFutureOfAPipelineCompletesWhicheverAreJoinedWhileTheOwnerChurns() {
+        GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
+        GlobalMap<Long, Long> owners = GlobalMap.open(peer, map.name(), Codec.LONG, Codec.LONG);
+        List<Long> keys = remoteKeys(map, 200);
+        List<Long> churned = keys.subList(100, 200);
+        for (long round = 0; round < 100; round++) {
+            List<CompletableFuture<Long>> previous = new ArrayList<>();
+            for (long key : keys.subList(0, 100)) {
+                previous.add(map.putAsync(key, round));
+                previous.add(map.getAsync(key).thenApply(value -> value == 0 ? null : value - 1));
+            }
+            List<CompletableFuture<Long>> racing = churned.stream().map(map::getAsync).toList();
+            churned.forEach(round % 2 == 0 ? key -> owners.set(key, 7L) : owners::remove);
+            racing.forEach(future -> assertTrue(future.join() == null || future.join() == 7));
+            // Unlike a join, this does nothing for the futures that it waits for.
+            CompletableFuture.allOf(previous.toArray(CompletableFuture[]::new)).join();
+            for (CompletableFuture<Long> future : previous) {
+                assertEquals(round == 0 ? null : round - 1, future.resultNow());
+            }
+        }
+    }
+
+    @Test
     void bufferedAdditionsAreAllAppliedByTheFlush() {
         GlobalMap<String, Long> map = open(Codec.STRING, Codec.LONG);
         Map<String, Long> expected = new HashMap<>();

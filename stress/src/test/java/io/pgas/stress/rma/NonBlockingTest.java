@@ -124,6 +124,27 @@ final class NonBlockingTest {
         assertTrue(route.requestsSent() - before < adds / 2);
     }
 
+    @Test
+    void whatACallerLeavesBehindAfterItsBurstsCompletesWithoutAnyFurtherCall() {
+        NonBlocking started = memory(RouteKind.AERON).nonBlocking();
+        long adds = 0;
+        for (int round = 0; round < 60; round++) {
+            for (int burst = 0; burst < 30; burst++) {
+                CompletableFuture<Long> last = null;
+                for (int add = 0; add < 40; add++, adds++) {
+                    last = started.getAndAddLong(word, 1);
+                }
+                assertEquals(adds - 1, last.join());
+            }
+            List<CompletableFuture<Long>> left = new ArrayList<>();
+            for (int add = 0; add <= 5 * round; add++, adds++) {
+                left.add(started.getAndAddLong(word, 1));
+            }
+            Await.until(() -> left.stream().allMatch(CompletableFuture::isDone), () -> "the last burst completes");
+            assertEquals(adds - 1, left.getLast().resultNow());
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void aFailureIsThrownOnceByTheFlushOfItsRankAndSparesItsNeighbours(RouteKind route) {

@@ -110,9 +110,9 @@ public final class ByteMap {
                 return CompletableFuture.completedFuture(
                         decoder.apply(partition(rank, heap).apply(op, hash, key, value, NOTHING)));
             }
-            FutureResult<T> result = new FutureResult<>(cluster.callbacks(), decoder);
+            FutureResult<T> result = new FutureResult<>(route, cluster.callbacks(), decoder);
             submit(route, rank, op, hash, key, value, result);
-            return result.future();
+            return result;
         } catch (RuntimeException failure) {
             return CompletableFuture.failedFuture(failure);
         }
@@ -170,8 +170,10 @@ public final class ByteMap {
     }
 
     void submit(Route route, int rank, KeyOp op, long hash, byte[] key, byte[] value, Completion completion) {
-        route.submit(
-                MapService.ID, MapService.keyRequest(structure.token(rank), op, hash, key, value, NOTHING), completion);
+        ByteBuffer request = MapService.keyRequest(structure.token(rank), op, hash, key, value, NOTHING);
+        int weight = MapService.weightOf(request);
+        route.queue(MapService.ID, request, completion);
+        route.dispatch(weight);
     }
 
     private byte @Nullable [] ship(

@@ -4,10 +4,12 @@ import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,10 @@ final class MapService implements Service {
 
     /** Bounds the time for which one request keeps the owner from the others. */
     static final int MOST_PAGE_ITEMS = 1024;
+
+    private static final int KEY_WEIGHT = 2;
+    private static final int LEAST_FORESEEN = 4;
+    private static final int MOST_SMALL_BYTES = 4 << 10;
 
     /** The order is part of the wire format. */
     private enum Action {
@@ -54,6 +60,11 @@ final class MapService implements Service {
         Wire.putBytes(request, key);
         Wire.putBytes(request, value);
         return Wire.putBytes(request, expected).flip();
+    }
+
+    /** Returns a request's weight for {@link Route#dispatch}. */
+    static int weightOf(ByteBuffer keyRequest) {
+        return keyRequest.remaining() > MOST_SMALL_BYTES ? Route.URGENT : KEY_WEIGHT;
     }
 
     static byte @Nullable [] readResult(ByteBuffer reply) {
@@ -110,6 +121,33 @@ final class MapService implements Service {
                         Wire.getInt(request) != 0));
             case CLEAR -> longReply(partition.clearPage(Wire.getLong(request), MOST_PAGE_ITEMS));
         };
+    }
+
+    /** Looks only at the operations on keys that come first, and in one map. */
+    @Override
+    public void foresee(int count, Supplier<ByteBuffer> requests) {
+        if (count < LEAST_FORESEEN) {
+            return;
+        }
+        long[] hashes = new long[count];
+        long token = 0;
+        int keys = 0;
+        for (; keys < count; keys++) {
+            ByteBuffer request = requests.get();
+            if (Wire.getConstant(request, ACTIONS) != Action.KEY) {
+                break;
+            }
+            long named = Wire.getLong(request);
+            if (keys > 0 && named != token) {
+                break;
+            }
+            token = named;
+            Wire.getConstant(request, OPS);
+            hashes[keys] = Wire.getLong(request);
+        }
+        if (keys >= LEAST_FORESEEN) {
+            new Prefetcher(partition(token).pool(), BucketGeometry.STANDARD).fetch(hashes, keys);
+        }
     }
 
     private Partition partition(long token) {

@@ -1,4 +1,4 @@
-package io.pgas.internal.rma;
+package io.pgas.internal.route;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -12,26 +12,26 @@ import org.jspecify.annotations.Nullable;
  * A user's future. Completing one runs its dependent actions, so the network's thread only records the outcome, and another thread
  * publishes it.
  */
-abstract class Pending<T extends @Nullable Object> extends CompletableFuture<T> {
+public abstract class Pending<T extends @Nullable Object> extends CompletableFuture<T> {
     private static final long HAND_OVER_NANOS = 20_000;
 
     /** A race on this costs only a needless thread. */
     private boolean handedOver;
 
     /** Tells whether the outcome has been recorded. */
-    abstract boolean hasOutcome();
+    protected abstract boolean hasOutcome();
 
     /** Completes this with the recorded outcome. */
-    abstract void completeWithOutcome();
+    protected abstract void completeWithOutcome();
 
     /** Drives the network until the outcome has been published. */
-    abstract void drive();
+    protected abstract void drive();
 
     /**
      * Publishes the outcome if there is one, and returns false if it has left that to a thread of its own. It does so for dependent
      * actions, which may block and must not hold up a flush or the other futures.
      */
-    final boolean publish(Executor callbacks) {
+    public final boolean publish(Executor callbacks) {
         if (isDone() || !hasOutcome()) {
             return true;
         }
@@ -47,7 +47,7 @@ abstract class Pending<T extends @Nullable Object> extends CompletableFuture<T> 
     }
 
     /** Waits for a thread that {@link #publish} started, but not for the dependent actions. */
-    final void awaitPublished() {
+    public final void awaitPublished() {
         while (handedOver && !isDone()) {
             LockSupport.parkNanos(HAND_OVER_NANOS);
         }
@@ -74,7 +74,7 @@ abstract class Pending<T extends @Nullable Object> extends CompletableFuture<T> 
     }
 
     /** The caller may be a dependent action that was added so late that it runs on the thread which should publish this. */
-    private void completeIfKnown() {
+    protected final void completeIfKnown() {
         if (!isDone() && hasOutcome()) {
             completeWithOutcome();
         }

@@ -1,0 +1,52 @@
+package io.pgas.internal.network;
+
+/**
+ * Notices when the application pipelines: it starts many operations, waits for some, and goes straight on to start more. Such a
+ * caller can send and receive for itself, and a progress thread that tried to help would only take a core from it.
+ *
+ * <p>Every thread of a rank updates this without a lock. A race only makes the guess worse, and no promise rests on the guess.
+ */
+final class Bursts {
+    /** The least weight of operations between two waits that counts as a burst. */
+    private static final int LEAST_WEIGHT = 16;
+
+    /** A sliding window has short runs between its bursts. */
+    private static final int WAITS_PER_BURST = 8;
+
+    // A caller that stays away for longer than these allow is doing something else than starting operations.
+    private static final long GRACE_NANOS = 50_000;
+    private static final long NANOS_PER_WEIGHT = 500;
+
+    private long weight;
+    private int credit;
+    private long lastWaitEnd;
+
+    Bursts(long now) {
+        lastWaitEnd = now;
+    }
+
+    boolean areUnderWay() {
+        return credit > 0;
+    }
+
+    void onStarted(int operationWeight) {
+        weight += operationWeight;
+    }
+
+    void onWait(long now) {
+        if (now - lastWaitEnd > GRACE_NANOS + weight * NANOS_PER_WEIGHT) {
+            credit = 0;
+        } else {
+            credit = weight >= LEAST_WEIGHT ? WAITS_PER_BURST : Math.max(0, credit - 1);
+        }
+        weight = 0;
+    }
+
+    void onWaitEnded(long now) {
+        lastWaitEnd = now;
+    }
+
+    long nanosSinceWait(long now) {
+        return now - lastWaitEnd;
+    }
+}

@@ -1,0 +1,126 @@
+package io.pgas.internal.runtime;
+
+import static io.pgas.internal.runtime.MemoryService.PIECE_BYTES;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.RouteKind;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Route;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.Random;
+import java.util.function.IntPredicate;
+import org.junit.jupiter.api.Test;
+
+class RemoteCopyTest {
+    private final RemoteCopy copy = new RemoteCopy();
+
+    @Test
+    void aPutOfWhichNoPieceLandedIsSafeToRepeat() {
+        assertEquals(Outcome.NOT_APPLIED, outcome(false, _ -> false));
+    }
+
+    @Test
+    void aPutThatIsCutShortIsNotCalledSafeToRepeat() {
+        assertEquals(Outcome.UNKNOWN, outcome(false, piece -> piece == 0));
+    }
+
+    @Test
+    void aPutWhoseLastPieceLandedOnANewConnectionIsNotCalledSafeToRepeat() {
+        assertEquals(Outcome.UNKNOWN, outcome(false, piece -> piece == 2));
+    }
+
+    @Test
+    void aGetThatIsCutShortIsSafeToRepeat() {
+        assertEquals(Outcome.NOT_APPLIED, outcome(true, piece -> piece == 0));
+    }
+
+    @Test
+    void putsThatReuseRequestsSendTheirOwnBytes() {
+        Random random = new Random(1);
+        for (int length : new int[] {PIECE_BYTES + 1, 40 * PIECE_BYTES + 7, 2 * PIECE_BYTES - 1}) {
+            byte[] bytes = new byte[length];
+            random.nextBytes(bytes);
+            LateRoute route = new LateRoute(length, _ -> true);
+            copy.copy(route, false, 8, MemorySegment.ofArray(bytes));
+            assertArrayEquals(bytes, route.target);
+        }
+    }
+
+    private Outcome outcome(boolean isGet, IntPredicate lands) {
+        byte[] bytes = new byte[3 * PIECE_BYTES];
+        Route route = new LateRoute(bytes.length, lands);
+        return assertThrows(
+                        RankUnavailableException.class, () -> copy.copy(route, isGet, 8, MemorySegment.ofArray(bytes)))
+                .outcome();
+    }
+
+    /** Reads each request as late as it may, and refuses the pieces that are not to land. */
+    private static final class LateRoute implements Route {
+        private static final int OFFSET_FIELD = 1 + 2 * Long.BYTES;
+
+        final byte[] target;
+        private final IntPredicate lands;
+        private final Queue<Runnable> unread = new ArrayDeque<>();
+
+        LateRoute(int bytes, IntPredicate lands) {
+            this.target = new byte[bytes];
+            this.lands = lands;
+        }
+
+        @Override
+        public void submit(int service, ByteBuffer request, Completion completion) {
+            unread.add(() -> {
+                int offset = (int) request.position(OFFSET_FIELD).getLong();
+                if (lands.test(offset / PIECE_BYTES)) {
+                    request.get(target, offset, request.remaining());
+                    completion.succeeded(ByteBuffer.allocate(0));
+                } else {
+                    completion.failed(new RankUnavailableException(1, Outcome.NOT_APPLIED, "is down"));
+                }
+            });
+        }
+
+        @Override
+        public ByteBuffer await(Reply reply) {
+            while (!reply.isDone()) {
+                unread.remove().run();
+            }
+            return reply.get();
+        }
+
+        @Override
+        public ByteBuffer call(int service, ByteBuffer request) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public RouteKind kind() {
+            return RouteKind.AERON;
+        }
+
+        @Override
+        public Heap heap() {
+            return null;
+        }
+
+        @Override
+        public void drain() {}
+
+        @Override
+        public void awaitBell(int bell, int ticket, long nanos) {}
+
+        @Override
+        public long requestsSent() {
+            return 0;
+        }
+    }
+}

@@ -117,6 +117,10 @@ final class PoolSweep {
     }
 
     private void acquit(long block) {
+        if (pools.guards.isShut()) {
+            // Closing waits for this guard, and a trace may be long.
+            throw new IllegalStateException("this process closed the heap during its sweep");
+        }
         DoubtfulSlab slab = doubtful.get(pools.cells.cellOf(block));
         if (slab != null) {
             slab.acquit(block);

@@ -33,7 +33,12 @@ public final class EveryStep {
      * Returns the number of steps. Fails if anybody needs two million steps, as one who waits for the victim would.
      */
     public static int check(Fate fate, Supplier<Scene> scenes) {
-        for (int step = 0; ; step++) {
+        return check(fate, 1, scenes);
+    }
+
+    /** Does the same for a long operation, at every {@code stride}th step only. */
+    public static int check(Fate fate, int stride, Supplier<Scene> scenes) {
+        for (int step = 0; ; step += stride) {
             try {
                 if (!play(scenes.get(), fate, step)) {
                     return step;

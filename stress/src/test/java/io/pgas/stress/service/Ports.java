@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds UDP ports on loopback for seeds, which must be known before they start. */
-final class Ports {
+public final class Ports {
     /** Below the range from which the system picks, so that no other socket gets a port while its seed is down. */
     private static final int LOWEST = 20_000;
 
@@ -14,7 +14,7 @@ final class Ports {
 
     private Ports() {}
 
-    static int free() {
+    public static int free() {
         for (int port : ThreadLocalRandom.current().ints(100, LOWEST, HIGHEST).toArray()) {
             try (DatagramSocket _ = new DatagramSocket(port, InetAddress.getLoopbackAddress())) {
                 return port;

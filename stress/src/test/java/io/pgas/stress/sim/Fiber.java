@@ -9,7 +9,7 @@ import java.lang.invoke.MethodHandles;
  * A simulated thread, so that production code which blocks can run unchanged on the simulator's one thread. It is the JDK's own
  * continuation, which no public API lets us schedule; handing over between real threads would cost more than all the rest.
  */
-final class Fiber {
+public final class Fiber {
     private static final MethodHandle CREATE;
     private static final MethodHandle RUN;
     private static final MethodHandle YIELD;
@@ -36,7 +36,7 @@ final class Fiber {
 
     private final Object continuation;
 
-    Fiber(Runnable body) {
+    public Fiber(Runnable body) {
         try {
             continuation = (Object) CREATE.invokeExact(body);
         } catch (Throwable failure) {
@@ -45,7 +45,7 @@ final class Fiber {
     }
 
     /** Runs the body until it ends or suspends itself, and throws what it throws. */
-    void resume() {
+    public void resume() {
         try {
             RUN.invokeExact(continuation);
         } catch (Throwable failure) {
@@ -53,7 +53,7 @@ final class Fiber {
         }
     }
 
-    static void suspend() {
+    public static void suspend() {
         try {
             YIELD.invokeExact();
         } catch (Throwable failure) {

@@ -52,6 +52,7 @@ final class Jvms {
             throws IOException, InterruptedException {
         List<String> options = new ArrayList<>(PLAYER_OPTIONS);
         // JMH gives its hints on inlining only to JVMs that it forks, and its lock would keep two players from running.
+        options.add("-XX:+UnlockExperimentalVMOptions");
         options.add("-XX:CompileCommandFile=" + CompilerHints.hintsFile());
         options.add("-Djmh.ignoreLock=true");
         options.addAll(productOptions);

@@ -16,12 +16,8 @@ import java.util.stream.Stream;
 /** The ways to run our MPI program: each implementation, and each of Open MPI's components for windows. */
 enum Mpi {
     OPEN_MPI_SM("openmpi", "Open MPI sm", "--mca btl vader,self --mca osc sm"),
-    /** With the kernel's cross-process copy, Open MPI 4.1 crashes in compare-and-swap. */
-    OPEN_MPI_RDMA(
-            "openmpi",
-            "Open MPI rdma",
-            "--mca btl vader,self --mca osc rdma --mca osc_rdma_max_attach 2048"
-                    + " --mca btl_vader_single_copy_mechanism none"),
+    /** In Open MPI 4.1 its compare-and-swap crashes on one host, so it plays no row that needs one. */
+    OPEN_MPI_RDMA("openmpi", "Open MPI rdma", "--mca btl vader,self --mca osc rdma"),
     OPEN_MPI_PT2PT("openmpi", "Open MPI pt2pt", "--mca btl vader,self --mca osc pt2pt"),
     OPEN_MPI_TCP("openmpi", "Open MPI over TCP", "--mca btl tcp,self --mca osc pt2pt"),
     MPICH("mpich", "MPICH", "-genv UCX_TLS sm,self"),

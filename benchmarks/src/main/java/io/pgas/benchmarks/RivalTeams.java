@@ -19,6 +19,7 @@ final class RivalTeams {
                     Stream.of("java.lang", "java.lang.reflect", "java.io", "java.util", "sun.nio.ch", "jdk.internal.ref")
                             .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED"),
                     Stream.of(
+                            "--add-opens=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED",
                             "-Dchronicle.analytics.disable=true",
                             "-Dchronicle.announcer.disable=true",
                             "-Ddisable.resource.warning=true",

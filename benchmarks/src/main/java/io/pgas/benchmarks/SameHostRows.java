@@ -39,8 +39,9 @@ final class SameHostRows {
 
     List<Row> all() {
         return List.of(
-                word("fetch-add", "fetch-add on a peer", "fetchAdd"),
-                word("cas", "compare-and-swap on a peer", "compareAndSwap"),
+                withWordTargets(word("fetch-add", "fetch-add on a peer", "fetchAdd")
+                        .addWindows(Mpi.OPEN_MPI_RDMA, openMpiRdma, "fetch-add", "allocated", "created", "dynamic")),
+                withWordTargets(word("cas", "compare-and-swap on a peer", "compareAndSwap")),
                 put(),
                 attach(),
                 list(),
@@ -55,14 +56,16 @@ final class SameHostRows {
                 startUp());
     }
 
-    private Row word(String name, String title, String method) {
-        Lineup lineup = new Lineup(name, title, Unit.TIME)
+    private Lineup word(String name, String title, String method) {
+        return new Lineup(name, title, Unit.TIME)
                 .add(OURS, memory, "WordBenchmark." + method)
                 .add("raw VarHandle", raw, "RawMemoryBenchmark." + method)
                 .addWindows(Mpi.OPEN_MPI_SM, openMpiSm, name, "shared", "allocated")
-                .addWindows(Mpi.OPEN_MPI_RDMA, openMpiRdma, name, "allocated", "created", "dynamic")
-                .addWindows(Mpi.OPEN_MPI_PT2PT, openMpiPt2pt, name, "dynamic")
+                .addWindows(Mpi.OPEN_MPI_PT2PT, openMpiPt2pt, name, "created", "dynamic")
                 .addWindows(Mpi.MPICH, mpich, name, "shared", "allocated", "created", "dynamic");
+    }
+
+    private static Row withWordTargets(Lineup lineup) {
         return lineup.toRow(
                 Target.speed(OURS, 2, "MPI's best window", lineup.labels("MPI")),
                 Target.speed(OURS, 50, "Open MPI's best dynamic window", lineup.labels("Open MPI", "dynamic")),
@@ -75,7 +78,7 @@ final class SameHostRows {
                 .add(OURS, memory, "PutBenchmark.put")
                 .add(copy, raw, "RawMemoryBenchmark.copy")
                 .addWindows(Mpi.OPEN_MPI_SM, openMpiSm, "put", "shared")
-                .addWindows(Mpi.MPICH, mpich, "put", "shared")
+                .addWindows(Mpi.MPICH, mpich, "put", "allocated")
                 .toRow(Target.speed(OURS, 0.9, copy));
     }
 
@@ -98,7 +101,6 @@ final class SameHostRows {
     private Row list() {
         Lineup lineup = new Lineup("list", "linked list, 2 ranks of 1,000, warmed", Unit.TIME)
                 .add(OURS, ours.job(Role.PGAS_LIST, 2, Link.MAPPED), "ListBenchmark.build")
-                .addWindows(Mpi.OPEN_MPI_RDMA, openMpiRdma, "list", "dynamic")
                 .addWindows(Mpi.OPEN_MPI_PT2PT, openMpiPt2pt, "list", "dynamic")
                 .addWindows(Mpi.MPICH, mpich, "list", "dynamic")
                 .add("Open MPI sm, nodes made beforehand", openMpiSm, "list:shared");
@@ -109,7 +111,6 @@ final class SameHostRows {
     private Row crowdedList() {
         return new Lineup("list-8", "linked list, 8 ranks of 1,000, warmed", Unit.TIME)
                 .add(OURS, ours.job(Role.PGAS_LIST, 8, Link.MAPPED), "ListBenchmark.build")
-                .addWindows(Mpi.OPEN_MPI_RDMA, Mpi.OPEN_MPI_RDMA.team(8), "list", "dynamic")
                 .addWindows(Mpi.OPEN_MPI_PT2PT, Mpi.OPEN_MPI_PT2PT.team(8), "list", "dynamic")
                 .toRow();
     }
@@ -118,7 +119,7 @@ final class SameHostRows {
         String timed = "appended 2000 nodes in ([0-9.]+) ms";
         Lineup lineup = new Lineup("list-cold", "linked list, 2 ranks of 1,000, cold", Unit.TIME)
                 .add(OURS, OurTeams.launcher(), new FreshWork(OurTeams.launched(2, "linked-list", "--elements", "1000"), timed));
-        for (Mpi mpi : List.of(Mpi.OPEN_MPI_RDMA, Mpi.OPEN_MPI_PT2PT, Mpi.MPICH)) {
+        for (Mpi mpi : List.of(Mpi.OPEN_MPI_PT2PT, Mpi.MPICH)) {
             lineup.add(mpi.label() + ", dynamic window", mpi.launcher(), new FreshWork(mpi.launched(2, "list"), timed));
         }
         return lineup.toRow();

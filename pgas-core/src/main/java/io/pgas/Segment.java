@@ -4,7 +4,8 @@ import io.pgas.internal.heap.AttachedSegment;
 
 /**
  * A range of this rank's heap that every rank can reach through its pointer. It stays attached until it is closed or
- * retired, or its rank is closed, whether or not this handle is kept; in a service, until its rank starts again. Thread-safe.
+ * retired, or its rank is closed, whether or not this handle is kept; in a service, until its rank starts again.
+ * Thread-safe.
  */
 public sealed interface Segment extends AutoCloseable permits AttachedSegment {
     /** Returns the pointer to the first byte, which is 8-aligned. */

@@ -10,6 +10,7 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.WorkQueue;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -206,7 +207,7 @@ public final class Service {
 
     private static HttpServer listen(String host, int port) {
         try {
-            return HttpServer.create(new InetSocketAddress(host, port), 0);
+            return HttpServer.create(new InetSocketAddress(InetAddress.getAllByName(host)[0], port), 0);
         } catch (IOException | IllegalArgumentException failure) {
             throw new IllegalArgumentException(
                     "cannot listen on " + host + " port " + port + "; choose another --host or --port", failure);

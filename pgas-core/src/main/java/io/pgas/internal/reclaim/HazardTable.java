@@ -104,7 +104,7 @@ final class HazardTable {
     long capacity() {
         long records = 0;
         for (int chunk = 0; start(chunk) != 0; chunk++) {
-            records += PROBES << chunk;
+            records += bytes(chunk) / RECORD_BYTES;
         }
         return records;
     }

@@ -1,5 +1,8 @@
 package io.pgas.cli.internal;
 
+import io.pgas.PgasException;
+import io.pgas.cli.internal.launch.Job;
+import io.pgas.cli.internal.launch.JobSpec;
 import io.pgas.cli.internal.program.BuiltIn;
 import io.pgas.cli.internal.program.Commands;
 import io.pgas.cli.internal.program.Resources;
@@ -8,6 +11,7 @@ import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
 import io.pgas.cli.internal.service.SweepCommand;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,8 +27,9 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         sortOptions = false,
         sortSynopsis = false,
-        versionProvider = PgasCommand.Version.class,
-        subcommands = {
+        versionProvider = PgasCommand.Version.class)
+public final class PgasCommand {
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
             RunCommand.class,
             ExecCommand.class,
             ServeCommand.class,
@@ -33,18 +38,34 @@ import picocli.CommandLine.ScopeType;
             CleanCommand.class,
             ClasspathCommand.class,
             DoctorCommand.class,
-            KeygenCommand.class
-        })
-public final class PgasCommand {
+            KeygenCommand.class);
+
     private PgasCommand() {}
 
     /** Runs the command and exits with its status. */
-    public static void main(String[] arguments) {
-        System.exit(parser().execute(arguments));
+    public static void main(String[] arguments) throws InterruptedException {
+        System.exit(execute(arguments));
     }
 
-    static CommandLine parser() {
-        CommandLine command = Commands.withPlainErrors(new CommandLine(new PgasCommand()))
+    static int execute(String... arguments) throws InterruptedException {
+        JobSpec plain = PlainRun.parse(List.of(arguments));
+        if (plain != null) {
+            try {
+                return Job.run(plain);
+            } catch (PgasException failure) {
+                System.err.println("pgas: " + failure.getMessage());
+                return CommandLine.ExitCode.SOFTWARE;
+            }
+        }
+        // Each subcommand that picocli prepares adds to the start of a job.
+        boolean runs = arguments.length > 0 && arguments[0].equals("run");
+        return parser(runs ? List.of(RunCommand.class) : SUBCOMMANDS).execute(arguments);
+    }
+
+    static CommandLine parser(List<Class<?>> subcommands) {
+        CommandLine command = new CommandLine(new PgasCommand());
+        subcommands.forEach(command::addSubcommand);
+        Commands.withPlainErrors(command)
                 // Whatever follows PROGRAM is the program's own, also --help and @file.
                 .setStopAtPositional(true)
                 .setExpandAtFiles(false)

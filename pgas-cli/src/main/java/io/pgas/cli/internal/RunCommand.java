@@ -53,6 +53,10 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        return Job.run(job());
+    }
+
+    JobSpec job() {
         require(size >= 1 && size <= MAX_RANKS, "-n must be from 1 to " + MAX_RANKS + ", not " + size);
         Map<String, String> settings = new HashMap<>();
         if (transport != null) {
@@ -65,8 +69,7 @@ final class RunCommand implements Callable<Integer> {
                     "--hosts needs Aeron between the hosts, which --transport shm forbids");
             settings.put("PGAS_HOSTS", hosts.toString());
         }
-        return Job.run(
-                new JobSpec(size, settings, program.classPath, program.jvmOptions, program.name, program.arguments));
+        return new JobSpec(size, settings, program.classPath, program.jvmOptions, program.name, program.arguments);
     }
 
     private void require(boolean condition, String mistake) {

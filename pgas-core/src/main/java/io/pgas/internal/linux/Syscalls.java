@@ -25,10 +25,14 @@ public enum Syscalls {
     MMAP(9, 222),
     MUNMAP(11, 215),
     FUTEX(202, 98),
-    GETEUID(107, 175);
+    GETEUID(107, 175),
+    GETPPID(110, 173),
+    PRCTL(157, 167);
 
     static final int EINTR = 4;
 
+    private static final int SET_PARENT_DEATH_SIGNAL = 1;
+    private static final int SIGKILL = 9;
     private static final boolean X86 = "amd64".equals(System.getProperty("os.arch"));
 
     private final long x86Number;
@@ -67,6 +71,12 @@ public enum Syscalls {
     /** Returns the effective user id. */
     public static int userId() {
         return (int) GETEUID.call(0, 0, 0, 0, 0, 0);
+    }
+
+    /** Has the kernel kill this process when its parent dies, and returns the id of the parent that it has now. */
+    public static long dieWithParent() {
+        PRCTL.call(SET_PARENT_DEATH_SIGNAL, SIGKILL, 0, 0, 0, 0);
+        return GETPPID.call(0, 0, 0, 0, 0, 0);
     }
 
     /** Returns the call's result, or minus its error number. */

@@ -97,6 +97,10 @@
           <version>3.16.0</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <compilerArgs>
+              <!-- Linking each concatenation at run time would slow every rank's start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -226,7 +230,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <fork>true</fork>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>${javac.strictness}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

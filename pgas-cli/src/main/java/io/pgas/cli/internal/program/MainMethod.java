@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
@@ -55,6 +56,10 @@ public record MainMethod(Class<?> type, Method method) {
     private static String className(String program) {
         if (program.endsWith(".jar")) {
             return manifestMainClass(program);
+        }
+        if (program.contains(".") || !program.equals(program.toLowerCase(Locale.ROOT))) {
+            // No built-in program has such a name, and finding their list would slow every rank's start.
+            return program;
         }
         for (BuiltIn builtIn : BuiltIn.all()) {
             if (builtIn.name().equals(program)) {

@@ -1,5 +1,5 @@
 /*
- * Work that rank 0 does alone. Rank 1 spins in a barrier meanwhile, which is what gives MPI its progress there.
+ * Work that rank 0 does alone. Rank 1 waits in a barrier meanwhile, which is what gives MPI its progress there.
  *
  * A fetched value proves that its operation was applied, so the atomics wait only for local completion, which saves some
  * implementations a round trip. A put waits until it is complete at the target.
@@ -125,6 +125,16 @@ static Figures measure_work(const char *work, Round *round, double nanos) {
     return measure_attach(round, nanos);
 }
 
+/* Where the target need do nothing it sleeps, as a pgas rank does: its spinning could slow a sibling hyperthread. */
+static bool needs_progress(const char *kind) {
+#ifdef OPEN_MPI
+    return strcmp(kind, "shared") != 0;
+#else
+    (void) kind;
+    return true;
+#endif
+}
+
 Figures play_pairwise(const char *work, const char *kind, double nanos) {
     bool is_put = strcmp(work, "put") == 0;
     MPI_Aint bytes = is_put ? BLOCK_BYTES : strcmp(work, "attach") == 0 ? 0 : 64;
@@ -138,7 +148,12 @@ Figures play_pairwise(const char *work, const char *kind, double nanos) {
         figures = measure_work(work, &round, nanos);
         MPI_Win_flush(TARGET, round.window.handle);
     }
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Request finished;
+    MPI_Ibarrier(MPI_COMM_WORLD, &finished);
+    if (own_rank() == TARGET && !needs_progress(kind)) {
+        nap_until(&finished);
+    }
+    MPI_Wait(&finished, MPI_STATUS_IGNORE);
     MPI_Bcast(&round.calls, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
     if (own_rank() == TARGET && bytes > 0) {
         MPI_Win_sync(round.window.handle);

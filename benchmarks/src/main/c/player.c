@@ -29,7 +29,13 @@ void fail(const char *mistake) {
     exit(1);
 }
 
-/* Gives every rank the next line, or an empty one at the end. MPI's own waits would spin through the rivals' turns. */
+void nap_until(MPI_Request *request) {
+    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+        usleep(NAP_MICROSECONDS);
+    }
+}
+
+/* Gives every rank the next line, or an empty one at the end. The others nap meanwhile, through the rivals' turns. */
 static void share_command(char command[COMMAND_BYTES]) {
     if (own_rank() == 0) {
         if (fgets(command, COMMAND_BYTES, stdin) == NULL) {
@@ -42,9 +48,7 @@ static void share_command(char command[COMMAND_BYTES]) {
     }
     MPI_Request request;
     MPI_Irecv(command, COMMAND_BYTES, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &request);
-    for (int arrived = 0; MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;) {
-        usleep(NAP_MICROSECONDS);
-    }
+    nap_until(&request);
 }
 
 static void take_commands(void) {

@@ -42,6 +42,9 @@ static inline void check(bool correct, const char *mistake) {
     }
 }
 
+/* Waits without taking a core, unlike MPI's own waits. */
+void nap_until(MPI_Request *request);
+
 int own_rank(void);
 int rank_count(void);
 

@@ -19,7 +19,7 @@ public record AskedWork(String name, int callers, int stretch) implements Work {
     private static final Duration GLANCE = Duration.ofMillis(20);
 
     /** A round that gives the optimizing compilers less to do than this has found its code compiled. */
-    private static final Duration SETTLED = Duration.ofMillis(15);
+    private static final Duration SETTLED = Duration.ofMillis(25);
 
     private static final int SETTLED_ROUNDS = 2;
 

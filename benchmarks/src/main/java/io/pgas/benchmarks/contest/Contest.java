@@ -21,7 +21,7 @@ public final class Contest {
     /**
      * How long everything takes.
      *
-     * @param warming the most that one contestant may warm up for one row
+     * @param warming the most that a team may warm up for its first row; for each later one it gets half
      */
     public record Pace(int rounds, Duration round, Duration warming) {}
 
@@ -55,9 +55,10 @@ public final class Contest {
                 entry.team().lack().ifPresent(lack -> absent.put(entry, absence(entry, Cause.NOT_INSTALLED, lack)));
             }
             samples.put(entry, new ArrayList<>());
+            Duration warming = squads.containsKey(entry.team()) ? pace.warming().dividedBy(2) : pace.warming();
             giveTurn(entry, absent, squad -> {
                 long warmingStart = System.nanoTime();
-                entry.work().warm(squad, pace.warming());
+                entry.work().warm(squad, warming);
                 progress.accept(String.format(
                         Locale.ROOT, "%s: %s warmed in %.1f s", row.name(), entry.label(), secondsSince(warmingStart)));
             });

@@ -19,6 +19,7 @@ public final class ArrayHeap {
     private final AtomicIntegerArray reserved;
     private final AtomicLong reservedBytes = new AtomicLong();
     private volatile long limit = Long.MAX_VALUE;
+    private volatile boolean tearsSwaps;
 
     ArrayHeap(int pages) {
         this.words = new AtomicLongArray(pages * PAGE_WORDS);
@@ -37,6 +38,15 @@ public final class ArrayHeap {
     /** Refuses, from now on, to reserve more than {@code bytes} in all. */
     public void limitTo(long bytes) {
         limit = bytes;
+    }
+
+    /** For negative controls: from now on, a CAS on a long is a read and then a write. */
+    public void tearSwaps() {
+        tearsSwaps = true;
+    }
+
+    boolean tearsSwaps() {
+        return tearsSwaps;
     }
 
     Zone poolZone() {

@@ -45,12 +45,19 @@ final class ArrayMemory implements Memory {
 
     @Override
     public boolean compareAndSetLong(long address, long expected, long value) {
-        return words.compareAndSet(access(address, Long.BYTES), expected, value);
+        return compareAndExchangeLong(address, expected, value) == expected;
     }
 
     @Override
     public long compareAndExchangeLong(long address, long expected, long value) {
-        return words.compareAndExchange(access(address, Long.BYTES), expected, value);
+        if (!heap.tearsSwaps()) {
+            return words.compareAndExchange(access(address, Long.BYTES), expected, value);
+        }
+        long found = getLongVolatile(address);
+        if (found == expected) {
+            putLongVolatile(address, value);
+        }
+        return found;
     }
 
     @Override
@@ -140,7 +147,8 @@ final class ArrayMemory implements Memory {
 
     @Override
     public void zero(long address, long length) {
-        write(address, new byte[Math.toIntExact(length)], 0, (int) length);
+        participant.step();
+        clear(address, address + length);
     }
 
     @Override
@@ -202,6 +210,18 @@ final class ArrayMemory implements Memory {
             return word ^ (Integer.toUnsignedLong(found ^ update.applyAsInt(found)) << shift);
         });
         return (int) (before >>> shift);
+    }
+
+    private void clear(long start, long end) {
+        long address = start;
+        while (address < end) {
+            if (address % Long.BYTES == 0 && end - address >= Long.BYTES) {
+                words.set(heap.index(address, Long.BYTES), 0);
+                address += Long.BYTES;
+            } else {
+                putByte(address++, (byte) 0);
+            }
+        }
     }
 
     private byte getByte(long address) {

@@ -61,6 +61,14 @@ public final class Participant implements Cluster {
         trap = action;
     }
 
+    /** Runs {@code action} before every step. Replaces any earlier trap. The action may let another thread take steps. */
+    public void beforeEachStep(Runnable action) {
+        after(0, () -> {
+            beforeEachStep(action);
+            action.run();
+        });
+    }
+
     public void kill() {
         alive = false;
     }
@@ -97,13 +105,14 @@ public final class Participant implements Cluster {
         return visitor;
     }
 
+    /** Reads exactly one shared field itself, which is where a model checker switches threads. */
     void step() {
         Runnable action = trap;
         if (action != null && stepsToTrap-- == 0) {
             trap = null;
             action.run();
         }
-        if (!alive) {
+        if (!isAlive()) {
             throw new Killed();
         }
     }

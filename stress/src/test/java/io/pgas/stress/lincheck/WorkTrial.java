@@ -1,0 +1,117 @@
+package io.pgas.stress.lincheck;
+
+import static io.pgas.stress.model.Call.of;
+import static io.pgas.stress.model.Call.result;
+import static io.pgas.stress.model.Verb.ACKNOWLEDGE;
+import static io.pgas.stress.model.Verb.APPEND;
+import static io.pgas.stress.model.Verb.CLAIM;
+import static io.pgas.stress.model.Verb.EXPIRE;
+import static io.pgas.stress.model.Verb.EXTEND;
+import static io.pgas.stress.model.Verb.RELEASE;
+import static io.pgas.stress.model.Verb.SIZE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.pgas.collections.Codec;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.work.Grant;
+import io.pgas.collections.internal.work.Jobs;
+import io.pgas.collections.internal.work.LeaseClock;
+import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.stress.model.Call;
+import io.pgas.stress.model.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * A partition of a work queue. A call's key is its lane, which keeps one claim. A search for a job is not atomic: it may miss
+ * one that comes free meanwhile and take a newer one. So time stands still during the race, and no release races a submission.
+ */
+public final class WorkTrial extends Trial {
+    static final List<Scenario> SCENARIOS = List.of(
+            // Two want the first job, and one finishes it.
+            Scenario.after(of(APPEND, 1), of(APPEND, 2))
+                    .lane(of(CLAIM, 0, 0))
+                    .lane(of(CLAIM, 1, 0), of(ACKNOWLEDGE, 1, 0)),
+            // A late holder races the next claim.
+            Scenario.after(of(APPEND, 1), of(CLAIM, 0, 0), of(EXPIRE))
+                    .lane(of(ACKNOWLEDGE, 0, 0))
+                    .lane(of(CLAIM, 1, 0), of(SIZE)),
+            // Two acknowledgements are counted at once, and a block is reused.
+            Scenario.after(of(APPEND, 1), of(APPEND, 2), of(CLAIM, 0, 0), of(CLAIM, 1, 0))
+                    .lane(of(ACKNOWLEDGE, 0, 0), of(APPEND, 3))
+                    .lane(of(ACKNOWLEDGE, 1, 0), of(SIZE)),
+            // A release lowers the bounds that a search is raising.
+            Scenario.after(of(APPEND, 1), of(CLAIM, 0, 0), of(EXPIRE), of(EXTEND, 0, 0))
+                    .lane(of(RELEASE, 0, 0), of(CLAIM, 0, 0))
+                    .lane(of(CLAIM, 1, 0)));
+
+    private static final List<Verb> RACING = List.of(APPEND, CLAIM, CLAIM, ACKNOWLEDGE, ACKNOWLEDGE, EXTEND, SIZE);
+    private static final List<Verb> ALONE = List.of(APPEND, APPEND, APPEND, CLAIM, CLAIM, CLAIM, RELEASE, EXPIRE);
+    private static final int KIND = Kind.WORK_QUEUE.poolKind();
+    private static final long LEASE = 1000;
+
+    private long now = 1;
+    private final Grant[] grants = new Grant[Scenario.LANES];
+    private final long token = processes.getFirst().pools(0).create(KIND).token();
+    private final List<Jobs> partitions = handles(process -> {
+        process.heap(0).attachment(LeaseClock.class, _ -> () -> now);
+        return new LeasedJobs(process.pools(0).open(token, KIND), process.heap(0));
+    });
+
+    public WorkTrial() {
+        super(1);
+    }
+
+    static Call randomCall(int lane, boolean alone, RandomGenerator random) {
+        Call call = Call.random(alone ? ALONE : RACING, random);
+        return of(call.verb(), lane, call.value());
+    }
+
+    @Override
+    long apply(int process, Call call) {
+        Jobs jobs = partitions.get(process);
+        return switch (call.verb()) {
+            case APPEND -> {
+                jobs.submit(Codec.LONG.encode(call.value()));
+                yield 1;
+            }
+            case CLAIM -> claim(jobs, call.key());
+            case ACKNOWLEDGE -> change(jobs, call.key(), Jobs.ACKNOWLEDGE);
+            case RELEASE -> change(jobs, call.key(), Jobs.RELEASE);
+            case EXTEND -> change(jobs, call.key(), LEASE);
+            case SIZE -> jobs.size();
+            case EXPIRE -> {
+                now += 2 * LEASE;
+                yield 0;
+            }
+            default -> throw call.unsupported();
+        };
+    }
+
+    /** Every job that is not acknowledged must come back once its lease has ended. */
+    @Override
+    List<Long> audit() {
+        now += 2 * LEASE;
+        Jobs jobs = partitions.getFirst();
+        List<Long> unfinished = new ArrayList<>();
+        for (Grant grant; (grant = jobs.claim(LEASE)) != null; ) {
+            unfinished.add(decode(grant.job()));
+        }
+        assertEquals(unfinished.size(), jobs.size());
+        return unfinished;
+    }
+
+    private long claim(Jobs jobs, int lane) {
+        Grant grant = jobs.claim(LEASE);
+        if (grant == null) {
+            return 0;
+        }
+        grants[lane] = grant;
+        return 100 * decode(grant.job()) + grant.attempt();
+    }
+
+    private long change(Jobs jobs, int lane, long lease) {
+        return result(grants[lane] != null && jobs.change(grants[lane], lease));
+    }
+}

@@ -4,7 +4,7 @@ import io.pgas.collections.internal.names.Placement;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-final class Names {
+public final class Names {
     private Names() {}
 
     /** Returns an unused name whose structure has its home, unless told otherwise, on {@code rank}. */
@@ -13,7 +13,7 @@ final class Names {
     }
 
     /** Returns the same such name in every process that passes the same stem. */
-    static String homedOn(int rank, int size, String stem) {
+    public static String homedOn(int rank, int size, String stem) {
         return Stream.iterate(stem, name -> name + "'")
                 .filter(name -> Placement.registrarOf(name, size) == rank)
                 .findFirst()

@@ -12,10 +12,12 @@ import io.pgas.RouteKind;
 import io.pgas.stress.peer.Threads;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.Phaser;
 import java.util.function.IntBinaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.ToIntBiFunction;
 import java.util.function.ToLongBiFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -79,6 +81,20 @@ class WordContractTest extends RouteContract {
         checkAdds(Thread.ofVirtual(), 2000, route == RouteKind.AERON ? 3 : 200);
     }
 
+    /** The negative control. */
+    @Test
+    void anAddThatIsAReadAndAWriteIsCaught() {
+        Phaser bothHaveRead = new Phaser(2);
+        assertThrows(
+                AssertionError.class,
+                () -> checkAdds(Thread.ofPlatform(), 2, 1, counter -> {
+                    long previous = memory.getLong(counter);
+                    bothHaveRead.arriveAndAwaitAdvance();
+                    memory.putLong(counter, previous + 1);
+                    return previous;
+                }));
+    }
+
     @Test
     void bitwiseOperationsOnOneIntLoseNoThreadsBit() {
         GlobalPtr word = attach(4);
@@ -126,11 +142,15 @@ class WordContractTest extends RouteContract {
     }
 
     private void checkAdds(Thread.Builder kind, int threads, int addsEach) {
+        checkAdds(kind, threads, addsEach, counter -> memory.getAndAddLong(counter, 1));
+    }
+
+    private void checkAdds(Thread.Builder kind, int threads, int addsEach, ToLongFunction<GlobalPtr> increment) {
         GlobalPtr counter = attach(8);
         long[] returned = new long[threads * addsEach];
         Threads.runAll(kind, threads, thread -> {
             for (int add = 0; add < addsEach; add++) {
-                returned[thread * addsEach + add] = memory.getAndAddLong(counter, 1);
+                returned[thread * addsEach + add] = increment.applyAsLong(counter);
             }
         });
         Arrays.sort(returned);

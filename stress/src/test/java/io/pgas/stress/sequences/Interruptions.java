@@ -91,7 +91,7 @@ abstract class Interruptions<C extends Chain> {
                                 call + (mapped ? ", mapped" : ", shipped"), () -> atEveryStep(call, fate, mapped))));
     }
 
-    private void atEveryStep(Call<C> call, Fate fate, boolean mapped) {
+    final void atEveryStep(Call<C> call, Fate fate, boolean mapped) {
         for (List<Call<C>> beginning : beginnings()) {
             for (List<Call<C>> script : survivorsScripts()) {
                 int steps = EveryStep.check(fate, () -> new Trial(beginning, call, script, fate).scene(mapped));

@@ -1,7 +1,9 @@
 package io.pgas.stress.sweep;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assertions.fail;
 
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.heap.Heap;
@@ -28,6 +30,7 @@ final class Stage {
 
     private static final int LIST_SLOTS_USED = 264;
     private static final int GUARD_DIRECTORY = 512;
+    private static final int MOST_STEPS = 2_000_000;
     private static final int PAGES = 64;
     private static final Map<Subject, List<Long>> SOUND_FOOTPRINTS = new ConcurrentHashMap<>();
 
@@ -46,6 +49,7 @@ final class Stage {
         this.subject = subject;
         this.world = new ArrayWorld(subject.ranks, PAGES);
         this.survivor = world.join(0);
+        survivor.after(MOST_STEPS, () -> fail("the survivor never finishes"));
         this.structure = subject.open(survivor);
         this.survivorsBag = bag(survivor);
         IntStream.range(0, items).forEach(_ -> add(survivorsBag));
@@ -78,17 +82,16 @@ final class Stage {
         }
     }
 
-    /** Lets a new participant make an addition and a removal, but die after so many steps. Tells whether it did. */
-    boolean killAfter(int steps) {
+    /** Lets a new participant make an addition and a removal, but die after so many steps. */
+    void killAfter(int steps) {
         Participant victim = world.join(-1);
         Bag bag = bag(victim);
         victim.after(steps, victim::kill);
         try {
             add(bag);
             take(bag);
-            return false;
         } catch (Participant.Killed expected) {
-            return true;
+            assertFalse(victim.isAlive());
         }
     }
 

@@ -31,6 +31,8 @@ class SweepRacesTest {
     private static final int SEEDS = Integer.getInteger("pgas.sweep.seeds", 12);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int KIND = 200;
+    private static final int KILLS = 3;
+    private static final int MOST_TURNS = 200_000;
 
     /** Runs participants' tasks interleaved. */
     private static final class Turns {
@@ -45,17 +47,14 @@ class SweepRacesTest {
 
         void start(Participant participant, Runnable work) {
             running.add(new Task(participant, new Fiber(() -> {
-                try {
-                    work.run();
-                } catch (Participant.Killed killed) {
-                    assertTrue(!participant.isAlive());
-                }
+                work.run();
                 running.removeIf(task -> task.participant.equals(participant));
             })));
         }
 
         void finish() {
-            while (!running.isEmpty()) {
+            for (int turn = 0; !running.isEmpty(); turn++) {
+                assertTrue(turn < MOST_TURNS, "somebody never finishes");
                 Task task = running.get(random.nextInt(running.size()));
                 task.participant.after(1 + random.nextInt(1 << random.nextInt(8)), Fiber::suspend);
                 task.fiber.resume();
@@ -82,7 +81,10 @@ class SweepRacesTest {
         Tally recovered = new Tally();
         forEachSeed(SEEDS, random -> {
             Stage stage = new Stage(subject, 4);
-            boolean death = random.nextBoolean() && stage.killAfter(random.nextInt(150));
+            boolean death = random.nextBoolean();
+            for (int kill = 0; death && kill < KILLS; kill++) {
+                stage.killAfter(random.nextInt(80));
+            }
             Turns turns = new Turns(random);
             List<Tally> tallies = new ArrayList<>();
             for (int index = 0; index < 2; index++) {

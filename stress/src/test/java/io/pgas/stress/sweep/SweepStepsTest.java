@@ -50,10 +50,11 @@ class SweepStepsTest {
     @EnumSource
     void aSweepAtEveryStepOfAFrozenOperationTakesNothingThatItNeeds(Subject subject) {
         Tally recovered = new Tally();
-        EveryStep.check(Fate.FROZEN, () -> addAndTake(subject, 3, stage -> {
-            recovered.addAll(stage.sweep(stage.survivor));
-            stage.churn();
-        }));
+        Consumer<Stage> sweep = stage -> recovered.addAll(stage.sweep(stage.survivor));
+        // Churn reuses what was wrongly freed, but also makes the frozen caller look again.
+        for (Consumer<Stage> meanwhile : List.of(sweep, sweep.andThen(Stage::churn))) {
+            EveryStep.check(Fate.FROZEN, () -> addAndTake(subject, 3, meanwhile));
+        }
         assertEquals(0, recovered.get(Item.BYTES) + recovered.get(Item.MISCOUNTS) + recovered.get(Item.LIST_SLOTS));
         assertTrue(recovered.obstacles().getFirst().contains("stopped process"), recovered::toString);
     }

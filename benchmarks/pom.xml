@@ -81,6 +81,17 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <!-- Chronicle's manifests name jars that do not lie beside them. -->
+                <arg>-Xlint:-path</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- What ./run puts on the class path, beside the jars that the pgas command brings. -->
       <plugin>

@@ -1,9 +1,10 @@
 /*
  * The job of the sample linked-list: all ranks append to one list at once, each node in memory of its rank's own.
  *
- * To give MPI its best, it gets the same algorithm as pgas: a link packs a rank and a displacement into one word, so that one
- * compare-and-swap appends, in one epoch, with no lock and no probing. Nodes come from one array, so that none is allocated in
- * the timed part. In a dynamic window each is attached as it is appended; any other kind holds them all from the start.
+ * To give MPI its best, it gets the same algorithm as pgas: a link packs a rank and a displacement into one word, so
+ * that one compare-and-swap appends, in one epoch, with no lock and no probing. Nodes come from one array, so that none
+ * is allocated in the timed part. In a dynamic window each is attached as it is appended; any other kind holds them all
+ * from the start.
  */
 #include "player.h"
 

@@ -1,8 +1,8 @@
 /*
  * Work that rank 0 does alone. Rank 1 waits in a barrier meanwhile, which is what gives MPI its progress there.
  *
- * A fetched value proves that its operation was applied, so the atomics wait only for local completion, which saves some
- * implementations a round trip. A put waits until it is complete at the target.
+ * A fetched value proves that its operation was applied, so the atomics wait only for local completion, which saves
+ * some implementations a round trip. A put waits until it is complete at the target.
  */
 #include "player.h"
 
@@ -76,7 +76,8 @@ static inline __attribute__((always_inline)) Figures measure(void (*call)(Round 
     loop(call, round, nanos / 8);
     Figures figures = {.typical = loop(call, round, nanos)};
     Times times = {0};
-    for (double end = now_nanos() + nanos / 3; times.count == 0 || (times.count < MOST_TIMED_CALLS && now_nanos() < end);) {
+    double end = now_nanos() + nanos / 3;
+    while (times.count == 0 || (times.count < MOST_TIMED_CALLS && now_nanos() < end)) {
         double start = now_nanos();
         call(round);
         add_time(&times, now_nanos() - start);
@@ -86,7 +87,10 @@ static inline __attribute__((always_inline)) Figures measure(void (*call)(Round 
     return figures;
 }
 
-/* Times only the attaching, of a few pieces at a time: Open MPI searches those that are live. The p99 is a batch's mean. */
+/*
+ * Times only the attaching, of a few pieces at a time: Open MPI searches those that are live. The p99 is a batch's
+ * mean.
+ */
 static Figures measure_attach(Round *round, double nanos) {
     Times times = {0};
     double total = 0;

@@ -1,6 +1,6 @@
 /*
- * With no argument, plays a round for each line "WORK:WINDOW MILLISECONDS" of its input, and answers as the Java players do.
- * With "list" it builds one list, and with "meet" it only waits for all ranks.
+ * With no argument, plays a round for each line "WORK:WINDOW MILLISECONDS" of its input, and answers as the Java
+ * players do. With "list" it builds one list, and with "meet" it only waits for all ranks.
  */
 #include "player.h"
 

@@ -1,4 +1,7 @@
-/* The MPI side of the benchmarks. Rank 0 does the timed work on rank 1's memory, but for the list, which all ranks build. */
+/*
+ * The MPI side of the benchmarks. Rank 0 does the timed work on rank 1's memory, but for the list, which all ranks
+ * build.
+ */
 #ifndef PLAYER_H
 #define PLAYER_H
 

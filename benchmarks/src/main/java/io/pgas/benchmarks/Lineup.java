@@ -2,7 +2,7 @@ package io.pgas.benchmarks;
 
 import io.pgas.benchmarks.contest.AskedWork;
 import io.pgas.benchmarks.contest.Row;
-import io.pgas.benchmarks.contest.Row.Entry;
+import io.pgas.benchmarks.contest.Row.Entrant;
 import io.pgas.benchmarks.contest.Team;
 import io.pgas.benchmarks.contest.Work;
 import io.pgas.benchmarks.report.Target;
@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 
 /** A row under construction. */
 final class Lineup {
-    /** The label of the first entry of most rows. */
+    /** The label of the first entrant of most rows. */
     static final String OURS = "pgas";
 
     private final String name;
     private final String title;
     private final Unit unit;
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<Entrant> entrants = new ArrayList<>();
 
     Lineup(String name, String title, Unit unit) {
         this.name = name;
@@ -28,7 +28,7 @@ final class Lineup {
     }
 
     Lineup add(String label, Team team, Work work) {
-        entries.add(new Entry(label, team, work));
+        entrants.add(new Entrant(label, team, work));
         return this;
     }
 
@@ -47,13 +47,13 @@ final class Lineup {
 
     /** Returns the labels so far that contain all the given words. */
     List<String> labels(String... words) {
-        return entries.stream()
-                .map(Entry::label)
+        return entrants.stream()
+                .map(Entrant::label)
                 .filter(label -> Stream.of(words).allMatch(label::contains))
                 .toList();
     }
 
     Row toRow(Target... targets) {
-        return new Row(name, title, unit, List.copyOf(entries), List.of(targets));
+        return new Row(name, title, unit, List.copyOf(entrants), List.of(targets));
     }
 }

@@ -4,7 +4,6 @@ import io.pgas.benchmarks.contest.Contest;
 import io.pgas.benchmarks.contest.Contest.Pace;
 import io.pgas.benchmarks.contest.Row;
 import io.pgas.benchmarks.contest.Site;
-import io.pgas.benchmarks.report.Footprint;
 import io.pgas.benchmarks.report.Report;
 import io.pgas.benchmarks.report.RowResult;
 import io.pgas.benchmarks.report.Tables;
@@ -53,7 +52,7 @@ public final class Main implements Callable<Integer> {
     int rounds = 5;
 
     @Option(names = "--millis", paramLabel = "MS", description = "The length of a round; ${DEFAULT-VALUE}.")
-    int millis = 300;
+    int millis = 250;
 
     @Option(names = "--warm", paramLabel = "SECONDS", description = "The longest warm-up; ${DEFAULT-VALUE}.")
     int warmingSeconds = 10;
@@ -114,9 +113,9 @@ public final class Main implements Callable<Integer> {
 
     private int run(Site site, List<Row> rows) throws IOException, InterruptedException {
         rows.stream()
-                .flatMap(row -> row.entries().stream())
-                .filter(entry -> isChosen(entry.team().contestant()))
-                .flatMap(entry -> entry.team().lack().stream())
+                .flatMap(row -> row.entrants().stream())
+                .filter(entrant -> isChosen(entrant.team().contestant()))
+                .flatMap(entrant -> entrant.team().lack().stream())
                 .distinct()
                 .forEach(System.err::println);
         Pace pace = new Pace(rounds, Duration.ofMillis(millis), Duration.ofSeconds(warmingSeconds));
@@ -135,9 +134,7 @@ public final class Main implements Callable<Integer> {
             System.out.println(Tables.targets(results));
         }
         if (names.contains(Scale.NAME)) {
-            List<Footprint> footprints = Scale.measure(site);
-            System.out.println(Tables.footprints(footprints));
-            new Report(conditions, List.of(), footprints).write(out);
+            System.out.println(Tables.footprints(Scale.measure(site, out)));
         }
         System.out.println("The results are in " + out);
         return results.stream().allMatch(RowResult::isClean) ? 0 : 1;
@@ -165,8 +162,8 @@ public final class Main implements Callable<Integer> {
 
     private static Collection<String> contestants(List<Row> rows) {
         return rows.stream()
-                .flatMap(row -> row.entries().stream())
-                .map(entry -> entry.team().contestant())
+                .flatMap(row -> row.entrants().stream())
+                .map(entrant -> entrant.team().contestant())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 

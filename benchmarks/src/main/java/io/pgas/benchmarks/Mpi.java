@@ -23,8 +23,8 @@ enum Mpi {
     MPICH("mpich", "MPICH", "-genv UCX_TLS sm,self"),
     MPICH_TCP("mpich", "MPICH over TCP", "-genv UCX_TLS tcp,self -genv MPIR_CVAR_NOLOCAL 1");
 
-    private static final String OPEN_MPI_OPTIONS = "--host localhost:%s --oversubscribe --mca pml ob1"
-            + " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo";
+    private static final String OPEN_MPI_OPTIONS =
+            "--oversubscribe --mca pml ob1 --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo";
     private static final String MPICH_OPTIONS = "-launcher fork -hosts 127.0.0.1 -iface lo -genv UCX_NET_DEVICES lo";
 
     private final String implementation;
@@ -76,7 +76,7 @@ enum Mpi {
     private List<String> command(int ranks) {
         boolean crowded = ranks > Runtime.getRuntime().availableProcessors();
         String launcherOptions = isOpenMpi()
-                ? OPEN_MPI_OPTIONS.formatted(ranks) + (crowded ? " --mca mpi_yield_when_idle 1" : "")
+                ? "--host localhost:" + ranks + " " + OPEN_MPI_OPTIONS + (crowded ? " --mca mpi_yield_when_idle 1" : "")
                 : MPICH_OPTIONS;
         String line = "mpirun.%s -n %s --bind-to %s %s %s"
                 .formatted(implementation, ranks, crowded ? "none" : "core", launcherOptions, options);

@@ -39,6 +39,7 @@ final class NetworkRows {
     private final Team mpich = Mpi.MPICH_TCP.team(2);
     private final Team hazelcast = RivalTeams.hazelcast(KEYS);
     private final Team redis = RivalTeams.redis(Role.REDIS_MAP, KEYS);
+    private final Team bareRedis = RivalTeams.redis(Role.BARE_REDIS_MAP, KEYS);
 
     NetworkRows(OurTeams ours) {
         this.ours = ours;
@@ -118,12 +119,15 @@ final class NetworkRows {
 
     private Row map(String name, String title, String method, Unit unit, double overHazelcast, double overRedis) {
         String work = "MapBenchmark." + method;
-        return new Lineup(name, title, unit)
+        Lineup lineup = new Lineup(name, title, unit)
                 .add(OURS, map, work)
                 .add(OURS + AT_NETWORK_MTU, mapAtMtu, work)
                 .add("Hazelcast", hazelcast, work)
-                .add("Redis", redis, work)
-                .toRow(Target.speed(OURS, overHazelcast, "Hazelcast"), Target.speed(OURS, overRedis, "Redis"));
+                .add("Redis, Jedis", redis, work)
+                .add("Redis, bare spinning client", bareRedis, work);
+        return lineup.toRow(
+                Target.speed(OURS, overHazelcast, "Hazelcast"),
+                Target.speed(OURS, overRedis, "Redis", lineup.labels("Redis")));
     }
 
     private Lineup addAeron(Lineup lineup, AskedWork ourWork, AskedWork bareWork) {

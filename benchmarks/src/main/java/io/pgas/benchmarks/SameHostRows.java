@@ -82,7 +82,7 @@ final class SameHostRows {
                 .toRow(Target.speed(OURS, 0.9, copy));
     }
 
-    /** Of the three, only Open MPI's rdma component can refuse an address that is not attached. */
+    /** Of the three, only Open MPI's rdma component makes a peer's access depend on what is attached. */
     private Row attach() {
         String few = "pgas, a thousand live";
         String many = "pgas, a million live";

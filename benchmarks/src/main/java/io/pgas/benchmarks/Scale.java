@@ -6,6 +6,7 @@ import io.pgas.benchmarks.contest.Site;
 import io.pgas.benchmarks.contest.Squad;
 import io.pgas.benchmarks.players.ScaleRanks;
 import io.pgas.benchmarks.report.Footprint;
+import io.pgas.benchmarks.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -17,8 +18,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Measures what one rank holds as its cluster grows. Rank 0 has a JVM to itself, which is what is measured; all others share a
- * second one, so that 128 ranks start in seconds. Rank 0 cannot tell the difference.
+ * Measures what one rank holds as its cluster grows. Rank 0 has a JVM to itself, which is what is measured; all others
+ * share a second one, so that 128 ranks start in seconds. Rank 0 cannot tell the difference.
  */
 final class Scale {
     static final String NAME = "scale";
@@ -35,21 +36,25 @@ final class Scale {
         this.ranks = ranks;
     }
 
-    static List<Footprint> measure(Site site) throws IOException, InterruptedException {
+    /** Writes the footprints after each size, so that a failure at a large one keeps the smaller ones. */
+    static List<Footprint> measure(Site site, Path out) throws IOException, InterruptedException {
         List<Footprint> footprints = new ArrayList<>();
         for (Link link : List.of(Link.MAPPED, Link.AERON)) {
             for (int ranks = 2; ranks <= MOST_RANKS; ranks *= 2) {
                 try (Squad squad = site.newSquad()) {
                     footprints.addAll(new Scale(squad, link, ranks).measureCluster());
                 }
+                new Report("", List.of(), footprints).write(out);
             }
         }
         return footprints;
     }
 
     private List<Footprint> measureCluster() throws IOException, InterruptedException {
-        Child measured = start(0, 1);
-        Child others = start(1, ranks);
+        Map<String, String> environment = OurTeams.environment(squad, ranks, link);
+        Child measured = start(0, 1, environment);
+        // Each rank maps its partners' heaps for itself, at the default limit more than a process can address.
+        Child others = start(1, ranks, OurTeams.with(environment, "PGAS_HEAP_LIMIT", "256m"));
         others.await("connections", PATIENCE);
         Footprint partners = footprint(measured, "a collective's partners");
         others.send("");
@@ -58,10 +63,8 @@ final class Scale {
         return List.of(partners, footprint(measured, "every rank"));
     }
 
-    private Child start(int first, int end) throws IOException {
-        return squad.addPlayer(
-                Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)),
-                OurTeams.environment(squad, ranks, link));
+    private Child start(int first, int end, Map<String, String> environment) throws IOException {
+        return squad.addPlayer(Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)), environment);
     }
 
     private Footprint footprint(Child measured, String contact) throws IOException, InterruptedException {

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.benchmarks.contest.AskedWork;
 import io.pgas.benchmarks.contest.Row;
-import io.pgas.benchmarks.contest.Row.Entry;
+import io.pgas.benchmarks.contest.Row.Entrant;
 import io.pgas.benchmarks.players.Player;
 import io.pgas.benchmarks.report.Target;
 import java.io.PrintWriter;
@@ -23,7 +23,7 @@ class MainTest {
     @Test
     void everyTargetNamesLinesOfItsRow() {
         for (Row row : Main.rows(List.of())) {
-            List<String> labels = row.entries().stream().map(Entry::label).toList();
+            List<String> labels = row.entrants().stream().map(Entrant::label).toList();
             assertEquals(labels.size(), Set.copyOf(labels).size(), row.name());
             for (Target target : row.targets()) {
                 assertTrue(labels.contains(target.subject()) && labels.containsAll(target.rivals()), row.name());
@@ -34,10 +34,10 @@ class MainTest {
     }
 
     @Test
-    void everyJavaEntryNamesABenchmark() throws ClassNotFoundException {
+    void everyJavaEntrantNamesABenchmark() throws ClassNotFoundException {
         for (Row row : Main.rows(List.of())) {
-            for (Entry entry : row.entries()) {
-                if (entry.work() instanceof AskedWork work && !entry.label().contains("MPI")) {
+            for (Entrant entrant : row.entrants()) {
+                if (entrant.work() instanceof AskedWork work && !entrant.label().contains("MPI")) {
                     String[] parts = work.name().split("\\.", -1);
                     Class<?> type = Class.forName(Player.class.getPackageName() + "." + parts[0]);
                     assertTrue(

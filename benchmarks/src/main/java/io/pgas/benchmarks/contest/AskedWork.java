@@ -34,8 +34,8 @@ public record AskedWork(String name, int callers, int stretch) implements Work {
     }
 
     /**
-     * Plays until the compilers of all the squad's JVMs have nothing left to do. Pausing while they work is several times
-     * quicker than making them share the cores with spinning threads.
+     * Plays until the compilers of all the squad's JVMs have nothing left to do. Pausing while they work is several
+     * times quicker than making them share the cores with spinning threads.
      */
     @Override
     public void warm(Squad squad, Duration limit) throws IOException, InterruptedException {

@@ -41,7 +41,9 @@ public final class Child {
         process.getOutputStream().flush();
     }
 
-    /** Returns what follows {@code marker} in the next line that has it, or fails with what the process said instead. */
+    /**
+     * Returns what follows {@code marker} in the next line that has it, or fails with what the process said instead.
+     */
     public String await(String marker, Duration patience) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + patience.toNanos();
         while (true) {

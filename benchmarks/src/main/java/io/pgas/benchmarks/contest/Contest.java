@@ -1,6 +1,6 @@
 package io.pgas.benchmarks.contest;
 
-import io.pgas.benchmarks.contest.Row.Entry;
+import io.pgas.benchmarks.contest.Row.Entrant;
 import io.pgas.benchmarks.report.RowResult;
 import io.pgas.benchmarks.report.Sample;
 import io.pgas.benchmarks.report.Score;
@@ -43,66 +43,68 @@ public final class Contest {
         this.progress = progress;
     }
 
-    /** Plays a row, and then ends the teams that none of the {@code later} rows has. A team that fails is only noted. */
+    /**
+     * Plays a row, and then ends the teams that none of the {@code later} rows has. A team that fails is only noted.
+     */
     public RowResult play(Row row, List<Row> later) throws IOException, InterruptedException {
         long start = System.nanoTime();
-        Map<Entry, Score> absent = new HashMap<>();
-        Map<Entry, List<Sample>> samples = new HashMap<>();
-        for (Entry entry : row.entries()) {
-            if (!chosen.test(entry.team().contestant())) {
-                absent.put(entry, absence(entry, Cause.NOT_CHOSEN, "left out by --only"));
+        Map<Entrant, Score> absent = new HashMap<>();
+        Map<Entrant, List<Sample>> samples = new HashMap<>();
+        for (Entrant entrant : row.entrants()) {
+            if (!chosen.test(entrant.team().contestant())) {
+                absent.put(entrant, absence(entrant, Cause.NOT_CHOSEN, "left out by --only"));
             } else {
-                entry.team().lack().ifPresent(lack -> absent.put(entry, absence(entry, Cause.NOT_INSTALLED, lack)));
+                entrant.team().lack().ifPresent(lack -> absent.put(entrant, absence(entrant, Cause.NOT_INSTALLED, lack)));
             }
-            samples.put(entry, new ArrayList<>());
-            Duration warming = squads.containsKey(entry.team()) ? pace.warming().dividedBy(2) : pace.warming();
-            giveTurn(entry, absent, squad -> {
+            samples.put(entrant, new ArrayList<>());
+            Duration warming = squads.containsKey(entrant.team()) ? pace.warming().dividedBy(2) : pace.warming();
+            giveTurn(entrant, absent, squad -> {
                 long warmingStart = System.nanoTime();
-                entry.work().warm(squad, warming);
+                entrant.work().warm(squad, warming);
                 progress.accept(String.format(
-                        Locale.ROOT, "%s: %s warmed in %.1f s", row.name(), entry.label(), secondsSince(warmingStart)));
+                        Locale.ROOT, "%s: %s warmed in %.1f s", row.name(), entrant.label(), secondsSince(warmingStart)));
             });
         }
-        List<Entry> order = new ArrayList<>(row.entries());
+        List<Entrant> order = new ArrayList<>(row.entrants());
         for (int round = 0; round < pace.rounds(); round++) {
-            for (Entry entry : order) {
-                List<Sample> own = samples.getOrDefault(entry, List.of());
-                giveTurn(entry, absent, squad -> own.add(entry.work().play(squad, pace.round())));
+            for (Entrant entrant : order) {
+                List<Sample> own = samples.getOrDefault(entrant, List.of());
+                giveTurn(entrant, absent, squad -> own.add(entrant.work().play(squad, pace.round())));
             }
             // So that nobody always follows the same rival, and a drift in the machine's speed favours nobody.
             Collections.reverse(order);
         }
         for (Team team : List.copyOf(squads.keySet())) {
-            if (later.stream().flatMap(next -> next.entries().stream()).noneMatch(entry -> team.equals(entry.team()))) {
+            if (later.stream().flatMap(next -> next.entrants().stream()).noneMatch(entrant -> team.equals(entrant.team()))) {
                 dismiss(team);
             }
         }
-        List<Score> scores = row.entries().stream()
-                .map(entry -> absent.getOrDefault(
-                        entry,
-                        Score.of(entry.team().contestant(), entry.label(), samples.getOrDefault(entry, List.of()))))
+        List<Score> scores = row.entrants().stream()
+                .map(entrant -> absent.getOrDefault(
+                        entrant,
+                        Score.of(entrant.team().contestant(), entrant.label(), samples.getOrDefault(entrant, List.of()))))
                 .toList();
         return new RowResult(row.name(), row.title(), row.unit(), scores, row.targets(), secondsSince(start));
     }
 
-    private void giveTurn(Entry entry, Map<Entry, Score> absent, Turn turn) throws IOException, InterruptedException {
-        if (absent.containsKey(entry)) {
+    private void giveTurn(Entrant entrant, Map<Entrant, Score> absent, Turn turn) throws IOException, InterruptedException {
+        if (absent.containsKey(entrant)) {
             return;
         }
         try {
-            Squad squad = squads.get(entry.team());
+            Squad squad = squads.get(entrant.team());
             if (squad == null) {
                 squad = site.newSquad();
-                squads.put(entry.team(), squad);
-                entry.team().launch(squad);
+                squads.put(entrant.team(), squad);
+                entrant.team().launch(squad);
             }
             squad.beginTurn();
             turn.take(squad);
             squad.endTurn();
         } catch (IOException failure) {
             site.requireOpen();
-            absent.put(entry, absence(entry, Cause.FAILED, String.valueOf(failure.getMessage())));
-            dismiss(entry.team());
+            absent.put(entrant, absence(entrant, Cause.FAILED, String.valueOf(failure.getMessage())));
+            dismiss(entrant.team());
         }
     }
 
@@ -113,8 +115,8 @@ public final class Contest {
         }
     }
 
-    private static Score absence(Entry entry, Cause cause, String detail) {
-        return Score.absent(entry.team().contestant(), entry.label(), cause, detail);
+    private static Score absence(Entrant entrant, Cause cause, String detail) {
+        return Score.absent(entrant.team().contestant(), entrant.label(), cause, detail);
     }
 
     private static double secondsSince(long start) {

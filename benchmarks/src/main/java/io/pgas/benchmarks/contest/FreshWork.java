@@ -17,8 +17,8 @@ public final class FreshWork implements Work {
     private final Pattern expected;
 
     /**
-     * Takes what the job's output must contain. If that has a group, it gives the cost in milliseconds. Otherwise the cost
-     * is the time from starting the job to its exit.
+     * Takes what the job's output must contain. If that has a group, it gives the cost in milliseconds. Otherwise the
+     * cost is the time from starting the job to its exit.
      */
     public FreshWork(Job job, String expected) {
         this.job = job;

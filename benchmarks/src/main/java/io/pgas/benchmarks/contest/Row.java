@@ -7,9 +7,9 @@ import java.util.List;
 /**
  * One piece of work, who competes at it, and what we should reach.
  *
- * @param entries first ours, which the others are compared with
+ * @param entrants first ours, which the others are compared with
  */
-public record Row(String name, String title, Unit unit, List<Entry> entries, List<Target> targets) {
+public record Row(String name, String title, Unit unit, List<Entrant> entrants, List<Target> targets) {
     /** A team's way of doing the row's work. */
-    public record Entry(String label, Team team, Work work) {}
+    public record Entrant(String label, Team team, Work work) {}
 }

@@ -24,9 +24,9 @@ import org.agrona.concurrent.NoOpLock;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * One end of an exchange over stock Aeron at its fastest: the driver in invoker mode on the calling thread, an exclusive
- * publication, and no locks. The second end echoes short messages, and copies longer ones into a block whose last word it sends
- * back. Each short message says how long that end spins before it sleeps on its socket.
+ * One end of an exchange over stock Aeron at its fastest: the driver in invoker mode on the calling thread, an
+ * exclusive publication, and no locks. The second end echoes short messages, and copies longer ones into a block whose
+ * last word it sends back. Each short message says how long that end spins before it sleeps on its socket.
  */
 final class BareAeron {
     /** As long as a pgas rank spins. */

@@ -32,9 +32,7 @@ final class HazelcastStore implements Store {
                 .setEnabled(false);
         config.getMetricsConfig().setEnabled(false);
         config.setProperty("hazelcast.logging.type", "none")
-                .setProperty("hazelcast.client.heartbeat.timeout", Integer.toString(1000 * SILENCE_SECONDS))
-                // The thread that reads a response completes its call, which saves a hand-over.
-                .setProperty("hazelcast.client.response.thread.count", "0");
+                .setProperty("hazelcast.client.heartbeat.timeout", Integer.toString(1000 * SILENCE_SECONDS));
         map = HazelcastClient.newHazelcastClient(config).getMap(MAP);
     }
 
@@ -44,10 +42,7 @@ final class HazelcastStore implements Store {
                 .setProperty("hazelcast.socket.bind.any", "false")
                 .setProperty("hazelcast.logging.type", "none")
                 .setProperty("hazelcast.wait.seconds.before.join", "0")
-                .setProperty("hazelcast.client.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS))
-                // One caller keeps no more busy, and a single thread takes a whole window for one wake-up.
-                .setProperty("hazelcast.operation.thread.count", "1")
-                .setProperty("hazelcast.io.thread.count", "1");
+                .setProperty("hazelcast.client.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS));
         NetworkConfig network = config.getNetworkConfig().setPort(port).setPortAutoIncrement(false);
         network.getInterfaces().setEnabled(true).addInterface(Seat.LOOPBACK);
         JoinConfig join = network.getJoin();

@@ -24,8 +24,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 import org.openjdk.jmh.util.Statistics;
 
 /**
- * A contestant's JVM. It sets up its role and then, for each line {@code Class.method MILLISECONDS} of its input, has JMH run
- * that benchmark in this same JVM, so that compiled code and data last from round to round. Any failure ends the process.
+ * A contestant's JVM. It sets up its role and then, for each line {@code Class.method MILLISECONDS} of its input, has
+ * JMH run that benchmark in this same JVM, so that compiled code and data last from round to round. Any failure ends
+ * the process.
  */
 public final class Player {
     /** Static, because JMH makes a benchmark's state anew for every run and can hand it nothing but strings. */
@@ -67,8 +68,8 @@ public final class Player {
     }
 
     /**
-     * Takes the mean from a loop that never reads the clock, and the p99 from a shorter one that times single calls. A class
-     * that names its mode has calls so long that each is timed, and gives their median.
+     * Takes the mean from a loop that never reads the clock, and the p99 from a shorter one that times single calls. A
+     * class that names its mode has calls so long that each is timed, and gives their median.
      */
     private static String play(String benchmark, long millis) throws RunnerException, ClassNotFoundException {
         String name = Player.class.getPackageName() + "." + benchmark;

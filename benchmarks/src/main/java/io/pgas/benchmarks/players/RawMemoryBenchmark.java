@@ -14,7 +14,9 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The floor for the mapped route: the bare instruction or copy on a file in shared memory, with no pointer to check. */
+/**
+ * The floor for the mapped route: the bare instruction or copy on a file in shared memory, with no pointer to check.
+ */
 @State(Scope.Thread)
 public class RawMemoryBenchmark {
     private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle().withInvokeExactBehavior();

@@ -2,6 +2,7 @@ package io.pgas.benchmarks.players;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
@@ -9,15 +10,17 @@ import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 
-/** One end of an echo on a connected socket, with both ends spinning: the floor for anything over the kernel's network. */
+/**
+ * One end of an echo on a connected socket, with both ends spinning: the floor for anything over the kernel's network.
+ */
 final class RawUdp {
     private final DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
     private final ByteBuffer message = ByteBuffer.allocateDirect(BareAeron.MESSAGE_BYTES);
     private long sent;
 
     private RawUdp(Seat seat) throws IOException {
-        channel.bind(new InetSocketAddress(Seat.LOOPBACK, seat.setting(seat.index())))
-                .connect(new InetSocketAddress(Seat.LOOPBACK, seat.setting(1 - seat.index())))
+        channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), seat.setting(seat.index())))
+                .connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), seat.setting(1 - seat.index())))
                 .configureBlocking(false);
     }
 

@@ -20,6 +20,8 @@ public enum Role {
     HAZELCAST_MAP,
     /** A client. Settings: the keys, the server's port. */
     REDIS_MAP,
+    /** The same without a client library. */
+    BARE_REDIS_MAP,
     /** A queue whose home is the second rank. */
     PGAS_QUEUE,
     /** A client. Setting: the server's port. */
@@ -44,6 +46,7 @@ public enum Role {
                     ? Dataset.load(new HazelcastStore(seat.setting(1)), seat, 1)
                     : HazelcastStore.startMember(seat.setting(1));
             case REDIS_MAP -> Dataset.load(new RedisStore(seat.setting(1)), seat, 1);
+            case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(seat.setting(1)), seat, 1);
             case PGAS_QUEUE -> Fifo.onPgas();
             case REDIS_QUEUE -> Fifo.onRedis(seat.setting(0));
             case JDK_QUEUE -> Fifo.onJavaHeap();

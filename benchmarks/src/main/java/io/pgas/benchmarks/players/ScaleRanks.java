@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Some ranks of a job in one JVM, so that a large cluster can surround a rank 0 that has a process to itself. They first make
- * one collective call. After a line of input, rank 0 reads from every rank and every rank from it. Each step ends with a line
- * that gives the first rank's connections, and the process exits with its input.
+ * Some ranks of a job in one JVM, so that a large cluster can surround a rank 0 that has a process to itself. They
+ * first make one collective call. After a line of input, rank 0 reads from every rank and every rank from it. Each step
+ * ends with a line that gives the first rank's connections, and the process exits with its input.
  */
 public final class ScaleRanks {
     private ScaleRanks() {}

@@ -9,13 +9,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** An SVG of our speed over each rival's, on a logarithmic axis: a bar for each target, and for each other product's best. */
+/**
+ * An SVG of our speed over each rival's, on a logarithmic axis: a bar for each target, and for each other product's
+ * best.
+ */
 final class Chart {
     private static final int WIDTH = 1040;
     private static final int MARGIN = 16;
-    private static final int RIVALS_LEFT = 310;
-    private static final int PLOT_LEFT = 570;
-    private static final int PLOT_RIGHT = 940;
+    private static final int RIVALS_LEFT = 280;
+    private static final int PLOT_LEFT = 590;
+    private static final int PLOT_RIGHT = 920;
     private static final int TOP = 84;
     private static final int LINE = 18;
     private static final int ROW_GAP = 8;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.benchmarks.contest.Contest.Pace;
-import io.pgas.benchmarks.contest.Row.Entry;
+import io.pgas.benchmarks.contest.Row.Entrant;
 import io.pgas.benchmarks.contest.Team.Need;
 import io.pgas.benchmarks.report.RowResult;
 import io.pgas.benchmarks.report.Sample;
@@ -56,13 +56,13 @@ class ContestTest {
     void contestantsTakeTurnsInAnOrderThatReverses() throws Exception {
         Path log = parent.resolve("log");
         String logs = "while read -r name _; do echo $name >>'" + log + "'; echo round took 1 1 1; done";
-        contest.play(row(entry("a", team(logs)), entry("b", team(logs))), List.of());
+        contest.play(row(entrant("a", team(logs)), entrant("b", team(logs))), List.of());
         assertEquals("ab" + "ab" + "ba" + "ab", String.join("", Files.readAllLines(log)));
     }
 
     @Test
     void aTeamLastsUntilItsLastRow() throws Exception {
-        Row row = row(entry("a", team(ANSWERS)));
+        Row row = row(entrant("a", team(ANSWERS)));
         RowResult result = contest.play(row, List.of(row));
         assertEquals(
                 Collections.nCopies(3, new Sample(7, 9, Double.NaN)),
@@ -76,7 +76,7 @@ class ContestTest {
     @Test
     void aWrongResultIsReportedWithoutFiguresAndTheOthersGoOn() throws Exception {
         Team wrong = team("for round in 1 2; do read -r line; echo round took 1 1 1; done; read -r line; echo 2+2=5");
-        RowResult result = contest.play(row(entry("a", wrong), entry("b", team(ANSWERS))), List.of());
+        RowResult result = contest.play(row(entrant("a", wrong), entrant("b", team(ANSWERS))), List.of());
         assertEquals(
                 new Absence(Cause.FAILED, "it ended before it said round took: 2+2=5"),
                 result.scores().getFirst().absence());
@@ -88,7 +88,7 @@ class ContestTest {
     void aMissingPeerIsNotStartedAndItsPackageIsNamed() throws Exception {
         Team missing = new Team("a", List.of(new Need("no-such-server", "some-package")), launch(ANSWERS));
         Team unwanted = new Team("unwanted", List.of(), launch(ANSWERS));
-        RowResult result = contest.play(row(entry("a", missing), entry("b", unwanted)), List.of());
+        RowResult result = contest.play(row(entrant("a", missing), entrant("b", unwanted)), List.of());
         assertTrue(result.scores().getFirst().absence().detail().endsWith("apt-get install some-package"));
         assertEquals(Cause.NOT_CHOSEN, result.scores().getLast().absence().cause());
         assertEquals(List.of(), started);
@@ -96,7 +96,7 @@ class ContestTest {
 
     @Test
     void anInterruptedRunLeavesNoStoppedProcessAndNoFile() throws Exception {
-        Row row = row(entry("a", new Team("a", List.of(), squad -> {
+        Row row = row(entrant("a", new Team("a", List.of(), squad -> {
             launch("touch file; " + ANSWERS).into(squad);
             squad.stopBetweenTurns();
         })));
@@ -126,11 +126,11 @@ class ContestTest {
         return squad -> started.add(squad.addPlayer(List.of("sh", "-c", script), Map.of()));
     }
 
-    private static Entry entry(String name, Team team) {
-        return new Entry(name, team, AskedWork.named(name));
+    private static Entrant entrant(String name, Team team) {
+        return new Entrant(name, team, AskedWork.named(name));
     }
 
-    private static Row row(Entry... entries) {
-        return new Row("row", "", Unit.TIME, List.of(entries), List.of());
+    private static Row row(Entrant... entrants) {
+        return new Row("row", "", Unit.TIME, List.of(entrants), List.of());
     }
 }

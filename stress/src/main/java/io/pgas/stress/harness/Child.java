@@ -95,7 +95,12 @@ public final class Child implements AutoCloseable {
 
     /** Skips standard error up to the next line that contains {@code text}, and returns that line. */
     public String awaitError(String text) {
-        return errors.awaitNext(line -> line.contains(text), Await.PATIENCE)
+        return awaitError(text, Await.PATIENCE);
+    }
+
+    /** Like {@link #awaitError(String)}, with a timeout of its own. */
+    public String awaitError(String text, Duration timeout) {
+        return errors.awaitNext(line -> line.contains(text), timeout)
                 .orElseThrow(() -> failure("did not report \"" + text + "\""));
     }
 

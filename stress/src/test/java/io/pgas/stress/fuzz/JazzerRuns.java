@@ -82,7 +82,7 @@ class JazzerRuns {
         Path stop = directory.resolve("stop").toAbsolutePath();
         Files.deleteIfExists(stop);
         try (Child jazzer = fuzzer.start(directory.toAbsolutePath(), "-stop_file=" + stop)) {
-            jazzer.awaitError("INITED");
+            jazzer.awaitError("INITED", SLACK);
             Duration goal = processorTime(jazzer).plus(share);
             while (jazzer.isAlive() && processorTime(jazzer).compareTo(goal) < 0) {
                 LockSupport.parkNanos(POLL.toNanos());

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * counted, which whoever meets it does first; the size on reading the last link between two reads of one count. Finding nothing
  * is not atomic: it says that no job could be claimed from the start of the call to its end.
  *
- * <p>No step waits, and a CAS fails only because another caller made progress. A caller that dies leaks at most one block and
+ * <p>No step waits, and a CAS fails only because another caller made progress. A caller that dies leaks at most two blocks and
  * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
  * ends.
  */

@@ -8,7 +8,8 @@ enum Workloads {
     COPIES,
     QUEUE,
     LIST,
-    MAP;
+    MAP,
+    JOBS;
 
     Workload create(World world, Cluster observer) {
         return switch (this) {
@@ -17,6 +18,7 @@ enum Workloads {
             case QUEUE -> new QueueUse(world, observer);
             case LIST -> new ListUse(world, observer);
             case MAP -> new MapUse(world, observer);
+            case JOBS -> new JobUse(world, observer);
         };
     }
 }

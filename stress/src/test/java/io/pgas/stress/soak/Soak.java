@@ -49,6 +49,7 @@ class Soak {
                 IO.println("soak: host " + host + ": longest call " + figures[0] + " ms, " + figures[1] + " refused");
             }
             checkRegisters(hosts);
+            checkJobs(hosts);
             atStart.forEach((host, start) -> awaitLevel(hosts, host, start));
             Await.until(
                     () -> hosts.files() <= filesAtStart + FILES_ALLOWANCE,
@@ -71,9 +72,26 @@ class Soak {
     private static void awaitWrites(Hosts hosts) {
         for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
             Child client = hosts.on(host);
-            int before = client.output().size();
-            Await.until(() -> client.output().size() > before + 100, () -> "it writes\n" + client.transcript());
+            long before = countWrites(client);
+            Await.until(() -> countWrites(client) > before + 100, () -> "it writes\n" + client.transcript());
         }
+    }
+
+    private static long countWrites(Child client) {
+        return client.output().stream()
+                .filter(line -> line.startsWith("wrote "))
+                .count();
+    }
+
+    /** Nobody submits any more, so the workers must empty the queue. */
+    private static void checkJobs(Hosts hosts) {
+        Await.until(
+                () -> hosts.ask(Hosts.HOLDERS, "unfinished").equals("0"),
+                () -> "every job is finished, but " + hosts.ask(Hosts.HOLDERS, "unfinished") + " are not");
+        for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+            IO.println("soak: host " + host + ": longest call on jobs " + hosts.ask(host, "rest") + " ms");
+        }
+        IO.println("soak: " + JobLedger.check(hosts.reports(JobLedger.PREFIX)));
     }
 
     private static void checkRegisters(Hosts hosts) {

@@ -4,6 +4,7 @@ import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.WorkQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +17,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * A holder or a client of the soak. A client writes registers all over a map, and prints what has been acknowledged, which
- * outlives it. Any failure but an unavailable rank ends the process with {@link #BROKEN}.
+ * A holder or a client of the soak. A client writes registers all over a map, submits jobs and works on them, and prints what
+ * has been acknowledged, which outlives it. Any failure but an unavailable rank ends the process with {@link #BROKEN}.
  */
 final class SoakMember {
     static final int BROKEN = 70;
@@ -27,15 +28,22 @@ final class SoakMember {
     static final Duration DEADLINE = TIMEOUT.multipliedBy(3);
 
     private static final int WRITERS = 4;
+    private static final int WORKERS = 2;
     private static final int KEYS_EACH = 3;
     private static final long PAUSE_NANOS = 20_000_000;
 
     private final Pgas pgas;
     private final String name;
     private final Stopwatch stopwatch = new Stopwatch(DEADLINE);
+
+    /** A call on the work queue may try every rank. */
+    private final Stopwatch jobStopwatch = new Stopwatch(DEADLINE.multipliedBy(Hosts.HOLDERS));
+
     private final LongAdder refused = new LongAdder();
     private final List<Thread> producers = new ArrayList<>();
+    private final List<Thread> workers = new ArrayList<>();
     private volatile boolean producing = true;
+    private volatile boolean working = true;
 
     private SoakMember(Pgas pgas, String name) {
         this.pgas = pgas;
@@ -64,6 +72,8 @@ final class SoakMember {
         return switch (command) {
             case "usage" -> Usage.ofThisProcess(pgas).encode();
             case "stop" -> stopProducing();
+            case "unfinished" -> untilAnswered(() -> Long.toString(openJobs().size()));
+            case "rest" -> stopWorking();
             case "registers" ->
                 untilAnswered(() -> openRegisters().entrySet().stream()
                         .map(entry -> entry.getKey() + "=" + entry.getValue())
@@ -77,6 +87,10 @@ final class SoakMember {
             String prefix = name + "/" + writer + "/";
             producers.add(Thread.ofVirtual().start(() -> writeRegisters(prefix)));
         }
+        producers.add(Thread.ofVirtual().start(this::submitJobs));
+        for (int worker = 0; worker < WORKERS; worker++) {
+            workers.add(Thread.ofVirtual().start(this::workOnJobs));
+        }
     }
 
     private String stopProducing() throws InterruptedException {
@@ -85,6 +99,33 @@ final class SoakMember {
             producer.join();
         }
         return stopwatch.longestMillis() + " " + refused;
+    }
+
+    private String stopWorking() throws InterruptedException {
+        working = false;
+        for (Thread worker : workers) {
+            worker.join();
+        }
+        return Long.toString(jobStopwatch.longestMillis());
+    }
+
+    private WorkQueue<String> openJobs() {
+        return WorkQueue.open(pgas, "jobs", Codec.STRING);
+    }
+
+    private void submitJobs() {
+        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobStopwatch);
+        for (long turn = 0; producing; turn++) {
+            String job = name + "/" + turn;
+            attempt(() -> jobs.submit(job));
+        }
+    }
+
+    private void workOnJobs() {
+        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobStopwatch);
+        while (working) {
+            attempt(jobs::work);
+        }
     }
 
     private GlobalMap<String, Long> openRegisters() {

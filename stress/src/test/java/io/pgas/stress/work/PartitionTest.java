@@ -75,7 +75,7 @@ class PartitionTest {
             partition.submit(jobs, 20);
             partition.finishAll();
         }
-        partition.keeper.pools(0).tidy();
+        partition.tidy();
         assertEquals(2, partition.pool.usage().blocks());
         assertTrue(jobs.change(held, Jobs.ACKNOWLEDGE));
     }
@@ -101,6 +101,20 @@ class PartitionTest {
         }
         partition.outlast(LONG / 4);
         assertEquals(2, partition.claim(LONG).attempt());
+    }
+
+    @Test
+    void aStaleClaimDoesNotMatchTheNextJobInItsSlot() {
+        partition.submit(jobs, 1);
+        Grant stale = partition.claim(LONG);
+        Grant latest = stale;
+        do {
+            partition.change(jobs, latest, Jobs.ACKNOWLEDGE);
+            partition.submit(jobs, 1);
+            latest = partition.claim(LONG);
+        } while (latest.slot() != stale.slot());
+        assertFalse(jobs.change(stale, Jobs.ACKNOWLEDGE));
+        assertTrue(jobs.change(latest, Jobs.ACKNOWLEDGE));
     }
 
     @Test

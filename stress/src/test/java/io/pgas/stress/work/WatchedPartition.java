@@ -144,6 +144,11 @@ final class WatchedPartition {
         claimAll(LONG).forEach(grant -> change(others, grant, Jobs.ACKNOWLEDGE));
     }
 
+    /** Drops the hazards of the dead and gives empty slabs back, so that a stale pointer shows. */
+    void tidy() {
+        keeper.pools(0).tidy();
+    }
+
     void checkSize() {
         long certain = fates.stream().filter(Fate::isCertain).count();
         long doubtful = fates.stream().filter(fate -> fate.inDoubt).count();

@@ -40,6 +40,7 @@ class WorkEveryStepTest {
     /** What the victim does, and to what. */
     private enum Operation {
         SUBMIT_FIRST,
+        SUBMIT_AFTER_A_FINISHED_JOB,
         SUBMIT_AND_GROW,
         CLAIM_ONLY_JOB,
         CLAIM_AND_RETIRE,
@@ -60,6 +61,7 @@ class WorkEveryStepTest {
         NOTHING,
         CHURN,
         OUTLAST_LEASES,
+        REDELIVER,
         SEARCH,
         RELEASE_OWN,
         SHORTEN_OWN,
@@ -183,6 +185,10 @@ class WorkEveryStepTest {
             Runnable claim = () -> partition.claimInterruptibly(jobs, SHORT);
             return switch (operation) {
                 case SUBMIT_FIRST -> () -> partition.submit(jobs, 1);
+                case SUBMIT_AFTER_A_FINISHED_JOB -> {
+                    partition.change(partition.others, claimOne(LONG), Jobs.ACKNOWLEDGE);
+                    yield () -> partition.submit(jobs, 1);
+                }
                 case SUBMIT_AND_GROW -> {
                     partition.submit(partition.others, JOBS_IN_FIRST_PAGE);
                     yield () -> partition.submit(jobs, 1);
@@ -233,11 +239,17 @@ class WorkEveryStepTest {
                         partition.finishAll();
                         partition.checkSize();
                     }
+                    partition.tidy();
                 }
                 case OUTLAST_LEASES -> {
                     partition.outlast(LONG);
                     partition.finishAll();
+                    partition.tidy();
                     hold(3);
+                }
+                case REDELIVER -> {
+                    partition.outlast(LONG);
+                    partition.claimAll(LONG);
                 }
                 case SEARCH -> {
                     hold(1);
@@ -257,7 +269,7 @@ class WorkEveryStepTest {
             partition.drain();
             partition.submit(partition.others, 1);
             partition.finishAll();
-            partition.keeper.pools(0).tidy();
+            partition.tidy();
             long reachable = trace(partition, partition.keeper).size();
             assertTrue(reachable <= 2, "only the last job and a page stay, not " + reachable + " blocks");
             long leaked = partition.pool.usage().blocks() - reachable;

@@ -100,6 +100,7 @@ class WorkProcessesTest {
 
     @Test
     void aSilentHolderCostsOneTimeoutAndItsReturnWakesAWaiter() throws Exception {
+        // Under the long default timeout, this waits for the holders to accept each other.
         try (Pgas patient = Pgas.join(client.build())) {
             assertEquals(0, WorkQueue.open(patient, Worker.QUEUE, Codec.LONG).size());
         }

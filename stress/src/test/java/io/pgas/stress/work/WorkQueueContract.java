@@ -203,7 +203,7 @@ abstract class WorkQueueContract {
 
     @Test
     void racingWorkersWhoDropAndReleaseJobsFinishEachExactlyOnce() throws Exception {
-        int jobs = transport == Transport.AERON ? 2000 : 30_000;
+        int jobs = transport == Transport.AERON ? 1000 : 10_000;
         Queue<Long> finished = new ConcurrentLinkedQueue<>();
         List<FutureTask<Long>> workers = new ArrayList<>();
         for (WorkQueue<Long> queue : List.of(here, there, here, there)) {

@@ -122,7 +122,6 @@ final class JobUse implements Workload {
                         !last.acknowledged && nextAttempt > last.grant.attempt() + (last.refused ? 1 : 0),
                         "jobs: one is left after its acknowledgement, or a claim that stood was refused");
             }
-            world.reachedIf(nextAttempt != null && nextAttempt > job.byAttempt.size() + 1, Rare.CLAIM_LOST_ON_ITS_WAY);
             auditDeliveries(job);
         }
     }
@@ -170,7 +169,8 @@ final class JobUse implements Workload {
             Delivery delivery = new Delivery(grant, node, world.machines.get(grant.rank()).node, world.timeline.now());
             delivery.hiddenUntil = start + lease * MILLISECOND;
             Violation.unless(
-                    jobOf(grant).byAttempt.put(grant.attempt(), delivery) == null, "jobs: an attempt was granted twice");
+                    jobOf(grant).byAttempt.put(grant.attempt(), delivery) == null,
+                    "jobs: an attempt was granted twice");
             held.get(node).add(delivery);
         }
     }

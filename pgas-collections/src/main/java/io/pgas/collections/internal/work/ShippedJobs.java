@@ -20,7 +20,8 @@ record ShippedJobs(Route route, int rank, long token) implements Jobs {
         if (!reply.hasRemaining()) {
             return null;
         }
-        return new Grant(rank, token, Wire.getLong(reply), Wire.getLong(reply), Wire.getLong(reply), Batches.get(reply));
+        return new Grant(
+                rank, token, Wire.getLong(reply), Wire.getLong(reply), Wire.getLong(reply), Batches.get(reply));
     }
 
     @Override

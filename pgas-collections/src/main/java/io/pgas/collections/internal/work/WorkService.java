@@ -71,8 +71,8 @@ public final class WorkService implements ServiceProvider {
             }
             case CLAIM -> reply(jobs.claim(getLease(request, 1)));
             case CHANGE -> {
-                Grant grant =
-                        new Grant(rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
+                Grant grant = new Grant(
+                        rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
                 yield reply(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
             }
             case SIZE -> reply(jobs.size());

@@ -107,7 +107,13 @@ class SweepStepsTest {
             Stage stage = new Stage(Subject.QUEUE, 3);
             Bag bag = stage.bag(stage.survivor);
             Participant sweeper = stage.world.join(-1);
-            stage.world.heap(0).limitTo(stage.world.reservedBytes());
+            // A tiny heap starts with two guards, and tidying holds both. A third brings another page of them.
+            Pool anchor = stage.survivor.pools(0).anchor();
+            try (Guard _ = anchor.enter();
+                    Guard _ = anchor.enter();
+                    Guard _ = anchor.enter()) {
+                stage.world.heap(0).limitTo(stage.world.reservedBytes());
+            }
             return new Scene(
                     sweeper, () -> recovered.addAll(stage.sweep(sweeper)), () -> addOrFail(stage, bag), () -> {
                         stage.world.heap(0).limitTo(Long.MAX_VALUE);

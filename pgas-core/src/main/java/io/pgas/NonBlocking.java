@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Starts one-sided operations without waiting for them. Thread-safe.
  *
- * <p>An operation goes out at once, packed with whatever else is queued for its rank, and completes with no further call. It is
+ * <p>An operation goes out packed with whatever else is queued for its rank, and completes with no further call. It leaves at once,
+ * unless its caller has been starting and awaiting operations in bulk: then at the next wait, or within about a millisecond. It is
  * known to be complete after {@link GlobalMemory#flush()}, {@link GlobalMemory#flush(int)} or {@link Pgas#barrier()}, or once its
  * future is done. Until then its destination must be left alone. A call waits only for first contact with a rank, and while too
  * much is in flight to it. On mapped memory every operation is in fact complete on return.

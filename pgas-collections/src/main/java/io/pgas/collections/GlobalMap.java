@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     private final Codec<K> keyCodec;
     private final Codec<V> valueCodec;
     private final boolean holdsLongs;
+    private final Function<byte @Nullable [], @Nullable V> decoder = this::decode;
     private final Set<K> keys;
     private final Collection<V> values;
     private final Set<Entry<K, V>> entries;
@@ -203,11 +205,12 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in the order
-     * in which it started them. The future is already complete where the partition is mapped; otherwise it completes on
-     * another thread, where dependent actions may call this library. Cancelling it does not withdraw the operation.
+     * in which it started them. The future is already complete where the partition is mapped; otherwise it completes on a
+     * virtual thread, or on one that is joining a future of this rank. Dependent actions may block and may call this library.
+     * Cancelling the future does not withdraw the operation.
      */
     public CompletableFuture<@Nullable V> getAsync(K key) {
-        return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, this::decode);
+        return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, decoder);
     }
 
     /**
@@ -215,7 +218,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      * or value is refused by this call; every other failure arrives through the future.
      */
     public CompletableFuture<@Nullable V> putAsync(K key, V value) {
-        return map.<@Nullable V>applyAsync(KeyOp.PUT, keyBytes(key), valueBytes(value), this::decode);
+        return map.<@Nullable V>applyAsync(KeyOp.PUT, keyBytes(key), valueBytes(value), decoder);
     }
 
     /** Reads many keys in a pipeline, each atomically. Returns a new map of those that were present, in the order given. */

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class AeronTransport implements Transport {
     private static final long FEEDBACK_PERIOD = TimeUnit.MICROSECONDS.toNanos(250);
 
+    /** Under load the conductor's whole duty cycle, which holds up a request, runs this seldom unless something is due. */
+    private static final long CONDUCTING_PERIOD = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final Path directory;
     private final Sizing sizing;
     private final Resolver resolver;
@@ -39,6 +42,8 @@ final class AeronTransport implements Transport {
     private final EmbeddedDriver driver;
     private final ArrayList<AeronLink> links = new ArrayList<>();
     private long nextFeedback = System.nanoTime();
+    private long nextConducting = nextFeedback;
+    private boolean slept;
     private boolean closed;
 
     private AeronTransport(Path directory, Sizing sizing, Resolver resolver, Sleeper sleeper) {
@@ -105,8 +110,7 @@ final class AeronTransport implements Transport {
         if (work == 0 || inbox.feedbackDue()) {
             long now = System.nanoTime();
             if (inbox.feedbackDue() || outbox.stalled() || now - nextFeedback >= 0) {
-                work += exchangeFeedback(now);
-                sleeper.dueBy(nextTimer(now));
+                work += exchangeFeedbackOnTheSide(now);
             }
         }
         return work;
@@ -123,6 +127,11 @@ final class AeronTransport implements Transport {
             return 0;
         }
         long now = System.nanoTime();
+        if (!slept && !sleeper.isDue(now) && now - nextConducting < 0) {
+            return now - nextFeedback >= 0 ? exchangeFeedbackOnTheSide(now) : 0;
+        }
+        slept = false;
+        nextConducting = now + CONDUCTING_PERIOD;
         int work = advanceLinks(now);
         work += driver.conduct();
         inbox.forgetFailedSetups();
@@ -138,6 +147,7 @@ final class AeronTransport implements Transport {
     @Override
     public void sleep(long nanos) {
         sleeper.sleep(nanos);
+        slept = true;
     }
 
     @Override
@@ -158,6 +168,13 @@ final class AeronTransport implements Transport {
             links.forEach(AeronLink::abandon);
             release(driver, sleeper, directory);
         }
+    }
+
+    /** For when the timers are not about to be set anew. */
+    private int exchangeFeedbackOnTheSide(long now) {
+        int work = exchangeFeedback(now);
+        sleeper.dueBy(nextTimer(now));
+        return work;
     }
 
     private int exchangeFeedback(long now) {

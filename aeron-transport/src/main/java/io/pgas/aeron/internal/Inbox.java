@@ -17,6 +17,7 @@ import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -28,7 +29,10 @@ final class Inbox implements FragmentHandler {
     /** A shorter datagram is seldom one of a run, and looking for another would delay its reply by a system call. */
     private static final int RUN_DATAGRAM = 1024;
 
-    private static final int LONGEST_RUN = 64 << 10;
+    private static final int LONGEST_RUN = 32 << 10;
+
+    /** Copying a shorter frame costs less than making a view of it. */
+    private static final int LEAST_IN_PLACE = 2048;
 
     private final Sleeper sleeper;
     private final NakBackoff nakBackoff = new NakBackoff();
@@ -137,10 +141,19 @@ final class Inbox implements FragmentHandler {
     @Override
     public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
         if ((header.flags() & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED && length <= frame.length) {
-            buffer.getBytes(offset, frame, 0, length);
-            receiver.onFrame(frame, 0, length);
+            if (length < LEAST_IN_PLACE || !handOverInPlace(buffer, offset, length)) {
+                buffer.getBytes(offset, frame, 0, length);
+                receiver.onFrame(frame, 0, length);
+            }
             vouchedFor |= receiver.vouchesForLastFrame();
         }
+    }
+
+    private boolean handOverInPlace(DirectBuffer term, int offset, int length) {
+        ByteBuffer mapping = term.byteBuffer();
+        return mapping != null
+                && receiver.takeInPlace(
+                        mapping.slice(term.wrapAdjustment() + offset, length).order(ByteOrder.LITTLE_ENDIAN));
     }
 
     private void deliver() {

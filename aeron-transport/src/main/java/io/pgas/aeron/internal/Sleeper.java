@@ -51,6 +51,10 @@ final class Sleeper implements AutoCloseable {
         }
     }
 
+    boolean isDue(long now) {
+        return now - due >= 0;
+    }
+
     /** Brings the next timer forward to {@code time}, if it is later than that. */
     void dueBy(long time) {
         if (time - due < 0) {

@@ -18,7 +18,7 @@ public final class Spinner {
     private static final long RELAPSE_NANOS = 2_000_000;
 
     private final long patientNanos;
-    private long busyNanos = BUSY_NANOS;
+    private boolean alone;
     private long crowdedUntil = System.nanoTime();
     private long crowdedNanos;
 
@@ -32,19 +32,24 @@ public final class Spinner {
     }
 
     /** Pauses once in a wait that began at {@code since}, or returns false if it is time to sleep. */
-    @SuppressWarnings("ThreadPriorityCheck")
     public boolean spin(long since) {
+        return spin(since, 0);
+    }
+
+    /** Does the same, but goes on for {@code extraNanos} longer than usual unless another thread wants the core. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public boolean spin(long since, long extraNanos) {
         long now = System.nanoTime();
-        if (now - since < busyNanos) {
+        if (now - since < (alone ? patientNanos : BUSY_NANOS)) {
             Thread.onSpinWait();
             return true;
         }
-        if (now - since > SPIN_NANOS || now - crowdedUntil < 0) {
+        if (now - since > SPIN_NANOS + (alone ? extraNanos : 0) || now - crowdedUntil < 0) {
             return false;
         }
         Thread.yield();
         long after = System.nanoTime();
-        busyNanos = after - now < IDLE_YIELD_NANOS ? patientNanos : BUSY_NANOS;
+        alone = after - now < IDLE_YIELD_NANOS;
         if (after - now > SLOW_YIELD_NANOS) {
             long longer = now - crowdedUntil < RELAPSE_NANOS ? 4 * crowdedNanos : 0;
             crowdedNanos = Math.clamp(longer, SHORTEST_CROWDED_NANOS, LONGEST_CROWDED_NANOS);

@@ -18,6 +18,7 @@ final class Bursts {
     private static final long NANOS_PER_WEIGHT = 500;
 
     private long weight;
+    private long lastBurstWeight;
     private int credit;
     private long lastWaitEnd;
 
@@ -33,11 +34,18 @@ final class Bursts {
         weight += operationWeight;
     }
 
-    void onWait(long now) {
-        if (now - lastWaitEnd > GRACE_NANOS + weight * NANOS_PER_WEIGHT) {
+    /** Notes the start of a wait, which is either for operations that were started earlier or for a blocking call. */
+    void onWait(long now, boolean forFutures) {
+        if (weight >= LEAST_WEIGHT) {
+            lastBurstWeight = weight;
+        }
+        // The results of a burst take time to use, just as its operations did to start.
+        if (now - lastWaitEnd > GRACE_NANOS + (forFutures ? lastBurstWeight : weight) * NANOS_PER_WEIGHT) {
             credit = 0;
-        } else {
-            credit = weight >= LEAST_WEIGHT ? WAITS_PER_BURST : Math.max(0, credit - 1);
+        } else if (weight >= LEAST_WEIGHT) {
+            credit = WAITS_PER_BURST;
+        } else if (credit > 0 && (weight > 0 || !forFutures)) {
+            credit--;
         }
         weight = 0;
     }

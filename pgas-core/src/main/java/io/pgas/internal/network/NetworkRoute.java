@@ -9,6 +9,7 @@ import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -55,7 +56,7 @@ public final class NetworkRoute implements Route {
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
         Reply reply = new Reply();
-        progress.enqueue(newCall(service, request, reply));
+        progress.enqueue(newCall(service, request, null, reply));
         return await(reply);
     }
 
@@ -67,10 +68,20 @@ public final class NetworkRoute implements Route {
 
     @Override
     public void queue(int service, ByteBuffer request, Completion completion) {
+        queue(service, request, null, completion);
+    }
+
+    /** Queues a request that goes on with {@code rest}: a short piece of memory that this route {@link #canRead}. */
+    public void queue(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         if (load.get() > MOST_LOAD) {
             drain();
         }
-        start(service, request, completion);
+        start(service, request, rest, completion);
+    }
+
+    /** Tells whether any thread that drives the network can read some memory, with no risk of a fault in a mapped file. */
+    public boolean canRead(MemorySegment memory) {
+        return !memory.isMapped() && memory.isAccessibleBy(progress.thread());
     }
 
     @Override
@@ -115,7 +126,7 @@ public final class NetworkRoute implements Route {
     public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
         CompletableFuture<Boolean> ring = nextRing(bell);
         // A failure wakes the waiter too, whose next call then meets its cause.
-        start(Messages.WATCH, Messages.watch(bell, ticket), new Completion() {
+        start(Messages.WATCH, Messages.watch(bell, ticket), null, new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {}
 
@@ -147,20 +158,20 @@ public final class NetworkRoute implements Route {
         return shared == null ? fresh : shared;
     }
 
-    private void start(int service, ByteBuffer request, Completion completion) {
-        int weight = Math.max(request.remaining(), LEAST_LOAD);
-        Call call = newCall(service, request, new Counted(completion, weight));
+    private void start(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+        int weight = Math.max(request.remaining() + (rest == null ? 0 : (int) rest.byteSize()), LEAST_LOAD);
+        Call call = newCall(service, request, rest, new Counted(completion, weight));
         load.addAndGet(weight);
         progress.enqueue(call);
     }
 
-    private Call newCall(int service, ByteBuffer request, Completion completion) {
+    private Call newCall(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         if (request.remaining() > MAX_MESSAGE_BYTES) {
             throw new IllegalArgumentException(
                     "a request of " + request.remaining() + " bytes is over the limit of " + MAX_MESSAGE_BYTES);
         }
         requests.incrementAndGet();
-        return new Call(rank, service, request, completion);
+        return new Call(rank, service, request, rest, completion);
     }
 
     /** Takes a call off the load only after its completion has run, which is what lets {@link #drain} trust a load of zero. */

@@ -36,6 +36,12 @@ public final class Progress {
     private static final long RECENT_NANOS = 10_000_000;
     private static final long PATIENT_NANOS = 25_000;
 
+    /** Sleeping through a short stall costs wake-ups on both sides, each slow enough to send the other side to sleep. */
+    private static final long MOST_EXTRA_SPIN_NANOS = 400_000;
+
+    /** After a long run of requests the progress thread spins on for this fraction of it. */
+    private static final int EXTRA_SPIN_DIVISOR = 8;
+
     /** A caller that was waiting this recently is taken to be about to step again. */
     private static final long CALLER_AWAY_NANOS = 200_000;
 
@@ -55,6 +61,7 @@ public final class Progress {
     private final Bursts bursts = new Bursts(System.nanoTime());
     private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
     private final Queue<Consumer<Endpoint>> tasks = new ConcurrentLinkedQueue<>();
+    private final Queue<Publications> publishing = new ConcurrentLinkedQueue<>();
 
     /** Held while the endpoint or the transport is in use. */
     private final AtomicBoolean stepping = new AtomicBoolean();
@@ -78,6 +85,7 @@ public final class Progress {
     private long nanosUntilDue;
     private long payloadsSeen;
     private long requestsSeen;
+    private long lastHelp = System.nanoTime();
     private long lastRequest = System.nanoTime() - RECENT_NANOS;
 
     /** Makes the current thread the progress thread, which must then call {@link #run}. */
@@ -126,6 +134,10 @@ public final class Progress {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    Thread thread() {
+        return thread;
     }
 
     /** Queues a call. Its caller must then {@link #await} it, {@link #dispatch} it or {@link #handOver}. */
@@ -184,7 +196,7 @@ public final class Progress {
     /** Keeps a publication until the end of the step during which this is called. */
     void defer(Runnable publication, Executor callbacks) {
         if (deferred == null) {
-            deferred = new Publications(callbacks);
+            deferred = new Publications(callbacks, publishing);
         }
         deferred.add(publication);
     }
@@ -194,7 +206,7 @@ public final class Progress {
             return;
         }
         long start = System.nanoTime();
-        bursts.onWait(start);
+        bursts.onWait(start, reply.publishes());
         if (callerSpinning.compareAndSet(false, true)) {
             Publications gathered;
             try {
@@ -258,7 +270,7 @@ public final class Progress {
                     lastWork = start + Math.min(System.nanoTime() - start, TICK_NANOS);
                 }
             }
-        } while (!reply.isDone() && spinner.spin(lastWork));
+        } while (!reply.isDone() && spinner.spin(lastWork, MOST_EXTRA_SPIN_NANOS));
         return gathered;
     }
 
@@ -289,6 +301,7 @@ public final class Progress {
 
     private void serve() {
         long lastWork = System.nanoTime();
+        long awakeSince = lastWork;
         long lastStep = lastWork;
         long nextMaintenance = lastWork;
         while (stopReason == null) {
@@ -311,6 +324,7 @@ public final class Progress {
             boolean maintain = now - nextMaintenance >= 0;
             if (maintain) {
                 nextMaintenance = now + TICK_NANOS;
+                helpStuckPublishers(now);
             }
             long payloadsBefore = payloadsSeen;
             boolean worked = stepAsProgressThread(maintain, now) > 0;
@@ -320,12 +334,25 @@ public final class Progress {
             }
             if (leftToCaller && mayStandBy(now)) {
                 rest(Rest.STANDING_BY);
+                awakeSince = System.nanoTime();
                 nextMaintenance = now;
-            } else if (!worked && !spinner.spin(lastWork)) {
+            } else if (!worked && !spinner.spin(lastWork, extraSpinAfter(lastWork - awakeSince))) {
                 rest(Rest.ON_SOCKET);
+                awakeSince = System.nanoTime();
                 nextMaintenance = now;
             }
         }
+    }
+
+    private void helpStuckPublishers(long now) {
+        if (now - lastHelp >= TICK_NANOS) {
+            lastHelp = now;
+            publishing.forEach(Publications::helpIfStuck);
+        }
+    }
+
+    private static long extraSpinAfter(long busyNanos) {
+        return Math.clamp(busyNanos / EXTRA_SPIN_DIVISOR, 0, MOST_EXTRA_SPIN_NANOS);
     }
 
     private boolean mayStandBy(long now) {
@@ -342,7 +369,7 @@ public final class Progress {
             if (how == Rest.STANDING_BY) {
                 LockSupport.parkNanos(TICK_NANOS);
             } else if (calls.isEmpty() && !callerStepped) {
-                transport.sleep(nanosUntilDue);
+                transport.sleep(publishing.isEmpty() ? nanosUntilDue : Math.min(nanosUntilDue, RECENT_NANOS));
             }
         }
         rest = Rest.NONE;
@@ -424,6 +451,7 @@ public final class Progress {
             endpoint.acknowledgeAll();
             stopped = true;
             failQueued();
+            publishing.forEach(Publications::runElsewhere);
             endpoint.step();
         } catch (RuntimeException failure) {
             System.getLogger("io.pgas").log(Level.DEBUG, "the network did not close cleanly", failure);

@@ -1,5 +1,7 @@
 package io.pgas.internal.protocol;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 
 /** Bytes in first-in first-out order, kept contiguous. It grows as needed and gives large arrays back when it empties. */
@@ -40,6 +42,18 @@ final class ByteQueue {
         makeRoom(length);
         buffer.put(tail, source, source.limit() - length, length);
         tail += length;
+    }
+
+    void append(MemorySegment source) {
+        int length = (int) source.byteSize();
+        makeRoom(length);
+        MemorySegment.copy(source, ValueLayout.JAVA_BYTE, 0, buffer.array(), tail, length);
+        tail += length;
+    }
+
+    /** Takes back what was appended since the queue had this size. */
+    void truncate(int size) {
+        tail = head + size;
     }
 
     int intAt(int offset) {

@@ -1,7 +1,9 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.route.Completion;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A request on its way to a rank. */
 public final class Call {
@@ -10,15 +12,22 @@ public final class Call {
     final int rank;
     final int service;
     final ByteBuffer request;
+    final @Nullable MemorySegment rest;
     final Completion completion;
 
     /** Where the request ends in its stream, once it is there. */
     long end = Long.MAX_VALUE;
 
     public Call(int rank, int service, ByteBuffer request, Completion completion) {
+        this(rank, service, request, null, completion);
+    }
+
+    /** Makes a call whose request goes on with {@code rest}, which any thread that steps the endpoint must be able to read. */
+    public Call(int rank, int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         this.rank = rank;
         this.service = service;
         this.request = request;
+        this.rest = rest;
         this.completion = completion;
     }
 

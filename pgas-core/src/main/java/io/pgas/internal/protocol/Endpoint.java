@@ -22,16 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Endpoint {
     private final Transport transport;
-    private final Transport.Receiver receiver = this::onFrame;
+    private final Transport.Receiver receiver = new Arrivals();
     private final Timer timer;
     private final Links links;
     private final Directory directory;
     private final Server server;
     private final Caller caller;
     private final Queue<Connection> needingAttention = new ArrayDeque<>();
-
-    /** A view of the array in which the last frame came, which is usually the same every time. */
-    private ByteBuffer arrival = Wire.allocate(0);
 
     private long requestsServed;
     private long payloadFrames;
@@ -253,12 +250,8 @@ public final class Endpoint {
         }
     }
 
-    private void onFrame(byte[] bytes, int offset, int length) {
-        if (arrival.array() != bytes) {
-            arrival = Wire.wrap(bytes, 0, bytes.length);
-        }
-        ByteBuffer frame = arrival.limit(offset + length).position(offset);
-        if (length > Stream.FRAME_HEADER_BYTES) {
+    private void dispatch(ByteBuffer frame) {
+        if (frame.remaining() > Stream.FRAME_HEADER_BYTES) {
             payloadFrames++;
         }
         try {
@@ -289,5 +282,24 @@ public final class Endpoint {
     private void onMalformed(RuntimeException cause) {
         malformedFrames++;
         System.getLogger("io.pgas").log(Level.DEBUG, "ignoring a malformed frame", cause);
+    }
+
+    private final class Arrivals implements Transport.Receiver {
+        /** A view of the array in which the last frame came, which is usually the same every time. */
+        private ByteBuffer view = Wire.allocate(0);
+
+        @Override
+        public void onFrame(byte[] bytes, int offset, int length) {
+            if (view.array() != bytes) {
+                view = Wire.wrap(bytes, 0, bytes.length);
+            }
+            dispatch(view.limit(offset + length).position(offset));
+        }
+
+        @Override
+        public boolean takeInPlace(ByteBuffer frame) {
+            dispatch(frame);
+            return true;
+        }
     }
 }

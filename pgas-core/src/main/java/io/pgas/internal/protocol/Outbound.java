@@ -3,8 +3,10 @@ package io.pgas.internal.protocol;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.memory.Bells;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
@@ -26,7 +28,7 @@ final class Outbound extends Connection {
     private final Host host;
     private final Timer timer;
     private final Queue<Call> unwritten = new ArrayDeque<>();
-    private final Queue<Call> unanswered = new ArrayDeque<>();
+    private final Deque<Call> unanswered = new ArrayDeque<>();
     private boolean established;
     private boolean dismissed;
     private long lastProgress;
@@ -128,6 +130,10 @@ final class Outbound extends Connection {
                 && (established || unwritten.element().isMarker())
                 && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
             Call call = unwritten.remove();
+            if (call.rest != null) {
+                writeWithRest(call, call.rest);
+                continue;
+            }
             unanswered.add(call);
             if (!call.isMarker()) {
                 call.completion.onSending();
@@ -148,6 +154,16 @@ final class Outbound extends Connection {
         unwritten.clear();
         for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
             call.completion.failed(failure.apply(call));
+        }
+    }
+
+    /** Memory that its owner has closed fails that call alone, which then never was in the stream. */
+    private void writeWithRest(Call call, MemorySegment rest) {
+        unanswered.add(call);
+        try {
+            call.end = stream.send(call.service, call.request, rest);
+        } catch (IllegalStateException closed) {
+            unanswered.removeLast().completion.failed(closed);
         }
     }
 

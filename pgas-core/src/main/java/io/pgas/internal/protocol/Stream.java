@@ -2,6 +2,7 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.Transport;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 
@@ -60,6 +61,24 @@ final class Stream {
     long send(int kind, ByteBuffer body) {
         outgoing.appendHeader(body.remaining(), kind);
         outgoing.append(body, body.remaining());
+        return acknowledged + outgoing.size();
+    }
+
+    /**
+     * Does the same for a message whose body goes on with {@code rest}.
+     *
+     * @throws IllegalStateException with nothing queued, if that memory has been closed
+     */
+    long send(int kind, ByteBuffer body, MemorySegment rest) {
+        int sizeBefore = outgoing.size();
+        outgoing.appendHeader(body.remaining() + (int) rest.byteSize(), kind);
+        outgoing.append(body, body.remaining());
+        try {
+            outgoing.append(rest);
+        } catch (IllegalStateException closed) {
+            outgoing.truncate(sizeBefore);
+            throw closed;
+        }
         return acknowledged + outgoing.size();
     }
 

@@ -44,6 +44,11 @@ final class MemoryService implements Service {
         return header(Integer.BYTES, GET, pointer, total, offset).putInt(length).flip();
     }
 
+    /** Returns the start of a piece's request, which its bytes must follow. */
+    static ByteBuffer putWithoutBytes(long pointer, long total, long offset) {
+        return header(0, PUT, pointer, total, offset).flip();
+    }
+
     /** Returns the request for a piece, made in {@code spare} if that is large enough. */
     static ByteBuffer put(long pointer, MemorySegment from, long offset, int length, @Nullable ByteBuffer spare) {
         int bytes = HEADER_BYTES + length;

@@ -1,6 +1,7 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
@@ -12,8 +13,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bulk copy over the network, as a few pieces in flight at a time, so its memory does not grow with its length. Only the
- * calling thread touches the user's segment, which may be confined to it.
+ * A bulk copy over the network, as a few pieces in flight at a time, so its memory does not grow with its length. The pieces of a put
+ * go straight from the user's segment into the stream if any thread can read it. Otherwise only the calling thread touches it.
  */
 final class RemoteCopy {
     private static final int PIECES_IN_FLIGHT = 16;
@@ -45,10 +46,7 @@ final class RemoteCopy {
             for (; finished < pieces; finished++) {
                 for (; started < pieces && inFlight.size() < PIECES_IN_FLIGHT; started++) {
                     Reply reply = new Reply();
-                    int place = (int) (started % PIECES_IN_FLIGHT);
-                    ByteBuffer request = request(isGet, pointer, local, started, requests[place]);
-                    requests[place] = request;
-                    route.queue(MemoryService.ID, request, reply);
+                    queuePiece(route, isGet, pointer, local, started, requests, reply);
                     inFlight.add(reply);
                     route.push();
                 }
@@ -64,6 +62,30 @@ final class RemoteCopy {
             }
             throw failure;
         }
+    }
+
+    private static void queuePiece(
+            Route route,
+            boolean isGet,
+            long pointer,
+            MemorySegment local,
+            long piece,
+            @Nullable ByteBuffer[] requests,
+            Reply reply) {
+        if (!isGet && route instanceof NetworkRoute network && network.canRead(local)) {
+            long offset = piece * MemoryService.PIECE_BYTES;
+            ByteBuffer start = MemoryService.putWithoutBytes(pointer, local.byteSize(), offset);
+            network.queue(MemoryService.ID, start, local.asSlice(offset, lengthAt(local, offset)), reply);
+        } else {
+            int place = (int) (piece % PIECES_IN_FLIGHT);
+            ByteBuffer request = request(isGet, pointer, local, piece, requests[place]);
+            requests[place] = request;
+            route.queue(MemoryService.ID, request, reply);
+        }
+    }
+
+    private static int lengthAt(MemorySegment local, long offset) {
+        return (int) Math.min(MemoryService.PIECE_BYTES, local.byteSize() - offset);
     }
 
     private static void awaitEnd(Route route, Reply reply) {
@@ -82,7 +104,7 @@ final class RemoteCopy {
     private static ByteBuffer request(
             boolean isGet, long pointer, MemorySegment local, long piece, @Nullable ByteBuffer spare) {
         long offset = piece * MemoryService.PIECE_BYTES;
-        int length = (int) Math.min(MemoryService.PIECE_BYTES, local.byteSize() - offset);
+        int length = lengthAt(local, offset);
         return isGet
                 ? MemoryService.get(pointer, local.byteSize(), offset, length)
                 : MemoryService.put(pointer, local, offset, length, spare);

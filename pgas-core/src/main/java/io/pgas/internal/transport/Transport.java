@@ -1,5 +1,7 @@
 package io.pgas.internal.transport;
 
+import java.nio.ByteBuffer;
+
 /**
  * Carries frames between processes. Frames on one link arrive whole and normally in order, but any may be lost or repeated:
  * the protocol above makes calls reliable.
@@ -57,6 +59,14 @@ public interface Transport extends AutoCloseable {
     interface Receiver {
         /** Takes one frame, whose bytes are valid only during this call. */
         void onFrame(byte[] bytes, int offset, int length);
+
+        /**
+         * Takes a frame where it lies, as the remaining bytes of a little-endian buffer that is valid only during this call, or
+         * returns false if it needs the frame in an array. A transport may try this first, to save copying a long frame.
+         */
+        default boolean takeInPlace(ByteBuffer frame) {
+            return false;
+        }
 
         /** Tells whether this receiver can tell members from strangers. If not, every sender counts as a member. */
         default boolean knowsMembers() {

@@ -31,10 +31,18 @@ class BurstsTest {
         assertFalse(round(2, 1_000));
     }
 
+    @Test
+    void waitingForABurstsRepliesOneDatagramAtATimeDoesNotEndIt() {
+        assertTrue(round(256, 20_000));
+        for (int wait = 0; wait < 30; wait++) {
+            assertTrue(round(0, 60_000));
+        }
+    }
+
     private boolean round(int operations, long nanos) {
         bursts.onStarted(operations);
         now += nanos;
-        bursts.onWait(now);
+        bursts.onWait(now, true);
         now += 15_000;
         bursts.onWaitEnded(now);
         return bursts.areUnderWay();

@@ -266,6 +266,20 @@ abstract class MapContract {
     }
 
     @Test
+    void valuesComeBackWhateverByteTheyStartWith() {
+        GlobalMap<Long, byte[]> map = open(Codec.LONG, Codec.BYTES);
+        long key = remoteKeys(map, 1).getFirst();
+        for (int first = 0; first < 256; first++) {
+            for (int length = 0; length <= 2; length++) {
+                byte[] value = new byte[length];
+                Arrays.fill(value, (byte) first);
+                map.set(key, value);
+                assertArrayEquals(value, map.get(key));
+            }
+        }
+    }
+
+    @Test
     void bufferedAdditionsAreAllAppliedByTheFlush() {
         GlobalMap<String, Long> map = open(Codec.STRING, Codec.LONG);
         Map<String, Long> expected = new HashMap<>();

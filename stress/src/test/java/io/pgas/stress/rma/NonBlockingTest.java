@@ -15,11 +15,14 @@ import io.pgas.NonBlocking;
 import io.pgas.Pgas;
 import io.pgas.Reduction;
 import io.pgas.RouteKind;
+import io.pgas.Segment;
 import io.pgas.Transfers;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import io.pgas.stress.harness.Await;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +31,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -229,6 +233,25 @@ final class NonBlockingTest {
         }
         memory(route).flush();
         assertEquals(-1, owner.getLong(word));
+    }
+
+    @Test
+    void aLongPutComesFromAnyKindOfMemoryAndClosedMemoryFailsOnlyThatPut() {
+        GlobalMemory memory = memory(RouteKind.AERON);
+        int bytes = 1_500_001;
+        try (Segment target = cluster.rank(0).attach(bytes)) {
+            for (Arena arena : List.of(Arena.ofShared(), Arena.ofConfined())) {
+                byte[] sent = new byte[bytes];
+                ThreadLocalRandom.current().nextBytes(sent);
+                MemorySegment source = arena.allocateFrom(ValueLayout.JAVA_BYTE, sent);
+                memory.put(target.pointer(), source);
+                arena.close();
+                assertThrows(IllegalStateException.class, () -> memory.put(target.pointer(), source));
+                byte[] held = new byte[bytes];
+                memory.get(target.pointer(), held);
+                assertArrayEquals(sent, held);
+            }
+        }
     }
 
     @Test

@@ -17,11 +17,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * request   action:1 | the pool's token:8 | ...                    reply
- *   KEY     op:1 | hash:8 | key | value | expected value           nothing for null, or 1:1 | the result's bytes
+ *   KEY     op:1 | hash:8 | key | value | expected value           nothing for null, or the result's bytes
  *   COUNT                                                          count:8
  *   PAGE    from:8 | most items:4 | with values:4                  next:8 | any number of (hash:8 | key | value)
  *   CLEAR   from:8                                                 next:8
  * </pre>
+ *
+ * A result that is empty or starts with {@link #ESCAPE} gets that byte in front. Any other is sent without being copied.
  */
 final class MapService implements Service {
     static final int ID = 17;
@@ -29,6 +31,7 @@ final class MapService implements Service {
     /** Bounds the time for which one request keeps the owner from the others. */
     static final int MOST_PAGE_ITEMS = 1024;
 
+    private static final byte ESCAPE = (byte) 0xF5;
     private static final int KEY_WEIGHT = 2;
     private static final int LEAST_FORESEEN = 4;
     private static final int MOST_SMALL_BYTES = 4 << 10;
@@ -71,8 +74,9 @@ final class MapService implements Service {
         if (!reply.hasRemaining()) {
             return null;
         }
-        byte[] result = new byte[reply.remaining() - 1];
-        reply.get(reply.position() + 1, result);
+        int start = reply.position() + (reply.get(reply.position()) == ESCAPE ? 1 : 0);
+        byte[] result = new byte[reply.limit() - start];
+        reply.get(start, result);
         return result;
     }
 
@@ -174,9 +178,10 @@ final class MapService implements Service {
     }
 
     private static ByteBuffer resultReply(byte @Nullable [] result) {
-        return result == null
-                ? Wire.wrap(Partition.NOTHING)
-                : Wire.allocate(1 + result.length).put((byte) 1).put(result).flip();
+        if (result != null && (result.length == 0 || result[0] == ESCAPE)) {
+            return Wire.allocate(1 + result.length).put(ESCAPE).put(result).flip();
+        }
+        return Wire.wrap(result == null ? Partition.NOTHING : result);
     }
 
     private static ByteBuffer longReply(long value) {

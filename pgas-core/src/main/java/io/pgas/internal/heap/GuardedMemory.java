@@ -18,7 +18,7 @@ final class GuardedMemory implements Memory {
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int WORD_SHIFT = 3;
     private static final int CACHE_LINE = 64;
-    private static final int LONGEST_SHORT_MATCH = 64;
+    private static final int FEW_BYTES = 64;
 
     private final MappedMemory general;
     private final long origin;
@@ -99,7 +99,7 @@ final class GuardedMemory implements Memory {
 
     @Override
     public boolean matches(long address, byte[] bytes, int offset, int length) {
-        if (length > LONGEST_SHORT_MATCH || address % Long.BYTES != 0) {
+        if (length > FEW_BYTES || address % Long.BYTES != 0) {
             return general.matches(address, bytes, offset, length);
         }
         long start = range(address, length);
@@ -115,6 +115,18 @@ final class GuardedMemory implements Memory {
             }
         }
         return true;
+    }
+
+    @Override
+    public void zero(long address, long length) {
+        if (length > FEW_BYTES || length % Long.BYTES != 0 || address % Long.BYTES != 0) {
+            general.zero(address, length);
+            return;
+        }
+        long start = range(address, (int) length);
+        for (int done = 0; done < length; done += Long.BYTES) {
+            RawWords.putPlain(start + done, 0);
+        }
     }
 
     /** Java has no prefetch instruction, so this reads, and only in the page that is known to be reserved. */
@@ -165,11 +177,6 @@ final class GuardedMemory implements Memory {
     @Override
     public void write(long address, MemorySegment from) {
         general.write(address, from);
-    }
-
-    @Override
-    public void zero(long address, long length) {
-        general.zero(address, length);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.pgas.internal.heap;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -32,8 +33,13 @@ public final class SegmentAllocator {
     public SegmentAllocator(FormattedHeap heap, @Nullable Inheritance inheritance) {
         this.inheritance = inheritance;
         this.heap = heap;
-        this.table = heap.table();
-        this.space = new SegmentSpace(heap.memory(), heap.header().segmentZone());
+        // The monitor is the gate: whoever holds it and finds this open may touch the heap.
+        Memory memory = heap.memory().guardedBy(() -> {
+            close();
+            return true;
+        });
+        this.table = heap.table().through(memory);
+        this.space = new SegmentSpace(memory, heap.header().segmentZone());
         for (int width = PointerLayout.MIN_WIDTH; width < slots.length; width++) {
             slots[width] = new SlotQueue(PointerLayout.slotCount(width));
         }
@@ -43,6 +49,7 @@ public final class SegmentAllocator {
     }
 
     public synchronized AttachedSegment attach(long bytes) {
+        checkOpen();
         if (bytes < 0) {
             throw new IllegalArgumentException("a segment cannot have " + bytes + " bytes; the least is 0");
         }
@@ -68,6 +75,7 @@ public final class SegmentAllocator {
 
     /** Detaches a segment that {@link RetiredSegments#take} has named, whose handle may be gone. */
     public synchronized void detachRetired(long pointer) {
+        checkOpen();
         long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
         long bytes = table.lastLength(entry);
         table.withdraw(entry);
@@ -76,6 +84,7 @@ public final class SegmentAllocator {
 
     /** Keeps the pointer to an earlier incarnation's segment from naming another. Call it before the first attach. */
     public synchronized void withhold(long pointer) {
+        checkOpen();
         if (inheritance != null) {
             inheritance.withhold(table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer)));
         }
@@ -97,6 +106,12 @@ public final class SegmentAllocator {
         segment.detached = true;
         if (table.withdrawUnlessRetired(segment.entry, PointerLayout.generation(segment.bits), segment.byteSize())) {
             freeLater(segment);
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("rank " + heap.rank() + " has closed; join again to go on");
         }
     }
 

@@ -52,7 +52,7 @@ final class SegmentSpace {
         SizeClass sizeClass = classes.get(shift - SMALLEST_SHIFT);
         Slab slab = sizeClass.slabWithRoom();
         long address = slab.start + (long) slab.freeCells[--slab.freeCount] * sizeClass.cellBytes;
-        memory.zero(address, bytes);
+        memory.zero(address, Math.ceilDiv(bytes, Long.BYTES) * Long.BYTES);
         return new Block(address, sizeClass.cellBytes, slab);
     }
 
@@ -72,7 +72,7 @@ final class SegmentSpace {
             return;
         }
         SizeClass sizeClass = slab.sizeClass;
-        slab.freeCells[slab.freeCount++] = (char) ((block.address - slab.start) / sizeClass.cellBytes);
+        slab.freeCells[slab.freeCount++] = (char) ((block.address - slab.start) >>> Integer.numberOfTrailingZeros(sizeClass.cellBytes));
         if (sizeClass.isCurrent(slab)) {
             return;
         }

@@ -32,6 +32,11 @@ final class SegmentTable {
         this.metadata = metadata;
     }
 
+    /** Returns the same table, reached through another view of its memory. */
+    SegmentTable through(Memory view) {
+        return new SegmentTable(view, metadata);
+    }
+
     /** Returns the address of an entry, or 0 if there is none. Takes the width of null and poison too. */
     long find(int width, long slot) {
         long chunk = memory.getLongVolatile(chunkLink(width, slot));

@@ -27,6 +27,7 @@ final class Buckets {
     private static final int BLOCKS = 128;
     private static final int FIRST = 1024;
     private static final int MAX_LEVEL = 32;
+    private static final int LINKS_PER_INSERTION = 8;
 
     private final Memory memory;
     private final long root;
@@ -90,6 +91,17 @@ final class Buckets {
         if (4 * count > 3L << level && level < MAX_LEVEL) {
             memory.compareAndSetLong(root + LEVEL, level, level + 1);
         }
+    }
+
+    /**
+     * Returns the position of the {@code nth} bucket that falls to the insertion which made {@code count} entries, or 0 if
+     * there is none. The first insertions after a doubling share out its buckets, in order.
+     */
+    long positionToLink(long count, int nth) {
+        int level = (int) memory.getLongVolatile(root + LEVEL);
+        long added = (1L << level) >>> 1;
+        long index = (count - 1 - (3 * added) / 4) * LINKS_PER_INSERTION + nth;
+        return nth < LINKS_PER_INSERTION && index >= 0 && index < added ? (2 * index + 1) << (Long.SIZE - level) : 0;
     }
 
     /** Returns the address of the bucket at {@code position}, or 0 if it has no storage yet. */

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
  * A lock-free hash map from bytes to bytes, in one pool. It keeps no state outside the pool.
  *
  * <p>This is Shalev and Shavit's split-ordered list (2006) over Michael's list with hazard pointers (2002). All entries lie in
- * one list, sorted by unsigned hash, and buckets are shortcuts into it. It departs from the papers in four ways.
+ * one list, sorted by unsigned hash, and buckets are shortcuts into it. It departs from the papers in five ways.
  *
  * <ul>
  *   <li>Buckets are chosen by the top bits of the hash, so no bits are reversed.
  *   <li>A bucket is its own sentinel, which saves a cache miss and an allocation. One caller wins the right to link it. The
  *       others do not wait: they start from an earlier bucket, which is always correct. See {@link Links}.
+ *   <li>The insertions that follow a doubling link its buckets, so that lookups seldom have to.
  *   <li>Nodes are immutable. A value is replaced by one CAS that marks the old node and makes the new one its successor.
  *   <li>Keys of equal hash are unordered. A search reads their whole run, and inserts only at its end.
  * </ul>
@@ -218,6 +219,10 @@ public final class Partition {
             return false;
         }
         buckets.growFor(count);
+        long position;
+        for (int nth = 0; (position = buckets.positionToLink(count, nth)) != 0; nth++) {
+            cursor.bucketFor(position, true);
+        }
         return true;
     }
 }

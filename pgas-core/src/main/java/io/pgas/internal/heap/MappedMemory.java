@@ -251,10 +251,15 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     @Override
     public Memory guardedBy(Gate gate) {
+        // Nobody waits for a gate that comes too late.
+        return addGate(gate) ? guarded : this;
+    }
+
+    /** Has closing wait for a gate, and tells whether that was in time. */
+    boolean addGate(Gate gate) {
         synchronized (gates) {
             gates.add(gate);
-            // Nobody waits for a gate that comes too late.
-            return closing ? this : guarded;
+            return !closing;
         }
     }
 

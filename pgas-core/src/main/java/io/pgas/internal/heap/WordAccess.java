@@ -3,19 +3,17 @@ package io.pgas.internal.heap;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * {@link SegmentAccess#word} for a mapped heap, in as few instructions as the checks allow. It handles a good pointer and a free
  * guard, and leaves the rest, and every refusal, to the general way.
  *
  * <p>Only the claim of the guard goes through the mapping; the accesses under it use {@link RawWords}. They stay inside the heap
- * because the table says so, and the heap stays mapped because closing first makes new claims fail and then waits for the guards
+ * because the table says so, and the heap stays mapped because closing first turns new claims away and then waits for the guards
  * that this class holds.
  */
 public final class WordAccess {
     private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle().withInvokeExactBehavior();
-    private static final long RETRY_NANOS = 20_000;
 
     private final MappedMemory memory;
     private final MemorySegment mapping;
@@ -30,6 +28,8 @@ public final class WordAccess {
      */
     private final long[] chunkOrigins = new long[SegmentTable.DIRECTORY_WORDS];
 
+    private volatile boolean isShut;
+
     WordAccess(MappedMemory memory, SegmentTable table, AccessGuards guards, SegmentAccess general) {
         this.memory = memory;
         this.mapping = memory.mapping();
@@ -37,7 +37,7 @@ public final class WordAccess {
         this.guardBlock = guards.firstBlock();
         this.table = table;
         this.general = general;
-        memory.file().beforeUnmapping(this::awaitAccesses);
+        memory.addGate(this::shut);
     }
 
     /** Applies a {@link WordOp} and returns the word's previous value. */
@@ -48,6 +48,10 @@ public final class WordAccess {
         long entry = chunkOrigin + slot * SegmentTable.ENTRY_BYTES;
         long guard = AccessGuards.usualSlot(guardBlock);
         if (chunkOrigin != 0 && (boolean) LONG.compareAndSet(mapping, guard, 0L, entry | AccessGuards.UNCHECKED)) {
+            if (isShut) {
+                memory.putLongRelease(guard, 0);
+                return general.word(operation, pointer, value, expected);
+            }
             try {
                 long state = RawWords.getVolatile(heap + entry);
                 long segmentBytes = SegmentTable.lengthIn(state, PointerLayout.generation(pointer));
@@ -85,12 +89,14 @@ public final class WordAccess {
         };
     }
 
-    private void awaitAccesses() {
+    /** This must precede the closing of the mapping, which can throw into a thread whose claim has already succeeded. */
+    private boolean shut() {
+        isShut = true;
         for (int index = 0; index < AccessGuards.SLOTS; index++) {
-            long guard = origin + AccessGuards.slot(guardBlock, index);
-            while ((RawWords.getVolatile(guard) & AccessGuards.UNCHECKED) != 0) {
-                LockSupport.parkNanos(RETRY_NANOS);
+            if ((memory.getLongVolatile(AccessGuards.slot(guardBlock, index)) & AccessGuards.UNCHECKED) != 0) {
+                return false;
             }
         }
+        return true;
     }
 }

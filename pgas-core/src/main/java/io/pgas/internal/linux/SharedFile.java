@@ -10,8 +10,8 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -45,7 +45,7 @@ public final class SharedFile implements AutoCloseable {
     private final Path path;
     private final long descriptor;
     private final Arena mappings = Arena.ofShared();
-    private final Deque<Runnable> unmappings = new ConcurrentLinkedDeque<>();
+    private final Queue<Runnable> unmappings = new ConcurrentLinkedQueue<>();
 
     /** Who keeps the mappings' addresses valid: this file until it is closed, and each caller of {@link #holdMappings}. */
     private final AtomicInteger holders = new AtomicInteger(1);
@@ -120,11 +120,6 @@ public final class SharedFile implements AutoCloseable {
         long address = check(Syscalls.MMAP.call(0, length, READ_WRITE, MAP_SHARED, descriptor, 0));
         unmappings.add(() -> Syscalls.MUNMAP.call(address, length, 0, 0, 0, 0));
         return MemorySegment.ofAddress(address).reinterpret(length, mappings, null);
-    }
-
-    /** Has {@code action} run when the mappings' segments have been closed but their addresses are still valid. */
-    public void beforeUnmapping(Runnable action) {
-        unmappings.addFirst(action);
     }
 
     /** Keeps raw addresses in the mappings valid, even past {@link #close}, until {@link #releaseMappings}. */

@@ -35,6 +35,6 @@ class WordAccessTest {
     private static boolean isWaitingForAccesses(Thread thread) {
         StackTraceElement[] stack = thread.getStackTrace();
         return Arrays.stream(stack).anyMatch(frame -> frame.getMethodName().equals("parkNanos"))
-                && Arrays.stream(stack).anyMatch(frame -> frame.getClassName().equals(WordAccess.class.getName()));
+                && Arrays.stream(stack).anyMatch(frame -> frame.getClassName().equals(MappedMemory.class.getName()));
     }
 }

@@ -23,6 +23,7 @@ import io.pgas.internal.route.Cluster;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -86,6 +87,10 @@ class MapScaleTest {
             AtomicLong accesses = new AtomicLong();
             Memory counting = (Memory) Proxy.newProxyInstance(
                     Memory.class.getClassLoader(), new Class<?>[] {Memory.class}, (proxy, method, arguments) -> {
+                        if (method.isDefault()) {
+                            // The guarded view is this one too, and a prefetch is no access.
+                            return InvocationHandler.invokeDefault(proxy, method, arguments);
+                        }
                         accesses.incrementAndGet();
                         return method.invoke(heap.memory(), arguments);
                     });

@@ -104,7 +104,7 @@ final class OurTeams {
         return Files.writeString(file, UUID.randomUUID().toString());
     }
 
-    static Map<String, String> with(Map<String, String> environment, String name, Object value) {
+    private static Map<String, String> with(Map<String, String> environment, String name, Object value) {
         Map<String, String> extended = new HashMap<>(environment);
         extended.put(name, value.toString());
         return extended;

@@ -18,12 +18,16 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Measures what one rank holds as its cluster grows. Rank 0 has a JVM to itself, which is what is measured; all others
- * share a second one, so that 128 ranks start in seconds. Rank 0 cannot tell the difference.
+ * Measures what one rank holds as its cluster grows. Rank 0 has a JVM to itself, which is what is measured; the others
+ * share a few, so that 128 ranks start in seconds. Rank 0 cannot tell the difference.
  */
 final class Scale {
     static final String NAME = "scale";
     private static final int MOST_RANKS = 128;
+
+    /** Each rank maps its partners' heaps for itself, and those of 127 are more than one process can address. */
+    private static final int RANKS_PER_JVM = 32;
+
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Squad squad;
@@ -51,20 +55,27 @@ final class Scale {
     }
 
     private List<Footprint> measureCluster() throws IOException, InterruptedException {
-        Map<String, String> environment = OurTeams.environment(squad, ranks, link);
-        Child measured = start(0, 1, environment);
-        // Each rank maps its partners' heaps for itself, at the default limit more than a process can address.
-        Child others = start(1, ranks, OurTeams.with(environment, "PGAS_HEAP_LIMIT", "256m"));
-        others.await("connections", PATIENCE);
+        Child measured = start(0, 1);
+        List<Child> others = new ArrayList<>();
+        for (int first = 1; first < ranks; first += RANKS_PER_JVM) {
+            others.add(start(first, Math.min(ranks, first + RANKS_PER_JVM)));
+        }
+        for (Child other : others) {
+            other.await("connections", PATIENCE);
+        }
         Footprint partners = footprint(measured, "a collective's partners");
-        others.send("");
-        others.await("connections", PATIENCE);
+        for (Child other : others) {
+            other.send("");
+            other.await("connections", PATIENCE);
+        }
         measured.send("");
         return List.of(partners, footprint(measured, "every rank"));
     }
 
-    private Child start(int first, int end, Map<String, String> environment) throws IOException {
-        return squad.addPlayer(Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)), environment);
+    private Child start(int first, int end) throws IOException {
+        return squad.addPlayer(
+                Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)),
+                OurTeams.environment(squad, ranks, link));
     }
 
     private Footprint footprint(Child measured, String contact) throws IOException, InterruptedException {

@@ -16,9 +16,9 @@ import javax.crypto.spec.GCMParameterSpec;
  * SEALED  type (u8), handle of the key (i64), counter (i64), ciphertext, tag (16)
  * </pre>
  *
- * The counter is the nonce and the handle selects the key, so changing either fails the tag. The type is the associated data.
+ * The counter is the nonce and the handle selects the key, so changing either fails the tag.
  *
- * <p>Setting the cipher up for a nonce takes about as long as a short frame does, so that can be done beforehand.
+ * <p>Setting the cipher up for a nonce takes half as long as a short frame does, so that can be done beforehand.
  */
 final class Seal {
     static final byte SEALED = 0x53;
@@ -26,8 +26,6 @@ final class Seal {
 
     private static final int TAG_BYTES = 16;
     static final int OVERHEAD_BYTES = HEADER_BYTES + TAG_BYTES;
-
-    private static final byte[] AUTHENTICATED = {SEALED};
 
     private final long handle;
     private final SecretKey key;
@@ -93,8 +91,6 @@ final class Seal {
             try {
                 byte[] vector = nonce.putLong(0, counter).array();
                 cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, vector));
-                // The JDK puts off most of its setting up until it is given some data.
-                cipher.updateAAD(AUTHENTICATED);
             } catch (GeneralSecurityException failure) {
                 throw Secret.unavailable(failure);
             }

@@ -11,6 +11,10 @@ package io.pgas.internal.memory;
 public final class Spinner {
     private static final long BUSY_NANOS = 2_000;
     private static final long IDLE_YIELD_NANOS = 3_000;
+
+    /** One quick yield proves little: the scheduler often passes over a thread that is waiting for the core. */
+    private static final int IDLE_YIELDS_WHEN_ALONE = 64;
+
     private static final long SPIN_NANOS = 100_000;
     private static final long SLOW_YIELD_NANOS = 1_000_000;
     private static final long SHORTEST_CROWDED_NANOS = 500_000;
@@ -18,7 +22,7 @@ public final class Spinner {
     private static final long RELAPSE_NANOS = 2_000_000;
 
     private final long patientNanos;
-    private boolean alone;
+    private int idleYields;
     private long crowdedUntil = System.nanoTime();
     private long crowdedNanos;
 
@@ -26,7 +30,7 @@ public final class Spinner {
         this(BUSY_NANOS);
     }
 
-    /** Makes one that puts off yielding for {@code patientNanos}, as long as its last yield found no other thread to run. */
+    /** Makes one that puts off yielding for {@code patientNanos}, as long as its last yields found no other thread to run. */
     public Spinner(long patientNanos) {
         this.patientNanos = patientNanos;
     }
@@ -40,6 +44,7 @@ public final class Spinner {
     @SuppressWarnings("ThreadPriorityCheck")
     public boolean spin(long since, long extraNanos) {
         long now = System.nanoTime();
+        boolean alone = idleYields >= IDLE_YIELDS_WHEN_ALONE;
         if (now - since < (alone ? patientNanos : BUSY_NANOS)) {
             Thread.onSpinWait();
             return true;
@@ -49,7 +54,7 @@ public final class Spinner {
         }
         Thread.yield();
         long after = System.nanoTime();
-        alone = after - now < IDLE_YIELD_NANOS;
+        idleYields = after - now < IDLE_YIELD_NANOS ? Math.min(idleYields + 1, IDLE_YIELDS_WHEN_ALONE) : 0;
         if (after - now > SLOW_YIELD_NANOS) {
             long longer = now - crowdedUntil < RELAPSE_NANOS ? 4 * crowdedNanos : 0;
             crowdedNanos = Math.clamp(longer, SHORTEST_CROWDED_NANOS, LONGEST_CROWDED_NANOS);

@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class MemoryService implements Service {
     static final int ID = 1;
-    static final int PIECE_BYTES = 64 << 10;
+
+    /** With its headers a piece fits the longest datagram, so that no runt follows each. */
+    static final int PIECE_BYTES = 63 << 10;
 
     private static final int GET = 32;
     private static final int PUT = 33;

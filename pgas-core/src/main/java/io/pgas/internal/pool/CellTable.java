@@ -78,7 +78,7 @@ final class CellTable {
 
     /** Clears flags of the cell's slab, and tells whether it had any of them. */
     boolean clearFlags(int cell, long flags) {
-        for (long state; CellState.isSlabWith(state = state(cell), flags); ) {
+        for (long state = state(cell); CellState.isSlabWith(state, flags); state = state(cell)) {
             if (compareAndSetState(cell, state, state & ~flags)) {
                 return true;
             }

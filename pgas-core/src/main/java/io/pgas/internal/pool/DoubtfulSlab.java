@@ -59,7 +59,7 @@ final class DoubtfulSlab {
 
     /** Returns false if the slab has gone. */
     boolean seal() {
-        for (long state; CellState.shape(state = cells.state(cell)) == shape; ) {
+        for (long state = cells.state(cell); CellState.shape(state) == shape; state = cells.state(cell)) {
             if (cells.compareAndSetState(cell, state, state | CellState.SEALED)) {
                 return true;
             }
@@ -69,7 +69,7 @@ final class DoubtfulSlab {
 
     /** Returns false if the seal has gone. */
     boolean watch() {
-        for (long state; CellState.isSlabWith(state = cells.state(cell), CellState.SEALED); ) {
+        for (long state = cells.state(cell); CellState.isSlabWith(state, CellState.SEALED); state = cells.state(cell)) {
             if (cells.compareAndSetState(cell, state, state | CellState.WATCHED)) {
                 return true;
             }
@@ -93,7 +93,7 @@ final class DoubtfulSlab {
 
     /** Returns false if the seal has gone. */
     private boolean correctCount(Tally tally) {
-        for (long state; CellState.isSlabWith(state = cells.state(cell), CellState.SEALED); ) {
+        for (long state = cells.state(cell); CellState.isSlabWith(state, CellState.SEALED); state = cells.state(cell)) {
             int missing = Math.max(0, clearBits - CellState.freeBlocks(state));
             if (cells.compareAndSetState(cell, state, state + missing)) {
                 addBlocks(tally, missing);

@@ -162,7 +162,7 @@ public final class Pools {
         }
         for (int cell = cells.size() - 1; cell >= 0; cell--) {
             // A sweep's flags are cleared without a pin, so the state can still change.
-            for (long slab; CellState.isSlabOf(slab = cells.state(cell), poolCell); ) {
+            for (long slab = cells.state(cell); CellState.isSlabOf(slab, poolCell); slab = cells.state(cell)) {
                 if (cells.hold(cell, slab, CellState.pages(slab))) {
                     cells.release(cell, CellState.pages(slab));
                 }

@@ -289,6 +289,7 @@ public final class Endpoint {
         private ByteBuffer view = Wire.allocate(0);
 
         @Override
+        @SuppressWarnings("ReferenceEquality") // The same array, not equal bytes.
         public void onFrame(byte[] bytes, int offset, int length) {
             if (view.array() != bytes) {
                 view = Wire.wrap(bytes, 0, bytes.length);

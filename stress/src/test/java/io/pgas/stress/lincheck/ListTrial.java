@@ -1,6 +1,5 @@
 package io.pgas.stress.lincheck;
 
-import static io.pgas.stress.model.Call.of;
 import static io.pgas.stress.model.Call.result;
 import static io.pgas.stress.model.Verb.APPEND;
 import static io.pgas.stress.model.Verb.CONTAINS;
@@ -26,17 +25,17 @@ public final class ListTrial extends Trial {
 
     static final List<Scenario> SCENARIOS = List.of(
             // Two ranks append behind one node.
-            Scenario.after(of(APPEND, 1)).lane(of(APPEND, 2)).lane(of(APPEND, 3)),
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)),
             // The last node goes while another is linked behind it.
-            Scenario.after(of(APPEND, 1)).lane(of(DELETE, 1), of(IS_EMPTY)).lane(of(APPEND, 2)),
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(DELETE, 1), Call.of(IS_EMPTY)).lane(Call.of(APPEND, 2)),
             // Neighbours are unlinked at once.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2), of(APPEND, 3))
-                    .lane(of(DELETE, 1))
-                    .lane(of(DELETE, 2), of(CONTAINS, 1)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
+                    .lane(Call.of(DELETE, 1))
+                    .lane(Call.of(DELETE, 2), Call.of(CONTAINS, 1)),
             // A walker's node is freed, and its block and slot reused.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2), of(APPEND, 3))
-                    .lane(of(DELETE, 2), of(APPEND, 4))
-                    .lane(of(CONTAINS, 3)));
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
+                    .lane(Call.of(DELETE, 2), Call.of(APPEND, 4))
+                    .lane(Call.of(CONTAINS, 3)));
 
     private static final int RANKS = 2;
     private static final int KIND = Kind.LIST.poolKind();

@@ -1,6 +1,5 @@
 package io.pgas.stress.lincheck;
 
-import static io.pgas.stress.model.Call.of;
 import static io.pgas.stress.model.Verb.ADD;
 import static io.pgas.stress.model.Verb.GET;
 import static io.pgas.stress.model.Verb.PUT;
@@ -28,19 +27,19 @@ public final class MapTrial extends Trial {
 
     static final List<Scenario> SCENARIOS = List.of(
             // One key is fought over.
-            Scenario.after(of(PUT, 0, 1)).lane(of(ADD, 0, 1)).lane(of(ADD, 0, 2), of(REMOVE, 0, 0)),
+            Scenario.after(Call.of(PUT, 0, 1)).lane(Call.of(ADD, 0, 1)).lane(Call.of(ADD, 0, 2), Call.of(REMOVE, 0, 0)),
             // Both insertions need a bucket that has no storage yet, and one of them doubles the buckets again.
-            Scenario.after(of(PUT, 0, 1), of(PUT, 2, 2))
-                    .lane(of(PUT_IF_ABSENT, 6, 3))
-                    .lane(of(PUT, 4, 4), of(PUT_IF_ABSENT, 6, 1)),
+            Scenario.after(Call.of(PUT, 0, 1), Call.of(PUT, 2, 2))
+                    .lane(Call.of(PUT_IF_ABSENT, 6, 3))
+                    .lane(Call.of(PUT, 4, 4), Call.of(PUT_IF_ABSENT, 6, 1)),
             // A reader's node and its predecessor are replaced, and their blocks reused.
-            Scenario.after(of(PUT, 0, 1), of(PUT, 1, 2))
-                    .lane(of(GET, 1, 0))
-                    .lane(of(PUT, 1, 3), of(REMOVE, 0, 0), of(PUT, 0, 4)),
+            Scenario.after(Call.of(PUT, 0, 1), Call.of(PUT, 1, 2))
+                    .lane(Call.of(GET, 1, 0))
+                    .lane(Call.of(PUT, 1, 3), Call.of(REMOVE, 0, 0), Call.of(PUT, 0, 4)),
             // Neighbours go while a bucket is linked between them.
-            Scenario.after(of(PUT, 2, 1), of(PUT, 4, 2), of(PUT, 5, 3), of(PUT, 0, 4))
-                    .lane(of(REMOVE, 2, 0), of(REMOVE, 4, 0))
-                    .lane(of(PUT, 5, 1)));
+            Scenario.after(Call.of(PUT, 2, 1), Call.of(PUT, 4, 2), Call.of(PUT, 5, 3), Call.of(PUT, 0, 4))
+                    .lane(Call.of(REMOVE, 2, 0), Call.of(REMOVE, 4, 0))
+                    .lane(Call.of(PUT, 5, 1)));
 
     private static final int KIND = Kind.MAP.poolKind();
 
@@ -68,7 +67,7 @@ public final class MapTrial extends Trial {
     @Override
     List<Long> audit() {
         List<Long> values = IntStream.range(0, Call.KEYS)
-                .mapToObj(key -> apply(0, of(GET, key, 0)))
+                .mapToObj(key -> apply(0, Call.of(GET, key, 0)))
                 .toList();
         assertEquals(
                 values.stream().filter(value -> value != 0).count(),

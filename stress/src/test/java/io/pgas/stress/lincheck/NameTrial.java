@@ -1,6 +1,5 @@
 package io.pgas.stress.lincheck;
 
-import static io.pgas.stress.model.Call.of;
 import static io.pgas.stress.model.Verb.DESTROY;
 import static io.pgas.stress.model.Verb.OPEN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -17,13 +16,13 @@ import java.util.random.RandomGenerator;
 public final class NameTrial extends Trial {
     static final List<Scenario> SCENARIOS = List.of(
             // Both create it, and the catalog with it.
-            Scenario.after().lane(of(OPEN, 0, 1)).lane(of(OPEN, 1, 2)),
+            Scenario.after().lane(Call.of(OPEN, 0, 1)).lane(Call.of(OPEN, 1, 2)),
             // It is opened while it is destroyed.
-            Scenario.after(of(OPEN, 0, 1)).lane(of(DESTROY, 0, 0)).lane(of(OPEN, 1, 2)),
+            Scenario.after(Call.of(OPEN, 0, 1)).lane(Call.of(DESTROY, 0, 0)).lane(Call.of(OPEN, 1, 2)),
             // It is destroyed while its creator still copies it.
-            Scenario.after(of(OPEN, 0, 1), of(DESTROY, 0, 0))
-                    .lane(of(OPEN, 0, 2))
-                    .lane(of(OPEN, 1, 3), of(DESTROY, 1, 0)));
+            Scenario.after(Call.of(OPEN, 0, 1), Call.of(DESTROY, 0, 0))
+                    .lane(Call.of(OPEN, 0, 2))
+                    .lane(Call.of(OPEN, 1, 3), Call.of(DESTROY, 1, 0)));
 
     private static final int RANKS = 2;
 
@@ -34,7 +33,7 @@ public final class NameTrial extends Trial {
     }
 
     static Call randomCall(int lane, RandomGenerator random) {
-        return of(random.nextInt(3) == 0 ? DESTROY : OPEN, lane, 1 + random.nextInt(9));
+        return Call.of(random.nextInt(3) == 0 ? DESTROY : OPEN, lane, 1 + random.nextInt(9));
     }
 
     @Override

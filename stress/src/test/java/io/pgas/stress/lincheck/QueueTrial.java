@@ -1,6 +1,5 @@
 package io.pgas.stress.lincheck;
 
-import static io.pgas.stress.model.Call.of;
 import static io.pgas.stress.model.Call.result;
 import static io.pgas.stress.model.Verb.APPEND;
 import static io.pgas.stress.model.Verb.CONTAINS;
@@ -28,15 +27,15 @@ public class QueueTrial extends Trial {
 
     static final List<Scenario> SCENARIOS = List.of(
             // A poll and a removal want one element.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2)).lane(of(POLL)).lane(of(DELETE, 1), of(SIZE)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(POLL)).lane(Call.of(DELETE, 1), Call.of(SIZE)),
             // Two offers want the last place.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2)).lane(of(APPEND, 3)).lane(of(APPEND, 4), of(POLL)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)).lane(Call.of(APPEND, 4), Call.of(POLL)),
             // The last node goes while another is linked behind it, and its block is reused.
-            Scenario.after(of(APPEND, 1)).lane(of(APPEND, 2)).lane(of(POLL), of(APPEND, 3), of(APPEND, 4)),
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(POLL), Call.of(APPEND, 3), Call.of(APPEND, 4)),
             // Neighbours are unlinked at once.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2), of(APPEND, 3))
-                    .lane(of(DELETE, 2), of(PEEK))
-                    .lane(of(POLL), of(APPEND, 4)));
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
+                    .lane(Call.of(DELETE, 2), Call.of(PEEK))
+                    .lane(Call.of(POLL), Call.of(APPEND, 4)));
 
     private static final int KIND = Kind.QUEUE.poolKind();
 

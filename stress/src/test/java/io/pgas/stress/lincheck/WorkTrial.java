@@ -1,6 +1,5 @@
 package io.pgas.stress.lincheck;
 
-import static io.pgas.stress.model.Call.of;
 import static io.pgas.stress.model.Call.result;
 import static io.pgas.stress.model.Verb.ACKNOWLEDGE;
 import static io.pgas.stress.model.Verb.APPEND;
@@ -30,21 +29,21 @@ import java.util.random.RandomGenerator;
 public final class WorkTrial extends Trial {
     static final List<Scenario> SCENARIOS = List.of(
             // Two want the first job, and one finishes it.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2))
-                    .lane(of(CLAIM, 0, 0))
-                    .lane(of(CLAIM, 1, 0), of(ACKNOWLEDGE, 1, 0)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(CLAIM, 0, 0))
+                    .lane(Call.of(CLAIM, 1, 0), Call.of(ACKNOWLEDGE, 1, 0)),
             // A late holder races the next claim.
-            Scenario.after(of(APPEND, 1), of(CLAIM, 0, 0), of(EXPIRE))
-                    .lane(of(ACKNOWLEDGE, 0, 0))
-                    .lane(of(CLAIM, 1, 0), of(SIZE)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM, 0, 0), Call.of(EXPIRE))
+                    .lane(Call.of(ACKNOWLEDGE, 0, 0))
+                    .lane(Call.of(CLAIM, 1, 0), Call.of(SIZE)),
             // Two acknowledgements are counted at once, and a block is reused.
-            Scenario.after(of(APPEND, 1), of(APPEND, 2), of(CLAIM, 0, 0), of(CLAIM, 1, 0))
-                    .lane(of(ACKNOWLEDGE, 0, 0), of(APPEND, 3))
-                    .lane(of(ACKNOWLEDGE, 1, 0), of(SIZE)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(CLAIM, 0, 0), Call.of(CLAIM, 1, 0))
+                    .lane(Call.of(ACKNOWLEDGE, 0, 0), Call.of(APPEND, 3))
+                    .lane(Call.of(ACKNOWLEDGE, 1, 0), Call.of(SIZE)),
             // A release lowers the bounds that a search is raising.
-            Scenario.after(of(APPEND, 1), of(CLAIM, 0, 0), of(EXPIRE), of(EXTEND, 0, 0))
-                    .lane(of(RELEASE, 0, 0), of(CLAIM, 0, 0))
-                    .lane(of(CLAIM, 1, 0)));
+            Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM, 0, 0), Call.of(EXPIRE), Call.of(EXTEND, 0, 0))
+                    .lane(Call.of(RELEASE, 0, 0), Call.of(CLAIM, 0, 0))
+                    .lane(Call.of(CLAIM, 1, 0)));
 
     private static final List<Verb> RACING = List.of(APPEND, CLAIM, CLAIM, ACKNOWLEDGE, ACKNOWLEDGE, EXTEND, SIZE);
     private static final List<Verb> ALONE = List.of(APPEND, APPEND, APPEND, CLAIM, CLAIM, CLAIM, RELEASE, EXPIRE);
@@ -65,7 +64,7 @@ public final class WorkTrial extends Trial {
 
     static Call randomCall(int lane, boolean alone, RandomGenerator random) {
         Call call = Call.random(alone ? ALONE : RACING, random);
-        return of(call.verb(), lane, call.value());
+        return Call.of(call.verb(), lane, call.value());
     }
 
     @Override

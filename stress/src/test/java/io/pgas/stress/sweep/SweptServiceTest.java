@@ -36,6 +36,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Real processes, killed under churn and swept while others keep working. */
+@SuppressWarnings("ThreadPriorityCheck") // Yielding only speeds the test up on few cores.
 class SweptServiceTest {
     private static final int KILLS = Integer.getInteger("pgas.sweep.kills", 1);
     private static final int LASTING_KEYS = 2000;

@@ -90,7 +90,10 @@ class WorkEveryStepTest {
                 WorkHandle restarted = open(world.join(0));
                 assertEquals(1, restarted.size());
                 Await.until(
-                        () -> restarted.claim(LONG) instanceof Grant grant && restarted.change(grant, Jobs.ACKNOWLEDGE),
+                        () -> {
+ Grant grant = restarted.claim(LONG);
+ return grant != null && restarted.change(grant, Jobs.ACKNOWLEDGE);
+},
                         () -> "the job comes back");
             };
             return new Scene(

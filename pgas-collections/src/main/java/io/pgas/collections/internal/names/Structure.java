@@ -104,7 +104,7 @@ public final class Structure {
             return false;
         }
         Registration original = findOriginal();
-        return original != null && original.isOf(descriptor.id())
+        return (original != null && original.isOf(descriptor.id()))
                 ? original.stage() == Stage.DYING
                 : part.stage() == Stage.TENTATIVE;
     }

@@ -60,10 +60,18 @@ final class GuardTable {
         return claimAnother(claim, stripe);
     }
 
-    /** Claims a guard, without a pin, if it is idle or its holder has died. */
-    boolean claimUnused(Guard guard) {
+    /** Empties a guard, if it is idle or its holder has died, and leaves it idle. */
+    boolean tryToEmpty(Guard guard) {
         long found = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
-        return (found == 0 || isAbandoned(found)) && take(guard, found, GuardRecord.claim(visitor, 0));
+        if ((found != 0 && !isAbandoned(found)) || !take(guard, found, GuardRecord.claim(visitor, 0))) {
+            return false;
+        }
+        try {
+            guard.emptyUnpinned();
+        } finally {
+            guard.release();
+        }
+        return true;
     }
 
     /** Refuses this process's later claims, and tells whether it holds no guard any more. */
@@ -202,11 +210,7 @@ final class GuardTable {
     private boolean adoptAbandoned(Guard[] guards) {
         boolean adopted = false;
         for (Guard guard : guards) {
-            if (claimUnused(guard)) {
-                guard.emptyUnpinned();
-                guard.release();
-                adopted = true;
-            }
+            adopted |= tryToEmpty(guard);
         }
         return adopted;
     }

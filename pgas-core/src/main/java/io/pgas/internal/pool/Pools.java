@@ -125,18 +125,18 @@ public final class Pools {
     public void tidy() {
         if (guards.all().length > 0) {
             Guard guard = guards.claim(0);
-            guard.emptyUnpinned();
-            tidy(guard);
-            guard.release();
+            try {
+                guard.emptyUnpinned();
+                tidy(guard);
+            } finally {
+                guard.release();
+            }
         }
     }
 
     void tidy(Guard held) {
         for (Guard guard : guards.all()) {
-            if (guards.claimUnused(guard)) {
-                guard.emptyUnpinned();
-                guard.release();
-            }
+            guards.tryToEmpty(guard);
         }
         for (int cell = cells.size() - 1; cell >= 0; cell--) {
             long state = cells.state(cell);

@@ -191,21 +191,9 @@ public final class Sweep {
     private boolean round() {
         List<Guard> pending = new ArrayList<>(Arrays.asList(pools.guards.all()));
         return await(() -> {
-            pending.removeIf(this::tryToEmpty);
+            pending.removeIf(pools.guards::tryToEmpty);
             return pending.isEmpty();
         });
-    }
-
-    private boolean tryToEmpty(Guard guard) {
-        if (!pools.guards.claimUnused(guard)) {
-            return false;
-        }
-        try {
-            guard.emptyUnpinned();
-        } finally {
-            guard.release();
-        }
-        return true;
     }
 
     private boolean await(BooleanSupplier attempt) {

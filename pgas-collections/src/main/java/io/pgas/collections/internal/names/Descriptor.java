@@ -47,6 +47,11 @@ public record Descriptor(
         return into.array();
     }
 
+    /** Tells whether this release knows how the structure is laid out. */
+    public boolean isReadable() {
+        return format == kind.format();
+    }
+
     Descriptor withId(long newId) {
         return new Descriptor(name, kind, format, newId, parameter, placement, codecIds);
     }

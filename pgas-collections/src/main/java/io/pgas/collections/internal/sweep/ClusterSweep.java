@@ -50,6 +50,7 @@ public final class ClusterSweep {
                     .flatMap(List::stream)
                     .map(Part::descriptor)
                     .filter(descriptor -> descriptor.kind() == Kind.LIST && !ended.contains(descriptor))
+                    .filter(Descriptor::isReadable)
                     .distinct()
                     .forEach(sweep::sweepList);
         }

@@ -4,6 +4,7 @@ import io.pgas.collections.internal.list.SlotTracer;
 import io.pgas.collections.internal.map.BucketGeometry;
 import io.pgas.collections.internal.map.PartitionTracer;
 import io.pgas.collections.internal.names.Catalog;
+import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.queue.Fifo;
@@ -16,6 +17,7 @@ import io.pgas.internal.pool.Sweep;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -24,19 +26,34 @@ import org.jspecify.annotations.Nullable;
 public final class HeapSweep implements Sweep.Structures {
     private final Heap heap;
 
-    private HeapSweep(Heap heap) {
+    /** A tracer would miss the blocks of a layout that it does not know, and only a pool's name tells its layout. */
+    private final Set<Long> readableTokens = new HashSet<>();
+
+    private HeapSweep(Heap heap, Tally tally) {
         this.heap = heap;
+        for (Registration registration : new Catalog(Pools.of(heap)).list()) {
+            Descriptor descriptor = registration.descriptor();
+            if (descriptor.isReadable()) {
+                readableTokens.add(registration.token());
+            } else {
+                tally.addObstacle(descriptor + " is stored in format " + descriptor.format()
+                        + ", which this release cannot read; sweep with the release that created it");
+            }
+        }
     }
 
     /** Needs no other rank. The patience is that of {@link Sweep#run}. */
     public static Tally run(Heap heap, Duration patience) {
         Tally tally = new Tally();
-        Sweep.run(Pools.of(heap), new HeapSweep(heap), patience, tally);
+        Sweep.run(Pools.of(heap), new HeapSweep(heap, tally), patience, tally);
         return tally;
     }
 
     @Override
     public @Nullable Tracer tracer(Pool pool) {
+        if (pool.kind() != Catalog.POOL_KIND && !readableTokens.contains(pool.token())) {
+            return null;
+        }
         if (pool.kind() == Catalog.POOL_KIND || pool.kind() == Kind.MAP.poolKind()) {
             return new PartitionTracer(pool, BucketGeometry.STANDARD);
         }

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the guards of a heap. Any thread of any visitor claims any idle one for the length of an operation, so there is
@@ -51,13 +52,19 @@ final class GuardTable {
     /** Claims a guard and publishes {@code pin}, with one CAS that is also the fence for both. */
     Guard claim(int pin) {
         long claim = GuardRecord.claim(visitor, pin);
-        int stripe = (int) Thread.currentThread().threadId() & (HINTS - 1);
+        int stripe = stripe();
         Guard[] guards = known;
         int hint = hints[stripe];
         if (hint < guards.length && take(guards[hint], 0, claim)) {
             return guards[hint];
         }
         return claimAnother(claim, stripe);
+    }
+
+    /** Does the same if a guard is idle now, and otherwise returns null. */
+    @Nullable
+    Guard claimIfIdle(int pin) {
+        return claimAmong(all(), GuardRecord.claim(visitor, pin), stripe());
     }
 
     /** Empties a guard, if it is idle or its holder has died, and leaves it idle. */
@@ -188,14 +195,9 @@ final class GuardTable {
     private Guard claimAnother(long claim, int stripe) {
         for (int waits = 0; ; ) {
             Guard[] guards = all();
-            // Visitors and threads start apart, so that they do not share one guard by turns.
-            int start = Math.floorMod(visitor * 5 + stripe, Math.max(1, guards.length));
-            for (int step = 0; step < guards.length; step++) {
-                int index = (start + step) % guards.length;
-                if (!isClaimed(guards[index]) && take(guards[index], 0, claim)) {
-                    hints[stripe] = index;
-                    return guards[index];
-                }
+            Guard idle = claimAmong(guards, claim, stripe);
+            if (idle != null) {
+                return idle;
             }
             if (!adoptAbandoned(guards) && !addPage(guards.length / geometry.guardsPerPage())) {
                 if (++waits > MOST_WAITS) {
@@ -205,6 +207,23 @@ final class GuardTable {
                 LockSupport.parkNanos(WAIT_NANOS);
             }
         }
+    }
+
+    private @Nullable Guard claimAmong(Guard[] guards, long claim, int stripe) {
+        // Visitors and threads start apart, so that they do not share one guard by turns.
+        int start = Math.floorMod(visitor * 5 + stripe, Math.max(1, guards.length));
+        for (int step = 0; step < guards.length; step++) {
+            int index = (start + step) % guards.length;
+            if (!isClaimed(guards[index]) && take(guards[index], 0, claim)) {
+                hints[stripe] = index;
+                return guards[index];
+            }
+        }
+        return null;
+    }
+
+    private static int stripe() {
+        return (int) Thread.currentThread().threadId() & (HINTS - 1);
     }
 
     private boolean adoptAbandoned(Guard[] guards) {

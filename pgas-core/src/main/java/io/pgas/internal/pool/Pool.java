@@ -109,7 +109,16 @@ public final class Pool {
 
     /** Pins the pool, or returns null if it has been destroyed. */
     public @Nullable Guard tryEnter() {
-        Guard guard = pools.guards.claim(GuardRecord.pin(cell));
+        return admit(pools.guards.claim(GuardRecord.pin(cell)));
+    }
+
+    /** Does the same, but also returns null if every guard is busy. A caller that holds a guard must not wait for another. */
+    public @Nullable Guard tryEnterAtOnce() {
+        Guard guard = pools.guards.claimIfIdle(GuardRecord.pin(cell));
+        return guard == null ? null : admit(guard);
+    }
+
+    private @Nullable Guard admit(Guard guard) {
         if (pools.guarded.getLongVolatile(stateAddress) == CellState.live(token)) {
             guard.open(this);
             return guard;

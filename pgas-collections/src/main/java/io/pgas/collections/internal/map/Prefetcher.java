@@ -11,7 +11,7 @@ import io.pgas.internal.pool.Pool;
  *
  * <p>Even reading a freed node can fail, so a node is read as a search would: after its hazard has been published and the word
  * that leads to it has been read again, unchanged and unmarked. A search that meets any change is dropped.
- * One guard has few hazards, so several are held at once.
+ * One guard has few hazards, so several are held at once, as far as they are idle.
  */
 final class Prefetcher {
     private static final int GUARDS = 8;
@@ -37,11 +37,14 @@ final class Prefetcher {
         Guard[] guards = new Guard[Math.min(GUARDS, Math.ceilDiv(count, KEYS_PER_GUARD))];
         int entered = 0;
         try {
-            for (; entered < guards.length; entered++) {
-                guards[entered] = pool.enter();
+            for (Guard guard; entered < guards.length && (guard = pool.tryEnterAtOnce()) != null; entered++) {
+                guards[entered] = guard;
+            }
+            if (entered == 0) {
+                return;
             }
             long[] places = fetchBuckets(hashes, count);
-            int group = guards.length * KEYS_PER_GUARD;
+            int group = entered * KEYS_PER_GUARD;
             for (int first = 0; first < count; first += group) {
                 int end = Math.min(first + group, count);
                 boolean searching = true;

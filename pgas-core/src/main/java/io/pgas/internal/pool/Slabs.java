@@ -59,18 +59,11 @@ final class Slabs {
             int size = cells.size();
             for (int step = 1; step <= size; step++) {
                 int cell = (current + step) % size;
-                if (frugal) {
-                    breakSeal(cell, poolCell, sizeClass);
-                }
-                long state = cells.state(cell);
-                if (CellState.isSlabOf(state, poolCell, sizeClass)
-                        && (frugal || CellState.freeBlocks(state) >= roomy(capacity(state)))) {
-                    block = take(cell, poolCell, sizeClass);
-                    if (block != 0) {
-                        memory.getAndSetInt(currentAddress, cell);
-                        memory.getAndSetInt(roomAddress, 1);
-                        return block;
-                    }
+                block = frugal ? takeDespiteSeal(cell, poolCell, sizeClass) : takeIfRoomy(cell, poolCell, sizeClass);
+                if (block != 0) {
+                    memory.getAndSetInt(currentAddress, cell);
+                    memory.getAndSetInt(roomAddress, 1);
+                    return block;
                 }
             }
         }
@@ -157,14 +150,27 @@ final class Slabs {
         return capacity(state) - CellState.freeBlocks(state);
     }
 
-    /** An allocation comes before a sweep, which then leaves this slab alone. */
-    private void breakSeal(int cell, int poolCell, int sizeClass) {
+    private long takeIfRoomy(int cell, int poolCell, int sizeClass) {
         long state = cells.state(cell);
-        if (CellState.isSlabOf(CellState.unsealed(state), poolCell, sizeClass)
-                && CellState.freeBlocks(state) > 0
-                && cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
-            memory.putLongVolatile(cells.address(poolCell) + Pool.SEAL_BROKEN, 1);
+        return CellState.isSlabOf(state, poolCell, sizeClass) && CellState.freeBlocks(state) >= roomy(capacity(state))
+                ? take(cell, poolCell, sizeClass)
+                : 0;
+    }
+
+    /** An allocation comes before a sweep, which then leaves this slab alone. The seal may be set at any step. */
+    private long takeDespiteSeal(int cell, int poolCell, int sizeClass) {
+        long block = 0;
+        while (block == 0) {
+            long state = CellState.unsealed(cells.state(cell));
+            if (!CellState.isSlabOf(state, poolCell, sizeClass) || CellState.freeBlocks(state) == 0) {
+                return 0;
+            }
+            if (cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
+                memory.putLongVolatile(cells.address(poolCell) + Pool.SEAL_BROKEN, 1);
+            }
+            block = take(cell, poolCell, sizeClass);
         }
+        return block;
     }
 
     /** Returns a block of that cell, or 0 if it has none of this pool and class. */

@@ -9,12 +9,12 @@ import io.pgas.internal.pool.Guard;
  * <pre>
  *  0  link       the job that was submitted next, or 0
  *  8  order      1 for the partition's first job; fixed once the job is linked
- * 16  state      deadline:42 | the attempt's low bits:22
+ * 16  state      deadline:42 | the attempt, counted from 1 to 2^22 - 1 and round again:22
  *                zero until the first claim; the deadline is 0 once released, and all ones once acknowledged
  * 24  slot       its number in the table plus one, or 0 until one has been chosen
  * 32  tally      how many acknowledgements were counted before this job's
  * 40  marks      COUNTED, PASSED and SETTLED, each set for good
- * 48  attempts   a recent attempt, from which the state's low bits give the whole
+ * 48  attempts   a recent attempt, from which the state's count gives the whole
  * 56  length:4
  * 60  the encoded job
  * </pre>
@@ -51,6 +51,9 @@ final class JobNode {
     private static final int ATTEMPT_BITS = Long.SIZE - PartitionTime.BITS;
     private static final long ATTEMPT_MASK = (1L << ATTEMPT_BITS) - 1;
 
+    /** The state's count leaves zero out, or a released job would now and then pass for an unclaimed one. */
+    private static final long ATTEMPTS_PER_LAP = ATTEMPT_MASK;
+
     private JobNode() {}
 
     /** Returns the address of a new job that nobody else knows. */
@@ -72,7 +75,7 @@ final class JobNode {
     }
 
     static long state(long deadline, long attempt) {
-        return deadline << ATTEMPT_BITS | (attempt & ATTEMPT_MASK);
+        return deadline << ATTEMPT_BITS | (Math.floorMod(attempt - 1, ATTEMPTS_PER_LAP) + 1);
     }
 
     static long deadline(long state) {
@@ -82,13 +85,13 @@ final class JobNode {
     /** Returns the attempt of a state that was read before. It is wrong only if the state has changed since. */
     static long attempt(Memory memory, long node, long state) {
         long recent = memory.getLongVolatile(node + ATTEMPTS);
-        return recent + ((state - recent) & ATTEMPT_MASK);
+        return recent + Math.floorMod((state & ATTEMPT_MASK) - recent, ATTEMPTS_PER_LAP);
     }
 
-    /** Keeps the recent attempt within reach of the low bits, given one that has just been granted. */
+    /** Keeps the recent attempt within reach of the state's count, given one that has just been granted. */
     static void noteAttempt(Memory memory, long node, long attempt) {
         long recent = memory.getLongVolatile(node + ATTEMPTS);
-        if (attempt - recent > ATTEMPT_MASK / 2) {
+        if (attempt - recent > ATTEMPTS_PER_LAP / 2) {
             memory.compareAndSetLong(node + ATTEMPTS, recent, attempt);
         }
     }

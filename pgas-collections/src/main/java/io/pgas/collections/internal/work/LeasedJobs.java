@@ -92,17 +92,17 @@ public final class LeasedJobs implements Jobs {
         try (Guard guard = pool.enter()) {
             while (true) {
                 long now = time.now();
+                // The queue is read before the table, so that a job which passes from one to the other is not missed.
+                long before = protect(guard, head);
+                long job = link(before);
                 long found = table.search(guard, JOB_HAZARD, now);
                 long deadline = PartitionTime.deadline(now, leaseMillis);
                 Grant grant;
                 if (found < 0) {
                     grant = claimAgain(guard, -found, now, deadline);
+                } else if (job == 0) {
+                    return null;
                 } else {
-                    long before = protect(guard, head);
-                    long job = link(before);
-                    if (job == 0) {
-                        return null;
-                    }
                     grant = protectFirst(guard, before, job) ? claimFirst(guard, before, job, deadline) : null;
                 }
                 if (grant != null) {

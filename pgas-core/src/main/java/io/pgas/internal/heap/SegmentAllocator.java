@@ -85,8 +85,10 @@ public final class SegmentAllocator {
     /** Keeps the pointer to an earlier incarnation's segment from naming another. Call it before the first attach. */
     public synchronized void withhold(long pointer) {
         checkOpen();
-        if (inheritance != null) {
-            inheritance.withhold(table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer)));
+        // A hazard may be unwritten or made up, and no entry is also what every slot that is yet to be added has.
+        long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
+        if (inheritance != null && entry != 0) {
+            inheritance.withhold(entry);
         }
     }
 

@@ -68,6 +68,21 @@ class GuardsInServiceTest {
     }
 
     @Test
+    void guardOnAPointerWithoutATableEntryCostsTheNextStartNoSlots() {
+        try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {
+            Pgas first = service.rank(0);
+            GlobalPtr word = first.attach(Long.BYTES).pointer();
+            first.memory().putLong(word, word.bits() ^ (1L << 36));
+            try (PointerGuard guard = service.client().guard()) {
+                guard.protect(word);
+                first.close();
+                Pgas second = service.rank(0);
+                assertTrue(Nodes.isAttached(second, second.attach(1 << 20).pointer()));
+            }
+        }
+    }
+
+    @Test
     void rankOnAnotherHostIsProvedDeadOnlyByItsNextStart() {
         try (InProcessService service = new InProcessService(2, RouteKind.AERON)) {
             Pgas owner = service.rank(0);

@@ -4,6 +4,7 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
@@ -33,6 +34,14 @@ final class HazardTable {
     HazardTable(FormattedHeap heap) {
         this.heap = heap;
         this.memory = heap.memory();
+    }
+
+    /**
+     * Returns a ticket with the same place in chunk 0, and a random one in the later chunks. Under one ticket, a holder would fill
+     * only 32 records of each chunk before adding the next.
+     */
+    static long scattered(long ticket) {
+        return ticket + (ThreadLocalRandom.current().nextLong() << Integer.SIZE) * PROBES;
     }
 
     /** Protects a segment and returns the record. The last write is volatile, so it precedes the caller's second look. */

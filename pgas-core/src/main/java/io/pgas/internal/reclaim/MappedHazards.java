@@ -27,7 +27,7 @@ final class MappedHazards implements Hazards {
     @Override
     public long publish(long segment) {
         // Each thread keeps to one cache line, and the threads of different processes mostly to different ones.
-        return table.claim(visitor, Thread.currentThread().threadId() + 7 * visitor, segment);
+        return table.claim(visitor, HazardTable.scattered(Thread.currentThread().threadId() + 7 * visitor), segment);
     }
 
     @Override

@@ -185,6 +185,21 @@ class GuardContractTest extends RouteContract {
     }
 
     @Test
+    void oneThreadOpensHundredsOfGuardsOnOneSegment() {
+        GlobalPtr node = attach(8);
+        GlobalPtr word = wordHolding(node);
+        long before = pgas.metrics().getHeapReservedBytes();
+        List<PointerGuard> guards = Stream.generate(pgas::guard).limit(600).toList();
+        try {
+            guards.forEach(guard -> assertEquals(node, guard.protect(word)));
+            long growth = pgas.metrics().getHeapReservedBytes() - before;
+            assertTrue(growth < 8 << 20, "the heap grew by " + growth + " bytes");
+        } finally {
+            guards.forEach(PointerGuard::close);
+        }
+    }
+
+    @Test
     void protectingRetiringAndClosingSendOneRequestEach() {
         GlobalPtr word = wordHolding(attach(8));
         long before = pgas.metrics().getRequestsSent();

@@ -3,7 +3,9 @@ package io.pgas.internal.heap;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,11 @@ public final class SegmentAllocator {
     private final SlotQueue[] slots = new SlotQueue[PointerLayout.MAX_WIDTH + 1];
     private final List<AttachedSegment> detached = new ArrayList<>();
     private final @Nullable Inheritance inheritance;
+
+    /** For each entry whose generation has come round, the number of the latest attach that made it do so. */
+    private final Map<Long, Long> wraps = new HashMap<>();
+
+    private long attaches;
     private int segmentsSinceScan;
     private long bytesSinceScan;
     private boolean closed;
@@ -79,7 +86,7 @@ public final class SegmentAllocator {
         long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
         long bytes = table.lastLength(entry);
         table.withdraw(entry);
-        freeLater(new AttachedSegment(this, pointer, bytes, entry, space.blockAt(table.base(entry), bytes)));
+        freeLater(new AttachedSegment(this, pointer, bytes, entry, space.blockAt(table.base(entry), bytes), 0));
     }
 
     /** Keeps the pointer to an earlier incarnation's segment from naming another. Call it before the first attach. */
@@ -106,9 +113,15 @@ public final class SegmentAllocator {
             return;
         }
         segment.detached = true;
-        if (table.withdrawUnlessRetired(segment.entry, PointerLayout.generation(segment.bits), segment.byteSize())) {
+        int generation = PointerLayout.generation(segment.bits);
+        if (!hasWrappedSince(segment) && table.withdrawUnlessRetired(segment.entry, generation, segment.byteSize())) {
             freeLater(segment);
         }
+    }
+
+    /** A retired segment's handle is not told of its detach, and may be kept until its pointer names another. */
+    private boolean hasWrappedSince(AttachedSegment segment) {
+        return !wraps.isEmpty() && wraps.getOrDefault(segment.entry, 0L) > segment.number;
     }
 
     private void checkOpen() {
@@ -137,8 +150,12 @@ public final class SegmentAllocator {
         }
         long entry = table.find(width, slot);
         int generation = table.publish(entry, block.address(), bytes);
+        attaches++;
+        if (generation == 0) {
+            wraps.put(entry, attaches);
+        }
         return new AttachedSegment(
-                this, PointerLayout.encode(heap.rank(), width, generation, slot), bytes, entry, block);
+                this, PointerLayout.encode(heap.rank(), width, generation, slot), bytes, entry, block, attaches);
     }
 
     private long takeSlot(int width) {

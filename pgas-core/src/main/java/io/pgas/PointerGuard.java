@@ -19,7 +19,7 @@ import io.pgas.internal.reclaim.OpenGuard;
  * <p>A guard protects one segment at a time, so open one for each node that an operation needs at once. It belongs to no thread, and
  * suits virtual ones, but only one may use it at a time. Nobody ever waits for a guard. Its protection has no timeout: it ends when
  * the guard or its {@link Pgas} is closed, or the death of its process is proved. If the segment's rank starts again, the segment is
- * gone and accesses to it throw, but its pointer still names no other.
+ * gone and accesses to it throw, but its pointer still names no other, unless that rank has lost its heap.
  */
 public sealed interface PointerGuard extends AutoCloseable permits OpenGuard {
     /**
@@ -40,7 +40,10 @@ public sealed interface PointerGuard extends AutoCloseable permits OpenGuard {
      */
     GlobalPtr protect(GlobalPtr word);
 
-    /** Ends the protection, without waiting for a reply and without throwing. Closing again does nothing. */
+    /**
+     * Ends the protection, without throwing. Over Aeron it waits only while too much is in flight to that rank. Closing
+     * again does nothing.
+     */
     @Override
     void close();
 }

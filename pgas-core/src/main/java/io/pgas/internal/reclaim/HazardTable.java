@@ -37,8 +37,8 @@ final class HazardTable {
     }
 
     /**
-     * Returns a ticket with the same place in chunk 0, and a random one in the later chunks. Under one ticket, a holder would fill
-     * only 32 records of each chunk before adding the next.
+     * Returns a ticket with the same place in chunk 0, and a random one in the later chunks. Under one ticket, a
+     * holder would fill only 32 records of each chunk before adding the next.
      */
     static long scattered(long ticket) {
         return ticket + (ThreadLocalRandom.current().nextLong() << Integer.SIZE) * PROBES;

@@ -15,7 +15,7 @@ import io.pgas.stress.steps.EveryStep.Scene;
 import io.pgas.stress.steps.Participant;
 import org.junit.jupiter.api.Test;
 
-/** States of a job that take millions of calls or two deaths to reach, and are therefore steered to through the stored words. */
+/** States of a job that take millions of calls or two deaths to reach, so these tests steer by the stored words. */
 class JobStateTest {
     private static final long LEASE = 10;
 

@@ -63,7 +63,10 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--out", paramLabel = "DIRECTORY", description = "Where the results go; benchmarks/target/results.")
     Path out = Checkout.TARGET.resolve("results");
 
-    @Option(names = {"-h", "--help"}, usageHelp = true, description = "Prints this.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Prints this.")
     boolean help;
 
     /** Runs the command and exits. */
@@ -94,7 +97,8 @@ public final class Main implements Callable<Integer> {
         requireKnown(
                 "row",
                 names,
-                Stream.concat(rows.stream().map(Row::name), Stream.of(Scale.NAME)).toList());
+                Stream.concat(rows.stream().map(Row::name), Stream.of(Scale.NAME))
+                        .toList());
         requireKnown("contestant", only, contestants(rows));
         require(rounds >= 1 && millis >= 1, "--rounds and --millis must be at least 1");
         require(warmingSeconds >= 0, "--warm cannot be negative");
@@ -126,7 +130,11 @@ public final class Main implements Callable<Integer> {
             RowResult result = contest.play(rows.get(index), rows.subList(index + 1, rows.size()));
             results.add(result);
             System.out.printf(
-                    Locale.ROOT, "%n%s, in %.0f s%n%s%n", result.name(), result.seconds(), Tables.figures(List.of(result)));
+                    Locale.ROOT,
+                    "%n%s, in %.0f s%n%s%n",
+                    result.name(),
+                    result.seconds(),
+                    Tables.figures(List.of(result)));
             // After every row, so that an interrupted run keeps what it has.
             new Report(conditions, results, List.of()).write(out);
         }
@@ -169,7 +177,9 @@ public final class Main implements Callable<Integer> {
 
     private void requireKnown(String kind, List<String> given, Collection<String> known) {
         for (String name : given) {
-            require(known.contains(name), "there is no %s named %s; choose from %s".formatted(kind, name, String.join(", ", known)));
+            require(
+                    known.contains(name),
+                    "there is no %s named %s; choose from %s".formatted(kind, name, String.join(", ", known)));
         }
     }
 

@@ -80,7 +80,10 @@ final class NetworkRows {
         return new Lineup("net-secret", "the round trip with a secret", Unit.TIME)
                 .add(OURS, memory, work)
                 .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), work)
-                .add(sealed + AT_NETWORK_MTU, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET_AT_NETWORK_MTU), work)
+                .add(
+                        sealed + AT_NETWORK_MTU,
+                        ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET_AT_NETWORK_MTU),
+                        work)
                 .toRow(Target.time(sealed, 1.25, OURS));
     }
 

@@ -64,23 +64,31 @@ final class OurTeams {
     /** Returns a team without processes, for jobs that {@link #launched} starts. */
     static Team launcher() {
         return new Team(
-                "pgas", List.of(), squad -> squad.run(List.of(Checkout.COMMAND.toString(), "--version"), Map.of(), BUILDING));
+                "pgas",
+                List.of(),
+                squad -> squad.run(List.of(Checkout.COMMAND.toString(), "--version"), Map.of(), BUILDING));
     }
 
     /** Returns a job as a user starts it. */
     static Job launched(int ranks, String... program) {
-        List<String> command = new ArrayList<>(List.of(Checkout.COMMAND.toString(), "run", "-n", Integer.toString(ranks)));
+        List<String> command =
+                new ArrayList<>(List.of(Checkout.COMMAND.toString(), "run", "-n", Integer.toString(ranks)));
         command.addAll(List.of(program));
         return squad -> squad.run(command, Map.of("PGAS_DIR", squad.directory().toString()), Squad.PATIENCE);
     }
 
     static Map<String, String> environment(Squad squad, int ranks, Link link) throws IOException {
         Map<String, String> environment = Map.of(
-                "PGAS_CLUSTER", "benchmark",
-                "PGAS_DIR", squad.directory().toString(),
-                "PGAS_SIZE", Integer.toString(ranks),
-                "PGAS_TIMEOUT", "1h",
-                "PGAS_TRANSPORT", link == Link.MAPPED ? "shm" : "aeron");
+                "PGAS_CLUSTER",
+                "benchmark",
+                "PGAS_DIR",
+                squad.directory().toString(),
+                "PGAS_SIZE",
+                Integer.toString(ranks),
+                "PGAS_TIMEOUT",
+                "1h",
+                "PGAS_TRANSPORT",
+                link == Link.MAPPED ? "shm" : "aeron");
         return switch (link) {
             case MAPPED, AERON -> environment;
             case AERON_AT_NETWORK_MTU -> with(environment, "PGAS_MTU", NETWORK_MTU);

@@ -16,7 +16,13 @@ import java.util.stream.Stream;
 /** The baselines, and the peers that Java calls. All listen on loopback only. */
 final class RivalTeams {
     private static final List<String> CHRONICLE_OPTIONS = Stream.concat(
-                    Stream.of("java.lang", "java.lang.reflect", "java.io", "java.util", "sun.nio.ch", "jdk.internal.ref")
+                    Stream.of(
+                                    "java.lang",
+                                    "java.lang.reflect",
+                                    "java.io",
+                                    "java.util",
+                                    "sun.nio.ch",
+                                    "jdk.internal.ref")
                             .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED"),
                     Stream.of(
                             "--add-opens=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED",
@@ -85,7 +91,12 @@ final class RivalTeams {
                             "--appendonly",
                             "no"))
                     .await("Ready to accept connections", Squad.PATIENCE);
-            start(squad, role, 1, Stream.concat(Stream.of(settings), Stream.of(port)).toList(), List.of());
+            start(
+                    squad,
+                    role,
+                    1,
+                    Stream.concat(Stream.of(settings), Stream.of(port)).toList(),
+                    List.of());
         });
     }
 

@@ -51,7 +51,8 @@ final class SameHostRows {
                 map("map-miss", "map get of an absent key", "miss", 1).toRow(),
                 map("map-skewed", "map get, skewed keys", "skewedGet", 1).toRow(),
                 map("map-put", "map put, a million keys", "put", 1).toRow(Target.speed(OURS, 1.5, CHRONICLE)),
-                map("map-two", "map get or put, two processes at once", "getOrPut", 2).toRow(),
+                map("map-two", "map get or put, two processes at once", "getOrPut", 2)
+                        .toRow(),
                 queue(),
                 startUp());
     }
@@ -118,7 +119,10 @@ final class SameHostRows {
     private static Row coldList() {
         String timed = "appended 2000 nodes in ([0-9.]+) ms";
         Lineup lineup = new Lineup("list-cold", "linked list, 2 ranks of 1,000, cold", Unit.TIME)
-                .add(OURS, OurTeams.launcher(), new FreshWork(OurTeams.launched(2, "linked-list", "--elements", "1000"), timed));
+                .add(
+                        OURS,
+                        OurTeams.launcher(),
+                        new FreshWork(OurTeams.launched(2, "linked-list", "--elements", "1000"), timed));
         for (Mpi mpi : List.of(Mpi.OPEN_MPI_PT2PT, Mpi.MPICH)) {
             lineup.add(mpi.label() + ", dynamic window", mpi.launcher(), new FreshWork(mpi.launched(2, "list"), timed));
         }

@@ -89,7 +89,8 @@ final class Scale {
                 .toList();
         long resident = statusKib(process, "RssAnon:") + statusKib(process, "RssFile:");
         if (link == Link.AERON) {
-            return new Footprint("Aeron", ranks, contact, allocatedKib(mapped), resident, connections, sockets(process));
+            return new Footprint(
+                    "Aeron", ranks, contact, allocatedKib(mapped), resident, connections, sockets(process));
         }
         // It maps others' heaps as well as its own, so its share of the memory is the mean.
         long heaps = mapped.stream().filter(file -> file.endsWith(".heap")).count();

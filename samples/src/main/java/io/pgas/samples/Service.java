@@ -87,7 +87,8 @@ public final class Service {
             Runtime.getRuntime().halt(0);
         }));
         String host = options.host.contains(":") ? "[" + options.host + "]" : options.host;
-        System.out.println("POST a text to http://" + host + ":" + server.getAddress().getPort() + "/jobs");
+        System.out.println(
+                "POST a text to http://" + host + ":" + server.getAddress().getPort() + "/jobs");
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -98,7 +99,8 @@ public final class Service {
                 exchange.getResponseHeaders().set("Allow", method);
                 reply(exchange, 405, "use " + method);
             } else if (path.equals("/health")) {
-                // A rank that is down fails only some requests, and on every instance alike, so it is no reason to leave.
+                // A rank that is down fails only some requests, and on every instance alike, so it is no reason to
+                // leave.
                 reply(exchange, 200, "ok");
             } else if (path.equals("/jobs")) {
                 submit(exchange);
@@ -215,8 +217,8 @@ public final class Service {
     }
 
     private static Options parse(String[] arguments) {
-        Map<String, String> values =
-                new HashMap<>(Map.of("--host", "127.0.0.1", "--port", "8080", "--limit", "10", "--work-millis", "1000"));
+        Map<String, String> values = new HashMap<>(
+                Map.of("--host", "127.0.0.1", "--port", "8080", "--limit", "10", "--work-millis", "1000"));
         for (int index = 0; index < arguments.length; index += 2) {
             String name = arguments[index];
             String value = index + 1 < arguments.length ? arguments[index + 1] : "";

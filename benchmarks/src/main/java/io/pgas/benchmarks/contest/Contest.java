@@ -54,15 +54,22 @@ public final class Contest {
             if (!chosen.test(entrant.team().contestant())) {
                 absent.put(entrant, absence(entrant, Cause.NOT_CHOSEN, "left out by --only"));
             } else {
-                entrant.team().lack().ifPresent(lack -> absent.put(entrant, absence(entrant, Cause.NOT_INSTALLED, lack)));
+                entrant.team()
+                        .lack()
+                        .ifPresent(lack -> absent.put(entrant, absence(entrant, Cause.NOT_INSTALLED, lack)));
             }
             samples.put(entrant, new ArrayList<>());
-            Duration warming = squads.containsKey(entrant.team()) ? pace.warming().dividedBy(2) : pace.warming();
+            Duration warming =
+                    squads.containsKey(entrant.team()) ? pace.warming().dividedBy(2) : pace.warming();
             giveTurn(entrant, absent, squad -> {
                 long warmingStart = System.nanoTime();
                 entrant.work().warm(squad, warming);
                 progress.accept(String.format(
-                        Locale.ROOT, "%s: %s warmed in %.1f s", row.name(), entrant.label(), secondsSince(warmingStart)));
+                        Locale.ROOT,
+                        "%s: %s warmed in %.1f s",
+                        row.name(),
+                        entrant.label(),
+                        secondsSince(warmingStart)));
             });
         }
         List<Entrant> order = new ArrayList<>(row.entrants());
@@ -75,19 +82,25 @@ public final class Contest {
             Collections.reverse(order);
         }
         for (Team team : List.copyOf(squads.keySet())) {
-            if (later.stream().flatMap(next -> next.entrants().stream()).noneMatch(entrant -> team.equals(entrant.team()))) {
+            if (later.stream()
+                    .flatMap(next -> next.entrants().stream())
+                    .noneMatch(entrant -> team.equals(entrant.team()))) {
                 dismiss(team);
             }
         }
         List<Score> scores = row.entrants().stream()
                 .map(entrant -> absent.getOrDefault(
                         entrant,
-                        Score.of(entrant.team().contestant(), entrant.label(), samples.getOrDefault(entrant, List.of()))))
+                        Score.of(
+                                entrant.team().contestant(),
+                                entrant.label(),
+                                samples.getOrDefault(entrant, List.of()))))
                 .toList();
         return new RowResult(row.name(), row.title(), row.unit(), scores, row.targets(), secondsSince(start));
     }
 
-    private void giveTurn(Entrant entrant, Map<Entrant, Score> absent, Turn turn) throws IOException, InterruptedException {
+    private void giveTurn(Entrant entrant, Map<Entrant, Score> absent, Turn turn)
+            throws IOException, InterruptedException {
         if (absent.containsKey(entrant)) {
             return;
         }

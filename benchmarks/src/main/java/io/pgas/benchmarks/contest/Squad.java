@@ -92,7 +92,8 @@ public final class Squad implements AutoCloseable {
     }
 
     private Child add(List<Child> group, List<String> command, Map<String, String> environment) throws IOException {
-        Child child = site.start(Stream.concat(TIED_TO_US.stream(), command.stream()).toList(), environment, directory);
+        Child child =
+                site.start(Stream.concat(TIED_TO_US.stream(), command.stream()).toList(), environment, directory);
         group.add(child);
         return child;
     }

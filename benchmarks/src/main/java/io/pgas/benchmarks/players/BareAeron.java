@@ -59,7 +59,8 @@ final class BareAeron {
     private BareAeron(Seat seat) {
         int termLength = seat.setting(3);
         MediaDriver.Context context = new MediaDriver.Context()
-                .aeronDirectoryName(Path.of("aeron-" + seat.index()).toAbsolutePath().toString())
+                .aeronDirectoryName(
+                        Path.of("aeron-" + seat.index()).toAbsolutePath().toString())
                 .threadingMode(ThreadingMode.INVOKER)
                 .termBufferSparseFile(false)
                 .mtuLength(seat.setting(2))

@@ -12,7 +12,8 @@ import redis.clients.jedis.Jedis;
 /** The two ends of a queue under test. */
 record Fifo(Predicate<byte[]> offer, Supplier<byte @Nullable []> poll) {
     static Fifo onPgas() {
-        return of(GlobalQueue.builder(Ranks.join(), "queue", Codec.BYTES).home(1).open());
+        return of(
+                GlobalQueue.builder(Ranks.join(), "queue", Codec.BYTES).home(1).open());
     }
 
     static Fifo onJavaHeap() {

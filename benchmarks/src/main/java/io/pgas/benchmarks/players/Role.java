@@ -42,9 +42,10 @@ public enum Role {
             case PGAS_LIST -> ListBuilder.join();
             case PGAS_MAP -> PgasStore.open(seat);
             case CHRONICLE_MAP -> Dataset.load(new ChronicleStore(seat.setting(0)), seat, seat.players());
-            case HAZELCAST_MAP -> seat.index() == 0
-                    ? Dataset.load(new HazelcastStore(seat.setting(1)), seat, 1)
-                    : HazelcastStore.startMember(seat.setting(1));
+            case HAZELCAST_MAP ->
+                seat.index() == 0
+                        ? Dataset.load(new HazelcastStore(seat.setting(1)), seat, 1)
+                        : HazelcastStore.startMember(seat.setting(1));
             case REDIS_MAP -> Dataset.load(new RedisStore(seat.setting(1)), seat, 1);
             case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(seat.setting(1)), seat, 1);
             case PGAS_QUEUE -> Fifo.onPgas();

@@ -46,7 +46,8 @@ final class Chart {
     }
 
     static String of(List<RowResult> rows) {
-        List<RowResult> shown = rows.stream().filter(row -> !bars(row).isEmpty()).toList();
+        List<RowResult> shown =
+                rows.stream().filter(row -> !bars(row).isEmpty()).toList();
         List<Bar> bars = shown.stream().flatMap(row -> bars(row).stream()).toList();
         int bottom = TOP + (bars.size() * LINE) + (shown.size() * ROW_GAP);
         Chart chart = new Chart(bars);
@@ -98,11 +99,15 @@ final class Chart {
         int left = MARGIN;
         for (Outcome outcome : Outcome.values()) {
             box(left, 40, 12, 12, colour(outcome));
-            text(left + 18, 50, "", switch (outcome) {
-                case HELD -> "target held";
-                case MISSED -> "target missed";
-                case OPEN -> "no verdict";
-            });
+            text(
+                    left + 18,
+                    50,
+                    "",
+                    switch (outcome) {
+                        case HELD -> "target held";
+                        case MISSED -> "target missed";
+                        case OPEN -> "no verdict";
+                    });
             left += 120;
         }
         box(left, 38, 2, 16, "#1f2328");

@@ -33,12 +33,14 @@ final class JsonReport {
         JsonObject json = new JsonObject();
         json.addProperty("name", row.name());
         json.addProperty("title", row.title());
-        json.addProperty("unit", switch (row.unit()) {
-            case TIME -> "ns";
-            case RATE -> "ns for " + Unit.WINDOW + " operations";
-            case BANDWIDTH -> "ns for " + Unit.BLOCK_BYTES + " bytes";
-            case CORE_SHARE -> "percent of a core";
-        });
+        json.addProperty(
+                "unit",
+                switch (row.unit()) {
+                    case TIME -> "ns";
+                    case RATE -> "ns for " + Unit.WINDOW + " operations";
+                    case BANDWIDTH -> "ns for " + Unit.BLOCK_BYTES + " bytes";
+                    case CORE_SHARE -> "percent of a core";
+                });
         json.addProperty("seconds", row.seconds());
         json.add("scores", array(row.scores(), JsonReport::score));
         json.add("targets", array(row.verdicts(), JsonReport::verdict));

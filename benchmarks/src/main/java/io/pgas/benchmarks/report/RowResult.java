@@ -11,7 +11,8 @@ import java.util.List;
  * @param scores first ours, which the others are compared with
  * @param seconds how long the row took, with starting and warming
  */
-public record RowResult(String name, String title, Unit unit, List<Score> scores, List<Target> targets, double seconds) {
+public record RowResult(
+        String name, String title, Unit unit, List<Score> scores, List<Target> targets, double seconds) {
     /** Tells whether no contestant failed and no target was missed. */
     public boolean isClean() {
         return scores.stream().noneMatch(score -> score.isAbsentBecause(Cause.FAILED))

@@ -10,7 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param contestant the product, by the name that the command line knows
  * @param label the product and its variant, unique in the row
  */
-public record Score(String contestant, String label, List<Sample> rounds, @Nullable Absence absence) {
+public record Score(
+        String contestant,
+        String label,
+        List<Sample> rounds,
+        @Nullable Absence absence) {
     /** Why a contestant has no rounds. */
     public record Absence(Cause cause, String detail) {}
 

@@ -39,7 +39,10 @@ public enum Unit {
         if (!Double.isFinite(value)) {
             return "";
         }
-        return BigDecimal.valueOf(value).round(THREE_DIGITS).stripTrailingZeros().toPlainString();
+        return BigDecimal.valueOf(value)
+                .round(THREE_DIGITS)
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     private static String time(double nanos) {

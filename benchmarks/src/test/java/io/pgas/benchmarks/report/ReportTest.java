@@ -34,7 +34,10 @@ class ReportTest {
                     score("Other, worst", 800),
                     Score.absent("broken", "Broken", Cause.FAILED, "it said\n`no`"),
                     Score.absent("skipped", "Skipped", Cause.NOT_CHOSEN, "")),
-            List.of(Target.speed("pgas", 4, "Slow"), Target.time("pgas", 1.5, "Quick"), Target.speed("pgas", 1, "Broken")),
+            List.of(
+                    Target.speed("pgas", 4, "Slow"),
+                    Target.time("pgas", 1.5, "Quick"),
+                    Target.speed("pgas", 1, "Broken")),
             3);
 
     @TempDir
@@ -74,7 +77,8 @@ class ReportTest {
         String text = Files.readString(directory.resolve("results.json"));
         JsonObject row = element(JsonParser.parseString(text).getAsJsonObject(), "rows", 0);
         assertEquals(200, element(row, "scores", 0).get("median").getAsDouble());
-        assertEquals(350, element(element(row, "scores", 0), "rounds", 1).get("p99").getAsDouble());
+        assertEquals(
+                350, element(element(row, "scores", 0), "rounds", 1).get("p99").getAsDouble());
         assertEquals("failed", element(row, "scores", 5).get("absent").getAsString());
         assertEquals("missed", element(row, "targets", 1).get("outcome").getAsString());
         assertEquals("Quick", element(row, "targets", 1).get("against").getAsString());
@@ -83,7 +87,8 @@ class ReportTest {
 
     @Test
     void theChartHasABarForEachTargetAndForEveryOtherProductsBest() throws Exception {
-        List<String> texts = elements("text").stream().map(Element::getTextContent).toList();
+        List<String> texts =
+                elements("text").stream().map(Element::getTextContent).toList();
         assertEquals(
                 List.of("get <&>", "Slow", "10×", "Quick", "missed 0.5×", "Other, best", "2×"),
                 texts.subList(texts.indexOf("get <&>"), texts.size()));

@@ -63,7 +63,8 @@ class TargetTest {
     @Test
     void aMissOrAFailureSpoilsARowButAPeerThatIsNotInstalledDoesNot() {
         assertTrue(rowWith(score("rival", 20)).isClean());
-        assertTrue(rowWith(Score.absent("rival", "rival", Cause.NOT_INSTALLED, "")).isClean());
+        assertTrue(
+                rowWith(Score.absent("rival", "rival", Cause.NOT_INSTALLED, "")).isClean());
         assertFalse(rowWith(score("rival", 19)).isClean());
         assertFalse(rowWith(Score.absent("rival", "rival", Cause.FAILED, "")).isClean());
     }

@@ -39,7 +39,11 @@ final class Rehearsal {
         private Program() {}
 
         public static void main(String[] arguments) {
-            System.out.printf(Locale.ROOT, "rehearsing among %d variables, take %.1f%n", System.getenv().size(), 1.0);
+            System.out.printf(
+                    Locale.ROOT,
+                    "rehearsing among %d variables, take %.1f%n",
+                    System.getenv().size(),
+                    1.0);
         }
     }
 }

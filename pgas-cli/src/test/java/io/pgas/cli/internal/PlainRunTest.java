@@ -9,7 +9,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PlainRunTest {
     @ParameterizedTest
-    @ValueSource(strings = {"run -n 1 a", "run -n 999 a --help -n 3 @file", "run -n 4 -cp x:y a -cp z", "run -n 2 a -- b"})
+    @ValueSource(
+            strings = {"run -n 1 a", "run -n 999 a --help -n 3 @file", "run -n 4 -cp x:y a -cp z", "run -n 2 a -- b"})
     void readsAPlainCommandAsTheFullParserDoes(String line) {
         String[] words = line.split(" ", -1);
         RunCommand full = (RunCommand) PgasCommand.parser(List.of(RunCommand.class))

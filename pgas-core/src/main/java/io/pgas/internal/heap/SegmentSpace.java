@@ -72,7 +72,8 @@ final class SegmentSpace {
             return;
         }
         SizeClass sizeClass = slab.sizeClass;
-        slab.freeCells[slab.freeCount++] = (char) ((block.address - slab.start) >>> Integer.numberOfTrailingZeros(sizeClass.cellBytes));
+        slab.freeCells[slab.freeCount++] =
+                (char) ((block.address - slab.start) >>> Integer.numberOfTrailingZeros(sizeClass.cellBytes));
         if (sizeClass.isCurrent(slab)) {
             return;
         }

@@ -98,7 +98,8 @@ public final class HazardService implements Service {
 
     private long checked(long pointer) {
         if (!PointerLayout.namesSegment(pointer) || PointerLayout.rank(pointer) != heap.rank()) {
-            throw new InvalidPointerException(PointerLayout.describe(pointer) + " names nothing on rank " + heap.rank());
+            throw new InvalidPointerException(
+                    PointerLayout.describe(pointer) + " names nothing on rank " + heap.rank());
         }
         return pointer;
     }

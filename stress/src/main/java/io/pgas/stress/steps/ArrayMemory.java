@@ -172,7 +172,10 @@ final class ArrayMemory implements Memory {
     @Override
     public boolean isAlone() {
         participant.step();
-        return participant.world().participants().stream().filter(Participant::isAlive).count() == 1;
+        return participant.world().participants().stream()
+                        .filter(Participant::isAlive)
+                        .count()
+                == 1;
     }
 
     @Override

@@ -138,7 +138,8 @@ class StreamPropertyTest {
         void send(int bytes) {
             byte[] body = new byte[bytes];
             contents.nextBytes(body);
-            Message message = new Message(contents.nextBoolean() ? 1 : contents.nextInt(128), Wire.wrap(body, 0, bytes));
+            Message message =
+                    new Message(contents.nextBoolean() ? 1 : contents.nextInt(128), Wire.wrap(body, 0, bytes));
             undelivered.add(message);
             stream.send(message.kind, message.body);
         }

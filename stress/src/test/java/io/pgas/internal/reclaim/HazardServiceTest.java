@@ -27,7 +27,8 @@ class HazardServiceTest {
             assertThrows(IllegalArgumentException.class, () -> service.serve(asVisitor));
             ByteBuffer unknown = HazardService.request((byte) 99, HOLDER, 1, node);
             assertThrows(IllegalArgumentException.class, () -> service.serve(unknown));
-            ByteBuffer cutShort = HazardService.request(HazardService.WITHDRAW, HOLDER, 1, 0).limit(20);
+            ByteBuffer cutShort =
+                    HazardService.request(HazardService.WITHDRAW, HOLDER, 1, 0).limit(20);
             assertThrows(BufferUnderflowException.class, () -> service.serve(cutShort));
             ByteBuffer elsewhere =
                     HazardService.request(HazardService.PUBLISH, HOLDER, 2, PointerLayout.withRank(node, 1));

@@ -12,8 +12,8 @@ import io.pgas.RouteKind;
 import io.pgas.stress.guard.Nodes;
 import io.pgas.stress.peer.Threads;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

@@ -61,7 +61,8 @@ class Format1Test {
             }
             try (StoredService service = new StoredService(scratch.path())) {
                 checkContents(service, entries, List.of(QUEUE.get(1), "x", "y", "z", "full"), List.of("a1", "b", "c"));
-                assertEquals("new", Format1.jobs(service.rank(0)).poll(Format1.LEASE).job());
+                assertEquals(
+                        "new", Format1.jobs(service.rank(0)).poll(Format1.LEASE).job());
             }
         }
     }
@@ -82,7 +83,8 @@ class Format1Test {
 
     private static void checkContents(
             StoredService service, Map<Long, String> entries, List<String> queued, List<String> listed) {
-        // A block that the tracers miss would be freed here, and one that the allocator has lost track of would be counted.
+        // A block that the tracers miss would be freed here, and one that the allocator has lost track of would be
+        // counted.
         for (Tally tally : ClusterSweep.run(service.cluster(), Await.PATIENCE)) {
             assertTrue(tally.isEmpty() && tally.obstacles().isEmpty(), tally::toString);
         }

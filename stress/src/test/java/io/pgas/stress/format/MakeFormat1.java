@@ -33,7 +33,8 @@ public final class MakeFormat1 {
             ByteArrayOutputStream archive = new ByteArrayOutputStream();
             PageArchive.drain(StoredService.directory(scratch.path()), archive);
             Files.write(Path.of(arguments[0]), archive.toByteArray());
-            IO.println("wrote " + archive.size() + " bytes of heap format " + HeapHeader.FORMAT + " to " + arguments[0]);
+            IO.println(
+                    "wrote " + archive.size() + " bytes of heap format " + HeapHeader.FORMAT + " to " + arguments[0]);
         }
     }
 

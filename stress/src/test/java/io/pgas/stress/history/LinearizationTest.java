@@ -69,7 +69,10 @@ class LinearizationTest {
     void coverageWantsOverlapsOfCompletedCallsByEveryTwoRoutesAndADeath() {
         Coverage coverage = new Coverage();
         coverage.add(List.of(
-                by(RouteKind.OWN, 0, 10), by(RouteKind.AERON, 5, 25), by(RouteKind.MAPPED, 20, 30), by(RouteKind.MAPPED, 1, NEVER)));
+                by(RouteKind.OWN, 0, 10),
+                by(RouteKind.AERON, 5, 25),
+                by(RouteKind.MAPPED, 20, 30),
+                by(RouteKind.MAPPED, 1, NEVER)));
         assertFalse(coverage.isEnough(), coverage::toString);
         coverage.add(List.of(by(RouteKind.OWN, 0, 10), by(RouteKind.MAPPED, 5, 6)));
         assertTrue(coverage.isEnough(), coverage::toString);

@@ -27,7 +27,9 @@ public final class ListTrial extends Trial {
             // Two ranks append behind one node.
             Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)),
             // The last node goes while another is linked behind it.
-            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(DELETE, 1), Call.of(IS_EMPTY)).lane(Call.of(APPEND, 2)),
+            Scenario.after(Call.of(APPEND, 1))
+                    .lane(Call.of(DELETE, 1), Call.of(IS_EMPTY))
+                    .lane(Call.of(APPEND, 2)),
             // Neighbours are unlinked at once.
             Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
                     .lane(Call.of(DELETE, 1))

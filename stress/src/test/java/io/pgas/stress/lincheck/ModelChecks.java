@@ -44,9 +44,16 @@ class ModelChecks {
 
     private static final List<Subject> SUBJECTS = List.of(
             new Subject("map", new Search(MapTrial.class, Model.SLOTS), MapTrial.SCENARIOS, anyOf(MapTrial.VERBS), 1),
-            new Subject("queue", new Search(QueueTrial.class, Model.QUEUE), QueueTrial.SCENARIOS, anyOf(QueueTrial.VERBS), 1),
-            new Subject("list", new Search(ListTrial.class, Model.LIST), ListTrial.SCENARIOS, anyOf(ListTrial.VERBS), 1),
-            new Subject("pool", new Search(PoolTrial.class, Model.STACK), PoolTrial.SCENARIOS, anyOf(PoolTrial.VERBS), 1),
+            new Subject(
+                    "queue",
+                    new Search(QueueTrial.class, Model.QUEUE),
+                    QueueTrial.SCENARIOS,
+                    anyOf(QueueTrial.VERBS),
+                    1),
+            new Subject(
+                    "list", new Search(ListTrial.class, Model.LIST), ListTrial.SCENARIOS, anyOf(ListTrial.VERBS), 1),
+            new Subject(
+                    "pool", new Search(PoolTrial.class, Model.STACK), PoolTrial.SCENARIOS, anyOf(PoolTrial.VERBS), 1),
             new Subject("work", new Search(WorkTrial.class, Model.WORK), WorkTrial.SCENARIOS, WorkTrial::randomCall, 1),
             new Subject(
                     "names",
@@ -76,7 +83,10 @@ class ModelChecks {
     Stream<DynamicTest> isObstructionFree() {
         return forEachSubject(subject -> {
             int each = Math.max(FEWEST_INTERLEAVINGS / 2, WATCHED_INTERLEAVINGS / subject.cost());
-            report(subject.name() + ", watched", subject.chosen(), all -> subject.search().forObstructions(all, each));
+            report(
+                    subject.name() + ", watched",
+                    subject.chosen(),
+                    all -> subject.search().forObstructions(all, each));
         });
     }
 
@@ -96,7 +106,8 @@ class ModelChecks {
     @Test
     void catchesALock() {
         Search locked = new Search(QueueTrial.Locked.class, Model.QUEUE);
-        assertCaught("should be non-blocking", () -> locked.forObstructions(QueueTrial.SCENARIOS, CONTROL_INTERLEAVINGS));
+        assertCaught(
+                "should be non-blocking", () -> locked.forObstructions(QueueTrial.SCENARIOS, CONTROL_INTERLEAVINGS));
     }
 
     private static Scenario.Calls anyOf(List<Verb> verbs) {
@@ -114,7 +125,12 @@ class ModelChecks {
         long tried = search.applyAsLong(scenarios);
         double seconds = (System.nanoTime() - start) / 1e9;
         System.out.printf(
-                Locale.ROOT, "%s: %d interleavings of %d scenarios in %.1f s%n", name, tried, scenarios.size(), seconds);
+                Locale.ROOT,
+                "%s: %d interleavings of %d scenarios in %.1f s%n",
+                name,
+                tried,
+                scenarios.size(),
+                seconds);
         assertTrue(tried >= (long) FEWEST_INTERLEAVINGS * scenarios.size() / 2, "only " + tried + " interleavings");
     }
 

@@ -22,13 +22,21 @@ public class PoolTrial extends Trial {
 
     static final List<Scenario> SCENARIOS = List.of(
             // The top block comes back to the top over another successor, unless a hazard keeps it away.
-            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(POLL)).lane(Call.of(POLL), Call.of(POLL), Call.of(APPEND, 3)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(POLL))
+                    .lane(Call.of(POLL), Call.of(POLL), Call.of(APPEND, 3)),
             // Both need a new slab.
-            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)).lane(Call.of(APPEND, 4)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(APPEND, 3))
+                    .lane(Call.of(APPEND, 4)),
             // An empty slab is released while it is wanted again.
-            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(POLL), Call.of(STIR)).lane(Call.of(PEEK), Call.of(APPEND, 2)),
+            Scenario.after(Call.of(APPEND, 1))
+                    .lane(Call.of(POLL), Call.of(STIR))
+                    .lane(Call.of(PEEK), Call.of(APPEND, 2)),
             // The pool is destroyed under a caller.
-            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(APPEND, 3), Call.of(POLL)).lane(Call.of(DESTROY)));
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(APPEND, 3), Call.of(POLL))
+                    .lane(Call.of(DESTROY)));
 
     private static final int KIND = 9;
     private static final int VALUE = 8;

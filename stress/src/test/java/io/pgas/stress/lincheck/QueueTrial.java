@@ -27,11 +27,17 @@ public class QueueTrial extends Trial {
 
     static final List<Scenario> SCENARIOS = List.of(
             // A poll and a removal want one element.
-            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(POLL)).lane(Call.of(DELETE, 1), Call.of(SIZE)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(POLL))
+                    .lane(Call.of(DELETE, 1), Call.of(SIZE)),
             // Two offers want the last place.
-            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)).lane(Call.of(APPEND, 4), Call.of(POLL)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(APPEND, 3))
+                    .lane(Call.of(APPEND, 4), Call.of(POLL)),
             // The last node goes while another is linked behind it, and its block is reused.
-            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(POLL), Call.of(APPEND, 3), Call.of(APPEND, 4)),
+            Scenario.after(Call.of(APPEND, 1))
+                    .lane(Call.of(APPEND, 2))
+                    .lane(Call.of(POLL), Call.of(APPEND, 3), Call.of(APPEND, 4)),
             // Neighbours are unlinked at once.
             Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
                     .lane(Call.of(DELETE, 2), Call.of(PEEK))

@@ -115,7 +115,10 @@ public record Search(Class<? extends Trial> trial, Model model, boolean tearsSwa
         }
         threads.removeIf(List::isEmpty);
         return new ExecutionScenario(
-                List.of(actor(tested, "begin", this, scenario.beginning())), threads, List.of(actor(tested, "end")), null);
+                List.of(actor(tested, "begin", this, scenario.beginning())),
+                threads,
+                List.of(actor(tested, "end")),
+                null);
     }
 
     private static Actor actor(Class<?> tested, String name, Object... arguments) {

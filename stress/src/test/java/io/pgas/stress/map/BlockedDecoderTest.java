@@ -33,7 +33,8 @@ class BlockedDecoderTest {
             for (int index = 0; index < keys.size(); index++) {
                 map.set(keys.get(index), index % 100 == 50 ? 0L : 1L);
             }
-            List<CompletableFuture<Long>> values = keys.stream().map(map::getAsync).toList();
+            List<CompletableFuture<Long>> values =
+                    keys.stream().map(map::getAsync).toList();
             try {
                 Await.until(
                         () -> values.stream().filter(CompletableFuture::isDone).count() == 198,

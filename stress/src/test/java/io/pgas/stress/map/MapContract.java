@@ -254,7 +254,8 @@ abstract class MapContract {
                 previous.add(map.putAsync(key, round));
                 previous.add(map.getAsync(key).thenApply(value -> value == 0 ? null : value - 1));
             }
-            List<CompletableFuture<Long>> racing = churned.stream().map(map::getAsync).toList();
+            List<CompletableFuture<Long>> racing =
+                    churned.stream().map(map::getAsync).toList();
             churned.forEach(round % 2 == 0 ? key -> owners.set(key, 7L) : owners::remove);
             racing.forEach(future -> assertTrue(future.join() == null || future.join() == 7));
             // Unlike a join, this does nothing for the futures that it waits for.

@@ -14,18 +14,17 @@ public enum Model {
         long change(List<Long> values, Call call) {
             long old = values.get(call.key());
             boolean isExpected = old == call.expected();
-            long next =
-                    switch (call.verb()) {
-                        case GET -> old;
-                        case PUT, SET -> call.value();
-                        case PUT_IF_ABSENT -> old == 0 ? call.value() : old;
-                        case REPLACE -> old == 0 ? 0 : call.value();
-                        case REPLACE_IF -> isExpected ? call.value() : old;
-                        case REMOVE -> 0;
-                        case REMOVE_IF -> isExpected ? 0 : old;
-                        case ADD -> old + call.value();
-                        default -> throw call.unsupported();
-                    };
+            long next = switch (call.verb()) {
+                case GET -> old;
+                case PUT, SET -> call.value();
+                case PUT_IF_ABSENT -> old == 0 ? call.value() : old;
+                case REPLACE -> old == 0 ? 0 : call.value();
+                case REPLACE_IF -> isExpected ? call.value() : old;
+                case REMOVE -> 0;
+                case REMOVE_IF -> isExpected ? 0 : old;
+                case ADD -> old + call.value();
+                default -> throw call.unsupported();
+            };
             values.set(call.key(), next);
             return switch (call.verb()) {
                 case SET -> 0;

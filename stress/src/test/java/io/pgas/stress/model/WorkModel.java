@@ -33,7 +33,9 @@ final class WorkModel {
             case RELEASE -> settle(state, call.key(), FREE);
             case SIZE -> unfinished(state).size();
             case EXPIRE -> {
-                jobs(state).replaceAll(job -> Job.of(job).status == LEASED ? Job.of(job).digitsWith(EXPIRED) : job);
+                jobs(state)
+                        .replaceAll(job ->
+                                Job.of(job).status == LEASED ? Job.of(job).digitsWith(EXPIRED) : job);
                 yield 0;
             }
             default -> throw call.unsupported();

@@ -88,7 +88,8 @@ class ServiceSampleTest {
     }
 
     private static Child start(Ranks ranks, String transport, int workMillis) {
-        return ranks.program(Service.class, "--port", "0", "--limit", "2", "--work-millis", Integer.toString(workMillis))
+        return ranks.program(
+                        Service.class, "--port", "0", "--limit", "2", "--work-millis", Integer.toString(workMillis))
                 .env("PGAS_TRANSPORT", transport)
                 .startClient("the instance over " + transport);
     }

@@ -56,12 +56,14 @@ class StepControlsTest {
     @ParameterizedTest
     @EnumSource
     void catchesALock(Fate fate) {
-        assertCaught("no progress", () -> EveryStep.check(fate, () -> {
-            ArrayWorld world = new ArrayWorld(1, 32);
-            Participant victim = world.join(0);
-            Participant other = world.join(0);
-            return new Scene(victim, () -> createUnderLock(victim), () -> createUnderLock(other), () -> {});
-        }));
+        assertCaught(
+                "no progress",
+                () -> EveryStep.check(fate, () -> {
+                    ArrayWorld world = new ArrayWorld(1, 32);
+                    Participant victim = world.join(0);
+                    Participant other = world.join(0);
+                    return new Scene(victim, () -> createUnderLock(victim), () -> createUnderLock(other), () -> {});
+                }));
     }
 
     private static void createUnderLock(Participant participant) {

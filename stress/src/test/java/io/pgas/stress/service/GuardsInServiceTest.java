@@ -2,11 +2,11 @@ package io.pgas.stress.service;
 
 import static io.pgas.stress.service.InProcessService.kill;
 import static io.pgas.stress.service.InProcessService.onceBack;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;

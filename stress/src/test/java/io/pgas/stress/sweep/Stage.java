@@ -112,7 +112,8 @@ final class Stage {
         millis += 10;
         int takenBefore = taken.size();
         if (subject == Subject.WORK_QUEUE) {
-            // A dead caller's acknowledgement counts only when a claim meets it, and its job leaks only once it is passed.
+            // A dead caller's acknowledgement counts only when a claim meets it, and its job leaks only once it is
+            // passed.
             drain();
             add(survivorsBag);
             drain();

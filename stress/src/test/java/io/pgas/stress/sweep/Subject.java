@@ -50,7 +50,10 @@ enum Subject {
                         List<Page.Item> first = map.page(0, 1, false).items();
                         return first.isEmpty()
                                 ? null
-                                : apply(map, KeyOp.REMOVE, decode(first.getFirst().key()));
+                                : apply(
+                                        map,
+                                        KeyOp.REMOVE,
+                                        decode(first.getFirst().key()));
                     },
                     map::count);
         }
@@ -81,8 +84,10 @@ enum Subject {
                     () -> {
                         List<Scan.Fetched> first =
                                 list.run(Scan.fetch(Scan.Place.START, 0, 1)).fetched();
-                        byte[] element = first.isEmpty() ? null : first.getFirst().element();
-                        return element == null || list.run(Scan.removeFirst(element)).matches() == 0
+                        byte[] element =
+                                first.isEmpty() ? null : first.getFirst().element();
+                        return element == null
+                                        || list.run(Scan.removeFirst(element)).matches() == 0
                                 ? null
                                 : decode(element);
                     },

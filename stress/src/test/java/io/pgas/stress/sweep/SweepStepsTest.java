@@ -89,9 +89,10 @@ class SweepStepsTest {
                         for (int rank = 0; rank < 2; rank++) {
                             new Catalog(sweeper.pools(rank))
                                     .list()
-                                    .forEach(part -> assertFalse(
-                                            Structure.listed(sweeper, part.descriptor()).isRemnant(0)
-                                                    || Structure.listed(sweeper, part.descriptor()).isRemnant(1)));
+                                    .forEach(part -> assertFalse(Structure.listed(sweeper, part.descriptor())
+                                                    .isRemnant(0)
+                                            || Structure.listed(sweeper, part.descriptor())
+                                                    .isRemnant(1)));
                         }
                         Subject.LIST.open(sweeper).destroy();
                         assertEquals(sound, Stage.bytesBesideGuards(world, sweeper));
@@ -114,11 +115,10 @@ class SweepStepsTest {
                     Guard _ = anchor.enter()) {
                 stage.world.heap(0).limitTo(stage.world.reservedBytes());
             }
-            return new Scene(
-                    sweeper, () -> recovered.addAll(stage.sweep(sweeper)), () -> addOrFail(stage, bag), () -> {
-                        stage.world.heap(0).limitTo(Long.MAX_VALUE);
-                        stage.checkWholeAndWithoutLeak();
-                    });
+            return new Scene(sweeper, () -> recovered.addAll(stage.sweep(sweeper)), () -> addOrFail(stage, bag), () -> {
+                stage.world.heap(0).limitTo(Long.MAX_VALUE);
+                stage.checkWholeAndWithoutLeak();
+            });
         });
         assertTrue(recovered.isEmpty(), recovered::toString);
         assertTrue(recovered.obstacles().getFirst().contains("so full"), recovered::toString);
@@ -166,7 +166,8 @@ class SweepStepsTest {
         for (int step = 0; step < 300 && deaths.size() < 4; step++) {
             deaths.add(step);
             Tally tally = afterDeaths(subject, deaths).sweepCompletely();
-            long found = Stream.of(Item.values()).filter(item -> tally.get(item) > 0).count();
+            long found =
+                    Stream.of(Item.values()).filter(item -> tally.get(item) > 0).count();
             if (found > sorts) {
                 sorts = found;
             } else {

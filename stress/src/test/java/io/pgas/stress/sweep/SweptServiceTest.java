@@ -151,7 +151,8 @@ class SweptServiceTest {
             victim.awaitLine("working");
             if (kill == 0) {
                 victim.pause();
-                Child refused = ranks.program(PgasCommand.class, "sweep", "--timeout", "300ms").startClient("refused");
+                Child refused = ranks.program(PgasCommand.class, "sweep", "--timeout", "300ms")
+                        .startClient("refused");
                 assertEquals(1, refused.awaitExit());
                 assertContains(refused, "0 of 1 ranks swept completely");
                 assertContains(refused, "rank 0: an operation has not ended in 300 ms; resume or end the stopped");
@@ -186,8 +187,11 @@ class SweptServiceTest {
                     return shop.jobs.size() == 0;
                 },
                 () -> "the dead clients' jobs are done");
-        assertEquals(List.of(), Stage.sum(ClusterSweep.run((Cluster) pgas, Await.PATIENCE)).obstacles());
-        List<Long> blocks = pools(pgas).stream().map(pool -> pool.usage().blocks()).toList();
+        assertEquals(
+                List.of(),
+                Stage.sum(ClusterSweep.run((Cluster) pgas, Await.PATIENCE)).obstacles());
+        List<Long> blocks =
+                pools(pgas).stream().map(pool -> pool.usage().blocks()).toList();
         // 4,096 buckets take five blocks. Each of the others keeps its last node, and the list two pages of slots.
         assertEquals(List.of(shop.map.size() + 5L, 1L, 3L), blocks.subList(0, 3));
         assertTrue(blocks.get(3) <= 1 + KILLS * THREADS / 28 + 1, blocks::toString);
@@ -198,8 +202,10 @@ class SweptServiceTest {
         Pools pools = Pools.of(((Cluster) pgas).route(0).heap());
         return new Catalog(pools)
                 .list().stream()
-                        .sorted(Comparator.comparing((Registration part) -> part.descriptor().kind()))
-                        .map(part -> pools.open(part.token(), part.descriptor().kind().poolKind()))
+                        .sorted(Comparator.comparing(
+                                (Registration part) -> part.descriptor().kind()))
+                        .map(part -> pools.open(
+                                part.token(), part.descriptor().kind().poolKind()))
                         .toList();
     }
 

@@ -91,9 +91,9 @@ class WorkEveryStepTest {
                 assertEquals(1, restarted.size());
                 Await.until(
                         () -> {
- Grant grant = restarted.claim(LONG);
- return grant != null && restarted.change(grant, Jobs.ACKNOWLEDGE);
-},
+                            Grant grant = restarted.claim(LONG);
+                            return grant != null && restarted.change(grant, Jobs.ACKNOWLEDGE);
+                        },
                         () -> "the job comes back");
             };
             return new Scene(

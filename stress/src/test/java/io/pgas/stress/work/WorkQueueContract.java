@@ -132,7 +132,8 @@ abstract class WorkQueueContract {
     @Test
     void jobsAreSpreadAndAWorkerTakesItsOwnRanksInOrderBeforeItSteals() {
         LongStream.range(0, 20).forEach(here::submit);
-        List<Long> taken = Stream.generate(() -> there.poll(LONG).job()).limit(20).toList();
+        List<Long> taken =
+                Stream.generate(() -> there.poll(LONG).job()).limit(20).toList();
         long own = taken.getFirst();
         assertEquals(LongStream.range(0, 10).map(turn -> own + 2 * turn).boxed().toList(), taken.subList(0, 10));
         assertEquals(
@@ -287,7 +288,8 @@ abstract class WorkQueueContract {
     }
 
     private static void assertRefused(String reason, Callable<?> call) {
-        String message = assertThrows(IllegalArgumentException.class, call::call).getMessage();
+        String message =
+                assertThrows(IllegalArgumentException.class, call::call).getMessage();
         assertTrue(message.contains(reason), message);
     }
 

@@ -50,7 +50,8 @@ record SweepReport(String cluster, List<Tally> ranks) {
         return "{\n  \"cluster\": " + Json.quote(cluster)
                 + ",\n  \"complete\": " + isComplete()
                 + ",\n  \"ranks\": "
-                + Json.array(IntStream.range(0, ranks.size()).mapToObj(this::json).toList())
+                + Json.array(
+                        IntStream.range(0, ranks.size()).mapToObj(this::json).toList())
                 + "\n}\n";
     }
 

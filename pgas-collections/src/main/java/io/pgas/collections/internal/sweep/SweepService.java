@@ -40,7 +40,10 @@ public final class SweepService implements ServiceProvider {
         for (long ticket = 0; ; LockSupport.parkNanos(POLL_NANOS)) {
             ByteBuffer reply = route.call(
                     ID,
-                    Wire.allocate(2 * Long.BYTES).putLong(ticket).putLong(millis).flip());
+                    Wire.allocate(2 * Long.BYTES)
+                            .putLong(ticket)
+                            .putLong(millis)
+                            .flip());
             ticket = Wire.getLong(reply);
             if (reply.hasRemaining()) {
                 return read(reply);

@@ -59,7 +59,8 @@ public final class ListRaces {
     @JCStressTest
     @State
     public static class RunAgainstRun {
-        private static final List<Long> UP = LongStream.rangeClosed(1, 16).boxed().toList();
+        private static final List<Long> UP =
+                LongStream.rangeClosed(1, 16).boxed().toList();
         private static final List<Long> DOWN = UP.stream().map(value -> -value).toList();
 
         private final Shelf.Views<GlobalList<Long>> list = LISTS.take();

@@ -162,10 +162,9 @@ final class Batch implements Completion {
         synchronized (this) {
             ended = true;
         }
-        if (!waiters.isEmpty()) {
-            // A waiter publishes, which saves it a switch of threads.
-            waiters.forEach(Reply::wake);
-        } else if (!hasFutures()) {
+        // A waiter publishes, which saves it a switch of threads. But it may be held up in another future's codec.
+        waiters.forEach(Reply::wake);
+        if (!hasFutures()) {
             lane.forget(this);
         } else if (answered) {
             route.defer(this::publish, lane.callbacks());

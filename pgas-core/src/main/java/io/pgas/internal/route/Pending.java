@@ -74,7 +74,7 @@ public abstract class Pending<T extends @Nullable Object> extends CompletableFut
     }
 
     /** The caller may be a dependent action that was added so late that it runs on the thread which should publish this. */
-    protected final void completeIfKnown() {
+    private void completeIfKnown() {
         if (!isDone() && hasOutcome()) {
             completeWithOutcome();
         }

@@ -92,7 +92,7 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
                 route.await(woken);
             }
         }
-        completeIfKnown();
+        publish(callbacks);
     }
 
     private void end() {

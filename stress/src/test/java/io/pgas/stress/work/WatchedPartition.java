@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeaseClock;
@@ -58,7 +60,9 @@ final class WatchedPartition {
     WatchedPartition(ArrayWorld world) {
         this.world = world;
         this.keeper = world.join(-1);
-        this.pool = keeper.pools(0).create(Kind.WORK_QUEUE.poolKind());
+        // A sweep traces only the pools that have a name.
+        this.pool = Structure.open(keeper, "jobs", Kind.WORK_QUEUE, List.of(Codec.LONG), Placement.everywhere(1), 0)
+                .pool(0, keeper.heap(0));
         this.others = jobsOf(keeper);
     }
 

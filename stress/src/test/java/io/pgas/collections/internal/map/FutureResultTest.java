@@ -13,8 +13,8 @@ class FutureResultTest {
     @Test
     void aJoinLeavesDependentActionsToAnotherThread() {
         // Waiting for the other thread keeps the JDK's own join from helping with the actions.
-        Executor callbacks = task -> CompletableFuture.runAsync(task, Thread::startVirtualThread)
-                .join();
+        Executor callbacks = task ->
+                CompletableFuture.runAsync(task, Thread::startVirtualThread).join();
         AnsweringRoute route = new AnsweringRoute(call -> call.succeeded(ByteBuffer.allocate(3)));
         FutureResult<Integer> future = new FutureResult<>(route, callbacks, bytes -> bytes.length);
         route.submit(MapService.ID, ByteBuffer.allocate(0), future);

@@ -17,6 +17,8 @@ module io.pgas {
             io.pgas.collections;
     exports io.pgas.internal.transport to
             io.pgas.aeron;
+    exports io.pgas.internal.wire to
+            io.pgas.collections;
 
     uses io.pgas.internal.route.ServiceProvider;
     uses io.pgas.internal.transport.TransportProvider;

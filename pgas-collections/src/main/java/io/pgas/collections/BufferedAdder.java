@@ -2,8 +2,8 @@ package io.pgas.collections;
 
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.map.ByteMap;
-import io.pgas.collections.internal.map.KeyOp;
 import io.pgas.collections.internal.map.Pipeline;
+import io.pgas.collections.internal.partition.KeyOp;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,15 +1,15 @@
 package io.pgas.collections;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.Pgas;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.map.EntryView;
-import io.pgas.collections.internal.map.KeyOp;
 import io.pgas.collections.internal.map.KeyView;
 import io.pgas.collections.internal.map.Pipeline;
 import io.pgas.collections.internal.map.ValueView;
+import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractMap;
 import java.util.ArrayList;

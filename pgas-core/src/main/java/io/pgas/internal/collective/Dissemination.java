@@ -8,6 +8,7 @@ import io.pgas.Segment;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.memory.Spinner;
+import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import java.lang.foreign.MemorySegment;

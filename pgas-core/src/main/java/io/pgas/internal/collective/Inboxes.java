@@ -3,8 +3,9 @@ package io.pgas.internal.collective;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,7 @@
 package io.pgas.internal.collective;
 
+import io.pgas.internal.route.Absence;
+import io.pgas.internal.route.Absences;
 import io.pgas.internal.route.Route;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;

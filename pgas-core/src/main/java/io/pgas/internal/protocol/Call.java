@@ -1,6 +1,7 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.transport.Transport;
+import io.pgas.internal.wire.Wire;
 import java.lang.System.Logger.Level;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;

@@ -1,5 +1,6 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 

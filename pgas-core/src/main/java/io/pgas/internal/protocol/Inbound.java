@@ -2,6 +2,7 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 

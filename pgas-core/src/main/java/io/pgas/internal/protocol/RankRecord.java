@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.wire.Wire;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -5,8 +5,8 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.RetiredSegments;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
 /**

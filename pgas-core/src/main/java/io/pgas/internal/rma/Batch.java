@@ -1,10 +1,10 @@
 package io.pgas.internal.rma;
 
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Pending;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

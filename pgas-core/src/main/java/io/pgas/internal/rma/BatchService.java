@@ -4,9 +4,9 @@ import io.pgas.InvalidPointerException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

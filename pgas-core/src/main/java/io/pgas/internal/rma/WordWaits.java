@@ -1,11 +1,11 @@
 package io.pgas.internal.rma;
 
 import io.pgas.RankUnavailableException;
-import io.pgas.internal.collective.Absence;
-import io.pgas.internal.collective.Absences;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.memory.Spinner;
+import io.pgas.internal.route.Absence;
+import io.pgas.internal.route.Absences;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;

@@ -1,12 +1,12 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
-import io.pgas.internal.collective.Absence;
 import io.pgas.internal.collective.Peers;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.host.Roster;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Phase;
+import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Route;
 import org.jspecify.annotations.Nullable;
 

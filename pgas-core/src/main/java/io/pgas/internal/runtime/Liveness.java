@@ -1,8 +1,8 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.MembershipEvent;
-import io.pgas.internal.collective.Absence;
-import io.pgas.internal.collective.Absences;
+import io.pgas.internal.route.Absence;
+import io.pgas.internal.route.Absences;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.pgas.internal.secure;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

@@ -1,6 +1,6 @@
 package io.pgas.internal.secure;
 
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.UUID;

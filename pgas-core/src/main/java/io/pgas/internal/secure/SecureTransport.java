@@ -2,9 +2,9 @@ package io.pgas.internal.secure;
 
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.Transport.Link;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.SecureRandom;

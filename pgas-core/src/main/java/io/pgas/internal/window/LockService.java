@@ -4,9 +4,9 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.memory.Memory;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.rma.BatchService;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
 /**

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.transport.Transport;
+import io.pgas.internal.wire.Wire;
 import io.pgas.stress.property.MustFail;
 import io.pgas.stress.property.Sizes;
 import java.nio.ByteBuffer;

@@ -8,7 +8,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.wire.Wire;
 import io.pgas.stress.property.ScratchHeap;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.protocol.RankRecord;
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -12,10 +12,10 @@ import static io.pgas.stress.model.Verb.SET;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.map.BucketGeometry;
-import io.pgas.collections.internal.map.KeyOp;
-import io.pgas.collections.internal.map.Partition;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Partition;
 import io.pgas.stress.model.Call;
 import io.pgas.stress.model.Verb;
 import java.util.List;

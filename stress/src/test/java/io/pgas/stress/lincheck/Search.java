@@ -30,7 +30,7 @@ public record Search(Class<? extends Trial> trial, Model model, boolean tearsSwa
             ArrayHeap.class.getName(),
             ConcurrentHashMap.class.getName(),
             "io.pgas.collections.internal.codec.",
-            "io.pgas.collections.internal.map.KeyHash",
+            "io.pgas.collections.internal.partition.KeyHash",
             "java.nio.",
             "java.security.",
             "sun.");

@@ -1,6 +1,6 @@
 package io.pgas.stress.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -8,13 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.internal.map.BucketGeometry;
-import io.pgas.collections.internal.map.KeyHash;
-import io.pgas.collections.internal.map.KeyOp;
-import io.pgas.collections.internal.map.Partition;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyHash;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Partition;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.PoolGeometry;

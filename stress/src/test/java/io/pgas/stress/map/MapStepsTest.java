@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.map.BucketGeometry;
-import io.pgas.collections.internal.map.KeyOp;
-import io.pgas.collections.internal.map.Page;
-import io.pgas.collections.internal.map.Partition;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
 import io.pgas.internal.pool.Pool;
 import io.pgas.stress.steps.ArrayWorld;
 import io.pgas.stress.steps.EveryStep;

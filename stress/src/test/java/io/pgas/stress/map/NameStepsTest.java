@@ -1,6 +1,6 @@
 package io.pgas.stress.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -9,10 +9,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.map.ByteMap;
-import io.pgas.collections.internal.map.KeyOp;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.stress.steps.ArrayWorld;
 import io.pgas.stress.steps.EveryStep;
 import io.pgas.stress.steps.EveryStep.Fate;

@@ -1,7 +1,7 @@
 package io.pgas.stress.sim;
 
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

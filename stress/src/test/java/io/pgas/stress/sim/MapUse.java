@@ -1,12 +1,12 @@
 package io.pgas.stress.sim;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.map.ByteMap;
-import io.pgas.collections.internal.map.KeyOp;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.internal.route.Cluster;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.pgas.stress.sim;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
 /** Watches one call from both ends: it is applied intact and at most once, and what its caller is told is true. */

@@ -6,7 +6,7 @@ import static io.pgas.stress.sim.Timeline.SECOND;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.collective.Inboxes;
-import io.pgas.internal.protocol.Wire;
+import io.pgas.internal.wire.Wire;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;

@@ -14,17 +14,17 @@ final class JobWork {
     private static final Duration WAIT = Duration.ofMillis(200);
 
     private final WorkQueue<String> jobs;
-    private final Stopwatch stopwatch;
+    private final Watchdog watchdog;
 
-    JobWork(WorkQueue<String> jobs, Stopwatch stopwatch) {
+    JobWork(WorkQueue<String> jobs, Watchdog watchdog) {
         this.jobs = jobs;
-        this.stopwatch = stopwatch;
+        this.watchdog = watchdog;
     }
 
     void submit(String job) {
         Event.SUBMITTING.print(job);
         try {
-            stopwatch.time(() -> {
+            watchdog.time(() -> {
                 jobs.submit(job);
                 return job;
             });
@@ -39,7 +39,7 @@ final class JobWork {
 
     /** Mostly finishes a job, but now and then lets its lease run out, releases it, or first extends it. */
     void work() {
-        Claim<String> claim = stopwatch.time(this::poll);
+        Claim<String> claim = watchdog.time(this::poll);
         if (claim == null) {
             return;
         }
@@ -47,14 +47,14 @@ final class JobWork {
         int choice = ThreadLocalRandom.current().nextInt(20);
         if (choice < 2) {
             Event.DROPPED.print(delivery);
-            var _ = choice == 0 && stopwatch.time(claim::release);
+            var _ = choice == 0 && watchdog.time(claim::release);
             return;
         }
         if (choice == 2) {
-            var _ = stopwatch.time(() -> claim.extend(LEASE));
+            var _ = watchdog.time(() -> claim.extend(LEASE));
         }
         Event.ACKNOWLEDGING.print(delivery);
-        (stopwatch.time(claim::acknowledge) ? Event.ACKNOWLEDGED : Event.STALE).print(delivery);
+        (watchdog.time(claim::acknowledge) ? Event.ACKNOWLEDGED : Event.STALE).print(delivery);
     }
 
     private Claim<String> poll() {

@@ -34,10 +34,10 @@ final class SoakMember {
 
     private final Pgas pgas;
     private final String name;
-    private final Stopwatch stopwatch = new Stopwatch(DEADLINE);
+    private final Watchdog watchdog = new Watchdog(DEADLINE);
 
     /** A call on the work queue may try every rank. */
-    private final Stopwatch jobStopwatch = new Stopwatch(DEADLINE.multipliedBy(Hosts.HOLDERS));
+    private final Watchdog jobWatchdog = new Watchdog(DEADLINE.multipliedBy(Hosts.HOLDERS));
 
     private final LongAdder refused = new LongAdder();
     private final List<Thread> producers = new ArrayList<>();
@@ -98,7 +98,7 @@ final class SoakMember {
         for (Thread producer : producers) {
             producer.join();
         }
-        return stopwatch.longestMillis() + " " + refused;
+        return watchdog.longestMillis() + " " + refused;
     }
 
     private String stopWorking() throws InterruptedException {
@@ -106,7 +106,7 @@ final class SoakMember {
         for (Thread worker : workers) {
             worker.join();
         }
-        return Long.toString(jobStopwatch.longestMillis());
+        return Long.toString(jobWatchdog.longestMillis());
     }
 
     private WorkQueue<String> openJobs() {
@@ -114,7 +114,7 @@ final class SoakMember {
     }
 
     private void submitJobs() {
-        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobStopwatch);
+        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobWatchdog);
         for (long turn = 0; producing; turn++) {
             String job = name + "/" + turn;
             attempt(() -> jobs.submit(job));
@@ -122,7 +122,7 @@ final class SoakMember {
     }
 
     private void workOnJobs() {
-        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobStopwatch);
+        JobWork jobs = new JobWork(untilAnswered(this::openJobs), jobWatchdog);
         while (working) {
             attempt(jobs::work);
         }
@@ -139,7 +139,7 @@ final class SoakMember {
             String key = prefix + turn % KEYS_EACH;
             Register register = registers.computeIfAbsent(
                     key, _ -> new Register(value -> Objects.requireNonNullElse(map.put(key, value), 0L)));
-            attempt(() -> IO.println("wrote " + key + " " + stopwatch.time(register::write)));
+            attempt(() -> IO.println("wrote " + key + " " + watchdog.time(register::write)));
         }
     }
 

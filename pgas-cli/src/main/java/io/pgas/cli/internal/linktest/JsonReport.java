@@ -1,6 +1,6 @@
 package io.pgas.cli.internal.linktest;
 
-import static io.pgas.cli.internal.Json.quote;
+import static io.pgas.cli.internal.json.Json.quote;
 
 import java.util.Locale;
 import java.util.stream.Collectors;

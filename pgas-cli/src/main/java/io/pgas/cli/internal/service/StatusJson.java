@@ -1,9 +1,9 @@
 package io.pgas.cli.internal.service;
 
-import static io.pgas.cli.internal.Json.array;
-import static io.pgas.cli.internal.Json.quote;
+import static io.pgas.cli.internal.json.Json.array;
+import static io.pgas.cli.internal.json.Json.quote;
 
-import io.pgas.cli.internal.Json;
+import io.pgas.cli.internal.json.Json;
 import io.pgas.collections.internal.names.Descriptor;
 
 /** The status for programs, in the form that docs/operating.md gives. */

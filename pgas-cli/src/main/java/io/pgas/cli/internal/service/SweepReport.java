@@ -1,6 +1,6 @@
 package io.pgas.cli.internal.service;
 
-import io.pgas.cli.internal.Json;
+import io.pgas.cli.internal.json.Json;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tally.Item;
 import java.util.List;

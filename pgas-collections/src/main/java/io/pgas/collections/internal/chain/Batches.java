@@ -1,9 +1,9 @@
 package io.pgas.collections.internal.chain;
 
 import io.pgas.RankUnavailableException;
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.internal.route.PartialWork;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class Batches {
 
     public static byte[] get(ByteBuffer message) {
         byte[] element = Wire.getBytes(message);
-        require(element.length <= Encodings.MAX_BYTES, "an element's length");
+        Wire.require(element.length <= Encodings.MAX_BYTES, "an element's length");
         return element;
     }
 
@@ -45,7 +45,7 @@ public final class Batches {
     public static List<byte[]> getAll(ByteBuffer message) {
         List<byte[]> elements = new ArrayList<>();
         while (message.hasRemaining()) {
-            require(elements.size() < MAX_ELEMENTS, "the number of elements");
+            Wire.require(elements.size() < MAX_ELEMENTS, "the number of elements");
             elements.add(get(message));
         }
         return elements;
@@ -56,12 +56,5 @@ public final class Batches {
         return added == 0
                 ? lost
                 : PartialWork.failure(lost, "was lost after at least the first " + added + " elements had been added");
-    }
-
-    /** Refuses a message in which {@code field} is not valid. */
-    public static void require(boolean valid, String field) {
-        if (!valid) {
-            throw new IllegalArgumentException("malformed message: " + field + " is out of range");
-        }
     }
 }

@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.chain;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -207,7 +207,7 @@ public final class Scan {
         long next = Wire.getLong(message);
         Goal goal = Wire.getConstant(message, GOALS);
         long wanted = Wire.getLong(message);
-        Batches.require(wanted > 0 && after >= 0, "a scan's limit or order");
+        Wire.require(wanted > 0 && after >= 0, "a scan's limit or order");
         var scan = new Scan(goal, wanted, Batches.get(message), anchor, after);
         scan.goTo(next);
         return scan;

@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.chain.Scan.Place;
@@ -12,6 +11,7 @@ import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
 /**
@@ -95,7 +95,7 @@ public final class ListService implements ServiceProvider {
             case CREATE_REMOVED -> reply(part.createRemoved(Wire.getLong(request)));
             case CENSUS -> {
                 long firstSlot = Wire.getLong(request);
-                Batches.require(firstSlot >>> NodePointer.SLOT_BITS == 0, "a slot");
+                Wire.require(firstSlot >>> NodePointer.SLOT_BITS == 0, "a slot");
                 yield reply(part.census((int) firstSlot));
             }
             case DISCARD -> reply(part.discard(new Place(node(request), Wire.getLong(request))) ? 1 : 0);
@@ -111,13 +111,13 @@ public final class ListService implements ServiceProvider {
 
     private static long node(ByteBuffer request) {
         long node = nodeOrHead(request);
-        Batches.require(node != Scan.HEAD, "a node's pointer");
+        Wire.require(node != Scan.HEAD, "a node's pointer");
         return node;
     }
 
     private static long nodeOrHead(ByteBuffer request) {
         long node = Wire.getLong(request);
-        Batches.require(node == Scan.HEAD || NodePointer.isWellFormed(node), "a node's pointer");
+        Wire.require(node == Scan.HEAD || NodePointer.isWellFormed(node), "a node's pointer");
         return node;
     }
 

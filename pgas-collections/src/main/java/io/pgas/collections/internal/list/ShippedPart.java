@@ -1,10 +1,10 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.list.ListService.Operation;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

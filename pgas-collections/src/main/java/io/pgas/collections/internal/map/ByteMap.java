@@ -1,17 +1,22 @@
 package io.pgas.collections.internal.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyHash;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -45,14 +50,14 @@ public final class ByteMap {
         return placement.rankOf(hash(key));
     }
 
-    public Span everyRank() {
-        return new Span(this, placement.firstRank(), placement.endRank());
+    public PartitionRange everyRank() {
+        return new PartitionRange(this, placement.firstRank(), placement.endRank());
     }
 
     /** Returns the caller's own partition, which a client does not have. */
-    public Span ownRank() {
+    public PartitionRange ownRank() {
         int rank = cluster.rank();
-        return new Span(this, rank, placement.includes(rank) ? rank + 1 : rank);
+        return new PartitionRange(this, rank, placement.includes(rank) ? rank + 1 : rank);
     }
 
     public byte @Nullable [] get(byte[] key) {

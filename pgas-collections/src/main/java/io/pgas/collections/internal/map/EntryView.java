@@ -2,6 +2,8 @@ package io.pgas.collections.internal.map;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Partition;
 import java.util.AbstractMap;
 import java.util.Arrays;
 import java.util.Map;
@@ -13,20 +15,20 @@ public final class EntryView<K, V> extends SetView<Map.Entry<K, V>> {
     private final Codec<K> keyCodec;
     private final Codec<V> valueCodec;
 
-    public EntryView(Span span, Codec<K> keyCodec, Codec<V> valueCodec) {
-        super(span, true);
+    public EntryView(PartitionRange range, Codec<K> keyCodec, Codec<V> valueCodec) {
+        super(range, true);
         this.keyCodec = keyCodec;
         this.valueCodec = valueCodec;
     }
 
     @Override
     public boolean contains(@Nullable Object entry) {
-        return test(entry, (key, value) -> Arrays.equals(span.map().get(key), value));
+        return test(entry, (key, value) -> Arrays.equals(range.map().get(key), value));
     }
 
     @Override
     public boolean remove(@Nullable Object entry) {
-        return test(entry, (key, value) -> span.map().apply(KeyOp.REMOVE_IF, key, Partition.NOTHING, value) != null);
+        return test(entry, (key, value) -> range.map().apply(KeyOp.REMOVE_IF, key, Partition.NOTHING, value) != null);
     }
 
     @Override
@@ -40,7 +42,7 @@ public final class EntryView<K, V> extends SetView<Map.Entry<K, V>> {
         }
         byte[] key = Encodings.toFind(keyCodec, entry.getKey());
         byte[] value = Encodings.toFind(valueCodec, entry.getValue());
-        return key != null && value != null && span.covers(key) && encodedTest.test(key, value);
+        return key != null && value != null && range.covers(key) && encodedTest.test(key, value);
     }
 
     @SuppressWarnings("serial") // Serializable only by inheritance.
@@ -52,7 +54,7 @@ public final class EntryView<K, V> extends SetView<Map.Entry<K, V>> {
         @Override
         public V setValue(V value) {
             byte[] bytes = Encodings.toStore(valueCodec, value, "value");
-            span.map().apply(KeyOp.SET, keyCodec.encode(getKey()), bytes, Partition.NOTHING);
+            range.map().apply(KeyOp.SET, keyCodec.encode(getKey()), bytes, Partition.NOTHING);
             return super.setValue(value);
         }
     }

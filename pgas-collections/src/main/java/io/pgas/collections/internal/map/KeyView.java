@@ -1,9 +1,10 @@
 package io.pgas.collections.internal.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.partition.KeyOp;
 import org.jspecify.annotations.Nullable;
 
 /** A map's keys. Iterating fetches no values. */
@@ -32,6 +33,6 @@ public final class KeyView<K> extends SetView<K> {
 
     private boolean test(KeyOp op, @Nullable Object key) {
         byte[] bytes = Encodings.toFind(codec, key);
-        return bytes != null && span.map().apply(op, bytes, NOTHING, NOTHING) != null;
+        return bytes != null && range.map().apply(op, bytes, NOTHING, NOTHING) != null;
     }
 }

@@ -1,11 +1,16 @@
 package io.pgas.collections.internal.map;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.Prefetcher;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,10 @@
 package io.pgas.collections.internal.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Completion;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A view whose elements are distinct and can be looked up by key. */
 abstract class SetView<E> extends View<E> implements Set<E> {
-    SetView(Span span, boolean withValues) {
-        super(span, withValues);
+    SetView(PartitionRange range, boolean withValues) {
+        super(range, withValues);
     }
 
     @Override

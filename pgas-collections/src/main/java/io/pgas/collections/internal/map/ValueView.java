@@ -2,6 +2,9 @@ package io.pgas.collections.internal.map;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.Predicate;
@@ -24,7 +27,7 @@ public final class ValueView<V> extends View<V> {
     @Override
     public boolean remove(@Nullable Object value) {
         return anyEntryOf(
-                value, item -> span.map().apply(KeyOp.REMOVE_IF, item.key(), Partition.NOTHING, item.value()) != null);
+                value, item -> range.map().apply(KeyOp.REMOVE_IF, item.key(), Partition.NOTHING, item.value()) != null);
     }
 
     @Override
@@ -34,7 +37,7 @@ public final class ValueView<V> extends View<V> {
 
     private boolean anyEntryOf(@Nullable Object value, Predicate<Page.Item> satisfies) {
         byte[] bytes = Encodings.toFind(codec, value);
-        for (Iterator<Page.Item> items = span.items(true); bytes != null && items.hasNext(); ) {
+        for (Iterator<Page.Item> items = range.items(true); bytes != null && items.hasNext(); ) {
             Page.Item item = items.next();
             if (Arrays.equals(item.value(), bytes) && satisfies.test(item)) {
                 return true;

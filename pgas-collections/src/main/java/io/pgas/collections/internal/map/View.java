@@ -1,7 +1,9 @@
 package io.pgas.collections.internal.map;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
 import java.util.AbstractCollection;
 import java.util.Iterator;
 import java.util.Objects;
@@ -12,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the weakly consistent views of a map's keys, values and entries share. */
 abstract class View<E> extends AbstractCollection<E> {
-    final Span span;
+    final PartitionRange range;
     private final boolean withValues;
 
-    View(Span span, boolean withValues) {
-        this.span = span;
+    View(PartitionRange range, boolean withValues) {
+        this.range = range;
         this.withValues = withValues;
     }
 
@@ -25,22 +27,22 @@ abstract class View<E> extends AbstractCollection<E> {
 
     @Override
     public final int size() {
-        return span.size();
+        return range.size();
     }
 
     @Override
     public final boolean isEmpty() {
-        return span.isEmpty();
+        return range.isEmpty();
     }
 
     @Override
     public final void clear() {
-        span.clear();
+        range.clear();
     }
 
     @Override
     public final Iterator<E> iterator() {
-        Iterator<Page.Item> items = span.items(withValues);
+        Iterator<Page.Item> items = range.items(withValues);
         return new Iterator<>() {
             private byte @Nullable [] lastKey;
 
@@ -61,7 +63,7 @@ abstract class View<E> extends AbstractCollection<E> {
                 if (lastKey == null) {
                     throw new IllegalStateException("call next() before each remove()");
                 }
-                span.map().apply(KeyOp.DELETE, lastKey, NOTHING, NOTHING);
+                range.map().apply(KeyOp.DELETE, lastKey, NOTHING, NOTHING);
                 lastKey = null;
             }
         };
@@ -72,11 +74,11 @@ abstract class View<E> extends AbstractCollection<E> {
     public final boolean removeIf(Predicate<? super E> filter) {
         Objects.requireNonNull(filter, "filter");
         boolean changed = false;
-        for (Iterator<Page.Item> items = span.items(withValues); items.hasNext(); ) {
+        for (Iterator<Page.Item> items = range.items(withValues); items.hasNext(); ) {
             Page.Item item = items.next();
             if (filter.test(element(item.key().clone(), item.value().clone()))) {
                 KeyOp op = withValues ? KeyOp.REMOVE_IF : KeyOp.DELETE;
-                changed |= span.map().apply(op, item.key(), NOTHING, item.value()) != null;
+                changed |= range.map().apply(op, item.key(), NOTHING, item.value()) != null;
             }
         }
         return changed;

@@ -1,19 +1,19 @@
 package io.pgas.collections.internal.names;
 
-import static io.pgas.collections.internal.map.Partition.NOTHING;
+import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.Wire;
-import io.pgas.collections.internal.map.BucketGeometry;
-import io.pgas.collections.internal.map.KeyHash;
-import io.pgas.collections.internal.map.KeyOp;
-import io.pgas.collections.internal.map.Page;
-import io.pgas.collections.internal.map.Partition;
 import io.pgas.collections.internal.names.Registration.Stage;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyHash;
+import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.pgas.collections.internal.names;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

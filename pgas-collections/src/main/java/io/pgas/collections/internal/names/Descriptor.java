@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.names;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.Wire;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

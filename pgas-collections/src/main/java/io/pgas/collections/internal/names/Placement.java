@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.names;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.map.KeyHash;
+import io.pgas.collections.internal.partition.KeyHash;
 
 /** The ranks that hold a structure's parts: {@code ranks} of them, from {@code firstRank} on. */
 public record Placement(int firstRank, int ranks) {

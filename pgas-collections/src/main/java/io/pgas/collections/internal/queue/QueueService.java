@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.names.Kind;
@@ -10,6 +9,7 @@ import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -58,7 +58,7 @@ public final class QueueService implements ServiceProvider {
         return request -> {
             Pool pool = pools.open(Wire.getLong(request), Kind.QUEUE.poolKind());
             int capacity = Wire.getInt(request);
-            Batches.require(capacity > 0, "the capacity");
+            Wire.require(capacity > 0, "the capacity");
             return serve(new LinkedFifo(pool, heap.bells(), capacity), request);
         };
     }

@@ -1,10 +1,10 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.queue.QueueService.Operation;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package io.pgas.collections.internal.sweep;
 
 import io.pgas.collections.internal.list.SlotTracer;
-import io.pgas.collections.internal.map.BucketGeometry;
-import io.pgas.collections.internal.map.PartitionTracer;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.PartitionTracer;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.LinkedFifo;
 import io.pgas.collections.internal.work.LeasedJobs;

@@ -2,13 +2,13 @@ package io.pgas.collections.internal.sweep;
 
 import io.pgas.PgasException;
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -95,7 +95,7 @@ public final class SweepService implements ServiceProvider {
         public synchronized ByteBuffer serve(ByteBuffer request) {
             long asked = Wire.getLong(request);
             long millis = Wire.getLong(request);
-            Batches.require(millis >= 0 && millis <= MOST_PATIENCE_MILLIS, "a sweep's patience");
+            Wire.require(millis >= 0 && millis <= MOST_PATIENCE_MILLIS, "a sweep's patience");
             if (asked == 0 && (latest == null || latest.isDone())) {
                 ticket = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
                 latest = CompletableFuture.supplyAsync(

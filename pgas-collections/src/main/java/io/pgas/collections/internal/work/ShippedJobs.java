@@ -1,9 +1,9 @@
 package io.pgas.collections.internal.work;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.work.WorkService.Operation;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

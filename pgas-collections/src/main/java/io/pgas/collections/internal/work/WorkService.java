@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.work;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.Jobs.Outlook;
@@ -8,6 +7,7 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +89,7 @@ public final class WorkService implements ServiceProvider {
 
     private static long getLease(ByteBuffer request, long least) {
         long millis = Wire.getLong(request);
-        Batches.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
+        Wire.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
         return millis;
     }
 

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.list.ListService;
 import io.pgas.collections.internal.names.Kind;
@@ -16,6 +15,7 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Random;
 import java.util.function.UnaryOperator;

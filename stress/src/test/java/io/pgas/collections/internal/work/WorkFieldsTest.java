@@ -3,13 +3,13 @@ package io.pgas.collections.internal.work;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.WorkService.Operation;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
 import io.pgas.stress.steps.ArrayWorld;
 import io.pgas.stress.steps.Participant;
 import java.nio.ByteBuffer;

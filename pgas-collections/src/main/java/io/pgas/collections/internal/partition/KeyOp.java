@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 /**
  * The atomic operations on one key. A result is a value or null; one that says only yes or no is an empty array or null.

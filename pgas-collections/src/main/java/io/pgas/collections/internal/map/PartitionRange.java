@@ -1,11 +1,12 @@
 package io.pgas.collections.internal.map;
 
+import io.pgas.collections.internal.partition.Page;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
 /** A map's partitions on the ranks from {@code firstRank} up to, but not including, {@code endRank}. */
-public record Span(ByteMap map, int firstRank, int endRank) {
+public record PartitionRange(ByteMap map, int firstRank, int endRank) {
     private static final int FIRST_PAGE_ITEMS = 16;
 
     public boolean covers(byte[] key) {
@@ -29,7 +30,7 @@ public record Span(ByteMap map, int firstRank, int endRank) {
     public boolean isEmpty() {
         for (int rank = firstRank; rank < endRank; rank++) {
             if (map.count(rank) > 0
-                    && new Span(map, rank, rank + 1).items(false).hasNext()) {
+                    && new PartitionRange(map, rank, rank + 1).items(false).hasNext()) {
                 return false;
             }
         }

@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
@@ -13,7 +13,7 @@ import io.pgas.internal.pool.Pool;
  * that leads to it has been read again, unchanged and unmarked. A search that meets any change is dropped.
  * One guard has few hazards, so several are held at once, as far as they are idle.
  */
-final class Prefetcher {
+public final class Prefetcher {
     private static final int GUARDS = 8;
 
     /** Two hazards take turns, as in a {@link Cursor}. */
@@ -26,14 +26,14 @@ final class Prefetcher {
     private final Memory memory;
     private final Buckets buckets;
 
-    Prefetcher(Pool pool, BucketGeometry geometry) {
+    public Prefetcher(Pool pool, BucketGeometry geometry) {
         this.pool = pool;
         this.memory = pool.memory();
         this.buckets = new Buckets(memory, pool.root(), geometry);
     }
 
     /** Fetches what searches for the first {@code count} hashes will read. */
-    void fetch(long[] hashes, int count) {
+    public void fetch(long[] hashes, int count) {
         Guard[] guards = new Guard[Math.min(GUARDS, Math.ceilDiv(count, KEYS_PER_GUARD))];
         int entered = 0;
         try {

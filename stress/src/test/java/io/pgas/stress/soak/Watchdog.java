@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Times calls by a clock that stands still while this process is stopped, and notices a call that is overdue before it ends. */
-final class Stopwatch {
+final class Watchdog {
     private static final long TICK_MILLIS = 50;
 
     private final Map<Thread, Long> starts = new ConcurrentHashMap<>();
@@ -18,7 +18,7 @@ final class Stopwatch {
     private volatile long longest;
 
     /** Starts ticking, on a thread that throws if a call lasts longer than {@code limit}. */
-    Stopwatch(Duration limit) {
+    Watchdog(Duration limit) {
         Thread.ofPlatform().daemon().start(() -> tick(limit.toMillis()));
     }
 

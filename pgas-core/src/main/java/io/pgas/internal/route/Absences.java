@@ -1,4 +1,4 @@
-package io.pgas.internal.collective;
+package io.pgas.internal.route;
 
 import org.jspecify.annotations.Nullable;
 

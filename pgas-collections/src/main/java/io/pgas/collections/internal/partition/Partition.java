@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 import io.pgas.collections.Codec;
 import io.pgas.internal.memory.Memory;
@@ -59,7 +59,7 @@ public final class Partition {
         this.buckets = new Buckets(memory, pool.root(), geometry);
     }
 
-    Pool pool() {
+    public Pool pool() {
         return pool;
     }
 

@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 /**
  * The sizes by which a partition's buckets are laid out.

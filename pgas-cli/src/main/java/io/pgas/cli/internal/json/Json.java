@@ -1,4 +1,4 @@
-package io.pgas.cli.internal;
+package io.pgas.cli.internal.json;
 
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,33 +1,59 @@
-package io.pgas.collections.internal;
+package io.pgas.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Little-endian fields, read with the checks that bytes from a peer need. A run of bytes follows its length, an int. */
+/**
+ * The conventions of everything that is sent: little-endian numbers, and texts and runs of bytes that follow their length.
+ * The collections' catalog stores its entries in the same way, so none of these forms can change.
+ */
 public final class Wire {
+    /** Leaves room for a text in the shortest frame that a link must take. */
+    public static final int MAX_TEXT_BYTES = 900;
+
     private static final byte[] NO_BYTES = {};
 
     private Wire() {}
 
     public static ByteBuffer allocate(int bytes) {
-        return wrap(new byte[bytes]);
+        return wrap(new byte[bytes], 0, bytes);
     }
 
     public static ByteBuffer wrap(byte[] bytes) {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return wrap(bytes, 0, bytes.length);
+    }
+
+    public static ByteBuffer wrap(byte[] bytes, int offset, int length) {
+        return ByteBuffer.wrap(bytes, offset, length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** Writes a text, cut to the longest that is allowed. */
+    public static void putText(ByteBuffer buffer, String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        int length = Math.min(bytes.length, MAX_TEXT_BYTES);
+        buffer.putShort((short) length).put(bytes, 0, length);
+    }
+
+    public static String getText(ByteBuffer buffer) {
+        byte[] bytes = new byte[Short.toUnsignedInt(buffer.getShort())];
+        buffer.get(bytes);
+        return new String(bytes, UTF_8);
     }
 
     public static int sizeOf(byte[] bytes) {
         return Integer.BYTES + bytes.length;
     }
 
+    /** Writes a run of bytes after its length, an int. */
     public static ByteBuffer putBytes(ByteBuffer into, byte[] bytes) {
         return into.putInt(bytes.length).put(bytes);
     }
 
     public static byte[] getBytes(ByteBuffer from) {
         int length = getInt(from);
-        require(from, length);
+        requireRemaining(from, length);
         if (length == 0) {
             return NO_BYTES;
         }
@@ -37,12 +63,12 @@ public final class Wire {
     }
 
     public static int getInt(ByteBuffer from) {
-        require(from, Integer.BYTES);
+        requireRemaining(from, Integer.BYTES);
         return from.getInt();
     }
 
     public static long getLong(ByteBuffer from) {
-        require(from, Long.BYTES);
+        requireRemaining(from, Long.BYTES);
         return from.getLong();
     }
 
@@ -53,7 +79,7 @@ public final class Wire {
     }
 
     public static <E extends Enum<E>> E getConstant(ByteBuffer from, E[] constants) {
-        require(from, 1);
+        requireRemaining(from, 1);
         int index = Byte.toUnsignedInt(from.get());
         if (index >= constants.length) {
             throw new IllegalArgumentException(
@@ -63,7 +89,14 @@ public final class Wire {
         return constants[index];
     }
 
-    private static void require(ByteBuffer from, int bytes) {
+    /** Refuses a message in which {@code field} is not valid. */
+    public static void require(boolean valid, String field) {
+        if (!valid) {
+            throw new IllegalArgumentException("malformed message: " + field + " is out of range");
+        }
+    }
+
+    private static void requireRemaining(ByteBuffer from, int bytes) {
         if (bytes < 0 || bytes > from.remaining()) {
             throw new IllegalArgumentException(
                     "malformed message: a field of " + bytes + " bytes where " + from.remaining() + " remain");

@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;

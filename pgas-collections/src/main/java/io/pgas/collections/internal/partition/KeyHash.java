@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.partition;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -21,6 +21,7 @@ import io.pgas.internal.reclaim.Reclamation;
 import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.window.WindowHost;
 import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.ValueLayout;
@@ -31,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A rank or a client that has joined: the public calls, over whichever {@link Member} its settings ask for. */
-public final class RunningRank implements Pgas, Cluster {
+public final class RunningRank implements Pgas, Cluster, WindowHost {
     private final Member member;
     private final Settings settings;
     private final @Nullable Progress progress;

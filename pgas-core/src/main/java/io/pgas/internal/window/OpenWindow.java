@@ -68,7 +68,7 @@ public final class OpenWindow implements Window {
 
     @Override
     public void unlock(int rank) {
-        lockOf(rank).release(() -> windows.pgas.memory().flush(rank));
+        lockOf(rank).release(() -> windows.host.memory().flush(rank));
     }
 
     @Override
@@ -88,7 +88,7 @@ public final class OpenWindow implements Window {
 
     private PartLock lockOf(int rank) {
         return locks.computeIfAbsent(
-                rank, _ -> new PartLock(field(rank, LOCK), windows.pgas.rank(), collectives.peers()));
+                rank, _ -> new PartLock(field(rank, LOCK), windows.host.rank(), collectives.peers()));
     }
 
     private long field(int rank, int field) {

@@ -1,6 +1,5 @@
 package io.pgas.internal.window;
 
-import io.pgas.Pgas;
 import io.pgas.Segment;
 import io.pgas.Window;
 import io.pgas.internal.collective.Collectives;
@@ -11,7 +10,7 @@ import java.util.function.Consumer;
 
 /** Makes a rank's windows. That is one all-gather of pointers, so it contacts only the ranks that every collective does. */
 public final class Windows {
-    final Pgas pgas;
+    final WindowHost host;
 
     /** Runs a collective between the two halves of a flush: the waiting and the throwing. */
     final Consumer<Runnable> flushAround;
@@ -19,8 +18,8 @@ public final class Windows {
     /** Every rank counts the same windows, so this names them in a collective's signature. */
     private final AtomicLong created = new AtomicLong();
 
-    public Windows(Pgas pgas, Consumer<Runnable> flushAround) {
-        this.pgas = pgas;
+    public Windows(WindowHost host, Consumer<Runnable> flushAround) {
+        this.host = host;
         this.flushAround = flushAround;
     }
 
@@ -28,9 +27,9 @@ public final class Windows {
         List<Segment> own = new ArrayList<>();
         try {
             long[] parts = collectives.createWindow(() -> {
-                own.add(pgas.attach(bytes));
+                own.add(host.attach(bytes));
                 // A segment of its own, so that no access to the data can reach it.
-                own.add(pgas.attach(LockService.segmentBytes(pgas.size())));
+                own.add(host.attach(LockService.segmentBytes(host.size())));
                 return OpenWindow.describePart(own.getFirst(), own.getLast());
             });
             return new OpenWindow(this, collectives, created.incrementAndGet(), parts, own);

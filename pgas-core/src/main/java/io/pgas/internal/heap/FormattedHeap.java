@@ -20,7 +20,7 @@ public final class FormattedHeap implements Heap {
     private final @Nullable WordAccess words;
     private final ConcurrentMap<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
-    public FormattedHeap(Memory memory, HeapHeader header) {
+    FormattedHeap(Memory memory, HeapHeader header) {
         MetadataZone metadata = new MetadataZone(memory, header.metadataZone());
         this.memory = memory;
         this.header = header;

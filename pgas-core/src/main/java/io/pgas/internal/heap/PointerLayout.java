@@ -17,7 +17,7 @@ public final class PointerLayout {
     public static final int MAX_RANKS = 1 << 10;
     static final int MIN_WIDTH = 5;
     static final int MAX_WIDTH = 35;
-    public static final long MAX_SEGMENT_BYTES = (1L << MAX_WIDTH) - 1;
+    static final long MAX_SEGMENT_BYTES = (1L << MAX_WIDTH) - 1;
     static final int GENERATIONS = 1 << 12;
 
     private static final int RANK_SHIFT = 54;
@@ -71,7 +71,7 @@ public final class PointerLayout {
         return (pointer & SLOT_AND_OFFSET) >>> width(pointer);
     }
 
-    public static long offset(long pointer) {
+    static long offset(long pointer) {
         return pointer & ((1L << width(pointer)) - 1);
     }
 

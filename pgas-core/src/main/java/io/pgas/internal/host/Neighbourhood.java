@@ -48,10 +48,6 @@ public final class Neighbourhood implements AutoCloseable {
     }
 
     /** Returns the number of ranks, or 0 while it is unknown. */
-    public synchronized int size() {
-        return size;
-    }
-
     /** Takes the size that the network gave, unless the directory was first, and returns the one that holds. */
     public synchronized int learnSize(int heard) {
         if (size == 0) {

@@ -55,7 +55,7 @@ public final class Bells {
     }
 
     /** Blocks the carrier thread until the bell rings or {@code nanos} pass. Ignores interrupts and may return early. */
-    public void sleep(int bell, int ticket, long nanos) {
+    void sleep(int bell, int ticket, long nanos) {
         memory.sleepWhile(address(bell), ticket, nanos);
     }
 

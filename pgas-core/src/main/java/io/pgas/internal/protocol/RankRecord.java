@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RankRecord(
         String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service, int epoch) {
-    public static final int PROTOCOL_VERSION = 1;
+    private static final int PROTOCOL_VERSION = 1;
     static final int MAX_ENCODED_BYTES = 488;
 
     /** A record of another protocol version, of which only the address can be read. */

@@ -10,7 +10,7 @@ public final class Vigil implements AutoCloseable {
     private long lookedAround = start;
     private boolean interrupted;
 
-    public long elapsedNanos() {
+    long elapsedNanos() {
         return System.nanoTime() - start;
     }
 

@@ -14,7 +14,7 @@ public final class Batches {
     public static final int MAX_ELEMENTS = 1024;
 
     /** A batch closes with the element that takes it to this size. */
-    public static final int FULL_BYTES = 256 << 10;
+    static final int FULL_BYTES = 256 << 10;
 
     private Batches() {}
 

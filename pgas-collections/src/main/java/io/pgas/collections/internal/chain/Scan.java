@@ -84,7 +84,7 @@ public final class Scan {
         return new Scan(Goal.COUNT, limit, NOTHING, Place.START, 0);
     }
 
-    public static Scan find(byte[] element) {
+    static Scan find(byte[] element) {
         return new Scan(Goal.FIND, 1, element, Place.START, 0);
     }
 
@@ -93,11 +93,11 @@ public final class Scan {
     }
 
     /** Removes the element of that order, which comes after {@code anchor}, if it is still there. */
-    public static Scan removeAt(Place anchor, long order) {
+    static Scan removeAt(Place anchor, long order) {
         return new Scan(Goal.REMOVE_ORDER, 1, NOTHING, anchor, order - 1);
     }
 
-    public static Scan removeAll() {
+    static Scan removeAll() {
         return new Scan(Goal.REMOVE_ALL, Long.MAX_VALUE, NOTHING, Place.START, 0);
     }
 

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Structure {
     /** The longest name, in chars. */
-    public static final int MAX_NAME_LENGTH = 255;
+    private static final int MAX_NAME_LENGTH = 255;
 
     private static final System.Logger LOG = System.getLogger(Structure.class.getName());
 

@@ -56,7 +56,7 @@ public final class WorkHandle {
     }
 
     /** Returns a rank's partition by the route that leads to it now. */
-    public Jobs partition(int rank) {
+    private Jobs partition(int rank) {
         return bind(rank).jobs();
     }
 

@@ -8,6 +8,7 @@ import io.pgas.InvalidPointerException;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.stress.property.Filled;
+import io.pgas.stress.property.Move;
 import io.pgas.stress.property.MustFail;
 import io.pgas.stress.property.ScratchHeap;
 import io.pgas.stress.property.Sizes;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -40,17 +40,15 @@ class SegmentAllocatorPropertyTest {
         END_ACCESS
     }
 
-    record Move(Action action, int bytes, int which) {}
-
     @Property(seed = "1")
-    void segmentsAreZeroedDisjointKeptUnderAnAccessAndAllGivenBack(@ForAll("moves") List<Move> moves) {
+    void segmentsAreZeroedDisjointKeptUnderAnAccessAndAllGivenBack(@ForAll("moves") List<Move<Action>> moves) {
         Statistics.label("ran out of memory").collect(play(moves, true));
         Statistics.label("ran out of memory").coverage(seen -> seen.check(true).count(count -> count > 0));
     }
 
     @Property(seed = "1", shrinking = ShrinkingMode.OFF)
     @PerProperty(MustFail.class)
-    void anAccessWithoutAGuardIsCaught(@ForAll("moves") List<Move> moves) {
+    void anAccessWithoutAGuardIsCaught(@ForAll("moves") List<Move<Action>> moves) {
         play(moves, false);
     }
 
@@ -78,20 +76,13 @@ class SegmentAllocatorPropertyTest {
     }
 
     @Provide
-    Arbitrary<List<Move>> moves() {
+    Arbitrary<List<Move<Action>>> moves() {
         Arbitrary<Action> actions = Arbitraries.of(Action.class);
-        return Combinators.combine(
-                        Arbitraries.oneOf(actions, actions, Arbitraries.just(Action.ATTACH)),
-                        sizes(),
-                        Arbitraries.integers().between(0, 99))
-                .as((action, bytes, which) -> new Move(action, bytes.intValue(), which))
-                .list()
-                .ofMinSize(40)
-                .ofMaxSize(250);
+        return Move.games(Arbitraries.oneOf(actions, actions, Arbitraries.just(Action.ATTACH)), sizes(), 0, 250);
     }
 
     /** Tells whether the heap filled up. */
-    private static boolean play(List<Move> moves, boolean guarded) {
+    private static boolean play(List<Move<Action>> moves, boolean guarded) {
         try (HeapFile file = ScratchHeap.create(0, 1, false, LIMIT)) {
             Model model = new Model(file.heap(), guarded);
             moves.forEach(model::apply);
@@ -122,15 +113,15 @@ class SegmentAllocatorPropertyTest {
             this.guarded = guarded;
         }
 
-        void apply(Move move) {
-            if (move.action == Action.ATTACH) {
-                attach(move.bytes);
-            } else if (move.action == Action.END_ACCESS && !accesses.isEmpty()) {
-                end(accesses.remove(move.which % accesses.size()));
-            } else if (move.action == Action.DETACH && !live.isEmpty()) {
-                detach(live.remove(move.which % live.size()));
-            } else if (move.action == Action.BEGIN_ACCESS && !live.isEmpty()) {
-                begin(live.get(move.which % live.size()));
+        void apply(Move<Action> move) {
+            if (move.action() == Action.ATTACH) {
+                attach(move.bytes());
+            } else if (move.action() == Action.END_ACCESS && !accesses.isEmpty()) {
+                end(accesses.remove(move.which() % accesses.size()));
+            } else if (move.action() == Action.DETACH && !live.isEmpty()) {
+                detach(live.remove(move.which() % live.size()));
+            } else if (move.action() == Action.BEGIN_ACCESS && !live.isEmpty()) {
+                begin(live.get(move.which() % live.size()));
             }
         }
 

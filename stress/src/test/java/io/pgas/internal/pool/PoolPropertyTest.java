@@ -9,6 +9,7 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.memory.Memory;
 import io.pgas.stress.property.Filled;
+import io.pgas.stress.property.Move;
 import io.pgas.stress.property.MustFail;
 import io.pgas.stress.property.ScratchHeap;
 import io.pgas.stress.property.Sizes;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
-import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -43,10 +43,9 @@ class PoolPropertyTest {
         DESTROY
     }
 
-    record Move(Action action, int bytes, int which) {}
-
     @Property(seed = "1")
-    void blocksAreDisjointKeptUnderAHazardAndAllGivenBack(@ForAll("moves") List<Move> moves, @ForAll boolean tiny) {
+    void blocksAreDisjointKeptUnderAHazardAndAllGivenBack(
+            @ForAll("moves") List<Move<Action>> moves, @ForAll boolean tiny) {
         boolean filledUp = play(moves, tiny ? PoolGeometry.TINY : PoolGeometry.STANDARD, true);
         Statistics.label("ran out of memory").collect(filledUp);
         Statistics.label("ran out of memory").coverage(seen -> seen.check(true).count(count -> count > 0));
@@ -54,7 +53,7 @@ class PoolPropertyTest {
 
     @Property(seed = "1", shrinking = ShrinkingMode.OFF)
     @PerProperty(MustFail.class)
-    void aFreeWithoutAHazardScanIsCaught(@ForAll("moves") List<Move> moves) {
+    void aFreeWithoutAHazardScanIsCaught(@ForAll("moves") List<Move<Action>> moves) {
         play(moves, PoolGeometry.STANDARD, false);
     }
 
@@ -73,20 +72,14 @@ class PoolPropertyTest {
     }
 
     @Provide
-    Arbitrary<List<Move>> moves() {
+    Arbitrary<List<Move<Action>>> moves() {
         Arbitrary<Action> common = Arbitraries.of(Action.ALLOCATE, Action.ALLOCATE, Action.RETIRE, Action.BEGIN_READ);
-        return Combinators.combine(
-                        Arbitraries.oneOf(common, common, common, common, Arbitraries.of(Action.class)),
-                        Arbitraries.oneOf(Sizes.upToBits(6), Sizes.upToBits(18)),
-                        Arbitraries.integers().between(0, 99))
-                .as((action, bytes, which) -> new Move(action, Math.max(1, bytes.intValue()), which))
-                .list()
-                .ofMinSize(40)
-                .ofMaxSize(400);
+        Arbitrary<Action> actions = Arbitraries.oneOf(common, common, common, common, Arbitraries.of(Action.class));
+        return Move.games(actions, Arbitraries.oneOf(Sizes.upToBits(6), Sizes.upToBits(18)), 1, 400);
     }
 
     /** Tells whether the heap filled up. */
-    private static boolean play(List<Move> moves, PoolGeometry geometry, boolean scanning) {
+    private static boolean play(List<Move<Action>> moves, PoolGeometry geometry, boolean scanning) {
         try (HeapFile file = ScratchHeap.create(0, 1, false, LIMIT)) {
             Model model = new Model(file.heap(), geometry, scanning);
             moves.forEach(model::apply);
@@ -126,19 +119,19 @@ class PoolPropertyTest {
             guards.forEach(Guard::close);
         }
 
-        void apply(Move move) {
-            if (move.action == Action.ALLOCATE) {
-                allocate(open.get(move.which % open.size()), move.bytes);
-            } else if (move.action == Action.RETIRE && !blocks.isEmpty()) {
-                retire(blocks.remove(move.which % blocks.size()));
-            } else if (move.action == Action.BEGIN_READ && !blocks.isEmpty() && readers.size() < MOST_READERS) {
-                beginRead(blocks.get(move.which % blocks.size()), move.bytes % Guard.HAZARDS);
-            } else if (move.action == Action.END_READ && !readers.isEmpty()) {
-                endRead(readers.remove(move.which % readers.size()));
-            } else if (move.action == Action.TIDY) {
+        void apply(Move<Action> move) {
+            if (move.action() == Action.ALLOCATE) {
+                allocate(open.get(move.which() % open.size()), move.bytes());
+            } else if (move.action() == Action.RETIRE && !blocks.isEmpty()) {
+                retire(blocks.remove(move.which() % blocks.size()));
+            } else if (move.action() == Action.BEGIN_READ && !blocks.isEmpty() && readers.size() < MOST_READERS) {
+                beginRead(blocks.get(move.which() % blocks.size()), move.bytes() % Guard.HAZARDS);
+            } else if (move.action() == Action.END_READ && !readers.isEmpty()) {
+                endRead(readers.remove(move.which() % readers.size()));
+            } else if (move.action() == Action.TIDY) {
                 pools.tidy();
-            } else if (move.action == Action.DESTROY && open.size() > 1) {
-                destroy(open.remove(move.which % open.size()));
+            } else if (move.action() == Action.DESTROY && open.size() > 1) {
+                destroy(open.remove(move.which() % open.size()));
             }
         }
 

@@ -3,14 +3,14 @@ package io.pgas.stress.fuzz;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.config.HostAndPort;
-import io.pgas.internal.transport.Transport;
+import io.pgas.stress.SocketlessTransport;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.function.BiConsumer;
 
 /** A transport without a network: it receives what is put in its queue, and hands what it sends to a callback. */
-final class Mailbox implements Transport {
+final class Mailbox extends SocketlessTransport {
     private static final int MAX_FRAME_BYTES = 1024;
 
     final Queue<byte[]> arrived = new ArrayDeque<>();
@@ -62,28 +62,4 @@ final class Mailbox implements Transport {
         }
         return frames;
     }
-
-    @Override
-    public int port() {
-        return 1;
-    }
-
-    @Override
-    public int transmit() {
-        return 0;
-    }
-
-    @Override
-    public int maintain() {
-        return 0;
-    }
-
-    @Override
-    public void sleep(long nanos) {}
-
-    @Override
-    public void wake() {}
-
-    @Override
-    public void close() {}
 }

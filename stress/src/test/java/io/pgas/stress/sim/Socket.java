@@ -2,13 +2,13 @@ package io.pgas.stress.sim;
 
 import static io.pgas.stress.sim.Timeline.MILLISECOND;
 
-import io.pgas.internal.transport.Transport;
+import io.pgas.stress.SocketlessTransport;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
 
 /** A process's transport. As with Aeron, a link takes a while to connect and may then be full at any moment. */
-final class Socket implements Transport {
+final class Socket extends SocketlessTransport {
     /** What the kernel keeps for a process that does not read. */
     private static final int MOST_QUEUED_FRAMES = 512;
 
@@ -52,30 +52,6 @@ final class Socket implements Transport {
     public Link open(String address) {
         return new SimulatedLink(address);
     }
-
-    @Override
-    public int port() {
-        return 1;
-    }
-
-    @Override
-    public int transmit() {
-        return 0;
-    }
-
-    @Override
-    public int maintain() {
-        return 0;
-    }
-
-    @Override
-    public void sleep(long nanos) {}
-
-    @Override
-    public void wake() {}
-
-    @Override
-    public void close() {}
 
     private final class SimulatedLink implements Link {
         private final String address;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.transport.Transport;
+import io.pgas.stress.SocketlessTransport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -197,7 +198,7 @@ class SecureTransportTest {
         return new String(frame, Seal.HEADER_BYTES, frame.length - Seal.HEADER_BYTES, ISO_8859_1);
     }
 
-    private final class Node implements Transport {
+    private final class Node extends SocketlessTransport {
         final Queue<byte[]> inbox = new ArrayDeque<>();
         final List<byte[]> seen = new ArrayList<>();
         final List<String> delivered = new ArrayList<>();
@@ -259,29 +260,5 @@ class SecureTransportTest {
             }
             return 0;
         }
-
-        @Override
-        public int port() {
-            return 1;
-        }
-
-        @Override
-        public int transmit() {
-            return 0;
-        }
-
-        @Override
-        public int maintain() {
-            return 0;
-        }
-
-        @Override
-        public void sleep(long nanos) {}
-
-        @Override
-        public void wake() {}
-
-        @Override
-        public void close() {}
     }
 }

@@ -1,0 +1,5 @@
+/**
+ * The contract between whoever works on a rank's heap and whatever leads there: routes, the services that an owner
+ * runs, and how a call or a wait ends.
+ */
+package io.pgas.internal.route;

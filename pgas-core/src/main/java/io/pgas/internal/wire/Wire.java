@@ -21,6 +21,11 @@ public final class Wire {
         return wrap(new byte[bytes], 0, bytes);
     }
 
+    /** Returns a message of one number, ready to be read. */
+    public static ByteBuffer ofLong(long value) {
+        return allocate(Long.BYTES).putLong(0, value);
+    }
+
     public static ByteBuffer wrap(byte[] bytes) {
         return wrap(bytes, 0, bytes.length);
     }

@@ -122,13 +122,13 @@ final class MapService implements Service {
                         operand(request),
                         operand(request),
                         operand(request)));
-            case COUNT -> longReply(partition.count());
+            case COUNT -> Wire.ofLong(partition.count());
             case PAGE ->
                 pageReply(partition.page(
                         Wire.getLong(request),
                         Math.clamp(Wire.getInt(request), 1, MOST_PAGE_ITEMS),
                         Wire.getInt(request) != 0));
-            case CLEAR -> longReply(partition.clearPage(Wire.getLong(request), MOST_PAGE_ITEMS));
+            case CLEAR -> Wire.ofLong(partition.clearPage(Wire.getLong(request), MOST_PAGE_ITEMS));
         };
     }
 
@@ -187,10 +187,6 @@ final class MapService implements Service {
             return Wire.allocate(1 + result.length).put(ESCAPE).put(result).flip();
         }
         return Wire.wrap(result == null ? Partition.NOTHING : result);
-    }
-
-    private static ByteBuffer longReply(long value) {
-        return Wire.allocate(Long.BYTES).putLong(value).flip();
     }
 
     private static ByteBuffer pageReply(Page page) {

@@ -71,7 +71,7 @@ public final class QueueService implements ServiceProvider {
                 byte[] first = queue.peek();
                 yield reply(first == null ? List.of() : List.of(first));
             }
-            case SIZE -> Wire.allocate(Long.BYTES).putLong(0, queue.size());
+            case SIZE -> Wire.ofLong(queue.size());
             case ARM -> reply(queue.arm(Wire.getConstant(request, Condition.values())));
             case SCAN -> {
                 Scan scan = Scan.fromRequest(request);

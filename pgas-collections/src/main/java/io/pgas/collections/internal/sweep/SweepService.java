@@ -111,7 +111,7 @@ public final class SweepService implements ServiceProvider {
             }
             return latest.state() == Future.State.SUCCESS
                     ? reply(ticket, latest.resultNow())
-                    : Wire.allocate(Long.BYTES).putLong(ticket).flip();
+                    : Wire.ofLong(ticket);
         }
     }
 }

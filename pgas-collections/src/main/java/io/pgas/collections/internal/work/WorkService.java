@@ -73,9 +73,9 @@ public final class WorkService implements ServiceProvider {
             case CHANGE -> {
                 Grant grant = new Grant(
                         rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
-                yield reply(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
+                yield Wire.ofLong(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
             }
-            case SIZE -> reply(jobs.size());
+            case SIZE -> Wire.ofLong(jobs.size());
             case ARM -> {
                 Outlook outlook = jobs.arm();
                 yield Wire.allocate(2 * Integer.BYTES + Long.BYTES)
@@ -91,10 +91,6 @@ public final class WorkService implements ServiceProvider {
         long millis = Wire.getLong(request);
         Wire.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
         return millis;
-    }
-
-    private static ByteBuffer reply(long value) {
-        return Wire.allocate(Long.BYTES).putLong(0, value);
     }
 
     private static ByteBuffer reply(@Nullable Grant grant) {

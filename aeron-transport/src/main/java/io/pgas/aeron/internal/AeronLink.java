@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class AeronLink implements Transport.Link {
     private static final long RETRY_DELAY = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private final Endpoint endpoint;
+    private final UdpEndpoint endpoint;
     private final HostLookup lookup;
     private final Outbox outbox;
     private final int termLength;
@@ -32,7 +32,7 @@ final class AeronLink implements Transport.Link {
     private boolean silent;
     private boolean closed;
 
-    AeronLink(Endpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing) {
+    AeronLink(UdpEndpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing) {
         this.endpoint = endpoint;
         this.lookup = lookup;
         this.outbox = outbox;

@@ -60,7 +60,7 @@ final class AeronTransport implements Transport {
     }
 
     static Transport start(Settings settings, Resolver resolver) {
-        Endpoint endpoint = new Endpoint(settings.host(), settings.port());
+        UdpEndpoint endpoint = new UdpEndpoint(settings.host(), settings.port());
         InetAddress address = resolveOwn(endpoint, resolver);
         Path directory = settings.directory();
         Sleeper sleeper = null;
@@ -94,7 +94,7 @@ final class AeronTransport implements Transport {
 
     @Override
     public Link open(String address) {
-        Endpoint endpoint = Endpoint.parse(address);
+        UdpEndpoint endpoint = UdpEndpoint.parse(address);
         AeronLink link = new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing);
         links.add(link);
         sleeper.dueBy(System.nanoTime());
@@ -200,7 +200,7 @@ final class AeronTransport implements Transport {
         return steps;
     }
 
-    private void listen(Endpoint endpoint, InetAddress address) {
+    private void listen(UdpEndpoint endpoint, InetAddress address) {
         Aeron client = driver.client();
         try {
             long registration = client.asyncAddSubscription(
@@ -214,7 +214,7 @@ final class AeronTransport implements Transport {
         }
     }
 
-    private static InetAddress resolveOwn(Endpoint endpoint, Resolver resolver) {
+    private static InetAddress resolveOwn(UdpEndpoint endpoint, Resolver resolver) {
         try {
             InetAddress literal = endpoint.literal();
             InetAddress address = literal == null ? resolver.resolve(endpoint.host()) : literal;
@@ -238,7 +238,7 @@ final class AeronTransport implements Transport {
         }
     }
 
-    private static PgasException cannotListen(Endpoint endpoint, String reason, @Nullable Throwable cause) {
+    private static PgasException cannotListen(UdpEndpoint endpoint, String reason, @Nullable Throwable cause) {
         return new PgasException("cannot listen on UDP " + endpoint + ": " + reason, cause);
     }
 

@@ -18,7 +18,7 @@ final class HostLookup {
     private volatile @Nullable InetAddress address;
     private volatile String trouble;
 
-    HostLookup(Endpoint endpoint, Resolver resolver, Sleeper sleeper) {
+    HostLookup(UdpEndpoint endpoint, Resolver resolver, Sleeper sleeper) {
         this.resolver = resolver;
         this.sleeper = sleeper;
         host = endpoint.host();

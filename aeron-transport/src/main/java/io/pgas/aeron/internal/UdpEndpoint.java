@@ -6,19 +6,19 @@ import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A host and port as the user wrote them. Only a resolved address ever goes into an Aeron URI, never that text. */
-record Endpoint(String host, int port) {
+record UdpEndpoint(String host, int port) {
     private static final int MAX_PORT = 65_535;
 
-    Endpoint {
+    UdpEndpoint {
         if (host.isEmpty() || port < 0 || port > MAX_PORT) {
             throw malformed(host + ":" + port);
         }
     }
 
-    static Endpoint parse(String address) {
+    static UdpEndpoint parse(String address) {
         int colon = address.lastIndexOf(':');
         try {
-            return new Endpoint(
+            return new UdpEndpoint(
                     address.substring(0, Math.max(0, colon)), Integer.parseInt(address.substring(colon + 1)));
         } catch (NumberFormatException _) {
             throw malformed(address);

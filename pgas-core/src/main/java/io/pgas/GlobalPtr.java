@@ -3,10 +3,13 @@ package io.pgas;
 import io.pgas.internal.heap.PointerLayout;
 
 /**
- * The address of a byte in a segment of any rank. It is one word, so it can be stored in global memory and swapped by a CAS, and
- * it means the same on every rank. Any bits make a pointer; they are checked when it is used.
+ * The address of a byte in a segment of any rank. It is one word, so it can be stored in global memory and swapped by a
+ * CAS, and it means the same on every rank. Any bits make a pointer; they are checked when it is used. The methods here
+ * only compute: they read no memory and involve no rank. A pointer is good in its own cluster, for as long as its
+ * segment is attached.
  *
- * @param bits the word itself; zero is null, and the low three bits of an 8-aligned pointer are free for marks
+ * @param bits the word itself; zero is null, and the low three bits of an 8-aligned pointer are free for marks. The
+ *     meaning of the others is not specified.
  */
 public record GlobalPtr(long bits) {
     /** The pointer to nothing, which zeroed memory holds. */
@@ -20,8 +23,8 @@ public record GlobalPtr(long bits) {
     }
 
     /**
-     * Returns the pointer {@code bytes} further on, or back if negative. The result never names another segment: if it lies
-     * outside this one, every access through it is refused.
+     * Returns the pointer {@code bytes} further on, or back if negative. The result never names another segment: if it
+     * lies outside this one, every access through it is refused.
      */
     public GlobalPtr plus(long bytes) {
         return new GlobalPtr(PointerLayout.plus(bits, bytes));
@@ -54,6 +57,7 @@ public record GlobalPtr(long bits) {
         return withMark(0);
     }
 
+    /** Describes where this points, for people. */
     @Override
     public String toString() {
         return PointerLayout.describe(bits);

@@ -10,10 +10,17 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
 /**
- * All the ranks of a cluster in this JVM, for tests. The heaps and routes are the real ones: ranks map each other's files, or
- * talk over Aeron on loopback. Thread-safe.
+ * All the ranks of a cluster in this JVM, for tests. The heaps and routes are the real ones: ranks map each other's
+ * files, or talk over Aeron on loopback. Thread-safe.
  */
 public final class LocalCluster implements AutoCloseable {
+    /** What each rank does in {@link #run}. */
+    @FunctionalInterface
+    public interface Program {
+        /** Does one rank's work, at the same time as the other ranks do theirs. */
+        void run(Pgas pgas) throws Exception;
+    }
+
     private final List<Pgas> ranks;
 
     private LocalCluster(List<Pgas> ranks) {
@@ -21,9 +28,10 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /**
-     * Starts ranks that reach each other by {@code route}.
+     * Starts the ranks of a job that reach each other by {@code route}. The environment's settings play no part.
      *
-     * @throws IllegalArgumentException if {@code route} is {@link RouteKind#OWN} and there is more than one rank
+     * @throws IllegalArgumentException if {@code size} is below 1, or above 1 with {@link RouteKind#OWN}
+     * @throws PgasException with no rank left running, if one cannot join
      */
     public static LocalCluster start(int size, RouteKind route) {
         if (route == RouteKind.OWN && size > 1) {
@@ -35,7 +43,13 @@ public final class LocalCluster implements AutoCloseable {
                         route == RouteKind.AERON ? PgasConfig.Transport.AERON : PgasConfig.Transport.SHM));
     }
 
-    /** Starts ranks whose settings {@code configure} has adjusted. It finds the name, the size and the rank already set. */
+    /**
+     * Starts ranks whose settings {@code configure} has adjusted. It is called for each rank in order, on this thread,
+     * and finds the name, the size and the rank already set.
+     *
+     * @throws IllegalArgumentException if {@code size} is below 1
+     * @throws PgasException with no rank left running, if a setting is bad or a rank cannot join
+     */
     public static LocalCluster start(int size, Consumer<PgasConfig.Builder> configure) {
         if (size < 1) {
             throw new IllegalArgumentException("a cluster has at least one rank, not " + size);
@@ -64,22 +78,30 @@ public final class LocalCluster implements AutoCloseable {
         return ranks.size();
     }
 
-    /** Returns one of the ranks. */
+    /**
+     * Returns one of the ranks. In a job, closing it waits for the others, so leave that to {@link #close}.
+     *
+     * @throws IllegalArgumentException if there is no such rank
+     */
     public Pgas rank(int rank) {
+        if (rank < 0 || rank >= size()) {
+            throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size() - 1));
+        }
         return ranks.get(rank);
     }
 
     /**
-     * Runs {@code program} on every rank at once, each on its own thread, and waits for all of them. If one throws, the whole
-     * cluster is stopped so that the others do not wait for it, and that first failure is thrown here.
+     * Runs {@code program} on every rank at once, each on its own thread, and waits for all of them. If one throws, the
+     * whole cluster is stopped so that the others do not wait for it, and that first failure is thrown here; a checked
+     * one is the cause of a {@link PgasException}. The wait has no timeout, and does not heed interrupts.
      */
-    public void run(Consumer<Pgas> program) {
+    public void run(Program program) {
         Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
         List<CompletableFuture<?>> runs = new ArrayList<>();
         for (Pgas rank : ranks) {
             Runnable run = () -> {
                 try {
-                    program.accept(rank);
+                    program.run(rank);
                 } catch (Throwable failure) {
                     failures.add(failure);
                     ranks.forEach(each -> ((RunningRank) each).halt());
@@ -96,7 +118,10 @@ public final class LocalCluster implements AutoCloseable {
         }
     }
 
-    /** Closes every rank and removes the cluster's files. */
+    /**
+     * Closes every rank and waits for that. A job's files go, and a service's stay. Throws what {@link Pgas#close}
+     * does; closing again does nothing.
+     */
     @Override
     public void close() {
         run(Pgas::close);

@@ -1,6 +1,6 @@
 package io.pgas;
 
-/** A change in whether a rank runs, as one process sees it. See {@link Pgas#addMembershipListener}. */
+/** A change in whether a rank runs, as one process sees it. Immutable. See {@link Pgas#addMembershipListener}. */
 public final class MembershipEvent {
     private final int rank;
     private final boolean up;
@@ -20,7 +20,10 @@ public final class MembershipEvent {
         return rank;
     }
 
-    /** Tells whether the rank is running and in touch. A service's rank that is down can still be used by those who map it. */
+    /**
+     * Tells whether the rank is running and in touch. A service's rank that is down can still be used by those who map
+     * it.
+     */
     public boolean isUp() {
         return up;
     }
@@ -35,6 +38,7 @@ public final class MembershipEvent {
         return reason;
     }
 
+    /** Describes the event in a sentence, for people. */
     @Override
     public String toString() {
         return "rank " + rank + (up ? " is up (incarnation " + incarnation + ")" : " " + reason);

@@ -1,6 +1,9 @@
 package io.pgas;
 
-/** A heap could not grow. Nothing was changed, and the data that it holds stays usable. */
+/**
+ * A heap could not grow. The step that needed the room changed nothing, and the data that the heap holds stays usable.
+ * A bulk operation on a collection may have done its other steps.
+ */
 public final class OutOfGlobalMemoryException extends PgasException {
     private static final long serialVersionUID = 1;
 

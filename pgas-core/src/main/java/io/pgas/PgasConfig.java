@@ -10,9 +10,12 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** The settings of one rank. Immutable. Each has an environment variable, by which error messages name it. */
+/**
+ * The settings of one rank or client, for {@link Pgas#join(PgasConfig)}. Immutable. Each has an environment variable,
+ * by which error messages name it.
+ */
 public final class PgasConfig {
-    /** How ranks reach each other. */
+    /** How ranks reach each other. Later releases may add constants. */
     public enum Transport {
         /** Map the peers that share this rank's directory, and use Aeron for the rest. */
         AUTO,
@@ -22,7 +25,7 @@ public final class PgasConfig {
         AERON
     }
 
-    /** How long a cluster's data lives. */
+    /** How long a cluster's data lives. Later releases may add constants. */
     public enum Mode {
         /** The ranks run once, together, and their heaps go when the last has closed. */
         JOB,
@@ -41,35 +44,31 @@ public final class PgasConfig {
         return new Builder();
     }
 
-    /**
-     * Reads the settings from the environment. Where it has no {@code PGAS_RANK}, {@code PGAS_SIZE} or
-     * {@code PGAS_CLUSTER}, they come from Open MPI's or MPICH's mpirun, Slurm's srun or a Kubernetes StatefulSet.
-     *
-     * @throws PgasException if a value is bad or a {@code PGAS_} variable is unknown
-     */
-    public static PgasConfig fromEnvironment() {
-        return builder().environment().build();
-    }
-
     Settings settings() {
         return settings;
     }
 
+    /** Describes the settings, for people. It names the file with the secret, and never shows the secret. */
     @Override
     public String toString() {
         return settings.toString();
     }
 
-    /** Collects settings; a later call overrides an earlier one. Not thread-safe. */
+    /**
+     * Collects settings; a later call overrides an earlier one. Values are checked by {@link #build}, not as they are
+     * set. Not thread-safe.
+     */
     public static final class Builder {
         private final Map<Setting, String> values = new EnumMap<>(Setting.class);
 
         private Builder() {}
 
         /**
-         * Takes over the settings that the environment has.
+         * Takes over the settings that the environment has now, and beneath them those in the file that
+         * {@code PGAS_CONFIG_FILE} names. Where neither gives the rank, the size or the cluster's name, they come from
+         * Open MPI's or MPICH's mpirun, Slurm's srun or a Kubernetes StatefulSet.
          *
-         * @throws PgasException if a {@code PGAS_} variable is unknown
+         * @throws PgasException if a {@code PGAS_} variable is unknown, or as {@link #configFile} does
          */
         public Builder environment() {
             values.putAll(Setting.fromEnvironment(System.getenv()));
@@ -77,17 +76,19 @@ public final class PgasConfig {
         }
 
         /**
-         * Takes over the settings in a properties file, whose keys are like {@code pgas.heap-limit}. {@code PGAS_CONFIG_FILE}
-         * names such a file for {@link #environment}.
+         * Reads a properties file in UTF-8 now, and takes over its settings ({@code PGAS_CONFIG_FILE}). Its keys are
+         * like {@code pgas.heap-limit}.
          *
          * @throws PgasException if the file cannot be read, or a key is unknown or repeated
          */
-        public Builder properties(Path file) {
+        public Builder configFile(Path file) {
             values.putAll(SettingsFile.read(file));
             return this;
         }
 
-        /** Sets whether {@link Pgas#metrics} are published through JMX ({@code PGAS_JMX}); by default only in a service. */
+        /**
+         * Sets whether {@link Pgas#metrics} are published through JMX ({@code PGAS_JMX}); by default only in a service.
+         */
         public Builder jmx(boolean publish) {
             return set(Setting.JMX, publish);
         }
@@ -97,12 +98,12 @@ public final class PgasConfig {
             return set(Setting.CLUSTER, name);
         }
 
-        /** Sets this rank's number ({@code PGAS_RANK}). */
+        /** Sets this rank's number ({@code PGAS_RANK}), from 0. It needs a {@link #size}. */
         public Builder rank(int rank) {
             return set(Setting.RANK, rank);
         }
 
-        /** Sets how long the data lives ({@code PGAS_MODE}); by default {@link Mode#JOB}. */
+        /** Sets how long the data lives ({@code PGAS_MODE}); by default {@link Mode#JOB}, except for a client. */
         public Builder mode(Mode mode) {
             return set(Setting.MODE, mode);
         }
@@ -113,14 +114,14 @@ public final class PgasConfig {
         }
 
         /**
-         * Lets a rank of a service go on without a heap that it has lost ({@code PGAS_ACCEPT_LOSS}). The value is in the error
-         * that reports the loss, and accepts no other.
+         * Lets a rank of a service go on without a heap that it has lost ({@code PGAS_ACCEPT_LOSS}). The value is in
+         * the error that reports the loss, and accepts no other.
          */
         public Builder acceptLoss(String loss) {
             return set(Setting.ACCEPT_LOSS, loss);
         }
 
-        /** Sets the number of ranks ({@code PGAS_SIZE}), at most 1,024. */
+        /** Sets the number of ranks ({@code PGAS_SIZE}), at most 1,024. More than one needs a {@link #rank}. */
         public Builder size(int size) {
             return set(Setting.SIZE, size);
         }
@@ -145,12 +146,17 @@ public final class PgasConfig {
             return set(Setting.SEEDS, String.join(",", seeds));
         }
 
-        /** Sets the {@code host} or {@code host:port} to listen on ({@code PGAS_BIND}); by default loopback. */
+        /**
+         * Sets the {@code host} or {@code host:port} to listen on ({@code PGAS_BIND}). By default rank i listens at the
+         * i-th seed, a client on the address that leads to the seeds, and any other on loopback.
+         */
         public Builder bind(String address) {
             return set(Setting.BIND, address);
         }
 
-        /** Sets the {@code host} or {@code host:port} that peers send to, if not the bound one ({@code PGAS_ADVERTISE}). */
+        /**
+         * Sets the {@code host} or {@code host:port} that peers send to, if not the bound one ({@code PGAS_ADVERTISE}).
+         */
         public Builder advertise(String address) {
             return set(Setting.ADVERTISE, address);
         }
@@ -165,23 +171,32 @@ public final class PgasConfig {
             return set(Setting.ALLOW_INSECURE, allow);
         }
 
-        /** Sets how long to wait for a peer to appear or to answer ({@code PGAS_TIMEOUT}); by default a minute. */
+        /**
+         * Sets how long to wait for a peer to appear or to answer ({@code PGAS_TIMEOUT}): 100 ms to 24 h, by default a
+         * minute.
+         */
         public Builder timeout(Duration timeout) {
             return set(Setting.TIMEOUT, timeout.toMillis() + "ms");
         }
 
-        /** Sets the most memory that this rank's heap may hold ({@code PGAS_HEAP_LIMIT}); by default 64 GiB. */
+        /**
+         * Sets the most memory that this rank's heap may hold ({@code PGAS_HEAP_LIMIT}): 1 MiB to 1 TiB, by default 64
+         * GiB, and less above 256 ranks.
+         */
         public Builder heapLimit(long bytes) {
             return set(Setting.HEAP_LIMIT, bytes);
         }
 
-        /** Sets the longest UDP payload to send ({@code PGAS_MTU}); by default 1,408 bytes, and more on loopback. */
+        /**
+         * Sets the longest UDP payload to send ({@code PGAS_MTU}): a multiple of 32 from 1,216 to 65,504, by default
+         * 1,408, and more on loopback.
+         */
         public Builder mtu(int bytes) {
             return set(Setting.MTU, bytes);
         }
 
         /**
-         * Checks the settings.
+         * Checks the settings. Files and addresses are not tried until joining. The builder can be used again.
          *
          * @throws PgasException naming the setting that is wrong, and what it takes
          */

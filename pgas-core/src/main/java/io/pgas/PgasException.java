@@ -2,8 +2,13 @@ package io.pgas;
 
 import org.jspecify.annotations.Nullable;
 
-/** The root of this library's own exceptions. Its message names the cause and, where there is one, the remedy. */
-public class PgasException extends RuntimeException {
+/**
+ * The root of this library's own exceptions. Its message names the cause and, where there is one, the remedy. It is
+ * itself thrown for bad settings, an unusable system and collective calls that differ. Later releases may add
+ * subclasses.
+ */
+public sealed class PgasException extends RuntimeException
+        permits InvalidPointerException, OutOfGlobalMemoryException, RankUnavailableException {
     private static final long serialVersionUID = 1;
 
     /** Creates an exception without a cause. */

@@ -3,11 +3,12 @@ package io.pgas;
 import io.pgas.internal.runtime.LiveMetrics;
 
 /**
- * Live counters of one rank or client, which JMX shows as {@code io.pgas:type=Pgas,cluster=...,rank=...,instance=...}. Counts
- * start at zero when it joins. Thread-safe; once it has closed, every method throws {@link IllegalStateException}.
+ * Live counters of one rank or client, which JMX shows as {@code io.pgas:type=Pgas,cluster=...,rank=...,instance=...}.
+ * Counts start at zero when it joins. Thread-safe; no method waits for another rank, and two of them need not show the
+ * same moment. Once the {@link Pgas} has closed, every method throws {@link IllegalStateException}.
  *
- * <p>Only what crosses the network is counted. Operations on the own heap or a mapped one are not, because counting would cost
- * as much as they do.
+ * <p>Only what crosses the network is counted. Operations on the own heap or a mapped one are not, because counting
+ * would cost as much as they do.
  */
 public sealed interface PgasMetrics permits LiveMetrics {
     /** Returns how many requests were sent over Aeron. A batch is one, and a long copy several. */

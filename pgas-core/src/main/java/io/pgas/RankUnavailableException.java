@@ -1,10 +1,13 @@
 package io.pgas;
 
-/** A call needed a rank that has died, has left, or did not answer by the deadline. */
+/**
+ * A call needed a rank that has died, has left, or did not answer by the deadline. In a job a lost rank stays lost; in
+ * a service the same handles work again once the rank is back.
+ */
 public final class RankUnavailableException extends PgasException {
     private static final long serialVersionUID = 1;
 
-    /** What became of the operation that failed. */
+    /** What became of the operation that failed. There will be no other constants. */
     public enum Outcome {
         /** It had no effect and never will, so it is safe to repeat. */
         NOT_APPLIED,
@@ -12,7 +15,10 @@ public final class RankUnavailableException extends PgasException {
         UNKNOWN
     }
 
+    /** The rank that is unavailable. */
     private final int rank;
+
+    /** What became of the operation. */
     private final Outcome outcome;
 
     /** Creates an exception whose message is "rank", the rank's number, and {@code reason}. */

@@ -1,8 +1,9 @@
 package io.pgas;
 
 /**
- * How an operand is combined with a value, in an accumulate, a signal or a reduction. Ints and longs are signed and wrap on
- * overflow; doubles follow Java's arithmetic, {@link Math#min(double, double)} and {@link Math#max(double, double)}.
+ * How an operand is combined with a value, in an accumulate, a signal or a reduction. Ints and longs are signed and
+ * wrap on overflow; doubles follow Java's arithmetic, {@link Math#min(double, double)} and {@link Math#max(double,
+ * double)}. Later releases may add constants.
  */
 public enum Reduction {
     // The order is part of the protocol between ranks.

@@ -1,6 +1,9 @@
 package io.pgas;
 
-/** How one rank reaches another's memory. Every operation means the same on each route. */
+/**
+ * How one rank reaches another's memory. Every operation means the same on each route. Later releases may add
+ * constants.
+ */
 public enum RouteKind {
     /** The caller's own heap. */
     OWN,

@@ -8,16 +8,17 @@ import io.pgas.internal.heap.AttachedSegment;
  * Thread-safe.
  */
 public sealed interface Segment extends AutoCloseable permits AttachedSegment {
-    /** Returns the pointer to the first byte, which is 8-aligned. */
+    /** Returns the pointer to the first byte, which is 8-aligned. It stays the same after closing. */
     GlobalPtr pointer();
 
     /** Returns the size that was asked for. */
     long byteSize();
 
     /**
-     * Detaches the segment, without waiting for anybody. An access that starts afterwards, on any rank, throws {@link
-     * InvalidPointerException}; one under way either does the same or finishes safely. No {@link PointerGuard} delays this.
-     * Closing again does nothing, nor does closing a segment that has been {@linkplain Pgas#retire retired}.
+     * Detaches the segment, without waiting for anybody. An access that starts afterwards, on any rank, throws
+     * {@link InvalidPointerException}; one under way either does the same or finishes safely. No {@link PointerGuard}
+     * delays this. Closing again does nothing, nor does closing a segment that has been {@linkplain Pgas#retire
+     * retired}.
      */
     @Override
     void close();

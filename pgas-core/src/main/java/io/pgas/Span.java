@@ -12,8 +12,9 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * A run of bytes, ints, longs or doubles in this process: the local side of a transfer or a collective. It is a view, and copies
- * nothing. {@code Span.of(row).slice(1, 10)} is ten elements of an array, starting at index 1.
+ * A run of bytes, ints, longs or doubles in this process: the local side of a transfer or a collective. It is a view,
+ * and copies nothing. {@code Span.of(row).slice(1, 10)} is ten elements of an array, starting at index 1. The view is
+ * immutable and may be shared; the elements are as thread-safe as the array or segment. No method blocks.
  */
 public final class Span {
     private static final Set<Class<?>> ELEMENT_TYPES = Set.of(byte.class, int.class, long.class, double.class);
@@ -46,16 +47,16 @@ public final class Span {
         return new Span(MemorySegment.ofArray(array), JAVA_DOUBLE);
     }
 
-    /** Views a segment as bytes. */
+    /** Views local memory as bytes. */
     public static Span of(MemorySegment segment) {
         return new Span(Objects.requireNonNull(segment, "segment"), JAVA_BYTE);
     }
 
     /**
-     * Views a segment as elements, which need not be aligned.
+     * Views local memory as elements, which need not be aligned.
      *
-     * @throws IllegalArgumentException unless {@code element} is a byte, an int, a long or a double in native order, and the
-     *     segment holds a whole number of them
+     * @throws IllegalArgumentException unless {@code element} is a byte, an int, a long or a double in native order,
+     *     and the segment holds a whole number of them
      */
     public static Span of(MemorySegment segment, ValueLayout element) {
         if (!ELEMENT_TYPES.contains(element.carrier()) || element.order() != ByteOrder.nativeOrder()) {
@@ -94,6 +95,7 @@ public final class Span {
         return segment;
     }
 
+    /** Gives the type and the length, for people. */
     @Override
     public String toString() {
         return element.carrier() + "[" + length() + "]";

@@ -1,9 +1,9 @@
 package io.pgas;
 
 /**
- * The shape of a strided copy, counted in elements of its {@link Span}. Block {@code i} starts {@code i * localStride} elements
- * into the span and {@code i * remoteStride} elements after the pointer. {@code new Strides(rows, 1, 1, columns)} pairs an array
- * with a column of a remote row-major matrix.
+ * The shape of a strided copy, counted in elements of its {@link Span}. Block {@code i} starts {@code i * localStride}
+ * elements into the span and {@code i * remoteStride} elements after the pointer. {@code new Strides(rows, 1, 1,
+ * columns)} pairs an array with a column of a remote row-major matrix.
  *
  * @param blocks how many blocks are copied
  * @param blockLength how many adjacent elements each has
@@ -16,7 +16,8 @@ public record Strides(long blocks, long blockLength, long localStride, long remo
     /**
      * Checks the shape.
      *
-     * @throws IllegalArgumentException if a number is negative, blocks overlap, or their bytes cannot be counted in a long
+     * @throws IllegalArgumentException if a number is negative, blocks overlap, or their bytes cannot be counted in a
+     *     long
      */
     public Strides {
         if (blocks < 0 || blockLength < 0 || localStride < blockLength || remoteStride < blockLength) {

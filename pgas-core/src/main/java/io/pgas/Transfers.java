@@ -4,106 +4,128 @@ import io.pgas.internal.rma.AbstractTransfers;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The one-sided operations that return nothing, and so look the same whether or not they block. Through {@link GlobalMemory} each
- * is complete when it returns; through {@link NonBlocking} it is complete at the next flush.
+ * The one-sided operations that return nothing, and so look the same whether or not they block. Through
+ * {@link GlobalMemory} each is complete when it returns; through {@link NonBlocking} it is complete at the next flush.
  *
- * <p>The operations that one thread starts on one rank are applied in that order, blocking or not. A source may be reused as soon
- * as the call returns. The whole remote range is checked first, so an {@link InvalidPointerException} means that nothing was
- * changed, unless the segment was detached midway. Copies are not atomic: they may see, and others may see, part of a write.
+ * <h2 id="rules">Ordering and failure</h2>
+ *
+ * <p>The operations that one thread starts on one rank are applied in that order, blocking or not. A source may be
+ * reused as soon as the call returns. The whole remote range is checked first, so an {@link InvalidPointerException}
+ * means that nothing was changed, unless the segment was detached midway. Copies are not atomic: they may see, and
+ * others may see, part of a write. If the target is lost meanwhile, part of a copy or of an array's accumulation may
+ * have been done. A read-only destination is an {@link IllegalArgumentException}; the other failures are those of
+ * {@link GlobalMemory}.
  */
 public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTransfers {
-    /** Fills {@code into} with the bytes at {@code pointer}. */
+    /** Fills {@code into} with the bytes at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     void get(GlobalPtr pointer, MemorySegment into);
 
-    /** Fills {@code into} with the elements at {@code pointer}. */
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, Span into) {
         get(pointer, into.segment());
     }
 
-    /** Fills {@code into} with the elements at {@code pointer}. */
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, byte[] into) {
         get(pointer, MemorySegment.ofArray(into));
     }
 
-    /** Fills {@code into} with the elements at {@code pointer}. */
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, int[] into) {
         get(pointer, MemorySegment.ofArray(into));
     }
 
-    /** Fills {@code into} with the elements at {@code pointer}. */
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, long[] into) {
         get(pointer, MemorySegment.ofArray(into));
     }
 
-    /** Fills {@code into} with the elements at {@code pointer}. */
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, double[] into) {
         get(pointer, MemorySegment.ofArray(into));
     }
 
     /**
-     * Copies evenly spaced blocks from {@code pointer}, leaving the gaps in {@code into} alone.
+     * Copies evenly spaced blocks from {@code pointer}, leaving the gaps in {@code into} alone. A
+     * {@linkplain Transfers##rules transfer}, not atomic.
      *
      * @throws IllegalArgumentException if the blocks reach beyond the span
      */
     void get(GlobalPtr pointer, Span into, Strides strides);
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     void put(GlobalPtr pointer, MemorySegment from);
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, Span from) {
         put(pointer, from.segment());
     }
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, byte[] from) {
         put(pointer, MemorySegment.ofArray(from));
     }
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, int[] from) {
         put(pointer, MemorySegment.ofArray(from));
     }
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, long[] from) {
         put(pointer, MemorySegment.ofArray(from));
     }
 
-    /** Copies all of {@code from} to {@code pointer}. */
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, double[] from) {
         put(pointer, MemorySegment.ofArray(from));
     }
 
     /**
-     * Copies evenly spaced blocks to {@code pointer}, leaving the gaps there alone.
+     * Copies evenly spaced blocks to {@code pointer}, leaving the gaps there alone. A {@linkplain Transfers##rules
+     * transfer}, not atomic.
      *
      * @throws IllegalArgumentException if the blocks reach beyond the span
      */
     void put(GlobalPtr pointer, Span from, Strides strides);
 
-    /** Writes a long atomically. */
+    /** Writes a long atomically. A {@linkplain Transfers##rules transfer}. */
     void putLong(GlobalPtr pointer, long value);
 
-    /** Writes an int atomically. */
+    /** Writes an int atomically. A {@linkplain Transfers##rules transfer}. */
     void putInt(GlobalPtr pointer, int value);
 
-    /** Combines {@code operand} into a long atomically. */
+    /** Writes a double atomically. A {@linkplain Transfers##rules transfer}. */
+    default void putDouble(GlobalPtr pointer, double value) {
+        putLong(pointer, Double.doubleToRawLongBits(value));
+    }
+
+    /** Combines {@code operand} into a long atomically. A {@linkplain Transfers##rules transfer}. */
     void accumulateLong(GlobalPtr pointer, Reduction reduction, long operand);
 
-    /** Combines {@code operand} into an int atomically. */
+    /** Combines {@code operand} into an int atomically. A {@linkplain Transfers##rules transfer}. */
     void accumulateInt(GlobalPtr pointer, Reduction reduction, int operand);
 
     /**
-     * Combines {@code operand} into a double atomically.
+     * Combines {@code operand} into a double atomically. A {@linkplain Transfers##rules transfer}.
      *
      * @throws IllegalArgumentException if the reduction is bitwise
      */
     void accumulateDouble(GlobalPtr pointer, Reduction reduction, double operand);
 
     /**
-     * Combines each operand into the element of the same type and index at {@code pointer}, which must be aligned to that type.
-     * Each element changes atomically, also with respect to word operations; the whole does not.
+     * Combines each operand into the element of the same type and index at {@code pointer}, which must be aligned to
+     * that type. Each element changes atomically, also with respect to word operations; the whole does not.
      *
      * @throws IllegalArgumentException if the elements are bytes, or are doubles and the reduction is bitwise
      */
@@ -125,19 +147,23 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
     }
 
     /**
-     * Accumulates, and fills {@code previous} with the value that each element had just before. The two spans may be the same, but
-     * must not overlap otherwise.
+     * Accumulates, and fills {@code previous} with the value that each element had just before. The two spans may be
+     * the same, but must not overlap otherwise.
      *
-     * @throws IllegalArgumentException as {@link #accumulate(GlobalPtr, Reduction, Span)}, or if the spans differ in type or length
+     * @throws IllegalArgumentException as {@link #accumulate(GlobalPtr, Reduction, Span)}, or if the spans differ in
+     *     type or length
      */
     void getAndAccumulate(GlobalPtr pointer, Reduction reduction, Span operands, Span previous);
 
-    /** Combines {@code operand} into a long atomically, then wakes whoever is in a {@code waitUntil} on that long. */
+    /**
+     * Combines {@code operand} into a long atomically, then wakes whoever is in a {@code waitUntil} on that long. A
+     * {@linkplain Transfers##rules transfer}.
+     */
     void signal(GlobalPtr signal, Reduction reduction, long operand);
 
     /**
-     * Copies {@code from} to {@code pointer}, then does a {@link #signal}. Whoever sees the signal sees all the data. If either
-     * pointer is invalid, neither is written.
+     * Copies {@code from} to {@code pointer}, then does a {@link #signal}. Whoever sees the signal sees all the data.
+     * If either pointer is invalid, neither is written.
      *
      * @throws IllegalArgumentException if the data and the signal lie on different ranks
      */

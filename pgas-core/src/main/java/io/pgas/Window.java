@@ -3,16 +3,20 @@ package io.pgas;
 import io.pgas.internal.window.OpenWindow;
 
 /**
- * One segment on every rank, made together by {@link Pgas#createWindow}, with a fence and a lock for each part. Thread-safe.
+ * One segment on every rank, made together by {@link Pgas#createWindow}, with a fence and a lock for each part.
+ * Thread-safe.
  *
- * <p>Its memory is reached through {@link GlobalMemory} like any other, at any time. The locks are advisory: they keep out only
- * those who also lock. They are granted in order of arrival, need no help from the target's application, and do not heed
- * interrupts. A lock belongs to the thread that took it and is not reentrant; the threads of one rank take turns at a target, even
- * for a shared lock.
+ * <p>Its memory is reached through {@link GlobalMemory} like any other, at any time. The locks are advisory: they keep
+ * out only those who also lock. They are granted in order of arrival, need no help from the target's application, and
+ * do not heed interrupts. A lock belongs to the thread that took it and is not reentrant; the threads of one rank take
+ * turns at a target, even for a shared lock.
  *
- * <p>If a rank is lost or closes while it holds or awaits a lock, those behind it remove it. Since it may have left a change half
- * done, every other rank's pending or next attempt at that lock then throws {@link RankUnavailableException} naming it, once,
- * without taking the lock. Trying again works.
+ * <p>If a rank is lost or closes while it holds or awaits a lock, those behind it remove it. Since it may have left a
+ * change half done, every other rank's pending or next attempt at that lock then throws
+ * {@link RankUnavailableException} naming it, once, without taking the lock. Trying again works.
+ *
+ * <p>What a holder did to a part before unlocking is visible to the next holder. A rank outside the cluster is an
+ * {@link IllegalArgumentException}.
  */
 public sealed interface Window extends AutoCloseable permits OpenWindow {
     /** Returns the pointer to the first byte of a rank's part, which is 8-aligned. Involves no other rank. */
@@ -21,7 +25,12 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
     /** Returns the size of a rank's part. Involves no other rank. */
     long byteSize(int rank);
 
-    /** Does what {@link Pgas#barrier()} does, and checks that every rank is at a fence of this window. A collective. */
+    /**
+     * Does what {@link Pgas#barrier()} does, and checks that every rank is at a fence of this window. A
+     * {@linkplain Pgas##collectives collective}.
+     *
+     * @throws IllegalStateException if the window is closed
+     */
     void fence();
 
     /**
@@ -45,8 +54,9 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
     void unlock(int rank);
 
     /**
-     * Flushes, waits until every rank has called this, and detaches this rank's part. A collective; closing again does nothing. If
-     * the collective fails, the part stays attached for the others until this rank closes.
+     * Flushes, waits until every rank has called this, and detaches this rank's part. A {@linkplain Pgas##collectives
+     * collective}; closing again does nothing. If the collective fails, the part stays attached for the others until
+     * this rank closes.
      */
     @Override
     void close();

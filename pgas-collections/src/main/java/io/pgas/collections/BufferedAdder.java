@@ -9,12 +9,12 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Adds to the counters of a {@link GlobalMap} without waiting for the network. Additions to one remote key are summed here
- * and sent in a pipeline; those to a mapped partition are applied at once. It buffers about a megabyte at most.
+ * Adds to the counters of a {@link GlobalMap} without waiting for the network. Additions to one remote key are summed
+ * here and sent in a pipeline; those to a mapped partition are applied at once. It buffers about a megabyte at most.
  *
- * <p>An adder is for one thread at a time: give each thread its own. An addition is applied once if the next {@link #flush}
- * returns, and at most once otherwise. When any method throws because a rank is lost or full, some of the additions since
- * the last flush may be missing; none is ever sent again.
+ * <p>An adder is for one thread at a time: give each thread its own. An addition is applied once if the next
+ * {@link #flush} returns, and at most once otherwise. When any method throws because a rank is lost or full, some of
+ * the additions since the last flush may be missing; none is ever sent again.
  *
  * @param <K> the type of the keys
  */
@@ -36,8 +36,8 @@ public final class BufferedAdder<K> implements AutoCloseable {
     }
 
     /**
-     * Adds to a key's value, as {@link GlobalMap#addAndGet} does, by the next flush at the latest. Waits only while too much
-     * is in flight, and may throw the failure of an earlier addition.
+     * Adds to a key's value, as {@link GlobalMap#addAndGet} does, by the next flush at the latest. Waits only while too
+     * much is in flight, and may throw the failure of an earlier addition.
      *
      * @throws IllegalStateException if this adder is closed
      */
@@ -67,7 +67,7 @@ public final class BufferedAdder<K> implements AutoCloseable {
         pipeline.close();
     }
 
-    /** Flushes, and refuses further additions. */
+    /** Does a {@link #flush}, and refuses further additions even if that throws. Closing again does nothing. */
     @Override
     public void close() {
         closed = true;

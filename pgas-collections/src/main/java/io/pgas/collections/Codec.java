@@ -17,8 +17,12 @@ import java.util.function.Function;
  * Turns values into the bytes that a collection stores, and back.
  *
  * <p>Collections compare and hash those bytes and never call {@code equals} or {@code hashCode}, so an encoding must be
- * <em>canonical</em>: two values have the same bytes exactly when they are to count as equal, in every process and every
- * release of your program. A codec is thread-safe, and never sees or returns null.
+ * <em>canonical</em>: two values have the same bytes exactly when they are to count as equal, in every process and
+ * every release of your program. A codec is thread-safe, and never sees or returns null. It runs in the caller's
+ * process, and what it throws comes out of the collection's call.
+ *
+ * <p>You may implement this interface: a method that a later release adds will have a default. The ids and the bytes of
+ * the codecs here never change.
  *
  * @param <T> the type of the values
  */
@@ -57,8 +61,8 @@ public interface Codec<T> {
     Codec<UUID> UUID = Scalars.ofUuid();
 
     /**
-     * Returns a codec that stores constants by name. Its id holds the enum's simple name and the names of its constants:
-     * reordering them keeps it, and adding, removing or renaming one changes it.
+     * Returns a codec that stores constants by name. Its id holds the enum's simple name and the names of its
+     * constants: reordering them keeps it, and adding, removing or renaming one changes it.
      */
     static <E extends Enum<E>> Codec<E> ofEnum(Class<E> type) {
         return new EnumCodec<>(type);
@@ -69,10 +73,11 @@ public interface Codec<T> {
      * holds the record's simple name and each component's name and codec, so it changes when any of those does.
      *
      * <p>A component may be null. It may be a primitive or its box, any type that has a constant here, an enum, another
-     * record, a {@link List} of such values, or the {@link #type} of one of {@code componentCodecs}, which take precedence.
+     * record, a {@link List} of such values, or the {@link #type} of one of {@code componentCodecs}, which take
+     * precedence.
      *
-     * @throws IllegalArgumentException if a component has no codec, the record contains itself, or its module does not open
-     *     it to this library
+     * @throws IllegalArgumentException if a component has no codec, the record contains itself, or its module does not
+     *     open it to this library
      */
     static <R extends Record> Codec<R> ofRecord(Class<R> type, Codec<?>... componentCodecs) {
         return new RecordCodecs(List.of(componentCodecs)).derive(type);
@@ -92,8 +97,8 @@ public interface Codec<T> {
     }
 
     /**
-     * Returns the name of this encoding. A collection stores it when created and refuses to open with any other, so change
-     * it whenever the bytes change their meaning, and at no other time.
+     * Returns the name of this encoding. A collection stores it when created and refuses to open with any other, so
+     * change it whenever the bytes change their meaning, and at no other time.
      */
     String id();
 

@@ -18,19 +18,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A linked list that every rank can open by name, in order of appending. Each element lives off-heap on the rank that
- * appended it, and the nodes are linked across ranks. Duplicates are allowed.
+ * appended it, or if a client did, on the rank that the name hashes to, and the nodes are linked across ranks.
+ * Duplicates are allowed.
  *
- * <p>{@code add}, {@code remove}, {@code contains} and {@code isEmpty} are linearizable and lock-free: a process that stops or
- * dies in one leaves it whole or absent, and holds up only those who reach its heap over Aeron. {@code add} takes constant
- * time. The others, and {@link #size}, walk the list, with a round trip for each run of nodes on a rank that is not mapped.
- * Bulk operations are not atomic, and iterators are weakly consistent. Any number of threads may share a handle. What a thread
- * did before adding an element happens before another's finding it.
+ * <p>{@code add}, {@code remove}, {@code contains} and {@code isEmpty} are linearizable and lock-free: a process that
+ * stops or dies in one leaves it whole or absent, and holds up only those who reach its heap over Aeron. {@code add}
+ * takes constant time. The others, and {@link #size}, walk the list, with a round trip for each run of nodes on a rank
+ * that is not mapped. Bulk operations are not atomic, and iterators are weakly consistent. Any number of threads may
+ * share a handle. What a thread did before adding an element happens before another's finding it.
  *
- * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their encodings.
- * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with {@link IllegalArgumentException}.
- * Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the caller's heap is full; removing needs no memory. An
- * operation throws {@link io.pgas.RankUnavailableException} if it reaches a node on a lost rank, and {@link
- * IllegalStateException} once the list is destroyed or the caller's rank has closed.
+ * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their
+ * encodings. Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
+ * {@link IllegalArgumentException}. Adding throws {@link io.pgas.OutOfGlobalMemoryException} when that heap is full;
+ * removing needs no memory. An operation throws {@link io.pgas.RankUnavailableException} if it reaches a node on a lost
+ * rank, and {@link IllegalStateException} once the list is destroyed or the caller's rank has closed.
  *
  * @param <E> the type of the elements
  */
@@ -46,9 +47,10 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     }
 
     /**
-     * Opens the list of that name, creating an empty one if there is none. Not collective: any rank may call it at any time.
+     * Opens the list of that name, creating an empty one if there is none. Any rank or client may at any time; see
+     * {@linkplain io.pgas.collections##names names} for what it waits for and throws.
      *
-     * @throws IllegalArgumentException if the name is empty, has over 255 characters, or stands for another kind or codec
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <E> GlobalList<E> open(Pgas pgas, String name, Codec<E> codec) {
         Cluster cluster = (Cluster) pgas;
@@ -65,16 +67,23 @@ public final class GlobalList<E> extends AbstractCollection<E> {
         return new GlobalList<>(structure, new LinkedChain(new RoutedParts(cluster, structure), home, own), codec);
     }
 
+    /** Returns the name by which this list was opened. */
+    public String name() {
+        return structure.descriptor().name();
+    }
+
     /**
-     * Discards the list for every rank, gives its memory back and frees its name. Does nothing the second time.
+     * Discards the list for everybody, gives its memory back and frees its {@linkplain io.pgas.collections##names
+     * name}. Calling it again does nothing, even to a new structure of this name.
      *
-     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name finishes
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name
+     *     finishes
      */
     public void destroy() {
         structure.destroy();
     }
 
-    /** Appends an element, and returns true. */
+    /** Appends an element atomically, in constant time, and returns true. */
     @Override
     public boolean add(E element) {
         chain.append(elements.encode(element));
@@ -82,8 +91,8 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     }
 
     /**
-     * Appends the elements in order. Other callers' elements may come between them. A null or oversized one is refused before
-     * any is added; after any other failure, those before it stay.
+     * Appends the elements in order. Other callers' elements may come between them. A null or oversized one is refused
+     * before any is added; after any other failure, those before it stay.
      */
     @Override
     public boolean addAll(Collection<? extends E> source) {
@@ -98,47 +107,53 @@ public final class GlobalList<E> extends AbstractCollection<E> {
         return (int) chain.run(Scan.count(Integer.MAX_VALUE)).matches();
     }
 
+    /** Tells whether the list had no element at one moment during the call. Stops at the first that it finds. */
     @Override
     public boolean isEmpty() {
         return chain.run(Scan.count(1)).matches() == 0;
     }
 
+    /** Walks the list until an element encodes as {@code candidate} does. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
         return elements.contains(candidate);
     }
 
-    /** Removes the first element that encodes as {@code candidate} does. */
+    /** Removes the first element that encodes as {@code candidate} does. Linearizable. */
     @Override
     public boolean remove(@Nullable Object candidate) {
         return elements.remove(candidate);
     }
 
+    /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */
     @Override
     public void clear() {
         elements.clear();
     }
 
     /**
-     * Returns the elements in order of appending, fetched in pages. It yields each at most once, and all that stay throughout.
-     * It holds nothing on any rank, so it may be abandoned. Its {@code remove} takes constant time, unless another
-     * caller has removed the last element that it kept; then it walks from the head, once.
+     * Returns the elements in order of appending, fetched in pages. It yields each at most once, and all that stay
+     * throughout. It holds nothing on any rank, so it may be abandoned. Its {@code remove} takes constant time, unless
+     * another caller has removed the last element that it kept; then it walks from the head, once.
      */
     @Override
     public Iterator<E> iterator() {
         return elements.iterator();
     }
 
+    /** Returns the elements as {@link #iterator} does, without a size. */
     @Override
     public Spliterator<E> spliterator() {
         return elements.spliterator();
     }
 
+    /** Copies the elements in one walk, as {@link #iterator} yields them. */
     @Override
     public Object[] toArray() {
         return elements.copy().toArray();
     }
 
+    /** Copies the elements in one walk, as {@link #iterator} yields them. */
     @Override
     public <T> T[] toArray(T[] array) {
         return elements.copy().toArray(array);

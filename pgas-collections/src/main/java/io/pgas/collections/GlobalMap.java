@@ -29,22 +29,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lock-free hash map outside the Java heap, partitioned over all ranks and shared by everybody who opens its name.
  *
- * <p><b>Contents.</b> Keys and values are stored as their codecs' bytes, up to 16 MiB each, and are equal when those bytes
- * are. What you read is a copy. Storing null throws {@link NullPointerException} and storing too much throws {@link
- * IllegalArgumentException}, with nothing changed; looking for either finds nothing.
+ * <p><b>Contents.</b> Keys and values are stored as their codecs' bytes, up to 16 MiB each, and are equal when those
+ * bytes are. What you read is a copy. Storing null throws {@link NullPointerException} and storing too much throws
+ * {@link IllegalArgumentException}, with nothing changed; looking for either finds nothing.
  *
- * <p><b>Ordering.</b> Operations on one key are atomic and linearizable, from any thread of any process. Bulk operations are
- * not atomic. Views, iterators and streams are weakly consistent and in no particular order: they give each entry that was
- * present throughout exactly once, may or may not show other changes, and hold no resource.
+ * <p><b>Ordering.</b> Operations on one key are atomic and linearizable, from any thread of any process. Bulk
+ * operations are not atomic. Views, iterators and streams are weakly consistent and in no particular order: they give
+ * each entry that was present throughout exactly once, may or may not show other changes, and hold no resource.
  *
- * <p><b>Blocking.</b> An operation on one key waits for nobody where its partition is mapped, and otherwise takes one round
- * trip, which does not heed interrupts. The functions of {@code compute}, {@code merge} and their kin run in the caller
- * without a lock, and run again if the key changes meanwhile.
+ * <p><b>Blocking.</b> An operation on one key waits for nobody where its partition is mapped, and otherwise takes one
+ * round trip, which does not heed interrupts; a handle's first on each rank takes more. The functions of
+ * {@code compute}, {@code merge} and their kin run in the caller without a lock, and run again if the key changes
+ * meanwhile.
  *
- * <p><b>Failure.</b> An operation that needs a lost rank throws {@link io.pgas.RankUnavailableException}, and was applied at
- * most once. One that stores a value in a full heap throws {@link io.pgas.OutOfGlobalMemoryException} and changes nothing;
- * reads and removals still work. A process that dies in an operation leaves it whole or absent. After {@link #destroy}, or
- * once the {@code Pgas} is closed, operations throw {@link IllegalStateException}.
+ * <p><b>Failure.</b> An operation that needs a lost rank throws {@link io.pgas.RankUnavailableException}, and was
+ * applied at most once. One that stores a value in a full heap throws {@link io.pgas.OutOfGlobalMemoryException} and
+ * changes nothing; reads and removals still work. A process that dies in an operation leaves it whole or absent. After
+ * {@link #destroy}, or once the {@code Pgas} is closed, operations throw {@link IllegalStateException}.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -72,12 +73,10 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Opens the map of that name, creating an empty one if there is none. This is not a collective call: any rank may make
-     * it at any time. The caller that creates the map waits for every rank to have started. A handle is thread-safe and
-     * needs no closing.
+     * Opens the map of that name, creating an empty one if there is none. Any rank or client may at any time; see
+     * {@linkplain io.pgas.collections##names names} for what it waits for and throws.
      *
-     * @param name 1 to 255 characters, in one namespace with queues and lists
-     * @throws IllegalArgumentException if the name is unfit, or stands for another kind of structure or other codecs
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <K, V> GlobalMap<K, V> open(Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
         return new GlobalMap<>(
@@ -92,48 +91,59 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return name;
     }
 
-    /** Returns the rank whose partition holds, or would hold, a key. */
+    /**
+     * Returns the rank whose partition holds, or would hold, a key. It only computes, and never changes for this map.
+     */
     public int rankOf(K key) {
         return map.rankOf(keyBytes(key));
     }
 
+    /** Returns a copy of the value, or null if the key is absent. Linearizable; one round trip over Aeron. */
     @Override
     public @Nullable V get(@Nullable Object key) {
         byte[] bytes = Encodings.toFind(keyCodec, key);
         return bytes == null ? null : decode(map.get(bytes));
     }
 
+    /** Tells whether the key is present. Linearizable; one round trip over Aeron. */
     @Override
     public boolean containsKey(@Nullable Object key) {
         return keys.contains(key);
     }
 
-    /** Reads the whole map until it finds the value. */
+    /** Reads the whole map, as an iterator does, until a value encodes as this one. */
     @Override
     public boolean containsValue(@Nullable Object value) {
         return values.contains(value);
     }
 
+    /** Stores a value, and returns the previous one or null. Linearizable; one round trip over Aeron. */
     @Override
     public @Nullable V put(K key, V value) {
         return decode(map.apply(KeyOp.PUT, keyBytes(key), valueBytes(value), NOTHING));
     }
 
-    /** Puts without fetching the previous value. */
+    /** Does a {@link #put}, without fetching the previous value. */
     public void set(K key, V value) {
         map.apply(KeyOp.SET, keyBytes(key), valueBytes(value), NOTHING);
     }
 
+    /** Stores a value and returns null, or returns the value that is there. Linearizable; one round trip over Aeron. */
     @Override
     public @Nullable V putIfAbsent(K key, V value) {
         return decode(map.apply(KeyOp.PUT_IF_ABSENT, keyBytes(key), valueBytes(value), NOTHING));
     }
 
+    /**
+     * Stores a value if the key is present, and returns the previous one or null. Linearizable; one round trip over
+     * Aeron.
+     */
     @Override
     public @Nullable V replace(K key, V value) {
         return decode(map.apply(KeyOp.REPLACE, keyBytes(key), valueBytes(value), NOTHING));
     }
 
+    /** Stores a value if the present one encodes as {@code oldValue} does. Linearizable; one round trip over Aeron. */
     @Override
     public boolean replace(K key, V oldValue, V newValue) {
         byte[] bytes = keyBytes(key);
@@ -142,12 +152,14 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return expected != null && map.apply(KeyOp.REPLACE_IF, bytes, value, expected) != null;
     }
 
+    /** Removes a key, and returns its value or null. Linearizable; one round trip over Aeron. */
     @Override
     public @Nullable V remove(@Nullable Object key) {
         byte[] bytes = Encodings.toFind(keyCodec, key);
         return bytes == null ? null : decode(map.apply(KeyOp.REMOVE, bytes, NOTHING, NOTHING));
     }
 
+    /** Removes a key if its value encodes as this one does. Linearizable; one round trip over Aeron. */
     @Override
     public boolean remove(@Nullable Object key, @Nullable Object value) {
         byte[] bytes = Encodings.toFind(keyCodec, key);
@@ -155,19 +167,28 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return bytes != null && expected != null && map.apply(KeyOp.REMOVE_IF, bytes, NOTHING, expected) != null;
     }
 
+    /**
+     * Atomically replaces a key's value, or its absence, by what the function makes of it; null means absent. It reads,
+     * calls the function here, and writes if nothing has changed, or else starts again. If the function throws, nothing
+     * changes.
+     */
     @Override
     public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
         Objects.requireNonNull(function, "function");
         return update(key, old -> function.apply(key, old));
     }
 
+    /** Does a {@link #compute}, unless the key is absent. */
     @Override
     public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
         Objects.requireNonNull(function, "function");
         return update(key, old -> old == null ? null : function.apply(key, old));
     }
 
-    /** Takes at least two round trips. For counters, {@link #addAndGet} takes one and never retries over the network. */
+    /**
+     * Stores {@code value} if the key is absent, and otherwise does a {@link #compute} that combines the two. For
+     * counters, {@link #addAndGet} takes one round trip instead of two or more.
+     */
     @Override
     public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
         Objects.requireNonNull(value, "value");
@@ -175,6 +196,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return update(key, old -> old == null ? value : function.apply(old, value));
     }
 
+    /** Does a {@link #computeIfPresent} for each key that an iterator yields. The function may not return null. */
     @Override
     public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
         Objects.requireNonNull(function, "function");
@@ -185,6 +207,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Atomically adds to a key's value, which counts as zero if absent, and returns the sum. Overflow wraps around.
+     * Linearizable; one round trip over Aeron.
      *
      * @throws UnsupportedOperationException unless the value codec is {@link Codec#LONG}
      */
@@ -204,24 +227,28 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in the order
-     * in which it started them. The future is already complete where the partition is mapped; otherwise it completes on a
-     * virtual thread, or on one that is joining a future of this rank. Dependent actions may block and may call this library.
-     * Cancelling the future does not withdraw the operation.
+     * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in
+     * the order in which it started them. The future is already complete where the partition is mapped; otherwise it
+     * completes on a virtual thread, or on one that is joining a future of this rank. Dependent actions may block and
+     * may call this library. Cancelling the future does not withdraw the operation. Unlike {@code get}, this call
+     * refuses a null or oversized key; every other failure arrives through the future.
      */
     public CompletableFuture<@Nullable V> getAsync(K key) {
         return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, decoder);
     }
 
     /**
-     * Starts a {@link #put}, in the manner of {@link #getAsync}. The future gives the previous value. A null or oversized key
-     * or value is refused by this call; every other failure arrives through the future.
+     * Starts a {@link #put}, in the manner of {@link #getAsync}. The future gives the previous value. A null or
+     * oversized key or value is refused by this call; every other failure arrives through the future.
      */
     public CompletableFuture<@Nullable V> putAsync(K key, V value) {
         return map.<@Nullable V>applyAsync(KeyOp.PUT, keyBytes(key), valueBytes(value), decoder);
     }
 
-    /** Reads many keys in a pipeline, each atomically. Returns a new map of those that were present, in the order given. */
+    /**
+     * Reads many keys in a pipeline, each atomically. Returns a new map of those that were present, in the order given.
+     * If a rank that it needs is lost, it throws and returns none.
+     */
     public Map<K, V> getAll(Collection<? extends K> wanted) {
         List<K> asked = new ArrayList<>(wanted);
         byte[] @Nullable [] found = new byte[asked.size()][];
@@ -245,8 +272,8 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Puts many entries in a pipeline, each atomically. All are encoded first, so a null or oversized one changes nothing. If
-     * a rank is lost or full, any of the entries may have been put.
+     * Puts many entries in a pipeline, each atomically. All are encoded first, so a null or oversized one changes
+     * nothing. If a rank is lost or full, any of the entries may have been put.
      */
     @Override
     public void putAll(Map<? extends K, ? extends V> source) {
@@ -269,8 +296,8 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Adds up the partitions' counts, one rank after another. The sum is exact while nobody writes, except that each thread
-     * that was killed while inserting or removing may have left it one too high, until {@code pgas sweep}.
+     * Adds up the partitions' counts, one rank after another. The sum is exact while nobody writes, except that each
+     * thread that was killed while inserting or removing may have left it one too high, until {@code pgas sweep}.
      */
     public long mappingCount() {
         return map.everyRank().count();
@@ -282,40 +309,44 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return entries.isEmpty();
     }
 
-    /** Removes the entries page by page. Those put meanwhile may stay. */
+    /** Removes the entries page by page. Those put meanwhile may stay, and a failure leaves the rest. */
     @Override
     public void clear() {
         entries.clear();
     }
 
+    /** Returns a live, weakly consistent view of the keys, which is fetched in pages and allows removal. */
     @Override
     public Set<K> keySet() {
         return keys;
     }
 
+    /** Returns a live, weakly consistent view of the values, which is fetched in pages and allows removal. */
     @Override
     public Collection<V> values() {
         return values;
     }
 
+    /** Returns a live, weakly consistent view of the entries, which is fetched in pages and allows removal. */
     @Override
     public Set<Entry<K, V>> entrySet() {
         return entries;
     }
 
     /**
-     * Returns a view, like {@link #entrySet}, of the entries in this rank's own partition. Using it sends nothing, and the
-     * views of all ranks together hold each entry once. In a client it is empty.
+     * Returns a view, like {@link #entrySet}, of the entries in this rank's own partition. Using it sends nothing, and
+     * the views of all ranks together hold each entry once. In a client it is empty.
      */
     public Set<Entry<K, V>> localEntrySet() {
         return new EntryView<>(map.ownRank(), keyCodec, valueCodec);
     }
 
     /**
-     * Ends this map for everybody, gives its memory back and frees its name. Operations in flight finish or throw, and later
-     * ones throw {@link IllegalStateException} on every handle. Calling it again does nothing, even to a new map of this name.
+     * Discards the map for everybody, gives its memory back and frees its {@linkplain io.pgas.collections##names name}.
+     * Calling it again does nothing, even to a new structure of this name.
      *
-     * @throws io.pgas.RankUnavailableException if a rank could not be reached; destroying or opening the name again finishes
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name
+     *     finishes
      */
     public void destroy() {
         map.destroy();

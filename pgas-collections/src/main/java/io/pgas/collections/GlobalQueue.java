@@ -21,16 +21,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A first-in first-out queue that every rank can open by name. It lives off-heap on one <em>home</em> rank.
  *
- * <p>Operations on single elements, and {@link #size}, are linearizable and lock-free: a process that stops or dies in one
- * holds up nobody, and leaves it whole or absent. {@code offer}, {@code poll}, {@code peek} and {@code size} take one round
- * trip over Aeron and none where the home is mapped. Bulk operations are not atomic, and iterators are weakly consistent. Any
- * number of threads may share a handle. What a thread did before adding an element happens before another's removal of it.
+ * <p>Operations on single elements, and {@link #size}, are linearizable and lock-free: a process that stops or dies in
+ * one holds up nobody, and leaves it whole or absent. {@code offer}, {@code poll}, {@code peek} and {@code size} take
+ * one round trip over Aeron and none where the home is mapped. Bulk operations are not atomic, and iterators are weakly
+ * consistent. Any number of threads may share a handle. What a thread did before adding an element happens before
+ * another's removal of it.
  *
- * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their encodings.
- * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with {@link IllegalArgumentException}.
- * Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the home's heap is full; removing needs no memory there. Every
- * operation throws {@link io.pgas.RankUnavailableException} if the home is lost, and {@link IllegalStateException} once the
- * queue is destroyed or the caller's rank has closed. Those also end a wait.
+ * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their
+ * encodings. Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
+ * {@link IllegalArgumentException}. Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the home's heap is
+ * full; removing needs no memory there. Every operation throws {@link io.pgas.RankUnavailableException} if the home is
+ * lost, and {@link IllegalStateException} once the queue is destroyed or the caller's rank has closed. Those also end a
+ * wait.
  *
  * <p>An element is delivered at most once: it is lost if its consumer dies on receiving it, cannot decode it, or gets a
  * {@code RankUnavailableException} whose outcome is unknown. Waiters are not served in any order.
@@ -52,18 +54,24 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * Opens the queue of that name, whatever its capacity and home. If there is none, creates an unbounded one on a rank that
-     * the name picks. Not collective: any rank may call it at any time.
+     * Opens the queue of that name, whatever its capacity and home. If there is none, creates an unbounded one on a
+     * rank that the name picks. Any rank or client may at any time; see {@linkplain io.pgas.collections##names names}
+     * for what it waits for and throws.
      *
-     * @throws IllegalArgumentException if the name is empty, has over 255 characters, or stands for another kind or codec
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <E> GlobalQueue<E> open(Pgas pgas, String name, Codec<E> codec) {
         return builder(pgas, name, codec).open();
     }
 
-    /** Returns a builder that opens a queue with a capacity or a home of your choice. */
+    /** Returns a builder that opens a queue with a capacity or a home of your choice. Involves no other rank. */
     public static <E> Builder<E> builder(Pgas pgas, String name, Codec<E> codec) {
         return new Builder<>((Cluster) pgas, name, codec);
+    }
+
+    /** Returns the name by which this queue was opened. */
+    public String name() {
+        return structure.descriptor().name();
     }
 
     /** Returns the rank that holds the elements. */
@@ -76,29 +84,47 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         return handle.capacity();
     }
 
-    /** Discards the queue for every rank, gives its memory back and frees its name. Does nothing the second time. */
+    /**
+     * Discards the queue for everybody, gives its memory back and frees its {@linkplain io.pgas.collections##names
+     * name}. Calling it again does nothing, even to a new structure of this name.
+     *
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name
+     *     finishes
+     */
     public void destroy() {
         structure.destroy();
     }
 
+    /** Appends an element, or returns false if the queue held its capacity. Linearizable; does not wait for room. */
     @Override
     public boolean offer(E element) {
         return handle.fifo().offer(elements.encode(element));
     }
 
+    /**
+     * As {@link #offer(Object)}, but waits up to {@code timeout} for room. Waiting reserves nothing. A home that does
+     * not answer can hold the call for the cluster's timeout instead.
+     *
+     * @throws InterruptedException with nothing added, if the thread is interrupted
+     */
     @Override
     public boolean offer(E element, long timeout, TimeUnit unit) throws InterruptedException {
         return handle.offer(elements.encode(element), unit.toNanos(timeout));
     }
 
+    /**
+     * As {@link #offer(Object)}, but waits for room for as long as it takes. A full heap throws, and is not waited for.
+     *
+     * @throws InterruptedException with nothing added, if the thread is interrupted
+     */
     @Override
     public void put(E element) throws InterruptedException {
         handle.offer(elements.encode(element), Long.MAX_VALUE);
     }
 
     /**
-     * Appends the elements in order, up to 1,024 a trip. Other producers' elements may come between them. A null or oversized
-     * one is refused before any is added; after any other failure, those before it stay.
+     * Appends the elements in order, up to 1,024 a trip. Other producers' elements may come between them. A null or
+     * oversized one is refused before any is added; after any other failure, those before it stay.
      *
      * @throws IllegalStateException if the queue fills up; the message says how many went in
      */
@@ -114,21 +140,34 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         return added > 0;
     }
 
+    /** Removes the first element, or returns null if there is none. Linearizable; does not wait for one. */
     @Override
     public @Nullable E poll() {
         return decode(handle.fifo().poll());
     }
 
+    /**
+     * As {@link #poll()}, but waits up to {@code timeout} for an element. Waiting reserves nothing. A home that does
+     * not answer can hold the call for the cluster's timeout instead.
+     *
+     * @throws InterruptedException with nothing removed, if the thread is interrupted
+     */
     @Override
     public @Nullable E poll(long timeout, TimeUnit unit) throws InterruptedException {
         return decode(handle.poll(unit.toNanos(timeout)));
     }
 
+    /**
+     * As {@link #poll()}, but waits for an element for as long as it takes.
+     *
+     * @throws InterruptedException with nothing removed, if the thread is interrupted
+     */
     @Override
     public E take() throws InterruptedException {
         return codec.decode(Objects.requireNonNull(handle.poll(Long.MAX_VALUE)));
     }
 
+    /** Returns a copy of the first element, or null if there is none. Linearizable; does not wait for one. */
     @Override
     public @Nullable E peek() {
         return decode(handle.fifo().peek());
@@ -141,8 +180,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * Moves elements to {@code target} in order, up to 1,024 a trip, and returns how many. It ends even if producers keep
-     * up. If {@code target} or the codec throws, the rest of that trip's elements are lost.
+     * Moves elements to {@code target} in order, up to 1,024 a trip, and returns how many. It ends even if producers
+     * keep up. If {@code target} or the codec throws, the rest of that trip's elements are lost.
      */
     @Override
     public int drainTo(Collection<? super E> target, int limit) {
@@ -156,37 +195,41 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         return (int) Math.min(handle.fifo().size(), Integer.MAX_VALUE);
     }
 
+    /** Returns the exact room at one moment, or {@link Integer#MAX_VALUE} if the queue is unbounded. */
     @Override
     public int remainingCapacity() {
         return capacity() == Fifo.UNBOUNDED ? Integer.MAX_VALUE : capacity() - size();
     }
 
+    /** Walks the queue until an element encodes as {@code candidate} does, with a trip for each 1,024. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
         return elements.contains(candidate);
     }
 
-    /** Removes the first element that encodes as {@code candidate} does. Its room is free at once. */
+    /** Removes the first element that encodes as {@code candidate} does. Linearizable; its room is free at once. */
     @Override
     public boolean remove(@Nullable Object candidate) {
         return elements.remove(candidate);
     }
 
+    /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */
     @Override
     public void clear() {
         elements.clear();
     }
 
     /**
-     * Returns the elements from first to last, fetched in pages. It yields each at most once, and all that stay throughout. It
-     * holds nothing on the home rank, so it may be abandoned. Its {@code remove} takes constant time, unless
-     * another caller has removed the last element that it kept; then it walks from the head, once.
+     * Returns the elements from first to last, fetched in pages. It yields each at most once, and all that stay
+     * throughout. It holds nothing on the home rank, so it may be abandoned. Its {@code remove} takes constant time,
+     * unless another caller has removed the last element that it kept; then it walks from the head, once.
      */
     @Override
     public Iterator<E> iterator() {
         return elements.iterator();
     }
 
+    /** Returns the elements as {@link #iterator} does, without a size. */
     @Override
     public Spliterator<E> spliterator() {
         return elements.spliterator();
@@ -205,8 +248,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * The settings of a queue, which are fixed when it is created. One that is left unset accepts what an existing queue has.
-     * Not thread-safe.
+     * The settings of a queue, which are fixed when it is created. One that is left unset accepts what an existing
+     * queue has. Not thread-safe.
      *
      * @param <E> the type of the elements
      */
@@ -253,9 +296,9 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         }
 
         /**
-         * Opens the queue, creating it if there is none.
+         * Opens the queue, creating it if there is none. Waits and fails as {@link GlobalQueue#open} does.
          *
-         * @throws IllegalArgumentException as {@link GlobalQueue#open} does, or if the queue exists with other settings
+         * @throws IllegalArgumentException also if the queue exists with other settings
          */
         public GlobalQueue<E> open() {
             Placement placement = Placement.on(home == UNSET ? Placement.registrarOf(name, cluster.size()) : home);

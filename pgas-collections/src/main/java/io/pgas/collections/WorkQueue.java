@@ -18,8 +18,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Jobs that are delivered until somebody finishes them. A worker claims a job for the length of a <em>lease</em> and acknowledges
- * it when done. If the lease ends first, the job is delivered again, so a worker that dies loses none.
+ * Jobs that are delivered until somebody finishes them. A worker claims a job for the length of a <em>lease</em> and
+ * acknowledges it when done. If the lease ends first, the job is delivered again, so a worker that dies loses none.
  *
  * {@snippet :
  * WorkQueue<String> jobs = WorkQueue.open(pgas, "thumbnails", Codec.STRING);
@@ -30,15 +30,16 @@ import org.jspecify.annotations.Nullable;
  * claim.acknowledge();
  * }
  *
- * <p>Delivery is at least once, so a job must bear being run twice; acknowledgement succeeds at most once. Jobs are spread over
- * all ranks, off-heap, and have no order across them. A worker takes from its own rank first, then from its host, then from the
- * rest. Operations are lock-free, and any number of threads may share a handle. What a thread did before submitting or releasing
- * a job happens before the next claim of it.
+ * <p>Delivery is at least once, so a job must bear being run twice; acknowledgement succeeds at most once. Jobs are
+ * spread over all ranks, off-heap, and have no order across them. A worker takes from its own rank first, then from its
+ * host, then from the rest. Operations are lock-free, and any number of threads may share a handle. What a thread did
+ * before submitting or releasing a job happens before the next claim of it.
  *
- * <p>A lease is positive and at most 365 days, or else {@link IllegalArgumentException} is thrown. It is timed by the monotonic
- * clock of the host that holds the job, and rounded up to milliseconds. A rank that is unavailable is passed over, and its jobs
- * wait for its return; until it is known to be down, a call that meets it waits up to the cluster's timeout. Every operation
- * throws {@link IllegalStateException} once the queue is destroyed or the caller's rank has closed, which also ends a wait.
+ * <p>A lease is positive and at most 365 days, or else {@link IllegalArgumentException} is thrown. It is timed by the
+ * monotonic clock of the host that holds the job, and rounded up to milliseconds. A rank that is unavailable is passed
+ * over, and its jobs wait for its return; until it is known to be down, a call that meets it waits up to the cluster's
+ * timeout. Every operation throws {@link IllegalStateException} once the queue is destroyed or the caller's rank has
+ * closed, which also ends a wait.
  *
  * @param <E> the type of the jobs
  */
@@ -59,9 +60,10 @@ public final class WorkQueue<E> {
     }
 
     /**
-     * Opens the work queue of that name, creating it if there is none. Not collective: any rank or client may call it at any time.
+     * Opens the work queue of that name, creating an empty one if there is none. Any rank or client may at any time;
+     * see {@linkplain io.pgas.collections##names names} for what it waits for and throws.
      *
-     * @throws IllegalArgumentException if the name is empty, has over 255 characters, or stands for another kind or codec
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <E> WorkQueue<E> open(Pgas pgas, String name, Codec<E> codec) {
         Cluster cluster = (Cluster) pgas;
@@ -70,21 +72,27 @@ public final class WorkQueue<E> {
                 cluster, Structure.open(cluster, name, Kind.WORK_QUEUE, List.of(codec), placement, 0), codec);
     }
 
+    /** Returns the name by which this work queue was opened. */
+    public String name() {
+        return structure.descriptor().name();
+    }
+
     /**
      * Stores a job on the next rank in turn that is available and has room. Does not wait for a worker.
      *
      * @throws NullPointerException if the job is null
      * @throws IllegalArgumentException if its encoding is above 16 MiB
      * @throws io.pgas.OutOfGlobalMemoryException if no rank has room; nothing was stored
-     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost during the call. If the outcome is
-     *     unknown, the job may have been stored, and submitting it again may make two.
+     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost during the call. If the outcome
+     *     is unknown, the job may have been stored, and submitting it again may make two.
      */
     public void submit(E job) {
         handle.submit(Encodings.toStore(codec, job, "job"));
     }
 
     /**
-     * Claims a job for the length of the lease, or returns null if no available rank has one. Needs no memory in any heap.
+     * Claims a job for the length of the lease, or returns null if no available rank has one. Does not wait for a job:
+     * the duration is not a timeout. Needs no memory in any heap.
      *
      * @throws io.pgas.RankUnavailableException if no rank is available
      */
@@ -93,8 +101,10 @@ public final class WorkQueue<E> {
     }
 
     /**
-     * As {@link #poll(Duration)}, but waits up to {@code timeout} for a job to be submitted or released, or for a lease to end. The
-     * lease starts with the claim. Waiting reserves nothing, and waiters are not served in any order.
+     * As {@link #poll(Duration)}, but waits up to {@code timeout} for a job to be submitted or released, or for a lease
+     * to end. The lease starts with the claim. Waiting reserves nothing, and waiters are not served in any order.
+     *
+     * @throws InterruptedException with nothing claimed, if the thread is interrupted
      */
     public @Nullable Claim<E> poll(Duration lease, Duration timeout) throws InterruptedException {
         return claimOf(waiters.claim(toMillis(lease), TimeUnit.NANOSECONDS.convert(timeout)));
@@ -106,8 +116,8 @@ public final class WorkQueue<E> {
     }
 
     /**
-     * Returns how many jobs are not yet acknowledged, claimed ones included. It adds up the ranks one after another, so it is
-     * exact only while nobody submits or acknowledges.
+     * Returns how many jobs are not yet acknowledged, claimed ones included. It adds up the ranks one after another, so
+     * it is exact only while nobody submits or acknowledges.
      *
      * @throws io.pgas.RankUnavailableException if any rank is unavailable
      */
@@ -115,7 +125,14 @@ public final class WorkQueue<E> {
         return handle.size();
     }
 
-    /** Discards the queue and its jobs for every rank, gives its memory back and frees its name. Does nothing the second time. */
+    /**
+     * Discards the queue and its jobs for everybody, gives their memory back and frees the
+     * {@linkplain io.pgas.collections##names name}. Calling it again does nothing, even to a new structure of this
+     * name.
+     *
+     * @throws io.pgas.RankUnavailableException if a rank could not be reached; the next destroy or open of the name
+     *     finishes
+     */
     public void destroy() {
         structure.destroy();
     }
@@ -134,12 +151,13 @@ public final class WorkQueue<E> {
     }
 
     /**
-     * One delivery of a job. It <em>stands</em> until it is acknowledged or released, or the job is claimed again; the end of the
-     * lease only allows the last. Once it no longer stands, its methods return false and change nothing. Any thread may use it.
+     * One delivery of a job. It <em>stands</em> until it is acknowledged or released, or the job is claimed again; the
+     * end of the lease only allows the last. Once it no longer stands, its methods return false and change nothing. Any
+     * thread may use it.
      *
-     * <p>Acknowledging, extending and releasing are atomic and need no memory in any heap. They throw {@link
-     * io.pgas.RankUnavailableException} if the job's rank is unavailable, and are safe to repeat; after an unknown outcome, false
-     * may mean that the first call worked.
+     * <p>Acknowledging, extending and releasing are atomic and need no memory in any heap. They throw
+     * {@link io.pgas.RankUnavailableException} if the job's rank is unavailable, and are safe to repeat; after an
+     * unknown outcome, false may mean that the first call worked.
      *
      * @param <E> the type of the job
      */
@@ -152,25 +170,33 @@ public final class WorkQueue<E> {
             this.grant = grant;
         }
 
-        /** Decodes the job. If the codec throws, the claim still stands, so a job that nobody can read can be acknowledged. */
+        /**
+         * Decodes the job. If the codec throws, the claim still stands, so a job that nobody can read can be
+         * acknowledged.
+         */
         public E job() {
             return queue.codec.decode(grant.job());
         }
 
         /**
-         * Returns how often the job has been claimed, from 1 and up to {@link Integer#MAX_VALUE}. That counts claims whose worker
-         * died or whose reply was lost.
+         * Returns how often the job has been claimed, from 1 and up to {@link Integer#MAX_VALUE}. That counts claims
+         * whose worker died or whose reply was lost.
          */
         public int attempt() {
             return (int) Math.min(grant.attempt(), Integer.MAX_VALUE);
         }
 
-        /** Ends the job for good. Returns false if the claim no longer stands, in which case another worker may run the job. */
+        /**
+         * Ends the job for good. Returns false if the claim no longer stands, in which case another worker may run the
+         * job.
+         */
         public boolean acknowledge() {
             return queue.handle.change(grant, Jobs.ACKNOWLEDGE);
         }
 
-        /** Makes the lease end that long from now, even if that is sooner. Returns false if the claim no longer stands. */
+        /**
+         * Makes the lease end that long from now, even if that is sooner. Returns false if the claim no longer stands.
+         */
         public boolean extend(Duration lease) {
             return queue.handle.change(grant, toMillis(lease));
         }

@@ -25,13 +25,18 @@ public final class PgasMeters implements MeterBinder, AutoCloseable {
     private final Tags tags;
     private final List<Bound> bound = new ArrayList<>();
 
-    /** Prepares the meters of a rank or client, with any further tags as keys and values in turn. */
+    /**
+     * Prepares the meters of a rank or client, with any further tags as keys and values in turn.
+     *
+     * @throws IllegalArgumentException if a key has no value
+     */
     public PgasMeters(Pgas pgas, String... tags) {
         this.metrics = pgas.metrics();
         this.tags = Tags.of("rank", pgas.rank() < 0 ? "client" : Integer.toString(pgas.rank()))
                 .and(tags);
     }
 
+    /** Registers the meters. They read the counters when the registry asks, and wait for no other rank. */
     @Override
     public synchronized void bindTo(MeterRegistry registry) {
         count(registry, "requests.sent", PgasMetrics::getRequestsSent);

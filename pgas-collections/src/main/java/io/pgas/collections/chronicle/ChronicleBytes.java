@@ -31,8 +31,8 @@ public final class ChronicleBytes {
     private ChronicleBytes() {}
 
     /**
-     * Returns a codec for a class that leaves marshalling to Chronicle. Its id holds the class's simple name and the names
-     * and types of its fields, so it changes when they do. Otherwise as {@link #codec(String, Class, Supplier)}.
+     * Returns a codec for a class that leaves marshalling to Chronicle. Its id holds the class's simple name and the
+     * names and types of its fields, so it changes when they do. Otherwise as {@link #codec(String, Class, Supplier)}.
      */
     public static <T extends BytesMarshallable> Codec<T> codec(Class<T> type, Supplier<? extends T> factory) {
         return codec(shapeOf(type, new HashSet<>()), type, factory);
@@ -40,11 +40,12 @@ public final class ChronicleBytes {
 
     /**
      * Returns a codec with an id of your own, for a class that writes its own marshalling. As a key, or to be found by
-     * {@code contains}, equal objects must write equal bytes, which hash sets and hash maps do not promise. Encoding refuses
-     * an object of a subclass, whose fields {@code factory} could not restore.
+     * {@code contains}, equal objects must write equal bytes, which hash sets and hash maps do not promise. Encoding
+     * refuses an object of a subclass, whose fields {@code factory} could not restore.
      *
      * @param factory makes an empty object for each decoding
-     * @throws IllegalStateException if the class leaves marshalling to Chronicle and {@code java.lang.reflect} is not open
+     * @throws IllegalStateException if the class leaves marshalling to Chronicle and {@code java.lang.reflect} is not
+     *     open
      */
     public static <T extends BytesMarshallable> Codec<T> codec(
             String id, Class<T> type, Supplier<? extends T> factory) {
@@ -65,9 +66,9 @@ public final class ChronicleBytes {
      * Runs {@code action} on a segment's own memory, without copying it, and returns its result.
      *
      * <p>The view starts with both positions at 0 and cannot reach past the segment; to read what is already there, set
-     * {@code readLimit} or pass offsets. It belongs to the calling thread. Once this returns, the view and all views made from
-     * it throw instead of touching memory; a raw address taken from one is no longer valid. If the segment or its rank is
-     * closed meanwhile, the memory stays in place until then. The start and the end are full fences.
+     * {@code readLimit} or pass offsets. It belongs to the calling thread. Once this returns, the view and all views
+     * made from it throw instead of touching memory; a raw address taken from one is no longer valid. If the segment or
+     * its rank is closed meanwhile, the memory stays in place until then. The start and the end are full fences.
      *
      * @throws io.pgas.InvalidPointerException if the segment has been detached
      * @throws IllegalStateException if its rank has closed, before or during the call

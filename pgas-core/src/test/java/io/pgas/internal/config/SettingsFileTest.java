@@ -44,7 +44,7 @@ class SettingsFileTest {
         Path file = write(lines.replace(';', '\n'));
         String message = assertThrows(
                         PgasException.class,
-                        () -> PgasConfig.builder().properties(file).build())
+                        () -> PgasConfig.builder().configFile(file).build())
                 .getMessage();
         assertTrue(message.contains(complaint), message);
     }

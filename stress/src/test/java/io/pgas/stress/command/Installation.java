@@ -119,6 +119,6 @@ public final class Installation {
                         .getParent()
                         .getFileName()
                         .toString()
-                        .matches("pgas-.*|samples|aeron-.*|agrona|picocli|jspecify");
+                        .matches("pgas-(core|collections|cli)|samples|aeron-.*|agrona|picocli|jspecify");
     }
 }

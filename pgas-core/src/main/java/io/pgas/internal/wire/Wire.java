@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The conventions of everything that is sent: little-endian numbers, and texts and runs of bytes that follow their length.
+ * The conventions of everything that is sent: little-endian numbers, and texts and bytes after their length.
  * The collections' catalog stores its entries in the same way, so none of these forms can change.
  */
 public final class Wire {

@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.wire.Wire;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RankRecord(
         String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service, int epoch) {
-    public static final int PROTOCOL_VERSION = 1;
+    private static final int PROTOCOL_VERSION = 1;
     static final int MAX_ENCODED_BYTES = 488;
 
     /** A record of another protocol version, of which only the address can be read. */

@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.chain;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +84,7 @@ public final class Scan {
         return new Scan(Goal.COUNT, limit, NOTHING, Place.START, 0);
     }
 
-    public static Scan find(byte[] element) {
+    static Scan find(byte[] element) {
         return new Scan(Goal.FIND, 1, element, Place.START, 0);
     }
 
@@ -93,11 +93,11 @@ public final class Scan {
     }
 
     /** Removes the element of that order, which comes after {@code anchor}, if it is still there. */
-    public static Scan removeAt(Place anchor, long order) {
+    static Scan removeAt(Place anchor, long order) {
         return new Scan(Goal.REMOVE_ORDER, 1, NOTHING, anchor, order - 1);
     }
 
-    public static Scan removeAll() {
+    static Scan removeAll() {
         return new Scan(Goal.REMOVE_ALL, Long.MAX_VALUE, NOTHING, Place.START, 0);
     }
 
@@ -207,7 +207,7 @@ public final class Scan {
         long next = Wire.getLong(message);
         Goal goal = Wire.getConstant(message, GOALS);
         long wanted = Wire.getLong(message);
-        Batches.require(wanted > 0 && after >= 0, "a scan's limit or order");
+        Wire.require(wanted > 0 && after >= 0, "a scan's limit or order");
         var scan = new Scan(goal, wanted, Batches.get(message), anchor, after);
         scan.goTo(next);
         return scan;

@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.work;
 
-import io.pgas.collections.internal.Wire;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.Jobs.Outlook;
@@ -8,6 +7,7 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,9 +73,9 @@ public final class WorkService implements ServiceProvider {
             case CHANGE -> {
                 Grant grant = new Grant(
                         rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
-                yield reply(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
+                yield Wire.ofLong(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
             }
-            case SIZE -> reply(jobs.size());
+            case SIZE -> Wire.ofLong(jobs.size());
             case ARM -> {
                 Outlook outlook = jobs.arm();
                 yield Wire.allocate(2 * Integer.BYTES + Long.BYTES)
@@ -89,12 +89,8 @@ public final class WorkService implements ServiceProvider {
 
     private static long getLease(ByteBuffer request, long least) {
         long millis = Wire.getLong(request);
-        Batches.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
+        Wire.require(millis >= least && millis <= Jobs.MAX_LEASE_MILLIS, "the lease");
         return millis;
-    }
-
-    private static ByteBuffer reply(long value) {
-        return Wire.allocate(Long.BYTES).putLong(0, value);
     }
 
     private static ByteBuffer reply(@Nullable Grant grant) {

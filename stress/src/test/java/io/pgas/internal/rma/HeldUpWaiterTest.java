@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.PgasException;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.internal.protocol.Wire;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.wire.Wire;
 import io.pgas.stress.harness.AnsweringRoute;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;

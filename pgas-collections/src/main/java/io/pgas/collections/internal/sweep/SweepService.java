@@ -109,9 +109,7 @@ public final class SweepService implements ServiceProvider {
             if (latest.isCompletedExceptionally()) {
                 throw new PgasException("the sweep failed on rank " + heap.rank() + ": " + latest.exceptionNow());
             }
-            return latest.state() == Future.State.SUCCESS
-                    ? reply(ticket, latest.resultNow())
-                    : Wire.ofLong(ticket);
+            return latest.state() == Future.State.SUCCESS ? reply(ticket, latest.resultNow()) : Wire.ofLong(ticket);
         }
     }
 }

@@ -47,7 +47,6 @@ public final class Neighbourhood implements AutoCloseable {
         return ClusterDirectory.heapFile(path, rank);
     }
 
-    /** Returns the number of ranks, or 0 while it is unknown. */
     /** Takes the size that the network gave, unless the directory was first, and returns the one that holds. */
     public synchronized int learnSize(int heard) {
         if (size == 0) {

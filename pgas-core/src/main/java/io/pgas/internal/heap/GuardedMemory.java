@@ -99,7 +99,7 @@ final class GuardedMemory implements Memory {
 
     @Override
     public boolean matches(long address, byte[] bytes, int offset, int length) {
-        if (length > FEW_BYTES || address % Long.BYTES != 0) {
+        if (length > FEW_BYTES || (address & (Long.BYTES - 1)) != 0) {
             return general.matches(address, bytes, offset, length);
         }
         long start = range(address, length);
@@ -129,14 +129,15 @@ final class GuardedMemory implements Memory {
         }
     }
 
-    /** Java has no prefetch instruction, so this reads, and only in the page that is known to be reserved. */
+    /** Reads only in the page that is known to be reserved. */
     @Override
-    public void prefetch(long address, int length) {
+    public long prefetch(long address, int length) {
         long first = word(address);
         long last = Math.min(first + length - 1, first | (PAGE_BYTES - 1));
-        RawWords.getVolatile(last);
-        RawWords.getVolatile(Math.min(first + CACHE_LINE, last));
-        RawWords.getVolatile(Math.min(first + 2 * CACHE_LINE, last));
+        return RawWords.getPlain(first)
+                + RawWords.getPlain(Math.min(first + CACHE_LINE, last))
+                + RawWords.getPlain(Math.min(first + 2 * CACHE_LINE, last))
+                + RawWords.getPlain(last);
     }
 
     @Override

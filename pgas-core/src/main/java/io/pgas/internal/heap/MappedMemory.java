@@ -1,5 +1,6 @@
 package io.pgas.internal.heap;
 
+import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -185,6 +186,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
             if (length >= LARGE_RESERVATION && length > freeSpace()) {
                 throw new IOException("no space left on the device");
             }
+            preferHugePages(address, length);
             file.allocate(address, length);
         } catch (IOException failure) {
             // A disk's file system may keep the part that it did allocate.
@@ -280,6 +282,14 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     SharedFile file() {
         return file;
+    }
+
+    /** A huge page spares every visitor 511 faults, and a random access most of its walk through the page tables. */
+    private void preferHugePages(long address, long length) throws IOException {
+        long page = Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+        while (page + HUGE_PAGE_BYTES <= address + length && file.allocateHugePage(mapping, page)) {
+            page += HUGE_PAGE_BYTES;
+        }
     }
 
     private boolean shutGates() {

@@ -24,6 +24,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * its holder can no longer touch the memory.
  */
 public final class SharedFile implements AutoCloseable {
+    public static final int HUGE_PAGE_BYTES = 2 << 20;
+
     private static final int AT_FDCWD = -100;
     private static final int READ_WRITE_CLOSE_ON_EXEC = 0x80002;
     private static final int CREATE = 0x40;
@@ -37,7 +39,10 @@ public final class SharedFile implements AutoCloseable {
     private static final short UNLOCKED = 2;
     private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final int READ_WRITE = 3;
-    private static final int MAP_SHARED = 1;
+    private static final int NO_ACCESS = 0;
+    private static final int MAP_SHARED_FIXED = 0x11;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final int MADV_COLLAPSE = 25;
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS = 64;
     private static final int STAT_BLOCK_BYTES = 512;
@@ -114,11 +119,29 @@ public final class SharedFile implements AutoCloseable {
         check(call(Syscalls.FALLOCATE, PUNCH_HOLE_KEEP_SIZE, offset, length));
     }
 
-    /** Maps the start of the file until it is closed. */
+    /**
+     * Asks the kernel to back one huge page of a mapping in one piece, and tells whether it did. That takes Linux 6.1, a
+     * tmpfs and contiguous free memory.
+     */
+    public boolean allocateHugePage(MemorySegment mapping, long offset) throws IOException {
+        // The kernel fills the holes around a page, but refuses a range that is all hole.
+        allocate(offset, 1);
+        holdMappings();
+        try {
+            return Syscalls.MADVISE.call(mapping.address() + offset, HUGE_PAGE_BYTES, MADV_COLLAPSE, 0, 0, 0) == 0;
+        } finally {
+            releaseMappings();
+        }
+    }
+
+    /** Maps the start of the file until it is closed, at an address that suits huge pages. */
     @SuppressWarnings("restricted")
     public MemorySegment map(long length) throws IOException {
-        long address = check(Syscalls.MMAP.call(0, length, READ_WRITE, MAP_SHARED, descriptor, 0));
-        unmappings.add(() -> Syscalls.MUNMAP.call(address, length, 0, 0, 0, 0));
+        long roomBytes = length + HUGE_PAGE_BYTES;
+        long room = check(Syscalls.MMAP.call(0, roomBytes, NO_ACCESS, MAP_PRIVATE_ANONYMOUS, -1, 0));
+        unmappings.add(() -> Syscalls.MUNMAP.call(room, roomBytes, 0, 0, 0, 0));
+        long address = (room + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+        check(Syscalls.MMAP.call(address, length, READ_WRITE, MAP_SHARED_FIXED, descriptor, 0));
         return MemorySegment.ofAddress(address).reinterpret(length, mappings, null);
     }
 

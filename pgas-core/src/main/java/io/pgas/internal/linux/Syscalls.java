@@ -24,6 +24,7 @@ public enum Syscalls {
     FALLOCATE(285, 47),
     MMAP(9, 222),
     MUNMAP(11, 215),
+    MADVISE(28, 233),
     FUTEX(202, 98),
     GETEUID(107, 175),
     GETPPID(110, 173),

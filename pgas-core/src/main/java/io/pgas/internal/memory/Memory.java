@@ -60,8 +60,14 @@ public interface Memory {
     /** Compares with plain reads. */
     boolean matches(long address, byte[] bytes, int offset, int length);
 
-    /** Says that up to {@code length} bytes from a readable word on are about to be read. The rest need not be readable. */
-    default void prefetch(long address, int length) {}
+    /**
+     * Says that up to {@code length} bytes from a readable word on are about to be used. The rest need not be readable.
+     * Java has no prefetch instruction, so this reads. The result means nothing, but the caller must store it in a field or
+     * an array: the compiler drops a read whose value is unused, even a volatile one.
+     */
+    default long prefetch(long address, int length) {
+        return 0;
+    }
 
     /**
      * Returns a view of the same memory that may be faster, for threads that have passed {@code gate} and not left it. The

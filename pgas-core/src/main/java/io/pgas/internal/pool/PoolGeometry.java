@@ -12,8 +12,8 @@ package io.pgas.internal.pool;
  */
 public record PoolGeometry(
         int cellBytes, int slabBlocks, int retireBatch, int guardsPerPage, int firstGuardPages, int permanentPages) {
-    /** Part of the stored format. */
-    public static final PoolGeometry STANDARD = new PoolGeometry(1 << 20, 1 << 16, 24, 8, 4, 2047);
+    /** Part of the stored format. A cell is one huge page. */
+    public static final PoolGeometry STANDARD = new PoolGeometry(2 << 20, 1 << 16, 24, 8, 4, 2047);
 
     /** Makes rare paths common, for tests: two blocks a slab, instant reuse, two guards at first. */
     public static final PoolGeometry TINY = new PoolGeometry(4096, 2, 1, 2, 1, 15);

@@ -31,6 +31,9 @@ final class Slabs {
     /** The largest empty slab that a class keeps, so that one block coming and going costs no system call. */
     private static final int KEPT_PAGES = 512;
 
+    /** A slab is padded to its cell if that adds at most a sixteenth. */
+    private static final int MOST_PADDING_DIVISOR = 16;
+
     private final Memory memory;
     private final CellTable cells;
     private final GuardTable guards;
@@ -215,6 +218,10 @@ final class Slabs {
         int leastPages = Math.ceilDiv(HEADER_ALIGNMENT + blockBytes, Memory.PAGE_BYTES);
         long draft = CellState.slab(poolCell, sizeClass, Math.max(leastPages, Math.min(wantedPages, cellPages)), 0);
         int pages = Math.ceilDiv(headerBytes(draft) + capacity(draft) * blockBytes, Memory.PAGE_BYTES);
+        if (pages < cellPages && pages >= cellPages - cellPages / MOST_PADDING_DIVISOR) {
+            // Only a whole cell can be a huge page.
+            pages = cellPages;
+        }
         long full = CellState.slab(poolCell, sizeClass, pages, 0);
         int cell = cells.claim(pages);
         long slab = cells.address(cell);

@@ -8,7 +8,7 @@ package io.pgas.collections.internal.partition;
  */
 public record BucketGeometry(int rootLevels, int chunkBits) {
     /** Part of the stored format. */
-    public static final BucketGeometry STANDARD = new BucketGeometry(7, 15);
+    public static final BucketGeometry STANDARD = new BucketGeometry(7, 13);
 
     /** For tests: the third bucket needs a block, and the fifth a second tier of them. */
     public static final BucketGeometry TINY = new BucketGeometry(1, 1);

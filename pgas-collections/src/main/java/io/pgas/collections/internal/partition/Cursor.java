@@ -34,6 +34,9 @@ final class Cursor {
     private long nodeWord;
     private long lengths;
 
+    @SuppressWarnings({"unused", "UnusedVariable"}) // See Memory.prefetch.
+    private long prefetched;
+
     private Cursor(Memory memory, Guard guard, Buckets buckets) {
         this.memory = memory;
         this.guard = guard;
@@ -112,10 +115,9 @@ final class Cursor {
             guard.protect(slot, node);
             long again = memory.getLongVolatile(wordAddress);
             if (again == word) {
-                if (Links.mayHaveHash(word, limit)) {
-                    // Overlaps the cache misses of the whole node, guessing that it is as long as the last one.
-                    memory.prefetch(node, Nodes.bytes(lengths));
-                }
+                // Overlaps the cache misses of the wanted node, guessing that it is as long as the last one.
+                int usualBytes = Nodes.bytes(lengths);
+                prefetched = memory.prefetch(node, Links.mayHaveHash(word, limit) ? usualBytes : Long.BYTES);
                 nodeWord = memory.getLongVolatile(node);
                 if (!Links.isMarked(nodeWord)) {
                     lengths = Nodes.lengths(memory, node);

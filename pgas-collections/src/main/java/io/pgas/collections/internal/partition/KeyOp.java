@@ -27,6 +27,10 @@ public enum KeyOp {
         return this == PUT || this == SET || this == PUT_IF_ABSENT || this == ADD;
     }
 
+    boolean alwaysStores() {
+        return this == PUT || this == SET;
+    }
+
     boolean removes() {
         return this == REMOVE || this == REMOVE_IF || this == DELETE;
     }

@@ -181,7 +181,8 @@ public final class Partition {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(memory, guard, buckets);
             long bucket = cursor.bucketFor(hash, op.inserts());
-            long fresh = 0;
+            // The node is written while the bucket is on its way from memory.
+            long fresh = op.alwaysStores() ? newNode(guard, hash, key, value) : 0;
             while (true) {
                 boolean present = cursor.seek(bucket, hash, key);
                 boolean applies = present
@@ -194,8 +195,7 @@ public final class Partition {
                     return present && op == KeyOp.PUT_IF_ABSENT ? cursor.value() : null;
                 }
                 if (fresh == 0 && !op.removes()) {
-                    fresh = Nodes.create(memory, guard, hash, key, value.length);
-                    memory.write(Nodes.valueAddress(fresh, key.length), value, 0, value.length);
+                    fresh = newNode(guard, hash, key, value);
                 }
                 if (present) {
                     byte[] result = op.givesOldValue() ? cursor.value() : NOTHING;
@@ -210,6 +210,12 @@ public final class Partition {
                 }
             }
         }
+    }
+
+    private long newNode(Guard guard, long hash, byte[] key, byte[] value) {
+        long node = Nodes.create(memory, guard, hash, key, value.length);
+        memory.write(Nodes.valueAddress(node, key.length), value, 0, value.length);
+        return node;
     }
 
     private boolean insert(Cursor cursor, long fresh, long hash) {

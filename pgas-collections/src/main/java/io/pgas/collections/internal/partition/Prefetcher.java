@@ -50,7 +50,7 @@ public final class Prefetcher {
                 boolean searching = true;
                 for (int step = 0; step < MOST_STEPS && searching; step++) {
                     searching = protectNextNodes(guards, step, hashes, places, first, end);
-                    fetchNodes(places, first, end);
+                    prefetch(places, first, end, USUAL_NODE_BYTES);
                 }
             }
         } finally {
@@ -58,18 +58,14 @@ public final class Prefetcher {
         }
     }
 
-    /** Returns the address of each hash's bucket, or 0. */
+    /** Returns the address of each hash's bucket, or 0, and a last element that keeps what {@link Memory#prefetch} gives. */
     private long[] fetchBuckets(long[] hashes, int count) {
-        long[] places = new long[count];
+        long[] places = new long[count + 1];
         long width = buckets.width();
         for (int index = 0; index < count; index++) {
             places[index] = buckets.address(hashes[index] & -width);
         }
-        for (long bucket : places) {
-            if (bucket != 0) {
-                memory.getLongVolatile(bucket);
-            }
-        }
+        prefetch(places, 0, count, Long.BYTES);
         return places;
     }
 
@@ -103,14 +99,14 @@ public final class Prefetcher {
         return memory.getLongVolatile(place) == word ? node : 0;
     }
 
-    private void fetchNodes(long[] places, int first, int end) {
+    private void prefetch(long[] places, int first, int end, int bytes) {
+        long sum = 0;
         for (int index = first; index < end; index++) {
-            long node = places[index];
-            if (node != 0) {
-                memory.getLongVolatile(node);
-                memory.prefetch(node, USUAL_NODE_BYTES);
+            if (places[index] != 0) {
+                sum += memory.prefetch(places[index], bytes);
             }
         }
+        places[places.length - 1] = sum;
     }
 
     private static void closeAll(Guard[] guards, int count) {

@@ -1,6 +1,7 @@
 package io.pgas.aeron.internal;
 
 import io.pgas.PgasException;
+import io.pgas.internal.transport.TransportProvider.Settings;
 
 /**
  * How much memory a link takes and how long its datagrams are.
@@ -11,13 +12,13 @@ import io.pgas.PgasException;
  */
 record Sizing(int termLength, int chosenMtu, int maxLinks) {
     static final int FRAME_HEADER = 32;
-    static final int MAX_MTU = 65_504;
+    static final int MAX_MTU = Settings.MAX_MTU;
     static final int MIN_TERM = 64 << 10;
 
     /** Half a term may be in flight, which is then twice what the protocol above leaves unacknowledged. */
     static final int MAX_TERM = 1 << 20;
 
-    private static final int MIN_MTU = 1024 + FRAME_HEADER;
+    private static final int MIN_MTU = Settings.MIN_MTU;
     private static final int NETWORK_MTU = 1408;
 
     /** The longest that the loopback interface carries in one IPv6 packet. */

@@ -66,7 +66,7 @@ class StartupTest {
     void badSettingsAreNamed() {
         assertRefused("nowhere", 0, 0, "nowhere:0: the name does not resolve; set PGAS_BIND");
         assertRefused(LOOPBACK, 70_000, 0, "a port up to 65535");
-        assertRefused(LOOPBACK, 0, 500, "set PGAS_MTU to between 1056 and 65504");
+        assertRefused(LOOPBACK, 0, 1184, "set PGAS_MTU to between 1216 and 65504");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.pgas.internal.config;
 import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.heap.PointerLayout;
+import io.pgas.internal.transport.TransportProvider;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -210,7 +211,7 @@ public final class SettingsParser {
     }
 
     private int mtu() {
-        int mtu = number(Setting.MTU, 0, 1216, 65504);
+        int mtu = number(Setting.MTU, 0, TransportProvider.Settings.MIN_MTU, TransportProvider.Settings.MAX_MTU);
         if (mtu % MTU_UNIT != 0) {
             throw Setting.MTU.refuse(Integer.toString(mtu), "a multiple of " + MTU_UNIT + ", such as 1408 or 8192");
         }

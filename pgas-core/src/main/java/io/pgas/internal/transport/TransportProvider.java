@@ -20,5 +20,11 @@ public interface TransportProvider {
      * @param mtu the longest datagram to send, or 0 to choose by destination
      * @param clusterSize the number of ranks, which bounds the links that will be needed
      */
-    record Settings(String host, int port, Path directory, int mtu, int clusterSize) {}
+    record Settings(String host, int port, Path directory, int mtu, int clusterSize) {
+        /** The least {@code mtu} that may be chosen, which the smallest IPv6 packet still holds. */
+        public static final int MIN_MTU = 1216;
+
+        /** The greatest {@code mtu}, as UDP allows. */
+        public static final int MAX_MTU = 65_504;
+    }
 }

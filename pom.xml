@@ -5,7 +5,7 @@
 
   <groupId>io.pgas</groupId>
   <artifactId>pgas-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>pgas</name>
@@ -25,12 +25,25 @@
     <module>pgas-micrometer</module>
     <module>samples</module>
     <module>pgas-cli</module>
+    <module>release/bom</module>
     <module>stress</module>
     <module>stress/jcstress</module>
     <module>benchmarks</module>
   </modules>
 
   <properties>
+    <!-- The version of every module, and the time that the files in its archives carry. -->
+    <revision>0.1.0</revision>
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+
+    <!-- A module that only tests or measures sets this, and is then neither documented nor installed. -->
+    <unpublished>false</unpublished>
+    <maven.source.skip>${unpublished}</maven.source.skip>
+    <maven.javadoc.skip>${unpublished}</maven.javadoc.skip>
+    <maven.install.skip>${unpublished}</maven.install.skip>
+    <maven.deploy.skip>${unpublished}</maven.deploy.skip>
+    <undocumented.sources>**/internal/**</undocumented.sources>
+
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <aeron.version>1.49.3</aeron.version>
@@ -56,6 +69,11 @@
       <dependency>
         <groupId>io.pgas</groupId>
         <artifactId>pgas-collections</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>pgas-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -89,6 +107,10 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -109,6 +131,8 @@
           <version>3.1.1</version>
           <configuration>
             <archive>
+              <!-- The order of the lines in its pom.properties depends on Maven's JDK. -->
+              <addMavenDescriptor>false</addMavenDescriptor>
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
@@ -133,8 +157,48 @@
             </systemPropertyVariables>
           </configuration>
         </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-site-plugin</artifactId>
+          <version>3.22.0</version>
+        </plugin>
       </plugins>
     </pluginManagement>
+
+    <plugins>
+      <!-- What is installed is a pom that stands alone: with its version, and without a parent, plugins or test tools. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.8.0</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <flattenedPomFilename>installed-pom.xml</flattenedPomFilename>
+          <flattenMode>oss</flattenMode>
+          <updatePomFile>true</updatePomFile>
+        </configuration>
+        <executions>
+          <execution>
+            <!-- Late, so that a build which only packages does not load the plugin. -->
+            <phase>verify</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -186,6 +250,105 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Sources, Javadoc and the archive, all the same to the byte from one build to the next. -Dquick leaves them out. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>release/archive</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <archive>
+                <addMavenDescriptor>false</addMavenDescriptor>
+              </archive>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- On the module path it would read module-info.class with Maven's own JDK, which may be too old. -->
+              <legacyMode>true</legacyMode>
+              <sourceFileExcludes>
+                <exclude>module-info.java</exclude>
+                <exclude>${undocumented.sources}</exclude>
+              </sourceFileExcludes>
+              <!-- The module's own jar supplies the classes whose sources are left out. -->
+              <additionalDependencies>
+                <additionalDependency>
+                  <groupId>io.pgas</groupId>
+                  <artifactId>${project.artifactId}</artifactId>
+                  <version>${project.version}</version>
+                </additionalDependency>
+              </additionalDependencies>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <locale>en</locale>
+              <bottom>Licensed under Apache-2.0.</bottom>
+              <detectJavaApiLink>false</detectJavaApiLink>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <additionalOptions>--no-fonts</additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- The pinned maven-jar-plugin is too old to fix the entries' times, order and modes itself. -->
+          <plugin>
+            <groupId>io.github.zlika</groupId>
+            <artifactId>reproducible-build-maven-plugin</artifactId>
+            <version>0.17</version>
+            <configuration>
+              <skip>${unpublished}</skip>
+              <includes>
+                <include>.*\.jar</include>
+              </includes>
+              <zipDateTime>${project.build.outputTimestamp}</zipDateTime>
+              <zipDateTimeFormatPattern>yyyy-MM-dd'T'HH:mm:ssX</zipDateTimeFormatPattern>
+              <manifestAttributes>
+                <attribute>Build-Jdk-Spec</attribute>
+              </manifestAttributes>
+              <fixZipExternalFileAttributes>true</fixZipExternalFileAttributes>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>strip-jar</goal>
                 </goals>
               </execution>
             </executions>
@@ -265,8 +428,8 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <!-- Qualified exports name modules that are built later; Aeron's jars are automatic modules. -->
-                    <arg>-Xlint:all,-module,-requires-automatic,-processing</arg>
+                    <!-- Aeron's jars are automatic modules. -->
+                    <arg>-Xlint:all,-requires-automatic,-processing</arg>
                     <arg>${errorprone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.pgas -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>

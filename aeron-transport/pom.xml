@@ -6,11 +6,16 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>aeron-transport</artifactId>
   <description>The transport between hosts, over Aeron UDP.</description>
+
+  <properties>
+    <!-- There is no API, so the Javadoc shows the one public class: the service that the core looks for. -->
+    <undocumented.sources>none</undocumented.sources>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -23,18 +28,4 @@
       <version>${aeron.version}</version>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <compilerArgs combine.children="append">
-            <!-- Linking each concatenation on first use would add milliseconds to every rank's start. -->
-            <arg>-XDstringConcat=inline</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -6,13 +6,14 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>benchmarks</artifactId>
   <description>Benchmarks. Not published.</description>
 
   <properties>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
   </properties>
 

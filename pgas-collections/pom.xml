@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>pgas-collections</artifactId>

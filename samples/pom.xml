@@ -6,11 +6,16 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>samples</artifactId>
   <description>Short programs on the public API.</description>
+
+  <properties>
+    <!-- This module is no API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>

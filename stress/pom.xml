@@ -6,11 +6,15 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>stress</artifactId>
   <description>Tests across routes and processes. Not published.</description>
+
+  <properties>
+    <unpublished>true</unpublished>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -37,7 +41,6 @@
     <dependency>
       <groupId>io.pgas</groupId>
       <artifactId>pgas-micrometer</artifactId>
-      <version>${project.version}</version>
       <scope>test</scope>
       <exclusions>
         <!-- Its classes are only read, by the test of the layers. -->

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.pgas</groupId>
     <artifactId>pgas-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -14,8 +14,7 @@
   <description>The jcstress tests. jcstress is under the GPL, so this is not published and nothing depends on it.</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Global pointers, segments, remote atomics and collectives. */
 @NullMarked
+@SuppressWarnings("module") // The qualified exports name modules that are built later.
 module io.pgas {
     requires java.management;
     requires static transitive org.jspecify;

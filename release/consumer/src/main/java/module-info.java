@@ -1,0 +1,6 @@
+module example {
+    requires io.pgas.collections;
+
+    opens example to
+            io.pgas.collections;
+}

@@ -1,7 +1,10 @@
 package io.pgas.internal.secure;
 
 import io.pgas.internal.wire.Wire;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.security.GeneralSecurityException;
 import java.util.UUID;
 import javax.crypto.AEADBadTagException;
@@ -18,7 +21,7 @@ import javax.crypto.spec.GCMParameterSpec;
  *
  * The counter is the nonce and the handle selects the key, so changing either fails the tag.
  *
- * <p>Setting the cipher up for a nonce takes half as long as a short frame does, so that can be done beforehand.
+ * <p>Setting the cipher up for a nonce takes about as long as a short frame does, so that can be done beforehand.
  */
 final class Seal {
     static final byte SEALED = 0x53;
@@ -26,6 +29,8 @@ final class Seal {
 
     private static final int TAG_BYTES = 16;
     static final int OVERHEAD_BYTES = HEADER_BYTES + TAG_BYTES;
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final long handle;
     private final SecretKey key;
@@ -47,6 +52,14 @@ final class Seal {
 
     static long handleOf(UUID receiverNonce) {
         return receiverNonce.getMostSignificantBits();
+    }
+
+    static long handleIn(byte[] sealed, int offset) {
+        return (long) LONGS.get(sealed, offset + 1);
+    }
+
+    static long counterIn(byte[] sealed, int offset) {
+        return (long) LONGS.get(sealed, offset + 1 + Long.BYTES);
     }
 
     void prepareToSeal(long counter) {
@@ -91,6 +104,8 @@ final class Seal {
             try {
                 byte[] vector = nonce.putLong(0, counter).array();
                 cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, vector));
+                // The JDK puts off deriving the hash key and the counter blocks until it is first asked something.
+                var _ = cipher.getOutputSize(0);
             } catch (GeneralSecurityException failure) {
                 throw Secret.unavailable(failure);
             }

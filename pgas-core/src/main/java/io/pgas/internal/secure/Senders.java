@@ -1,7 +1,5 @@
 package io.pgas.internal.secure;
 
-import io.pgas.internal.wire.Wire;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -66,9 +64,12 @@ final class Senders {
         if (length < Seal.OVERHEAD_BYTES || length > plain.length) {
             return -1;
         }
-        ByteBuffer header = Wire.wrap(bytes, offset + 1, Seal.HEADER_BYTES - 1);
-        Sender sender = byHandle.get(header.getLong());
-        long counter = header.getLong();
+        long handle = Seal.handleIn(bytes, offset);
+        Sender sender = lastOpened;
+        if (sender == null || Seal.handleOf(sender.receiverNonce) != handle) {
+            sender = byHandle.get(handle);
+        }
+        long counter = Seal.counterIn(bytes, offset);
         if (sender == null || counter <= sender.lastCounter) {
             return -1;
         }
@@ -87,7 +88,6 @@ final class Senders {
     void prepare() {
         Sender sender = lastOpened;
         if (sender != null) {
-            lastOpened = null;
             sender.seal.prepareToOpen(sender.lastCounter + 1);
         }
     }
@@ -118,6 +118,7 @@ final class Senders {
     }
 
     private void forget(Sender sender) {
+        lastOpened = null;
         byNonce.remove(sender.nonce);
         byHandle.remove(Seal.handleOf(sender.receiverNonce));
         unproven.remove(sender.nonce);

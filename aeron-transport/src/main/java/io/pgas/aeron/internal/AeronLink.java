@@ -4,17 +4,19 @@ import io.aeron.Aeron;
 import io.aeron.ExclusivePublication;
 import io.aeron.Publication;
 import io.aeron.exceptions.AeronException;
+import io.aeron.logbuffer.BufferClaim;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A link: an exclusive publication, which the progress thread adds, replaces when it leads nowhere, and removes. */
-final class AeronLink implements Transport.Link {
-    private static final long RETRY_DELAY = TimeUnit.MILLISECONDS.toNanos(250);
+final class AeronLink implements Transport.GatheringLink {
+    static final long RETRY_DELAY = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final UdpEndpoint endpoint;
     private final HostLookup lookup;
@@ -149,12 +151,12 @@ final class AeronLink implements Transport.Link {
                     break;
                 }
             }
-            result = target.offer(frame, offset, length);
+            result = target.tryClaim(length, claim);
         }
         return result;
     }
 
-    private boolean connected() {
+    boolean connected() {
         return publication != null
                 && outlet != null
                 && publication.isConnected()

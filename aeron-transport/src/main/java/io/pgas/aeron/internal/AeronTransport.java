@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class AeronTransport implements Transport {
     private static final long FEEDBACK_PERIOD = TimeUnit.MICROSECONDS.toNanos(250);
 
-    /** Under load the conductor's whole duty cycle, which holds up a request, runs this seldom unless something is due. */
+    /** The conductor's duty cycle is costly. It runs when it is due, and up to this often while a link is not connected. */
     private static final long CONDUCTING_PERIOD = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Path directory;
@@ -43,7 +43,7 @@ final class AeronTransport implements Transport {
     private final ArrayList<AeronLink> links = new ArrayList<>();
     private long nextFeedback = System.nanoTime();
     private long nextConducting = nextFeedback;
-    private boolean slept;
+    private boolean connecting;
     private boolean closed;
 
     private AeronTransport(Path directory, Sizing sizing, Resolver resolver, Sleeper sleeper) {
@@ -109,7 +109,7 @@ final class AeronTransport implements Transport {
         int work = inbox.receive(driver, receiver);
         if (work == 0 || inbox.feedbackDue()) {
             long now = System.nanoTime();
-            if (inbox.feedbackDue() || outbox.stalled() || now - nextFeedback >= 0) {
+            if (inbox.feedbackDue() || outbox.stalled() || isTimeForFeedback(now)) {
                 work += exchangeFeedbackOnTheSide(now);
             }
         }
@@ -127,10 +127,12 @@ final class AeronTransport implements Transport {
             return 0;
         }
         long now = System.nanoTime();
-        if (!slept && !sleeper.isDue(now) && now - nextConducting < 0) {
-            return now - nextFeedback >= 0 ? exchangeFeedbackOnTheSide(now) : 0;
+        if (!sleeper.isDue(now) && (!connecting || now - nextConducting < 0)) {
+            if (connecting) {
+                sleeper.dueBy(nextConducting);
+            }
+            return isTimeForFeedback(now) ? exchangeFeedbackOnTheSide(now) : 0;
         }
-        slept = false;
         nextConducting = now + CONDUCTING_PERIOD;
         int work = advanceLinks(now);
         work += driver.conduct();
@@ -138,7 +140,7 @@ final class AeronTransport implements Transport {
         if (work > 0) {
             work += advanceLinks(now);
         }
-        work += exchangeFeedback(now);
+        work += exchangeFeedback(now, true);
         // A step in setting a link up often leaves another.
         sleeper.reset(work > 0 ? now : nextTimer(now));
         return work;
@@ -147,7 +149,6 @@ final class AeronTransport implements Transport {
     @Override
     public void sleep(long nanos) {
         sleeper.sleep(nanos);
-        slept = true;
     }
 
     @Override
@@ -170,29 +171,39 @@ final class AeronTransport implements Transport {
         }
     }
 
+    /** A sleep that has just ended has looked at every socket, which saves an idle rank most of the work of a wake-up. */
+    private boolean isTimeForFeedback(long now) {
+        return sleeper.sawFeedback() || (now - nextFeedback >= 0 && now - sleeper.lastLook() >= FEEDBACK_PERIOD);
+    }
+
     /** For when the timers are not about to be set anew. */
     private int exchangeFeedbackOnTheSide(long now) {
-        int work = exchangeFeedback(now);
+        int work = exchangeFeedback(now, false);
         sleeper.dueBy(nextTimer(now));
         return work;
     }
 
-    private int exchangeFeedback(long now) {
+    private int exchangeFeedback(long now, boolean visitAll) {
         nextFeedback = now + FEEDBACK_PERIOD;
+        sleeper.onReadingFeedback();
         int work = driver.readFeedback(now) ? 1 : 0;
         work += outbox.attend(now);
-        return work + inbox.sendFeedback(driver, now);
+        // Sending feedback visits every stream, so it waits for a reason.
+        return visitAll || inbox.feedbackDue() || inbox.hasGap() ? work + inbox.sendFeedback(driver, now) : work;
     }
 
     private long nextTimer(long now) {
-        return now + Math.min(inbox.patience(), outbox.nextProbe() - now);
+        long patience = Math.min(inbox.patience(), outbox.nextProbe() - now);
+        return now + (connecting ? Math.min(patience, AeronLink.RETRY_DELAY) : patience);
     }
 
     private int advanceLinks(long now) {
         int steps = 0;
+        connecting = false;
         for (int index = links.size() - 1; index >= 0; index--) {
             AeronLink link = links.get(index);
             steps += link.advance(driver.client(), now) ? 1 : 0;
+            connecting |= !link.connected();
             if (link.finished()) {
                 ArrayListUtil.fastUnorderedRemove(links, index);
             }

@@ -34,6 +34,9 @@ final class EmbeddedDriver implements AutoCloseable {
     /** After this much silence an image is dropped, and a link counts as not connected. */
     static final long IMAGE_TIMEOUT = SECONDS.toNanos(10);
 
+    /** A receiver that has had no reason to send a status message sends one at its first duty cycle after this long. */
+    static final long REPORT_PERIOD = Outbox.KEEP_ALIVE + Outbox.KEEP_ALIVE / 4;
+
     /** Driver and client stop and resume together, so neither should ever give up on the other. */
     private static final long NEVER = DAYS.toNanos(3650);
 
@@ -154,8 +157,7 @@ final class EmbeddedDriver implements AutoCloseable {
                 .publicationUnblockTimeoutNs(2 * NEVER)
                 .imageLivenessTimeoutNs(IMAGE_TIMEOUT)
                 .publicationConnectionTimeoutNs(IMAGE_TIMEOUT)
-                // Every heartbeat is answered, so this timer only backs up a lost one.
-                .statusMessageTimeoutNs(Outbox.KEEP_ALIVE + Outbox.KEEP_ALIVE / 4)
+                .statusMessageTimeoutNs(REPORT_PERIOD)
                 .retransmitUnicastDelayNs(0)
                 .retransmitUnicastLingerNs(0);
     }

@@ -129,6 +129,10 @@ final class Inbox implements FragmentHandler {
         return gapOpen ? nakBackoff.currentDelay() : Sleeper.LONGEST_SLEEP;
     }
 
+    boolean hasGap() {
+        return gapOpen;
+    }
+
     void onGap() {
         gapOpen = true;
     }
@@ -208,7 +212,7 @@ final class Inbox implements FragmentHandler {
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
-            sleeper.watch(receiveDatagramChannel);
+            sleeper.watch(receiveDatagramChannel, Sleeper.Traffic.DATA);
         }
 
         /** The driver also reads while it sends feedback, when nobody is there to take a frame. */

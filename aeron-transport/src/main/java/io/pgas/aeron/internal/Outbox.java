@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sending half. It visits only the streams that have something to do, so idle links cost a busy one nothing. */
 final class Outbox {
-    /** The period of heartbeats on a settled stream. All go out together, to share one wake-up. */
+    /** The period of heartbeats on a settled stream that has fallen silent. All go out together, to share one wake-up. */
     static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(2);
 
     private final Sleeper sleeper;

@@ -18,9 +18,9 @@ final class Outlet {
 
     /**
      * Without recent loss, a lost last datagram is left for the next one to reveal: the protocol above sends one within
-     * milliseconds if a call is waiting, and within a second if not.
+     * milliseconds if a call is waiting, and within three seconds if not.
      */
-    private static final long LAZY_PROBE = MILLISECONDS.toNanos(1250);
+    private static final long LAZY_PROBE = MILLISECONDS.toNanos(3500);
 
     /** While a port is refused nobody is burdened by probes, and a listener is likely to be starting. */
     private static final long REFUSED_PROBE = MILLISECONDS.toNanos(16);
@@ -34,6 +34,7 @@ final class Outlet {
     private long sentPosition;
     private long reportedPosition = -1;
     private long lastReport;
+    private long lastSent;
     private long lossyUntil;
     private long probeInterval = STALLED_PROBE;
     private long nextProbe;
@@ -48,6 +49,7 @@ final class Outlet {
         this.publication = publication;
         this.socket = socket;
         lastReport = now;
+        lastSent = now;
         lossyUntil = now;
         nextProbe = now;
     }
@@ -85,6 +87,9 @@ final class Outlet {
             open = send(now);
         }
         boolean progressed = sentPosition != start;
+        if (progressed) {
+            lastSent = now;
+        }
         if (progressed || !watched || probeInterval == LAZY_PROBE) {
             probeAfter(firstProbe(now), now);
         }
@@ -108,7 +113,7 @@ final class Outlet {
 
     /** Sends a heartbeat if nothing else is going out, and starts probing if the last ones went unanswered. */
     void keepAlive(long now) {
-        if (!watched) {
+        if (!watched && now - lastSent > LAZY_PROBE) {
             send(now);
         }
         if (unanswered(now)) {
@@ -119,6 +124,7 @@ final class Outlet {
     void onReport(int termId, int termOffset, long now) {
         reportedPosition = Math.max(reportedPosition, DriverInternals.position(publication, termId, termOffset));
         lastReport = now;
+        reclaim(); // A little at a time, where a link that had run out of room would stall for half a term's cleaning.
     }
 
     /** The receiver has no image of this stream: it restarted, or the image timed out. */
@@ -135,7 +141,7 @@ final class Outlet {
     }
 
     private boolean unanswered(long now) {
-        return now - lastReport > 2 * Outbox.KEEP_ALIVE;
+        return now - lastReport > 2 * EmbeddedDriver.REPORT_PERIOD;
     }
 
     private long firstProbe(long now) {

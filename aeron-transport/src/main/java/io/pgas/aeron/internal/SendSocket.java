@@ -40,7 +40,7 @@ final class SendSocket extends SendChannelEndpoint {
     @Override
     public void openDatagramChannel(AtomicCounter status) {
         super.openDatagramChannel(status);
-        sleeper.watch(receiveDatagramChannel);
+        sleeper.watch(receiveDatagramChannel, Sleeper.Traffic.FEEDBACK);
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /**
  * Puts the progress thread to sleep until one of the driver's sockets is readable or a timer is due.
@@ -17,21 +18,30 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Sleeper implements AutoCloseable {
     /** Work that is due no sooner than this never has to wake the sleeper. */
-    static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(500);
+    static final long LONGEST_SLEEP = TimeUnit.SECONDS.toNanos(1);
+
+    /** What a socket receives. */
+    enum Traffic {
+        DATA,
+        FEEDBACK
+    }
 
     private final Selector selector;
+    private final Consumer<SelectionKey> onReadable = this::noteFeedback;
     private final AtomicBoolean woken = new AtomicBoolean();
     private volatile boolean asleep;
     private volatile long due = System.nanoTime();
+    private volatile long lastLook = due;
+    private volatile boolean sawFeedback;
     private boolean socketClosed;
 
     Sleeper() throws IOException {
         selector = Selector.open();
     }
 
-    void watch(DatagramChannel socket) {
+    void watch(DatagramChannel socket, Traffic traffic) {
         try {
-            socket.register(selector, SelectionKey.OP_READ);
+            socket.register(selector, SelectionKey.OP_READ, traffic);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -48,6 +58,22 @@ final class Sleeper implements AutoCloseable {
             // A closed socket keeps its port until the selector next runs, which under load may be never.
             socketClosed = false;
             select(0);
+        }
+    }
+
+    /** Returns when a sleep last ended, having looked at every socket. */
+    long lastLook() {
+        return lastLook;
+    }
+
+    /** Tells whether a look has found feedback that is still to be read. If a race hides some, the next look finds it. */
+    boolean sawFeedback() {
+        return sawFeedback;
+    }
+
+    void onReadingFeedback() {
+        if (sawFeedback) {
+            sawFeedback = false;
         }
     }
 
@@ -68,6 +94,7 @@ final class Sleeper implements AutoCloseable {
         long wait = Math.min(nanos, due - System.nanoTime());
         if (wait > 0 && !woken.get()) {
             select(Math.ceilDiv(wait, TimeUnit.MILLISECONDS.toNanos(1)));
+            lastLook = System.nanoTime();
         }
         asleep = false;
         var _ = woken.getAndSet(false); // Reading the flag orders the waker's writes before the caller's reads.
@@ -83,6 +110,12 @@ final class Sleeper implements AutoCloseable {
         selector.close();
     }
 
+    private void noteFeedback(SelectionKey readable) {
+        if (readable.attachment() == Traffic.FEEDBACK) {
+            sawFeedback = true;
+        }
+    }
+
     private void endSelect() {
         if (asleep) {
             selector.wakeup();
@@ -92,9 +125,9 @@ final class Sleeper implements AutoCloseable {
     private void select(long millis) {
         try {
             if (millis == 0) {
-                selector.selectNow(_ -> {});
+                selector.selectNow(onReadable);
             } else {
-                selector.select(_ -> {}, millis);
+                selector.select(onReadable, millis);
             }
         } catch (ClosedSelectorException _) {
             // Closing may overlap a sleep, and ends it.

@@ -24,6 +24,9 @@ final class Caller {
 
     private static final long KEEP_ALIVE_NANOS = 1_000_000_000;
 
+    /** A job's ranks never restart, so one that has answered is left in peace for this long, if the timeout allows. */
+    private static final long LONGEST_PEACE_NANOS = 2_500_000_000L;
+
     /** Why a rank cannot be called, and what was known of it at the time. */
     private record Outage(String reason, @Nullable RankRecord record) {}
 
@@ -163,6 +166,7 @@ final class Caller {
 
     void onTimer() {
         long keepAliveNanos = Math.min(KEEP_ALIVE_NANOS, timeoutNanos / 8);
+        long peaceNanos = self.service() ? 0 : Math.min(LONGEST_PEACE_NANOS, timeoutNanos / 8 - keepAliveNanos);
         for (Outbound outbound : connections()) {
             if (self.service() && endIfGone(outbound)) {
                 continue;
@@ -173,14 +177,14 @@ final class Caller {
                 continue;
             }
             timer.wakeIn(timeoutNanos - silence);
-            if (outbound.isProbeDue(keepAliveNanos)) {
+            if (outbound.isProbeDue(keepAliveNanos, peaceNanos)) {
                 if (outbound.isEstablished()) {
                     retries += outbound.hasCalls() ? 1 : 0;
                     outbound.stream.probe();
                     attention.accept(outbound);
                 }
-                boolean inDoubt =
-                        silence > Math.min(DOUBT_NANOS, timeoutNanos / 4) + (outbound.hasCalls() ? 0 : keepAliveNanos);
+                long expected = outbound.hasCalls() ? 0 : keepAliveNanos + (outbound.isEstablished() ? peaceNanos : 0);
+                boolean inDoubt = silence > Math.min(DOUBT_NANOS, timeoutNanos / 4) + expected;
                 if (inDoubt || !outbound.isEstablished()) {
                     greet(outbound, inDoubt);
                 }

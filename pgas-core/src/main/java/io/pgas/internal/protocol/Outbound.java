@@ -91,14 +91,17 @@ final class Outbound extends Connection {
         return timer.since(lastProgress);
     }
 
-    /** Tells whether to probe now: eagerly while calls wait, and at {@code keepAliveNanos} otherwise. */
-    boolean isProbeDue(long keepAliveNanos) {
+    /**
+     * Tells whether to probe now: eagerly while calls wait, and otherwise every {@code keepAliveNanos} once the peer has been
+     * silent for {@code peaceNanos}.
+     */
+    boolean isProbeDue(long keepAliveNanos, long peaceNanos) {
         if (hasCalls() || !established) {
             return retry.isDue();
         }
         // On a common beat, so that one wake-up serves every connection.
         long beat = timer.now() - timer.now() % keepAliveNanos;
-        boolean due = beat > lastKeepAlive;
+        boolean due = beat > lastKeepAlive && nanosWithoutProgress() >= peaceNanos;
         lastKeepAlive = beat;
         timer.wakeIn(keepAliveNanos - timer.since(beat));
         return due;

@@ -26,7 +26,7 @@ final class Timer {
         if (now < due) {
             return false;
         }
-        due = now + longestStep / 4;
+        due = now + longestStep / 2;
         return true;
     }
 

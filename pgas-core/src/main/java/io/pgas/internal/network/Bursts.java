@@ -30,6 +30,11 @@ final class Bursts {
         return credit > 0;
     }
 
+    /** Tells whether they are under way, or operations have been started that may turn out to be the first. */
+    boolean mayBegin() {
+        return credit > 0 || weight > 0;
+    }
+
     void onStarted(int operationWeight) {
         weight += operationWeight;
     }

@@ -7,13 +7,17 @@ import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +31,15 @@ public final class NetworkRoute implements Route {
     /** The weight of the operations that share a datagram in a burst: enough to pay for it, few enough to keep both ends busy. */
     private static final int DATAGRAM_WEIGHT = 128;
 
+    /** The longest request and reply for which a blocking call allocates nothing. */
+    private static final int KEPT_BYTES = 512;
+
     private final int rank;
     private final Progress progress;
     private final AtomicLong load = new AtomicLong();
     private final AtomicLong requests = new AtomicLong();
+    private final AtomicReference<@Nullable KeptExchange> spare = new AtomicReference<>();
+    private final AtomicBoolean hasKeptExchange = new AtomicBoolean();
     private final AtomicReferenceArray<@Nullable CompletableFuture<Boolean>> rings =
             new AtomicReferenceArray<>(Bells.COUNT);
 
@@ -58,6 +67,18 @@ public final class NetworkRoute implements Route {
         Reply reply = new Reply();
         progress.enqueue(newCall(service, request, null, reply));
         return await(reply);
+    }
+
+    @Override
+    public Exchange exchange(int requestBytes) {
+        KeptExchange kept = requestBytes > KEPT_BYTES ? null : spare.getAndSet(null);
+        if (kept != null) {
+            return kept;
+        }
+        // One is made for each route. Threads that find it in use would only make more garbage with another.
+        return requestBytes <= KEPT_BYTES && !hasKeptExchange.getAndSet(true)
+                ? new KeptExchange()
+                : Exchange.fresh(this, requestBytes);
     }
 
     @Override
@@ -172,6 +193,42 @@ public final class NetworkRoute implements Route {
         }
         requests.incrementAndGet();
         return new Call(rank, service, request, rest, completion);
+    }
+
+    /** Goes from thread to thread through {@link #spare}, and only when the network has done with it. */
+    private final class KeptExchange implements Exchange {
+        private final ByteBuffer request = Wire.allocate(KEPT_BYTES);
+        private final Reply reply = Reply.reusable(KEPT_BYTES);
+        private Call call = new Call(rank, 0, request, reply);
+        private boolean sent;
+
+        @Override
+        public ByteBuffer request() {
+            return request;
+        }
+
+        @Override
+        public ByteBuffer call(int service) {
+            request.flip();
+            call = call.again(service);
+            requests.incrementAndGet();
+            sent = true;
+            progress.enqueue(call);
+            return await(reply);
+        }
+
+        @Override
+        public void close() {
+            if (sent && !reply.isDone()) {
+                // An error has cut the wait short, and the call may still be under way.
+                hasKeptExchange.set(false);
+                return;
+            }
+            sent = false;
+            request.clear();
+            reply.reset();
+            spare.setRelease(this);
+        }
     }
 
     /** Takes a call off the load only after its completion has run, which is what lets {@link #drain} trust a load of zero. */

@@ -3,6 +3,7 @@ package io.pgas.internal.network;
 import io.pgas.PgasException;
 import io.pgas.internal.memory.Spinner;
 import io.pgas.internal.protocol.Call;
+import io.pgas.internal.protocol.CallQueue;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.transport.Transport;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * switches on a round trip. Otherwise the progress thread does, so peers are served whatever the application is doing.
  *
  * <p>Only one caller at a time spins; the rest park. While a caller is at work and no peer has asked for anything lately, the
- * progress thread stands by on a timer instead of the socket, where every reply would wake it for nothing.
+ * progress thread stands by on a timer instead of the socket, where every reply would wake it for nothing. That timer
+ * lengthens during a run of blocking calls.
  *
  * <p>Operations that nobody waits for yet wake the progress thread, except during {@link Bursts}, when their caller sends them a
  * datagram at a time. Should that caller not come back, the thread finds the rest when its timer ends. It never sleeps on the
@@ -46,7 +48,10 @@ public final class Progress {
     private static final long CALLER_AWAY_NANOS = 200_000;
 
     private static final long LONGEST_ABSENCE_NANOS = 4 * TICK_NANOS;
-    private static final int MOST_CALLS_PER_STEP = 1024;
+    /** A tick takes a core from a spinning thread, so during a long run of blocking calls it waits for this fraction of the run. */
+    private static final int TICK_DIVISOR = 16;
+
+    private static final long LONGEST_TICK_NANOS = 8 * TICK_NANOS;
 
     private enum Rest {
         NONE,
@@ -56,10 +61,11 @@ public final class Progress {
 
     private final Transport transport;
     private final Endpoint endpoint;
+    private final Consumer<Call> submit;
     private final Thread thread;
     private final Spinner spinner = new Spinner(PATIENT_NANOS);
     private final Bursts bursts = new Bursts(System.nanoTime());
-    private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
+    private final CallQueue calls = new CallQueue();
     private final Queue<Consumer<Endpoint>> tasks = new ConcurrentLinkedQueue<>();
     private final Queue<Publications> publishing = new ConcurrentLinkedQueue<>();
 
@@ -86,12 +92,14 @@ public final class Progress {
     private long payloadsSeen;
     private long requestsSeen;
     private long lastHelp = System.nanoTime();
+    private long callingSince = System.nanoTime();
     private long lastRequest = System.nanoTime() - RECENT_NANOS;
 
     /** Makes the current thread the progress thread, which must then call {@link #run}. */
     Progress(Transport transport, Endpoint endpoint) {
         this.transport = transport;
         this.endpoint = endpoint;
+        this.submit = endpoint::submit;
         this.thread = Thread.currentThread();
     }
 
@@ -315,6 +323,9 @@ public final class Progress {
             }
             long now = System.nanoTime();
             boolean leftToCaller = callerAtWork && !needed;
+            if (!isOnlyCalling(now)) {
+                callingSince = now;
+            }
             if (leftToCaller && mayStandBy(now) && isCallerNear(now) && now - lastStep < LONGEST_ABSENCE_NANOS) {
                 // A step would hold the caller up, and take its replies.
                 rest(Rest.STANDING_BY);
@@ -339,6 +350,9 @@ public final class Progress {
             } else if (!worked && !spinner.spin(lastWork, extraSpinAfter(lastWork - awakeSince))) {
                 rest(Rest.ON_SOCKET);
                 awakeSince = System.nanoTime();
+                if (awakeSince - now > TICK_NANOS) {
+                    callingSince = awakeSince;
+                }
                 nextMaintenance = now;
             }
         }
@@ -359,6 +373,11 @@ public final class Progress {
         return callersParked.get() == 0 && now - lastRequest >= RECENT_NANOS;
     }
 
+    /** Tells whether the application is making blocking calls, and neither it nor a peer leaves work for this thread. */
+    private boolean isOnlyCalling(long now) {
+        return (isCallerNear(now) || callersParked.get() > 0) && now - lastRequest >= RECENT_NANOS && !bursts.mayBegin();
+    }
+
     private boolean isCallerNear(long now) {
         return callerSpinning.get() || bursts.nanosSinceWait(now) < CALLER_AWAY_NANOS;
     }
@@ -367,7 +386,8 @@ public final class Progress {
         rest = how;
         if (!handedOver && stopReason == null) {
             if (how == Rest.STANDING_BY) {
-                LockSupport.parkNanos(TICK_NANOS);
+                long run = System.nanoTime() - callingSince;
+                LockSupport.parkNanos(Math.clamp(run / TICK_DIVISOR, TICK_NANOS, LONGEST_TICK_NANOS));
             } else if (calls.isEmpty() && !callerStepped) {
                 transport.sleep(publishing.isEmpty() ? nanosUntilDue : Math.min(nanosUntilDue, RECENT_NANOS));
             }
@@ -419,12 +439,7 @@ public final class Progress {
     }
 
     private int takeCalls() {
-        int taken = 0;
-        Call call;
-        while (taken < MOST_CALLS_PER_STEP && (call = calls.poll()) != null) {
-            endpoint.submit(call);
-            taken++;
-        }
+        int taken = calls.drain(submit);
         if (taken > 0) {
             takings++;
         }
@@ -459,9 +474,7 @@ public final class Progress {
     }
 
     private synchronized void failQueued() {
-        for (Call call = calls.poll(); call != null; call = calls.poll()) {
-            call.completion().failed(stopFailure());
-        }
+        calls.drain(call -> call.completion().failed(stopFailure()));
         for (Consumer<Endpoint> task = tasks.poll(); task != null; task = tasks.poll()) {
             if (task instanceof Question<?> question) {
                 question.answer.cancel(false);

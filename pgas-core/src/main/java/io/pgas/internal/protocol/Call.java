@@ -19,6 +19,10 @@ public final class Call {
     /** Where the request ends in its stream, once it is there. */
     long end = Long.MAX_VALUE;
 
+    /** The link of a {@link CallQueue}. */
+    @Nullable
+    Call neighbour;
+
     public Call(int rank, int service, ByteBuffer request, Completion completion) {
         this(rank, service, request, null, completion);
     }
@@ -39,6 +43,12 @@ public final class Call {
 
     public Completion completion() {
         return completion;
+    }
+
+    /** Returns a call with the same request buffer and completion, for when this one has ended: itself, if it can. */
+    public Call again(int nextService) {
+        end = Long.MAX_VALUE;
+        return nextService == service ? this : new Call(rank, nextService, request, rest, completion);
     }
 
     boolean isMarker() {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rank that an {@link Endpoint} works for. Called by whichever thread steps the endpoint; nothing here may block. */
 public interface Host {
-    /** Applies a request, as {@link io.pgas.internal.route.Service#serve} does. */
+    /** Applies a request, as {@link io.pgas.internal.route.Service#serve} does. The reply is valid until the next. */
     ByteBuffer serve(int service, ByteBuffer request);
 
     /** Shows a service its next requests, as {@link io.pgas.internal.route.Service#foresee} does. */

@@ -1,28 +1,43 @@
 package io.pgas.internal.route;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a call for the one thread that waits for it. */
 public final class Reply implements Completion {
     private final boolean publishes;
+    private final @Nullable ByteBuffer room;
     private volatile @Nullable Object outcome;
     private volatile @Nullable Thread sleeper;
 
     public Reply() {
-        this(false);
+        this(false, null);
     }
 
-    private Reply(boolean publishes) {
+    private Reply(boolean publishes, @Nullable ByteBuffer room) {
         this.publishes = publishes;
+        this.room = room;
     }
 
     /** Returns one for a thread that waits for users' futures, and so may complete others that end meanwhile. */
     public static Reply ofFuture() {
-        return new Reply(true);
+        return new Reply(true, null);
+    }
+
+    /** Returns one that keeps a reply of up to so many bytes in the same buffer, each time that it is {@link #reset}. */
+    public static Reply reusable(int bytes) {
+        return new Reply(false, Wire.allocate(bytes));
+    }
+
+    /** Makes this ready for another call, when its last has ended. That one's end may still wake the next waiter, in vain. */
+    public void reset() {
+        outcome = null;
+        if (sleeper != null) {
+            sleeper = null;
+        }
     }
 
     /** Tells whether the waiting thread may run what was {@linkplain Route#defer deferred}. */
@@ -38,7 +53,8 @@ public final class Reply implements Completion {
     @Override
     public void succeeded(ByteBuffer reply) {
         int length = reply.remaining();
-        finish(ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN).put(0, reply, reply.position(), length));
+        ByteBuffer copy = room != null && length <= room.capacity() ? room.clear().limit(length) : Wire.allocate(length);
+        finish(copy.put(0, reply, reply.position(), length));
     }
 
     @Override

@@ -29,6 +29,11 @@ public interface Route {
      */
     ByteBuffer call(int service, ByteBuffer request);
 
+    /** Lends the buffers for a {@link #call} whose request has at most so many bytes, which can save allocating any. */
+    default Exchange exchange(int requestBytes) {
+        return Exchange.fresh(this, requestBytes);
+    }
+
     /**
      * Starts a {@link #call} and waits only while too much is in flight. The request's bytes must stay unchanged until the
      * completion has been told.

@@ -15,9 +15,18 @@ public interface Service {
      * <p>This library's exceptions, {@link IllegalArgumentException}, {@link IllegalStateException} and {@link
      * ArithmeticException} reach the caller with their type and message; any other arrives as a {@code PgasException}.
      *
-     * @param request little-endian, from its position to its limit, backed by an array, and valid only during this call
+     * @param request little-endian, from its position to its limit, perhaps off the Java heap, and valid only during this call
      */
     ByteBuffer serve(ByteBuffer request);
+
+    /**
+     * Does the same for a caller that copies the reply at once.
+     *
+     * @param room a cleared little-endian buffer on an array of at least 8 bytes, in which the reply may be made if it fits
+     */
+    default ByteBuffer serve(ByteBuffer request, ByteBuffer room) {
+        return serve(request);
+    }
 
     /**
      * May look at requests that are about to be served, to fetch into the cache together what they would miss one after another.

@@ -14,6 +14,7 @@ import io.pgas.internal.route.Route;
 import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
@@ -43,6 +44,9 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     final RankRecord self;
 
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
+    /** Belongs to the thread that steps the endpoint, which copies each reply before it serves again. */
+    private @Nullable ByteBuffer replyRoom;
 
     /** Starts listening, unless {@code transport} is null. */
     Member(
@@ -112,7 +116,10 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
 
     @Override
     public ByteBuffer serve(int service, ByteBuffer request) {
-        return served().services().serve(service, request);
+        if (replyRoom == null) {
+            replyRoom = Wire.allocate(MemoryService.PIECE_BYTES);
+        }
+        return served().services().serve(service, request, replyRoom.clear());
     }
 
     @Override

@@ -4,6 +4,8 @@ import io.pgas.InvalidPointerException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.route.Exchange;
+import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +32,7 @@ final class MemoryService implements Service {
 
     private static final int GET = 32;
     private static final int PUT = 33;
-    private static final int HEADER_BYTES = 1 + 3 * Long.BYTES;
+    static final int HEADER_BYTES = 1 + 3 * Long.BYTES;
 
     private final FormattedHeap heap;
 
@@ -38,8 +40,16 @@ final class MemoryService implements Service {
         this.heap = heap;
     }
 
-    static ByteBuffer word(int operation, long pointer, long value, long expected) {
-        return header(0, operation, pointer, value, expected).flip();
+    static ByteBuffer putWord(ByteBuffer into, int operation, long pointer, long value, long expected) {
+        return putHeader(into, operation, pointer, value, expected);
+    }
+
+    /** Ships a word operation, and returns the word's previous value. */
+    static long callWord(Route route, int operation, long pointer, long value, long expected) {
+        try (Exchange exchange = route.exchange(HEADER_BYTES)) {
+            putWord(exchange.request(), operation, pointer, value, expected);
+            return exchange.call(ID).getLong();
+        }
     }
 
     static ByteBuffer get(long pointer, long total, long offset, int length) {
@@ -62,19 +72,24 @@ final class MemoryService implements Service {
 
     @Override
     public ByteBuffer serve(ByteBuffer request) {
+        return serve(request, Wire.allocate(Long.BYTES));
+    }
+
+    @Override
+    public ByteBuffer serve(ByteBuffer request, ByteBuffer room) {
         int operation = request.get();
         long pointer = request.getLong();
         if (PointerLayout.rank(pointer) != heap.rank()) {
             throw new InvalidPointerException(PointerLayout.describe(pointer) + " was sent to rank " + heap.rank());
         }
         if (operation == GET || operation == PUT) {
-            return copy(operation == GET, pointer, request);
+            return copy(operation == GET, pointer, request, room);
         }
         long previous = heap.word(operation, pointer, request.getLong(), request.getLong());
-        return Wire.allocate(Long.BYTES).putLong(0, previous);
+        return room.putLong(previous).flip();
     }
 
-    private ByteBuffer copy(boolean isGet, long pointer, ByteBuffer request) {
+    private ByteBuffer copy(boolean isGet, long pointer, ByteBuffer request, ByteBuffer room) {
         long total = request.getLong();
         long offset = request.getLong();
         int length = isGet ? request.getInt() : request.remaining();
@@ -82,17 +97,12 @@ final class MemoryService implements Service {
             if (length < 0 || length > PIECE_BYTES || offset < 0 || offset > total - length) {
                 throw new IllegalArgumentException("a piece lies outside its copy");
             }
-            ByteBuffer reply = Wire.allocate(isGet ? length : 0);
-            if (isGet) {
-                heap.memory().read(pin.address() + offset, reply.array(), 0, length);
-            } else {
-                heap.memory()
-                        .write(
-                                pin.address() + offset,
-                                request.array(),
-                                request.arrayOffset() + request.position(),
-                                length);
+            if (!isGet) {
+                heap.memory().write(pin.address() + offset, MemorySegment.ofBuffer(request));
+                return room.flip();
             }
+            ByteBuffer reply = length <= room.capacity() ? room.limit(length) : Wire.allocate(length);
+            heap.memory().read(pin.address() + offset, reply.array(), 0, length);
             return reply;
         }
     }

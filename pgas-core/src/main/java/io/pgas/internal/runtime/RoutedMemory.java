@@ -207,8 +207,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             return direct.heap().access().word(operation, pointer, value, expected);
         }
-        return route.call(MemoryService.ID, MemoryService.word(operation, pointer, value, expected))
-                .getLong();
+        return MemoryService.callWord(route, operation, pointer, value, expected);
     }
 
     @Override

@@ -30,6 +30,10 @@ public final class Services {
         return service(id).serve(request);
     }
 
+    ByteBuffer serve(int id, ByteBuffer request, ByteBuffer room) {
+        return service(id).serve(request, room);
+    }
+
     void foresee(int id, int count, Supplier<ByteBuffer> requests) {
         service(id).foresee(count, requests);
     }

@@ -1,6 +1,7 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.internal.route.Route;
+import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
@@ -12,7 +13,8 @@ public final class MemoryRequests {
     private MemoryRequests() {}
 
     public static ByteBuffer word(int operation, long pointer, long value, long expected) {
-        return MemoryService.word(operation, pointer, value, expected);
+        return MemoryService.putWord(Wire.allocate(MemoryService.HEADER_BYTES), operation, pointer, value, expected)
+                .flip();
     }
 
     public static ByteBuffer get(long pointer, int length) {

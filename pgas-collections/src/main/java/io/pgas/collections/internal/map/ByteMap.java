@@ -183,7 +183,6 @@ public final class ByteMap {
 
     private byte @Nullable [] ship(
             Route route, int rank, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
-        ByteBuffer request = MapService.keyRequest(structure.token(rank), op, hash, key, value, expected);
-        return MapService.readResult(route.call(MapService.ID, request));
+        return MapService.call(route, structure.token(rank), op, hash, key, value, expected);
     }
 }

@@ -8,6 +8,7 @@ import io.pgas.collections.internal.partition.Page;
 import io.pgas.collections.internal.partition.Partition;
 import io.pgas.collections.internal.partition.Prefetcher;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
@@ -62,12 +63,16 @@ final class MapService implements Service {
     }
 
     static ByteBuffer keyRequest(long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
-        int bytes = 1 + Long.BYTES + Wire.sizeOf(key) + Wire.sizeOf(value) + Wire.sizeOf(expected);
-        ByteBuffer request =
-                Wire.putConstant(request(Action.KEY, token, bytes), op).putLong(hash);
-        Wire.putBytes(request, key);
-        Wire.putBytes(request, value);
-        return Wire.putBytes(request, expected).flip();
+        ByteBuffer request = Wire.allocate(keyRequestBytes(key, value, expected));
+        return putKeyRequest(request, token, op, hash, key, value, expected).flip();
+    }
+
+    /** Ships an operation on a key, and returns its result. */
+    static byte @Nullable [] call(Route route, long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+        try (Exchange exchange = route.exchange(keyRequestBytes(key, value, expected))) {
+            putKeyRequest(exchange.request(), token, op, hash, key, value, expected);
+            return readResult(exchange.call(ID));
+        }
     }
 
     /** Returns a request's weight for {@link Route#dispatch}. */
@@ -171,6 +176,19 @@ final class MapService implements Service {
     private static ByteBuffer request(Action action, long token, int moreBytes) {
         return Wire.putConstant(Wire.allocate(1 + Long.BYTES + moreBytes), action)
                 .putLong(token);
+    }
+
+    private static int keyRequestBytes(byte[] key, byte[] value, byte[] expected) {
+        return 2 * (1 + Long.BYTES) + Wire.sizeOf(key) + Wire.sizeOf(value) + Wire.sizeOf(expected);
+    }
+
+    private static ByteBuffer putKeyRequest(
+            ByteBuffer into, long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+        Wire.putConstant(into, Action.KEY).putLong(token);
+        Wire.putConstant(into, op).putLong(hash);
+        Wire.putBytes(into, key);
+        Wire.putBytes(into, value);
+        return Wire.putBytes(into, expected);
     }
 
     private static byte[] operand(ByteBuffer request) {

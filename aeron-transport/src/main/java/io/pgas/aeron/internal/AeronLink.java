@@ -23,7 +23,7 @@ final class AeronLink implements Transport.GatheringLink {
     private final Outbox outbox;
     private final int termLength;
     private final int mtu;
-    private final UnsafeBuffer frame = new UnsafeBuffer();
+    private final BufferClaim claim = new BufferClaim();
     private @Nullable InetAddress address;
     private long registration = Aeron.NULL_VALUE;
     private @Nullable ExclusivePublication publication;
@@ -49,23 +49,32 @@ final class AeronLink implements Transport.GatheringLink {
 
     @Override
     public boolean offer(byte[] bytes, int offset, int length) {
-        if (length > maxFrameLength()) {
-            throw new IllegalArgumentException("a frame of " + length + " bytes exceeds " + maxFrameLength());
-        }
-        ExclusivePublication target = publication;
-        Outlet stream = outlet;
-        if (closed || target == null || stream == null) {
+        Objects.checkFromIndexSize(offset, length, bytes.length);
+        if (!tryClaim(length)) {
             return false;
         }
-        frame.wrap(bytes);
-        long result = target.offer(frame, offset, length);
-        if (result < 0) {
-            result = offerAgain(target, stream, result, offset, length);
-        }
-        if (result < 0) {
+        claim.buffer().putBytes(claim.offset(), bytes, offset, length);
+        claim.commit();
+        return true;
+    }
+
+    @Override
+    public boolean offer(byte[] bytes, int offset, int length, MemorySegment rest) {
+        int restLength = Math.toIntExact(rest.byteSize());
+        if (!tryClaim(length + restLength)) {
             return false;
         }
-        outbox.onOffered(stream, result);
+        try {
+            MutableDirectBuffer term = claim.buffer();
+            term.putBytes(claim.offset(), bytes, offset, length);
+            // As a segment, because Agrona's copy would not notice the source being closed under it.
+            MemorySegment.ofBuffer(term.byteBuffer().slice(term.wrapAdjustment() + claim.offset() + length, restLength))
+                    .copyFrom(rest);
+        } catch (RuntimeException | Error failure) {
+            claim.abort();
+            throw failure;
+        }
+        claim.commit();
         return true;
     }
 
@@ -137,7 +146,27 @@ final class AeronLink implements Transport.GatheringLink {
         return publication == null && now - nextAdd >= 0 && startAdding(client, now);
     }
 
-    private long offerAgain(ExclusivePublication target, Outlet stream, long refusal, int offset, int length) {
+    private boolean tryClaim(int length) {
+        if (length > maxFrameLength()) {
+            throw new IllegalArgumentException("a frame of " + length + " bytes exceeds " + maxFrameLength());
+        }
+        ExclusivePublication target = publication;
+        Outlet stream = outlet;
+        if (closed || target == null || stream == null) {
+            return false;
+        }
+        long result = target.tryClaim(length, claim);
+        if (result < 0) {
+            result = claimAgain(target, stream, result, length);
+        }
+        if (result < 0) {
+            return false;
+        }
+        outbox.onOffered(stream, result);
+        return true;
+    }
+
+    private long claimAgain(ExclusivePublication target, Outlet stream, long refusal, int length) {
         long result = refusal;
         // The frame may meet the end of a term and the limit, in either order.
         for (int attempt = 0; attempt < 2 && result < 0; attempt++) {

@@ -31,6 +31,9 @@ final class Inbox implements FragmentHandler {
 
     private static final int LONGEST_RUN = 32 << 10;
 
+    /** Even the longest datagrams share their answer if they have queued up, since sending it takes a fifth of their time. */
+    private static final int SHORTEST_RUN = 2;
+
     /** Copying a shorter frame costs less than making a view of it. */
     private static final int LEAST_IN_PLACE = 2048;
 
@@ -109,7 +112,7 @@ final class Inbox implements FragmentHandler {
                 bytes += length;
                 deliver();
             }
-        } while (length >= RUN_DATAGRAM && bytes < LONGEST_RUN && !feedbackDue);
+        } while (length >= RUN_DATAGRAM && (bytes < LONGEST_RUN || datagrams < SHORTEST_RUN) && !feedbackDue);
         return datagrams;
     }
 

@@ -6,6 +6,7 @@ import io.pgas.internal.memory.Memory;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -59,8 +60,7 @@ public final class Inboxes implements Service {
         } else if (round >= 0 && round < ROUNDS && request.remaining() <= MAX_MESSAGE_BYTES) {
             long inbox = inbox(round, word);
             memory.putLongPlain(inbox + LENGTH, request.remaining());
-            memory.write(
-                    inbox + MESSAGE, request.array(), request.arrayOffset() + request.position(), request.remaining());
+            memory.write(inbox + MESSAGE, MemorySegment.ofBuffer(request));
             memory.putLongVolatile(inbox, word);
         } else {
             throw new IllegalArgumentException("a collective's message does not fit an inbox");

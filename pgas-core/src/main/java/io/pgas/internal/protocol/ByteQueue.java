@@ -1,8 +1,6 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.wire.Wire;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 
 /** Bytes in first-in first-out order, kept contiguous. It grows as needed and gives large arrays back when it empties. */
@@ -10,7 +8,7 @@ final class ByteQueue {
     private static final int INITIAL_BYTES = 512;
     private static final int KEPT_BYTES = 2 << 20;
 
-    private static final int MOST_EXTRA_ROOM = 768 << 10;
+    private static final int MOST_EXTRA_ROOM = 1 << 20;
 
     private final int headroom;
     private ByteBuffer buffer;
@@ -45,16 +43,10 @@ final class ByteQueue {
         tail += length;
     }
 
-    void append(MemorySegment source) {
-        int length = (int) source.byteSize();
+    /** Appends bytes without writing them, so they hold what this queue held before. */
+    void skip(int length) {
         makeRoom(length);
-        MemorySegment.copy(source, ValueLayout.JAVA_BYTE, 0, buffer.array(), tail, length);
         tail += length;
-    }
-
-    /** Takes back what was appended since the queue had this size. */
-    void truncate(int size) {
-        tail = head + size;
     }
 
     int intAt(int offset) {
@@ -88,7 +80,7 @@ final class ByteQueue {
         int size = size();
         int needed = size + length;
         // Spare room in proportion to the contents keeps the cost of moving them constant per byte.
-        int roomy = headroom + needed + Math.max(size / 2, (int) Math.min(3L * size, MOST_EXTRA_ROOM));
+        int roomy = headroom + needed + Math.max(size / 2, (int) Math.min(8L * size, MOST_EXTRA_ROOM));
         ByteBuffer target = roomy <= buffer.capacity() ? buffer : Wire.allocate(roomy + INITIAL_BYTES);
         System.arraycopy(buffer.array(), head, target.array(), headroom, size);
         use(target);

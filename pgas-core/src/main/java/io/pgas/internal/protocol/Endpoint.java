@@ -222,9 +222,7 @@ public final class Endpoint {
             Connection connection = needingAttention.remove();
             connection.listed = false;
             if (!connection.closed && exchangeMessages(connection) && connection.isEstablished()) {
-                if (connection.stream.wantsToTransmit()) {
-                    work += connection.stream.transmit(links.to(connection.address));
-                }
+                work += transmit(connection);
                 if (connection.stream.wantsToTransmit()) {
                     // The link is full or still connecting.
                     attendTo(connection);
@@ -235,11 +233,26 @@ public final class Endpoint {
         return work + (int) (requestsServed - servedBefore);
     }
 
+    private int transmit(Connection connection) {
+        int frames = 0;
+        while (connection.stream.wantsToTransmit()) {
+            frames += connection.stream.transmit(links.to(connection.address));
+            if (!(connection instanceof Outbound outbound && outbound.mayWritePiece())) {
+                break;
+            }
+            // The last piece leaves while it is still in the cache, and the peer starts on it.
+            transport.transmit();
+            if (!exchangeMessages(outbound)) {
+                break;
+            }
+        }
+        return frames;
+    }
+
     private boolean exchangeMessages(Connection connection) {
         try {
-            long servedBefore = connection instanceof Inbound inbound ? inbound.served() : 0;
             connection.exchangeMessages();
-            requestsServed += connection instanceof Inbound inbound ? inbound.served() - servedBefore : 0;
+            requestsServed += connection instanceof Inbound inbound ? inbound.countServed() : 0;
             return true;
         } catch (RuntimeException broken) {
             onMalformed(broken);

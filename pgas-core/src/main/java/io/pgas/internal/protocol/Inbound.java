@@ -24,7 +24,9 @@ final class Inbound extends Connection {
     /** The ticket being watched on each bell, or 0: tickets are odd. */
     private final int[] tickets = new int[Bells.COUNT];
 
+    private final Stream.Taker inPlace = this::serveIfAllowed;
     private long served;
+    private long counted;
     private boolean dismissed;
 
     Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention) {
@@ -43,8 +45,16 @@ final class Inbound extends Connection {
         notice(Messages.PHASE, phase.code());
     }
 
-    long served() {
-        return served;
+    /** Takes a frame of the stream. A long request that has one to itself is served where it lies, which saves a copy. */
+    void onFrame(ByteBuffer frame) {
+        stream.onFrame(frame, inPlace);
+    }
+
+    /** Returns how many requests have been served since this was last asked. */
+    long countServed() {
+        long count = served - counted;
+        counted = served;
+        return count;
     }
 
     @Override
@@ -56,7 +66,7 @@ final class Inbound extends Connection {
     void exchangeMessages() {
         long last = served + MOST_REQUESTS_AT_ONCE;
         long foreseen = served;
-        while (!dismissed && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES && stream.hasMessage()) {
+        while (mayServe() && stream.hasMessage()) {
             if (served == last) {
                 attention.accept(this);
                 return;
@@ -65,25 +75,44 @@ final class Inbound extends Connection {
             if (served == foreseen) {
                 foreseen += foresee(service, (int) (last - served));
             }
-            ByteBuffer request = stream.takeBody();
-            served++;
-            try {
-                ByteBuffer reply = service == Messages.WATCH ? watch(request) : host.serve(service, request);
-                if (reply.remaining() > Route.MAX_MESSAGE_BYTES) {
-                    throw new IllegalArgumentException("the reply would have " + reply.remaining() + " bytes");
-                }
-                stream.send(Messages.RESULT, reply);
-            } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
-                // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
-                stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
+            serve(service, stream.takeBody());
+        }
+    }
+
+    private boolean mayServe() {
+        return !dismissed && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES;
+    }
+
+    private boolean serveIfAllowed(int service, ByteBuffer request) {
+        boolean allowed = mayServe();
+        if (allowed) {
+            serve(service, request);
+        }
+        return allowed;
+    }
+
+    private void serve(int service, ByteBuffer request) {
+        served++;
+        try {
+            ByteBuffer reply = switch (service) {
+                case Messages.WATCH -> watch(request);
+                case Messages.VOID -> throw new IllegalStateException("the source of a copy has been closed");
+                default -> host.serve(service, request);
+            };
+            if (reply.remaining() > Route.MAX_MESSAGE_BYTES) {
+                throw new IllegalArgumentException("the reply would have " + reply.remaining() + " bytes");
             }
+            stream.send(Messages.RESULT, reply);
+        } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
+            // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
+            stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
         }
     }
 
     /** Shows a service the requests for it that come next, and returns how many there are. */
     private int foresee(int service, int most) {
         int count = stream.countRun(most);
-        if (count > 1 && service != Messages.WATCH) {
+        if (count > 1 && service > Messages.WATCH) {
             try {
                 host.foresee(service, count, stream.peekRun());
             } catch (RuntimeException | VirtualMachineError | LinkageError _) {

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
  * <pre>
  * requests:  WATCH      bell (u8), ticket (i32); answered with an empty RESULT, and later a RUNG
  *            1 to 127   for the service of that number
+ *            VOID       in place of a request whose memory was closed before it got through; answered with a FAILURE
  * replies:   RESULT     what the service returned
  *            FAILURE    type of exception (u8), message (text)
  * notices:   RUNG       bell (u8)
@@ -20,6 +21,7 @@ import java.nio.ByteBuffer;
  */
 public final class Messages {
     public static final int WATCH = 0;
+    static final int VOID = -1;
 
     static final int RESULT = 0;
     static final int FAILURE = 1;

@@ -3,7 +3,6 @@ package io.pgas.internal.protocol;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.memory.Bells;
-import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -131,19 +130,24 @@ final class Outbound extends Connection {
         }
         while (!unwritten.isEmpty()
                 && (established || unwritten.element().isMarker())
-                && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES) {
+                && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES
+                && (unwritten.element().rest == null || mayWritePiece())) {
             Call call = unwritten.remove();
-            if (call.rest != null) {
-                writeWithRest(call, call.rest);
-                continue;
-            }
             unanswered.add(call);
             if (!call.isMarker()) {
-                call.completion.onSending();
-                call.end = stream.send(call.service, call.request);
+                write(call);
             }
         }
         passMarkers();
+    }
+
+    /**
+     * Tells whether the next call carries a piece of memory, and may be written. That waits until it can leave at once, so that it
+     * has a frame to itself where it fits in one, and neither end need copy it.
+     */
+    boolean mayWritePiece() {
+        Call next = unwritten.peek();
+        return next != null && next.rest != null && stream.isClearFor(next.request.remaining() + next.rest.byteSize());
     }
 
     /** Fails every call. One whose request never went out whole cannot have been applied. */
@@ -153,6 +157,7 @@ final class Outbound extends Connection {
     }
 
     void failCalls(Function<Call, RuntimeException> failure) {
+        stream.returnLoans();
         unanswered.addAll(unwritten);
         unwritten.clear();
         for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
@@ -160,14 +165,11 @@ final class Outbound extends Connection {
         }
     }
 
-    /** Memory that its owner has closed fails that call alone, which then never was in the stream. */
-    private void writeWithRest(Call call, MemorySegment rest) {
-        unanswered.add(call);
-        try {
-            call.end = stream.send(call.service, call.request, rest);
-        } catch (IllegalStateException closed) {
-            unanswered.removeLast().completion.failed(closed);
-        }
+    private void write(Call call) {
+        call.completion.onSending();
+        call.end = call.rest == null
+                ? stream.send(call.service, call.request)
+                : stream.send(call.service, call.request, call.rest);
     }
 
     private void onPhase(Phase phase) {

@@ -148,7 +148,7 @@ final class Server {
     void onRequests(long id, ByteBuffer frame) {
         Inbound inbound = byId.get(id);
         if (inbound != null && host.isServing()) {
-            inbound.stream.onFrame(frame);
+            inbound.onFrame(frame);
             inbound.lastHeard = timer.now();
             attention.accept(inbound);
         }

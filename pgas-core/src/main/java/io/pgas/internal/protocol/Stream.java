@@ -3,8 +3,13 @@ package io.pgas.internal.protocol;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.Transport;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a connection: messages in both directions, each delivered once and in order over frames that may be lost or repeated.
@@ -21,6 +26,10 @@ import java.util.function.Supplier;
  *
  * <p>Small messages share a frame when they have queued up, and large ones span frames. A receiver offers more room only when it
  * has dealt with every whole message, so it holds at most one message and one window.
+ *
+ * <p>A message with borrowed memory goes from there to the link, and only ever whole, in one frame. Before any other frame carries
+ * a part of it, the memory is copied into the queue, once. So the receiver's message is either the original, or starts with the
+ * header that is in the queue; if that says void, it does not matter where the other bytes came from.
  */
 final class Stream {
     static final int WINDOW_BYTES = 256 << 10;
@@ -28,13 +37,28 @@ final class Stream {
 
     static final int FRAME_HEADER_BYTES = 30;
     private static final int MESSAGE_HEADER_BYTES = 5;
+    /** A shorter message gains little by not being copied. */
+    private static final int LEAST_IN_PLACE_BYTES = 8 << 10;
+
     private static final int PROBE = 1;
     private static final int GAP = 2;
+    private static final int REFUSED = -1;
+
+    /** May deal with a message where it lies in its frame. */
+    @FunctionalInterface
+    interface Taker {
+        /** Takes the next message, whose body is valid only during this call, or returns false with the buffer unchanged. */
+        boolean take(int kind, ByteBuffer body);
+    }
+
+    /** A message between two positions, whose last bytes are not in the queue. */
+    private record Loan(long start, long end, MemorySegment rest) {}
 
     private final byte type;
     private final long id;
     private final ByteQueue outgoing = new ByteQueue(FRAME_HEADER_BYTES);
     private final ByteQueue incoming = new ByteQueue(0);
+    private final Deque<Loan> loans = new ArrayDeque<>(0);
 
     /** The bytes of the queue over which a frame's header lies while the frame is offered. */
     private final byte[] covered = new byte[FRAME_HEADER_BYTES];
@@ -65,25 +89,41 @@ final class Stream {
     }
 
     /**
-     * Does the same for a message whose body goes on with {@code rest}.
-     *
-     * @throws IllegalStateException with nothing queued, if that memory has been closed
+     * Does the same for a message whose body goes on with {@code rest}, which is borrowed until the message is acknowledged or
+     * {@link #returnLoans} is called. If it is closed before then, the message may arrive as a {@link Messages#VOID} instead.
      */
     long send(int kind, ByteBuffer body, MemorySegment rest) {
-        int sizeBefore = outgoing.size();
-        outgoing.appendHeader(body.remaining() + (int) rest.byteSize(), kind);
+        long start = acknowledged + outgoing.size();
+        int restBytes = (int) rest.byteSize();
+        outgoing.appendHeader(body.remaining() + restBytes, kind);
         outgoing.append(body, body.remaining());
-        try {
-            outgoing.append(rest);
-        } catch (IllegalStateException closed) {
-            outgoing.truncate(sizeBefore);
-            throw closed;
+        outgoing.skip(restBytes);
+        long end = acknowledged + outgoing.size();
+        loans.add(new Loan(start, end, rest));
+        return end;
+    }
+
+    /** Copies all borrowed memory into the room that was left for it. */
+    void returnLoans() {
+        for (Loan loan = loans.poll(); loan != null; loan = loans.poll()) {
+            int restBytes = (int) loan.rest.byteSize();
+            ByteBuffer message = outgoing.view((int) (loan.start - acknowledged), (int) (loan.end - loan.start));
+            try {
+                MemorySegment.copy(
+                        loan.rest, ValueLayout.JAVA_BYTE, 0, message.array(), message.limit() - restBytes, restBytes);
+            } catch (IllegalStateException _) {
+                message.put(message.position() + Integer.BYTES, (byte) Messages.VOID);
+            }
         }
-        return acknowledged + outgoing.size();
     }
 
     int unacknowledgedBytes() {
         return outgoing.size();
+    }
+
+    /** Tells whether a message with a body of this length, if it were queued now, could leave at once and start a frame. */
+    boolean isClearFor(long bodyBytes) {
+        return sent == acknowledged + outgoing.size() && sent + MESSAGE_HEADER_BYTES + bodyBytes <= sendLimit;
     }
 
     /** Tells whether every byte before a position has been on the wire. */
@@ -108,6 +148,11 @@ final class Stream {
      * @throws IllegalArgumentException with nothing changed, if no correct peer could have sent it
      */
     boolean onFrame(ByteBuffer frame) {
+        return onFrame(frame, (_, _) -> false);
+    }
+
+    /** Does the same, but if the frame holds exactly the next message, and that is long, first offers it to {@code taker}. */
+    boolean onFrame(ByteBuffer frame, Taker taker) {
         int flags = frame.get();
         long position = frame.getLong();
         long peerReceived = frame.getLong();
@@ -122,6 +167,7 @@ final class Stream {
         }
         boolean advanced = peerReceived > acknowledged;
         if (advanced) {
+            endLoansBefore(peerReceived);
             outgoing.discard((int) (peerReceived - acknowledged));
             acknowledged = peerReceived;
         }
@@ -138,7 +184,9 @@ final class Stream {
                 owe(GAP);
             }
         } else if (end > received) {
-            incoming.append(frame, (int) (end - received));
+            if (position != received || !handOver(frame, taker)) {
+                incoming.append(frame, (int) (end - received));
+            }
             received = end;
             advanced = true;
         }
@@ -218,7 +266,13 @@ final class Stream {
         int mostPayload = Math.min(link.maxFrameLength(), MAX_FRAME_BYTES) - FRAME_HEADER_BYTES;
         while (wantsToTransmit()) {
             int length = (int) Math.min(sendableBytes(), mostPayload);
-            if (!offer(link, length)) {
+            Loan loan = loans.peekLast();
+            if (loan != null && loan.end > sent && length > 0) {
+                length = offerBorrowed(link, loan, length);
+            } else if (!offer(link, length, null)) {
+                length = REFUSED;
+            }
+            if (length == REFUSED) {
                 break;
             }
             sent += length;
@@ -231,15 +285,52 @@ final class Stream {
         return frames;
     }
 
+    private boolean handOver(ByteBuffer payload, Taker taker) {
+        int start = payload.position();
+        int length = payload.remaining() - MESSAGE_HEADER_BYTES;
+        if (length < LEAST_IN_PLACE_BYTES || incoming.size() > 0 || payload.getInt(start) != length) {
+            return false;
+        }
+        ByteBuffer body = payload.slice(start + MESSAGE_HEADER_BYTES, length).order(ByteOrder.LITTLE_ENDIAN);
+        return taker.take(payload.get(start + Integer.BYTES), body);
+    }
+
+    private void endLoansBefore(long position) {
+        while (!loans.isEmpty() && loans.getFirst().end <= position) {
+            loans.removeFirst();
+        }
+        if (!loans.isEmpty() && loans.getFirst().start < position) {
+            // No correct peer has a part of one.
+            returnLoans();
+        }
+    }
+
+    /** Offers up to so many bytes while the last loan has yet to be sent, and returns how many were taken, or {@link #REFUSED}. */
+    private int offerBorrowed(Transport.Link link, Loan last, int mostBytes) {
+        if (last.start == sent && last.end - sent <= mostBytes && link instanceof Transport.GatheringLink) {
+            int length = (int) (last.end - sent);
+            try {
+                return offer(link, length - (int) last.rest.byteSize(), last.rest) ? length : REFUSED;
+            } catch (IllegalStateException _) {
+                // The memory has been closed, so the message goes as a void one.
+            }
+        }
+        returnLoans();
+        return offer(link, mostBytes, null) ? mostBytes : REFUSED;
+    }
+
     /** Puts the header in front of the payload where that lies in the queue, which saves copying it. */
-    private boolean offer(Transport.Link link, int payloadBytes) {
+    private boolean offer(Transport.Link link, int payloadBytes, @Nullable MemorySegment rest) {
         ByteBuffer frame = outgoing.view((int) (sent - acknowledged) - FRAME_HEADER_BYTES, FRAME_HEADER_BYTES);
         int start = frame.position();
         frame.get(start, covered);
         try {
             frame.put(type).putLong(id).put((byte) owedFlags);
             frame.putLong(sent).putLong(received).putInt((int) (receiveLimit - received));
-            return link.offer(frame.array(), start, FRAME_HEADER_BYTES + payloadBytes);
+            int length = FRAME_HEADER_BYTES + payloadBytes;
+            return rest == null
+                    ? link.offer(frame.array(), start, length)
+                    : ((Transport.GatheringLink) link).offer(frame.array(), start, length, rest);
         } finally {
             frame.put(start, covered);
         }

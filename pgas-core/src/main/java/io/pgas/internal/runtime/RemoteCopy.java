@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A bulk copy over the network, as a few pieces in flight at a time, so its memory does not grow with its length. The pieces of a put
- * go straight from the user's segment into the stream if any thread can read it. Otherwise only the calling thread touches it.
+ * go straight from the user's segment to the link if any thread can read it. Otherwise only the calling thread touches it.
  */
 final class RemoteCopy {
     private static final int PIECES_IN_FLIGHT = 16;

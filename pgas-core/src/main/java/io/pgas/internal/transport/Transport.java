@@ -1,5 +1,6 @@
 package io.pgas.internal.transport;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
 /**
@@ -97,5 +98,15 @@ public interface Transport extends AutoCloseable {
 
         @Override
         void close();
+    }
+
+    /** A link that can take the end of a frame straight from a user's memory. */
+    interface GatheringLink extends Link {
+        /**
+         * Offers a frame that goes on with {@code rest}.
+         *
+         * @throws IllegalStateException with no frame sent, if that memory has been closed
+         */
+        boolean offer(byte[] bytes, int offset, int length, MemorySegment rest);
     }
 }

@@ -8,12 +8,18 @@ import io.pgas.internal.transport.Transport;
 import io.pgas.internal.wire.Wire;
 import io.pgas.stress.property.MustFail;
 import io.pgas.stress.property.Sizes;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import net.jqwik.api.Arbitraries;
@@ -33,6 +39,8 @@ class StreamPropertyTest {
 
     enum Action {
         SEND,
+        LEND,
+        CLOSE_LENT,
         TRANSMIT,
         DELIVER,
         DELIVER_OUT_OF_TURN,
@@ -72,6 +80,32 @@ class StreamPropertyTest {
         assertFalse(caller.stream.hasSent(Stream.WINDOW_BYTES + 1));
     }
 
+    @Property(seed = "3")
+    void longMessagesInFramesOfTheirOwnKeepTheirTurn(@ForAll @IntRange(min = 8000, max = 16_000) int messageBytes) {
+        End caller = new End(Stream.MAX_FRAME_BYTES, false);
+        End server = new End(Stream.MAX_FRAME_BYTES, false);
+        for (int message = 0; message < 12; message++) {
+            caller.send(messageBytes);
+            caller.flushTo(server);
+            server.take(caller, message % 3 == 0 ? Integer.MAX_VALUE : 0);
+        }
+        server.take(caller, Integer.MAX_VALUE);
+        assertTrue(caller.undelivered.isEmpty());
+    }
+
+    @Property(seed = "4")
+    void borrowedMemoryIsSentAgainOrAsVoidWhenItsFrameIsLost(
+            @ForAll @IntRange(min = 100, max = 60_000) int messageBytes, @ForAll boolean closed) {
+        List<Move> moves = new ArrayList<>();
+        for (int message = 0; message < 3; message++) {
+            moves.add(new Move(Action.LEND, true, messageBytes));
+            moves.add(new Move(Action.TRANSMIT, true, 1));
+        }
+        moves.add(new Move(Action.DROP, true, 1));
+        moves.add(new Move(closed ? Action.CLOSE_LENT : Action.PROBE, true, 0));
+        play(moves, Stream.MAX_FRAME_BYTES, false);
+    }
+
     @Provide
     Arbitrary<List<Move>> moves() {
         return Combinators.combine(Arbitraries.of(Action.class), Arbitraries.of(true, false), Sizes.upToBits(19))
@@ -96,11 +130,15 @@ class StreamPropertyTest {
             caller.take(server, Integer.MAX_VALUE);
         }
         assertTrue(caller.isDone() && server.isDone(), "the stream has not recovered");
+        caller.closeLent();
+        server.closeLent();
     }
 
     /** One end, and the link on which its frames wait for their fate. */
-    private static final class End implements Transport.Link {
+    private static final class End implements Transport.GatheringLink {
         private record Message(int kind, ByteBuffer body) {}
+
+        private record Loan(Message message, Arena arena) {}
 
         final Stream stream = new Stream(Frames.REQUESTS, 1);
 
@@ -109,6 +147,8 @@ class StreamPropertyTest {
         private final SplittableRandom contents = new SplittableRandom(1);
         private final Queue<Message> undelivered = new ArrayDeque<>();
         private final List<byte[]> inFlight = new ArrayList<>();
+        private final Queue<Loan> lent = new ArrayDeque<>();
+        private final Set<Message> mayBeVoid = Collections.newSetFromMap(new IdentityHashMap<>());
         private int room;
         private long payloadDelivered;
 
@@ -121,6 +161,8 @@ class StreamPropertyTest {
             int chosen = inFlight.isEmpty() ? -1 : move.amount % inFlight.size();
             switch (move.action) {
                 case SEND -> send(move.amount);
+                case LEND -> lend(move.amount);
+                case CLOSE_LENT -> closeLent();
                 case TRANSMIT -> transmit(move.amount);
                 case TAKE -> take(other, move.amount);
                 case PROBE -> stream.probe();
@@ -145,6 +187,34 @@ class StreamPropertyTest {
             stream.send(message.kind, message.body);
         }
 
+        void lend(int bytes) {
+            byte[] body = new byte[bytes];
+            contents.nextBytes(body);
+            Message message = new Message(1, Wire.wrap(body));
+            int start = Math.min(bytes, 25);
+            Arena arena = Arena.ofConfined();
+            MemorySegment rest = arena.allocate(bytes - start)
+                    .copyFrom(MemorySegment.ofArray(body).asSlice(start));
+            undelivered.add(message);
+            lent.add(new Loan(message, arena));
+            stream.send(message.kind, Wire.wrap(body, 0, start), rest);
+        }
+
+        void closeLent() {
+            for (Loan loan = lent.poll(); loan != null; loan = lent.poll()) {
+                loan.arena.close();
+                mayBeVoid.add(loan.message);
+            }
+        }
+
+        void expect(Message sent, int kind, ByteBuffer body) {
+            if (kind == Messages.VOID && mayBeVoid.contains(sent)) {
+                assertEquals(sent.body.remaining(), body.remaining());
+            } else {
+                assertEquals(sent, new Message(kind, body));
+            }
+        }
+
         void flushTo(End other) {
             transmit(Integer.MAX_VALUE);
             deliverFirst(other, inFlight.size());
@@ -155,8 +225,8 @@ class StreamPropertyTest {
                 Supplier<ByteBuffer> ahead = stream.peekRun();
                 sender.undelivered.stream()
                         .limit(stream.countRun(3))
-                        .forEach(next -> assertEquals(next, new Message(stream.nextKind(), ahead.get())));
-                assertEquals(sender.undelivered.poll(), new Message(stream.nextKind(), stream.takeBody()));
+                        .forEach(next -> sender.expect(next, stream.nextKind(), ahead.get()));
+                sender.expect(sender.undelivered.poll(), stream.nextKind(), stream.takeBody());
             }
         }
 
@@ -173,6 +243,13 @@ class StreamPropertyTest {
         public boolean offer(byte[] bytes, int offset, int length) {
             assertTrue(length <= frameBytes);
             return room-- > 0 && inFlight.add(Arrays.copyOfRange(bytes, offset, offset + length));
+        }
+
+        @Override
+        public boolean offer(byte[] bytes, int offset, int length, MemorySegment rest) {
+            byte[] end = rest.toArray(ValueLayout.JAVA_BYTE);
+            ByteBuffer frame = Wire.allocate(length + end.length).put(bytes, offset, length);
+            return offer(frame.put(end).array(), 0, frame.capacity());
         }
 
         @Override
@@ -193,6 +270,14 @@ class StreamPropertyTest {
             inFlight.subList(0, frames).clear();
         }
 
+        private boolean takeInPlace(int kind, ByteBuffer body) {
+            boolean taken = contents.nextInt(4) > 0;
+            if (taken) {
+                expect(undelivered.poll(), kind, body);
+            }
+            return taken;
+        }
+
         private void deliver(End other, byte[] frame) {
             ByteBuffer bytes = Wire.wrap(frame.clone(), TYPE_AND_ID_BYTES, frame.length - TYPE_AND_ID_BYTES);
             if (renumbering && bytes.getLong(POSITION) <= payloadDelivered) {
@@ -201,7 +286,7 @@ class StreamPropertyTest {
                 payloadDelivered += frame.length - Stream.FRAME_HEADER_BYTES;
             }
             try {
-                other.stream.onFrame(bytes);
+                other.stream.onFrame(bytes, this::takeInPlace);
             } catch (IllegalArgumentException refused) {
                 throw new AssertionError("a frame of the other end was refused", refused);
             }

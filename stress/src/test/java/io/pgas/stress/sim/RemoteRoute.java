@@ -11,12 +11,15 @@ import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The route from a process to another rank, through its endpoint. It blocks simulated threads where the real one parks. */
 final class RemoteRoute implements Route {
+    private static final int PIECE_START_BYTES = 1024;
+
     final Ledger ledger;
     boolean lostForGood;
 
@@ -59,7 +62,7 @@ final class RemoteRoute implements Route {
         }
         requests++;
         TracedCall traced = world.calls.trace(ledger, service, request, completion, () -> wakeAll(awaitingReplies));
-        Call call = new Call(rank, service, traced.request(), traced);
+        Call call = callFor(service, traced);
         if (world.sabotage == Sabotage.REQUESTS_SWAPPED && world.dice.chance(0.1)) {
             node.post(() -> node.endpoint.submit(call));
             return;
@@ -104,6 +107,16 @@ final class RemoteRoute implements Route {
 
     void onRung() {
         wakeAll(awaitingBells);
+    }
+
+    /** Some long requests go as the pieces of a put do, with most of their bytes in memory of their own. */
+    private Call callFor(int service, TracedCall traced) {
+        ByteBuffer request = traced.request();
+        if (request.remaining() <= PIECE_START_BYTES || (rank + node.rank()) % 2 == 0) {
+            return new Call(rank, service, request, traced);
+        }
+        MemorySegment rest = MemorySegment.ofBuffer(request).asSlice(PIECE_START_BYTES);
+        return new Call(rank, service, request.slice(request.position(), PIECE_START_BYTES), rest, traced);
     }
 
     private void resendIfOpen(int service, TracedCall traced) {

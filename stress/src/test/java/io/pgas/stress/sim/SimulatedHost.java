@@ -34,6 +34,8 @@ final class SimulatedHost implements Host {
 
     @Override
     public ByteBuffer serve(int service, ByteBuffer request) {
+        // A request in a stream's queue lies behind its header.
+        world.reachedIf(request.position() == 0, Rare.SERVED_IN_ITS_FRAME);
         TracedCall call = world.calls.identify(request);
         call.onServing(node, service, request);
         try {

@@ -3,6 +3,7 @@ package io.pgas.stress.sim;
 import static io.pgas.stress.sim.Timeline.MILLISECOND;
 
 import io.pgas.stress.SocketlessTransport;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
@@ -53,7 +54,7 @@ final class Socket extends SocketlessTransport {
         return new SimulatedLink(address);
     }
 
-    private final class SimulatedLink implements Link {
+    private final class SimulatedLink implements GatheringLink {
         private final String address;
         private final long connected = world.timeline.now() + world.dice.nextLong(5 * MILLISECOND);
         private long lastArrival;
@@ -81,6 +82,13 @@ final class Socket extends SocketlessTransport {
             byte[] frame = Arrays.copyOfRange(bytes, offset, offset + length);
             lastArrival = world.network.send(node, address, frame, lastArrival);
             return true;
+        }
+
+        @Override
+        public boolean offer(byte[] bytes, int offset, int length, MemorySegment rest) {
+            byte[] frame = Arrays.copyOfRange(bytes, offset, offset + length + (int) rest.byteSize());
+            MemorySegment.ofArray(frame).asSlice(length).copyFrom(rest);
+            return offer(frame, 0, frame.length);
         }
 
         @Override

@@ -81,15 +81,20 @@ final class AccessGuards {
 
     /** Returns the table entries that live visitors are guarding. */
     Set<Long> guardedEntries() {
+        return guardedEntries(memory);
+    }
+
+    /** Does the same through another view of the memory. */
+    Set<Long> guardedEntries(Memory view) {
         Set<Long> entries = new HashSet<>();
-        for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
-            if (memory.getLongVolatile(block) == 0) {
+        for (long block = newestBlock(); block != 0; block = view.getLongPlain(block + OLDER)) {
+            if (view.getLongVolatile(block) == 0) {
                 continue;
             }
             for (int index = 0; index < SLOTS; index++) {
-                long entry = memory.getLongVolatile(slot(block, index));
+                long entry = view.getLongVolatile(slot(block, index));
                 // The visitor is read after the slot, so a takeover in between cannot pass a live guard off as dead.
-                if (entry != 0 && memory.isAlive(memory.getLongVolatile(block))) {
+                if (entry != 0 && view.isAlive(view.getLongVolatile(block))) {
                     entries.add(entry & ~UNCHECKED);
                 }
             }

@@ -2,30 +2,38 @@ package io.pgas.internal.heap;
 
 import io.pgas.GlobalPtr;
 import io.pgas.Segment;
+import org.jspecify.annotations.Nullable;
 
 /** The owner's handle on a segment. */
 public final class AttachedSegment implements Segment {
     final long bits;
     final long entry;
-    final SegmentSpace.Block block;
+    final long address;
+    final SegmentSpace.@Nullable Slab slab;
+    final SlotQueue slots;
 
-    /** Which of its allocator's attaches made it, or 0 for a handle that is given to nobody. */
-    final long number;
-
-    /** Guarded by the allocator. */
-    boolean detached;
+    /** What {@link SlotQueue#wraps} gave when it was attached. */
+    final long wraps;
 
     private final SegmentAllocator allocator;
     private final long byteSize;
 
     AttachedSegment(
-            SegmentAllocator allocator, long bits, long byteSize, long entry, SegmentSpace.Block block, long number) {
+            SegmentAllocator allocator,
+            long bits,
+            long byteSize,
+            long entry,
+            long address,
+            SegmentSpace.@Nullable Slab slab,
+            SlotQueue slots) {
         this.allocator = allocator;
         this.bits = bits;
         this.byteSize = byteSize;
         this.entry = entry;
-        this.block = block;
-        this.number = number;
+        this.address = address;
+        this.slab = slab;
+        this.slots = slots;
+        this.wraps = slots.wraps();
     }
 
     /** Returns the heap that holds this segment. */

@@ -119,7 +119,7 @@ final class GuardedMemory implements Memory {
 
     @Override
     public void zero(long address, long length) {
-        if (length > FEW_BYTES || length % Long.BYTES != 0 || address % Long.BYTES != 0) {
+        if (length > FEW_BYTES || ((length | address) & (Long.BYTES - 1)) != 0) {
             general.zero(address, length);
             return;
         }

@@ -25,6 +25,7 @@ public final class PointerLayout {
     private static final int GENERATION_SHIFT = 37;
     private static final int WIDTH_BIAS = MIN_WIDTH - 1;
     private static final long WIDTH_FIELD = 31L << WIDTH_SHIFT;
+    private static final long GENERATION_FIELD = (GENERATIONS - 1L) << GENERATION_SHIFT;
     private static final long SLOT_AND_OFFSET = (1L << GENERATION_SHIFT) - 1;
     private static final long POISON = 1L << GENERATION_SHIFT;
 
@@ -35,6 +36,11 @@ public final class PointerLayout {
                 | (long) (width - WIDTH_BIAS) << WIDTH_SHIFT
                 | (long) generation << GENERATION_SHIFT
                 | slot << width;
+    }
+
+    /** Returns the pointer to the next segment in a pointer's slot. */
+    static long nextGeneration(long pointer) {
+        return (pointer & ~GENERATION_FIELD) | ((pointer + (1L << GENERATION_SHIFT)) & GENERATION_FIELD);
     }
 
     static int widthFor(long segmentBytes) {

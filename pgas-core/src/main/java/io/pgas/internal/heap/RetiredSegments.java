@@ -16,6 +16,7 @@ public final class RetiredSegments {
     private static final int HINT_WORDS = 64;
     private static final int GROUP_SLOTS = 16;
     private static final long SLOTS_PER_ROUND = (long) HINT_WORDS * Long.SIZE * GROUP_SLOTS;
+    private static final byte[] NO_HINTS = new byte[HINT_WORDS * Long.BYTES];
 
     private final int rank;
     private final Memory memory;
@@ -54,6 +55,11 @@ public final class RetiredSegments {
         if ((memory.getLongVolatile(word) & bit) == 0) {
             memory.getAndBitwiseOrLong(word, bit);
         }
+    }
+
+    /** Tells cheaply whether {@link #take} has anything to look at. It may miss a hint that is being given. */
+    public boolean hasHints() {
+        return !memory.matches(HeapHeader.RETIRED_HINTS, NO_HINTS, 0, NO_HINTS.length);
     }
 
     /**

@@ -2,33 +2,31 @@ package io.pgas.internal.heap;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Attaches and detaches the owner's segments. Detaching never waits for an access: the segment dies at once, and its slot and
- * memory are reused after a scan finds no guard on it. The monitor is private to this process, so it cannot block a peer.
+ * memory are reused after a scan finds no guard on it. The lock is private to this process, so it cannot block a peer.
  */
 public final class SegmentAllocator {
     private static final int SEGMENTS_PER_SCAN = 64;
     private static final long BYTES_PER_SCAN = 128 << 10;
+    private static final long LEAST_CHARGE = BYTES_PER_SCAN / SEGMENTS_PER_SCAN;
 
+    private final BriefLock lock = new BriefLock();
     private final FormattedHeap heap;
+    private final Memory memory;
     private final SegmentTable table;
     private final SegmentSpace space;
     private final SlotQueue[] slots = new SlotQueue[PointerLayout.MAX_WIDTH + 1];
-    private final List<AttachedSegment> detached = new ArrayList<>();
     private final @Nullable Inheritance inheritance;
 
-    /** For each entry whose generation has come round, the number of the latest attach that made it do so. */
-    private final Map<Long, Long> wraps = new HashMap<>();
+    /** The first {@link #detachedCount} wait for a scan. Those after them are left over, and harmless. */
+    private AttachedSegment[] detached = new AttachedSegment[SEGMENTS_PER_SCAN];
 
-    private long attaches;
-    private int segmentsSinceScan;
+    private int detachedCount;
     private long bytesSinceScan;
     private boolean closed;
 
@@ -40,8 +38,8 @@ public final class SegmentAllocator {
     public SegmentAllocator(FormattedHeap heap, @Nullable Inheritance inheritance) {
         this.inheritance = inheritance;
         this.heap = heap;
-        // The monitor is the gate: whoever holds it and finds this open may touch the heap.
-        Memory memory = heap.memory().guardedBy(() -> {
+        // The lock is the gate: whoever holds it and finds this open may touch the heap.
+        this.memory = heap.memory().guardedBy(() -> {
             close();
             return true;
         });
@@ -55,73 +53,93 @@ public final class SegmentAllocator {
         }
     }
 
-    public synchronized AttachedSegment attach(long bytes) {
-        checkOpen();
-        if (bytes < 0) {
-            throw new IllegalArgumentException("a segment cannot have " + bytes + " bytes; the least is 0");
-        }
-        if (bytes > PointerLayout.MAX_SEGMENT_BYTES) {
-            throw new OutOfGlobalMemoryException("a segment cannot have " + bytes + " bytes; the most is "
-                    + PointerLayout.MAX_SEGMENT_BYTES + ", so attach several");
-        }
+    public AttachedSegment attach(long bytes) {
+        lock.lock();
         try {
-            return allocate(bytes);
-        } catch (OutOfGlobalMemoryException full) {
-            reclaim();
-            space.trim();
-            return allocate(bytes);
+            checkOpen();
+            checkSize(bytes);
+            try {
+                return allocate(bytes);
+            } catch (OutOfGlobalMemoryException full) {
+                reclaim();
+                space.trim();
+                return allocate(bytes);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Frees the memory of an earlier incarnation's segments, once no access is left in them. */
-    public synchronized void releaseInherited() {
-        if (inheritance != null && !closed) {
-            inheritance.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
+    public void releaseInherited() {
+        lock.lock();
+        try {
+            if (inheritance != null && !closed) {
+                inheritance.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Detaches a segment that {@link RetiredSegments#take} has named, whose handle may be gone. */
-    public synchronized void detachRetired(long pointer) {
-        checkOpen();
-        long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
-        long bytes = table.lastLength(entry);
-        table.withdraw(entry);
-        freeLater(new AttachedSegment(this, pointer, bytes, entry, space.blockAt(table.base(entry), bytes), 0));
+    public void detachRetired(long pointer) {
+        lock.lock();
+        try {
+            checkOpen();
+            long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
+            long bytes = table.lastLength(entry);
+            table.withdraw(entry);
+            long address = table.base(entry);
+            SlotQueue queue = slots[PointerLayout.width(pointer)];
+            freeLater(new AttachedSegment(this, pointer, bytes, entry, address, space.slabAt(address, bytes), queue));
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Keeps the pointer to an earlier incarnation's segment from naming another. Call it before the first attach. */
-    public synchronized void withhold(long pointer) {
-        checkOpen();
-        // A hazard may be unwritten or made up, and no entry is also what every slot that is yet to be added has.
-        long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
-        if (inheritance != null && entry != 0) {
-            inheritance.withhold(entry);
+    public void withhold(long pointer) {
+        lock.lock();
+        try {
+            checkOpen();
+            // A hazard may be unwritten or made up, and no entry is also what every slot that is yet to be added has.
+            long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
+            if (inheritance != null && entry != 0) {
+                inheritance.withhold(entry);
+            }
+        } finally {
+            lock.unlock();
         }
     }
 
     /** Makes later detaching do nothing, because the heap is about to be unmapped. */
-    public synchronized void close() {
-        closed = true;
+    public void close() {
+        lock.lock();
+        try {
+            closed = true;
+        } finally {
+            lock.unlock();
+        }
     }
 
     FormattedHeap heap() {
         return heap;
     }
 
-    synchronized void detach(AttachedSegment segment) {
-        if (segment.detached || closed) {
-            return;
+    void detach(AttachedSegment segment) {
+        lock.lock();
+        try {
+            long pointer = segment.bits;
+            // A handle may be closed at any time after its segment has gone, even when its pointer names another.
+            if (!closed
+                    && !segment.slots.hasWrappedSince(PointerLayout.slot(pointer), segment.wraps)
+                    && table.withdrawUnlessRetired(segment.entry, PointerLayout.generation(pointer), segment.byteSize())) {
+                freeLater(segment);
+            }
+        } finally {
+            lock.unlock();
         }
-        segment.detached = true;
-        int generation = PointerLayout.generation(segment.bits);
-        if (!hasWrappedSince(segment) && table.withdrawUnlessRetired(segment.entry, generation, segment.byteSize())) {
-            freeLater(segment);
-        }
-    }
-
-    /** A retired segment's handle is not told of its detach, and may be kept until its pointer names another. */
-    private boolean hasWrappedSince(AttachedSegment segment) {
-        return !wraps.isEmpty() && wraps.getOrDefault(segment.entry, 0L) > segment.number;
     }
 
     private void checkOpen() {
@@ -130,72 +148,88 @@ public final class SegmentAllocator {
         }
     }
 
+    private static void checkSize(long bytes) {
+        if (bytes < 0) {
+            throw new IllegalArgumentException("a segment cannot have " + bytes + " bytes; the least is 0");
+        }
+        if (bytes > PointerLayout.MAX_SEGMENT_BYTES) {
+            throw new OutOfGlobalMemoryException("a segment cannot have " + bytes + " bytes; the most is "
+                    + PointerLayout.MAX_SEGMENT_BYTES + ", so attach several");
+        }
+    }
+
     private void freeLater(AttachedSegment segment) {
-        detached.add(segment);
-        bytesSinceScan += segment.block.bytes();
-        if (++segmentsSinceScan >= SEGMENTS_PER_SCAN || bytesSinceScan >= BYTES_PER_SCAN) {
+        if (detachedCount == detached.length) {
+            detached = Arrays.copyOf(detached, 2 * detachedCount);
+        }
+        detached[detachedCount++] = segment;
+        bytesSinceScan += Math.max(segment.byteSize(), LEAST_CHARGE);
+        if (bytesSinceScan >= BYTES_PER_SCAN) {
             reclaim();
         }
     }
 
     private AttachedSegment allocate(long bytes) {
         int width = PointerLayout.widthFor(bytes);
-        SegmentSpace.Block block = space.allocate(bytes);
-        long slot;
-        try {
-            slot = takeSlot(width);
-        } catch (OutOfGlobalMemoryException full) {
-            space.free(block);
-            throw full;
-        }
-        long entry = table.find(width, slot);
-        int generation = table.publish(entry, block.address(), bytes);
-        attaches++;
-        if (generation == 0) {
-            wraps.put(entry, attaches);
-        }
-        return new AttachedSegment(
-                this, PointerLayout.encode(heap.rank(), width, generation, slot), bytes, entry, block, attaches);
-    }
-
-    private long takeSlot(int width) {
         SlotQueue queue = slots[width];
-        while (inheritance != null
-                && queue.prefersUnused()
-                && inheritance.holds(table.find(width, queue.peekUnused()))) {
-            queue.takeUnused();
-        }
-        if (queue.prefersUnused()) {
+        SegmentSpace.Slab slab = space.slabFor(bytes);
+        long address = space.allocate(slab, bytes);
+        if (!queue.isLong()) {
             try {
-                table.findOrAdd(width, queue.peekUnused());
-                return queue.takeUnused();
+                putUnusedSlotFirst(width);
             } catch (OutOfGlobalMemoryException full) {
-                if (!queue.hasFreed()) {
+                // A slot that has not waited its turn is better than none.
+                if (queue.isEmpty()) {
+                    space.free(slab, address, bytes);
                     throw full;
                 }
             }
         }
-        if (!queue.hasFreed()) {
+        long pointer = PointerLayout.nextGeneration(queue.firstPointer());
+        long entry = queue.firstEntry();
+        queue.dropFirst();
+        int generation = PointerLayout.generation(pointer);
+        if (generation == 0) {
+            queue.countWrap(PointerLayout.slot(pointer));
+        }
+        AttachedSegment segment = new AttachedSegment(this, pointer, bytes, entry, address, slab, queue);
+        // The heap is written last: a processor may hold every later load back until it knows these addresses.
+        space.clear(address, bytes);
+        table.publish(entry, generation, address, bytes);
+        return segment;
+    }
+
+    private void putUnusedSlotFirst(int width) {
+        SlotQueue queue = slots[width];
+        while (inheritance != null && queue.hasUnused() && inheritance.holds(table.find(width, queue.peekUnused()))) {
+            queue.dropUnused();
+        }
+        if (queue.hasUnused()) {
+            long slot = queue.peekUnused();
+            long entry = table.findOrAdd(width, slot);
+            queue.addFirst(PointerLayout.encode(heap.rank(), width, table.lastGeneration(entry), slot), entry);
+            queue.dropUnused();
+        } else if (queue.isEmpty()) {
             throw new OutOfGlobalMemoryException("rank " + heap.rank() + " already has the most segments of "
                     + (1L << (width - 1)) + " bytes or more that pointers can name; detach one");
         }
-        return queue.takeFreed();
     }
 
     private void reclaim() {
-        Set<Long> guarded = heap.guards().guardedEntries();
+        Set<Long> guarded = heap.guards().guardedEntries(memory);
+        AttachedSegment[] waiting = detached;
+        int count = detachedCount;
         int kept = 0;
-        for (int index = 0; index < detached.size(); index++) {
-            AttachedSegment segment = detached.get(index);
+        for (int index = 0; index < count; index++) {
+            AttachedSegment segment = waiting[index];
             if (!guarded.isEmpty() && guarded.contains(segment.entry)) {
-                detached.set(kept++, segment);
+                waiting[kept++] = segment;
             } else {
-                slots[PointerLayout.width(segment.bits)].free(PointerLayout.slot(segment.bits));
-                space.free(segment.block);
+                segment.slots.addLast(segment.bits, segment.entry);
+                space.free(segment.slab, segment.address, segment.byteSize());
             }
         }
-        detached.subList(kept, detached.size()).clear();
-        segmentsSinceScan = 0;
+        detachedCount = kept;
         bytesSinceScan = 0;
     }
 }

@@ -4,9 +4,8 @@ import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.SequencedSet;
@@ -23,19 +22,20 @@ final class SegmentSpace {
     private static final int SLAB_BYTES = 64 << 10;
     private static final int FEWEST_CELLS = 8;
 
-    /** Allocated memory, which is a cell of a slab or else whole pages. */
-    record Block(long address, long bytes, @Nullable Slab slab) {}
-
     private final Memory memory;
     private final PageRanges pages;
-    private final List<SizeClass> classes = new ArrayList<>();
+    private final SizeClass[] classes = new SizeClass[classOf(LARGEST_SMALL) + 1];
+
+    /** For each size class, the slab that it allocates from. */
+    private final @Nullable Slab[] current = new Slab[classes.length];
+
     private final NavigableMap<Long, Slab> slabsByStart = new TreeMap<>();
 
     SegmentSpace(Memory memory, Zone zone) {
         this.memory = memory;
         this.pages = new PageRanges(memory, zone);
-        for (int cellBytes = 1 << SMALLEST_SHIFT; cellBytes <= LARGEST_SMALL; cellBytes *= 2) {
-            classes.add(new SizeClass(cellBytes));
+        for (int index = 0; index < classes.length; index++) {
+            classes[index] = new SizeClass(index);
         }
     }
 
@@ -43,40 +43,50 @@ final class SegmentSpace {
         return pages;
     }
 
-    Block allocate(long bytes) {
+    /** Returns a slab with room for a small segment, or null for a large one. */
+    @Nullable
+    Slab slabFor(long bytes) {
         if (bytes > LARGEST_SMALL) {
-            long rounded = Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;
-            return new Block(pages.allocate(rounded), rounded, null);
+            return null;
         }
-        int shift = Long.SIZE - Long.numberOfLeadingZeros(Math.max(bytes, 1 << SMALLEST_SHIFT) - 1);
-        SizeClass sizeClass = classes.get(shift - SMALLEST_SHIFT);
-        Slab slab = sizeClass.slabWithRoom();
-        long address = slab.start + (long) slab.freeCells[--slab.freeCount] * sizeClass.cellBytes;
-        memory.zero(address, Math.ceilDiv(bytes, Long.BYTES) * Long.BYTES);
-        return new Block(address, sizeClass.cellBytes, slab);
+        int index = classOf(bytes);
+        Slab slab = current[index];
+        return slab != null && slab.freeCount != 0 ? slab : classes[index].nextSlab();
     }
 
-    /** Returns the block that was allocated at {@code address} for {@code bytes}. */
-    Block blockAt(long address, long bytes) {
-        if (bytes > LARGEST_SMALL) {
-            return new Block(address, Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES, null);
-        }
-        Slab slab = Objects.requireNonNull(slabsByStart.floorEntry(address)).getValue();
-        return new Block(address, slab.sizeClass.cellBytes, slab);
+    /** Returns the slab that holds what was allocated at {@code address} for {@code bytes}, if any does. */
+    @Nullable
+    Slab slabAt(long address, long bytes) {
+        return bytes > LARGEST_SMALL
+                ? null
+                : Objects.requireNonNull(slabsByStart.floorEntry(address)).getValue();
     }
 
-    void free(Block block) {
-        Slab slab = block.slab;
+    /** Returns the address of memory that is yet to be {@linkplain #clear cleared}. Takes what {@link #slabFor} gave. */
+    long allocate(@Nullable Slab slab, long bytes) {
+        return slab == null ? pages.allocate(wholePages(bytes)) : slab.takeCell();
+    }
+
+    /** Zeroes what has been allocated. Whole pages come zeroed. */
+    void clear(long address, long bytes) {
+        if (bytes <= 1 << SMALLEST_SHIFT) {
+            memory.putLongPlain(address, 0);
+            memory.putLongPlain(address + Long.BYTES, 0);
+        } else if (bytes <= LARGEST_SMALL) {
+            memory.zero(address, (bytes + Long.BYTES - 1) & -Long.BYTES);
+        }
+    }
+
+    void free(@Nullable Slab slab, long address, long bytes) {
         if (slab == null) {
-            pages.free(block.address, block.bytes);
+            pages.free(address, wholePages(bytes));
+            return;
+        }
+        slab.freeCell(address);
+        if (slab.isCurrent) {
             return;
         }
         SizeClass sizeClass = slab.sizeClass;
-        slab.freeCells[slab.freeCount++] =
-                (char) ((block.address - slab.start) >>> Integer.numberOfTrailingZeros(sizeClass.cellBytes));
-        if (sizeClass.isCurrent(slab)) {
-            return;
-        }
         if (slab.isEmpty()) {
             sizeClass.partlyUsed.remove(slab);
             release(slab);
@@ -87,10 +97,10 @@ final class SegmentSpace {
 
     /** Gives back the empty slabs that are kept to spare attach and detach a system call. */
     void trim() {
-        for (SizeClass sizeClass : classes) {
-            Slab slab = sizeClass.current;
+        for (int index = 0; index < current.length; index++) {
+            Slab slab = current[index];
             if (slab != null && slab.isEmpty()) {
-                sizeClass.current = null;
+                current[index] = null;
                 release(slab);
             }
         }
@@ -101,51 +111,103 @@ final class SegmentSpace {
         pages.free(slab.start, slab.sizeClass.slabBytes);
     }
 
+    private static long wholePages(long bytes) {
+        return Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;
+    }
+
+    private static int classOf(long bytes) {
+        return Long.SIZE - Long.numberOfLeadingZeros(Math.max(bytes, 1 << SMALLEST_SHIFT) - 1) - SMALLEST_SHIFT;
+    }
+
     private final class SizeClass {
-        final int cellBytes;
+        final int index;
+        final int cellShift;
         final int slabBytes;
         final SequencedSet<Slab> partlyUsed = new LinkedHashSet<>();
 
-        @Nullable
-        Slab current;
-
-        SizeClass(int cellBytes) {
-            this.cellBytes = cellBytes;
-            this.slabBytes = Math.max(SLAB_BYTES, FEWEST_CELLS * cellBytes);
+        SizeClass(int index) {
+            this.index = index;
+            this.cellShift = SMALLEST_SHIFT + index;
+            this.slabBytes = Math.max(SLAB_BYTES, FEWEST_CELLS << cellShift);
         }
 
-        boolean isCurrent(Slab slab) {
-            return slab.equals(current);
-        }
-
-        Slab slabWithRoom() {
-            Slab slab = current;
-            if (slab == null || slab.freeCount == 0) {
-                slab = partlyUsed.isEmpty() ? new Slab(this, pages.allocate(slabBytes)) : partlyUsed.removeFirst();
-                slabsByStart.put(slab.start, slab);
-                current = slab;
+        Slab nextSlab() {
+            Slab slab = partlyUsed.isEmpty() ? new Slab(this, pages.allocate(slabBytes)) : partlyUsed.removeFirst();
+            slabsByStart.put(slab.start, slab);
+            Slab full = current[index];
+            if (full != null) {
+                full.isCurrent = false;
             }
+            slab.isCurrent = true;
+            current[index] = slab;
             return slab;
         }
     }
 
+    /**
+     * Hands out the free cells of one run of 64 in order, and then those of the lowest run that has any. So segments that are
+     * attached in a row lie close together, however they were freed.
+     */
     static final class Slab {
+        private static final int RUN_SHIFT = 6;
+
         private final SizeClass sizeClass;
         private final long start;
-        private final char[] freeCells;
+        private final int cellShift;
+        private final int cells;
+
+        /** For each run, a bit for each free cell that is not {@link #ready}. */
+        private final long[] freeBits;
+
+        /** No earlier run has a bit in {@link #freeBits}. */
+        private int firstRun;
+
+        /** A bit for each cell that is next to be handed out, counting from {@link #readyStart}. */
+        private long ready;
+
+        private long readyStart;
         private int freeCount;
+        private boolean isCurrent;
 
         private Slab(SizeClass sizeClass, long start) {
             this.sizeClass = sizeClass;
             this.start = start;
-            this.freeCells = new char[sizeClass.slabBytes / sizeClass.cellBytes];
-            for (int cell = freeCells.length - 1; cell >= 0; cell--) {
-                freeCells[freeCount++] = (char) cell;
+            this.cellShift = sizeClass.cellShift;
+            this.cells = sizeClass.slabBytes >>> cellShift;
+            this.freeBits = new long[Math.ceilDiv(cells, Long.SIZE)];
+            this.freeCount = cells;
+            Arrays.fill(freeBits, cells < Long.SIZE ? (1L << cells) - 1 : -1L);
+        }
+
+        private long takeCell() {
+            long bits = ready != 0 ? ready : takeRun();
+            ready = bits & (bits - 1);
+            freeCount--;
+            return readyStart + ((long) Long.numberOfTrailingZeros(bits) << cellShift);
+        }
+
+        private long takeRun() {
+            int run = firstRun;
+            while (freeBits[run] == 0) {
+                run++;
             }
+            long bits = freeBits[run];
+            freeBits[run] = 0;
+            firstRun = run + 1;
+            readyStart = start + ((long) run << (RUN_SHIFT + cellShift));
+            return bits;
+        }
+
+        private void freeCell(long address) {
+            int cell = (int) ((address - start) >>> cellShift);
+            int run = cell >>> RUN_SHIFT;
+            firstRun = Math.min(firstRun, run);
+            freeCount++;
+            freeBits[run] |= 1L << cell;
         }
 
         private boolean isEmpty() {
-            return freeCount == freeCells.length;
+            return freeCount == cells;
         }
     }
 }

@@ -52,13 +52,15 @@ final class SegmentTable {
         return find(width, slot);
     }
 
-    /** Makes an entry live under its next generation, which it returns. */
-    int publish(long entry, long base, long length) {
-        int generation =
-                (int) ((memory.getLongPlain(entry) >>> GENERATION_SHIFT) + 1) & (PointerLayout.GENERATIONS - 1);
+    /** Returns the generation of the segment that an entry last held, or 0 if it has held none. */
+    int lastGeneration(long entry) {
+        return (int) (memory.getLongPlain(entry) >>> GENERATION_SHIFT) & (PointerLayout.GENERATIONS - 1);
+    }
+
+    /** Makes an entry live. */
+    void publish(long entry, int generation, long base, long length) {
         memory.putLongPlain(entry + BASE, base);
         memory.putLongRelease(entry, LIVE | (long) generation << GENERATION_SHIFT | length);
-        return generation;
     }
 
     /** Marks an entry dead. The write is volatile so that it precedes the scan of the guards. */

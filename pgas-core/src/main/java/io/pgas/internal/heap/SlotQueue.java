@@ -1,54 +1,127 @@
 package io.pgas.internal.heap;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Chooses the segment table's slots of one width. Generations wrap, so a stale pointer is refused only until its slot has been
  * reused 4,096 times; to put that far off, freed slots queue up and are reused oldest first. Not thread-safe.
  */
 final class SlotQueue {
     private static final int SHORTEST_QUEUE = 1024;
+    private static final int SLOT_WORDS = 2;
+    private static final int PAGE_SLOTS = 1024;
 
     private final long slotCount;
     private long nextUnused;
-    private int[] ring = new int[16];
+
+    /** For each queued slot its last pointer and its entry's address, so that attaching need not read the table. */
+    private long[] ring = new long[16 * SLOT_WORDS];
+
+    // Where the queue starts and ends, in words of the ring. Both run on past its length, and may overflow.
     private int head;
-    private int size;
+    private int tail;
+
+    /** For each slot, the number of its latest wrap, in pages that are made when first needed. */
+    private long[] @Nullable [] latestWraps = new long[0][];
+
+    private long wraps;
 
     SlotQueue(long slotCount) {
         this.slotCount = slotCount;
     }
 
-    boolean hasFreed() {
-        return size > 0;
+    boolean isEmpty() {
+        return head == tail;
     }
 
-    /** Tells whether the next slot should be one that has never been used. */
-    boolean prefersUnused() {
-        return size < SHORTEST_QUEUE && nextUnused < slotCount;
+    /** Tells whether the first slot has waited long enough. */
+    boolean isLong() {
+        return tail - head >= SHORTEST_QUEUE * SLOT_WORDS;
+    }
+
+    boolean hasUnused() {
+        return nextUnused < slotCount;
     }
 
     long peekUnused() {
         return nextUnused;
     }
 
-    long takeUnused() {
-        return nextUnused++;
+    void dropUnused() {
+        nextUnused++;
     }
 
-    long takeFreed() {
-        long slot = Integer.toUnsignedLong(ring[head]);
-        head = (head + 1) & (ring.length - 1);
-        size--;
-        return slot;
+    /** Returns the pointer to the last segment of the first slot. */
+    long firstPointer() {
+        return ring[head & (ring.length - 1)];
     }
 
-    void free(long slot) {
-        if (size == ring.length) {
-            int[] larger = new int[size * 2];
-            System.arraycopy(ring, head, larger, 0, size - head);
-            System.arraycopy(ring, 0, larger, size - head, head);
+    long firstEntry() {
+        return ring[(head + 1) & (ring.length - 1)];
+    }
+
+    void dropFirst() {
+        head += SLOT_WORDS;
+    }
+
+    void addFirst(long pointer, long entry) {
+        makeRoom();
+        head -= SLOT_WORDS;
+        put(head, pointer, entry);
+    }
+
+    void addLast(long pointer, long entry) {
+        makeRoom();
+        int place = tail;
+        tail = place + SLOT_WORDS;
+        put(place, pointer, entry);
+    }
+
+    /** Returns how often any slot's generation has come round. */
+    long wraps() {
+        return wraps;
+    }
+
+    /** Tells whether a slot's generation has come round since {@link #wraps} gave that number. */
+    boolean hasWrappedSince(long slot, long earlierWraps) {
+        if (wraps == earlierWraps) {
+            return false;
+        }
+        int page = (int) (slot / PAGE_SLOTS);
+        long[] numbers = page < latestWraps.length ? latestWraps[page] : null;
+        return numbers != null && numbers[(int) (slot % PAGE_SLOTS)] > earlierWraps;
+    }
+
+    void countWrap(long slot) {
+        int page = (int) (slot / PAGE_SLOTS);
+        if (page >= latestWraps.length) {
+            latestWraps = Arrays.copyOf(latestWraps, 2 * page + 1);
+        }
+        long[] numbers = latestWraps[page];
+        if (numbers == null) {
+            numbers = new long[PAGE_SLOTS];
+            latestWraps[page] = numbers;
+        }
+        numbers[(int) (slot % PAGE_SLOTS)] = ++wraps;
+    }
+
+    private void put(int place, long pointer, long entry) {
+        int index = place & (ring.length - 1);
+        ring[index] = pointer;
+        ring[index + 1] = entry;
+    }
+
+    private void makeRoom() {
+        int length = ring.length;
+        if (tail - head == length) {
+            int first = head & (length - 1);
+            long[] larger = new long[2 * length];
+            System.arraycopy(ring, first, larger, 0, length - first);
+            System.arraycopy(ring, 0, larger, length - first, first);
             ring = larger;
             head = 0;
+            tail = length;
         }
-        ring[(head + size++) & (ring.length - 1)] = (int) slot;
     }
 }

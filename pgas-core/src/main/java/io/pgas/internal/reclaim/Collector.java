@@ -55,7 +55,10 @@ public final class Collector {
     public Segment attach(long bytes) {
         credit -= Math.max(bytes, LEAST_CHARGE);
         if (credit < 0) {
-            collect();
+            credit = BYTES_PER_COLLECTION;
+            if (retired.hasHints()) {
+                collect();
+            }
         }
         try {
             return allocator.attach(bytes);

@@ -13,6 +13,7 @@ import io.pgas.Segment;
 import io.pgas.Span;
 import io.pgas.Window;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.RankRecord;
@@ -37,6 +38,9 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     private final Settings settings;
     private final @Nullable Progress progress;
     private final Routes routes;
+    private final int rank;
+    private final @Nullable WordAccess[] mapped;
+    private final @Nullable Collector collector;
     private final RoutedMemory memory;
     private final Windows windows;
     private final Reclamation reclamation;
@@ -50,6 +54,9 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         this.settings = member.settings;
         this.progress = member.progress;
         this.routes = member.routes;
+        this.rank = settings.rank();
+        this.mapped = routes.mappedAccess();
+        this.collector = member.collector;
         this.memory = member.memory();
         this.windows = new Windows(this, memory::flushAround);
         this.reclamation = new Reclamation(memory, memory::routeTo, RemoteHolder.of(member.self));
@@ -58,7 +65,7 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     @Override
     public int rank() {
-        return settings.rank();
+        return rank;
     }
 
     @Override
@@ -73,15 +80,18 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     @Override
     public Segment attach(long bytes) {
-        routes.checkOpen();
-        Collector collector = member.collector;
-        if (collector == null) {
+        Collector own = collector;
+        if (own == null) {
+            routes.checkOpen();
             throw new UnsupportedOperationException("a client has no heap to attach a segment in; keep the data in a"
                     + " named map or queue, or give this process a PGAS_RANK");
         }
-        // A heap that stands in for a lost one hands out no pointers.
-        routes.to(rank());
-        return collector.attach(bytes);
+        if (mapped[rank] == null) {
+            routes.checkOpen();
+            // A heap that stands in for a lost one hands out no pointers.
+            routes.to(rank);
+        }
+        return own.attach(bytes);
     }
 
     @Override

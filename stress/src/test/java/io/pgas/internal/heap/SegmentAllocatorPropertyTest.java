@@ -144,7 +144,7 @@ class SegmentAllocatorPropertyTest {
                 filledUp = true;
                 return;
             }
-            long address = segment.block.address();
+            long address = segment.address;
             assertTrue(!stale.contains(segment.bits) && address % Long.BYTES == 0);
             live.forEach(other -> other.range.assertApartFrom(address, bytes));
             accesses.forEach(access -> access.range.assertApartFrom(address, bytes));

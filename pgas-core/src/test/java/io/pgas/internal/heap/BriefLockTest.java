@@ -1,0 +1,61 @@
+package io.pgas.internal.heap;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class BriefLockTest {
+    private static final int THREADS = 6;
+    private static final int TURNS = 20_000;
+
+    private final BriefLock lock = new BriefLock();
+    private int count;
+
+    @Test
+    void platformAndVirtualThreadsTakeTurns() throws InterruptedException {
+        List<Thread> threads = IntStream.range(0, THREADS)
+                .mapToObj(index -> (index % 2 == 0 ? Thread.ofPlatform().daemon() : Thread.ofVirtual())
+                        .start(this::countUnderTheLock))
+                .toList();
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        assertEquals(THREADS * TURNS, count);
+    }
+
+    @Test
+    void anInterruptedThreadSleepsUntilItsTurnAndKeepsItsInterrupt() throws InterruptedException {
+        AtomicBoolean keptInterrupt = new AtomicBoolean();
+        lock.lock();
+        Thread waiter = Thread.ofPlatform().daemon().start(() -> {
+            Thread.currentThread().interrupt();
+            lock.lock();
+            keptInterrupt.set(Thread.interrupted());
+        });
+        while (waiter.isAlive() && waiter.getState() != Thread.State.TIMED_WAITING) {
+            Thread.onSpinWait();
+        }
+        assertTrue(waiter.isAlive(), "it did not wait");
+        lock.unlock();
+        waiter.join();
+        assertTrue(keptInterrupt.get());
+    }
+
+    private void countUnderTheLock() {
+        for (int turn = 0; turn < TURNS; turn++) {
+            lock.lock();
+            int seen = count;
+            // Holding it for long now and then sends the others from spinning to sleeping.
+            if (turn % 1000 == 0) {
+                LockSupport.parkNanos(100_000);
+            }
+            count = seen + 1;
+            lock.unlock();
+        }
+    }
+}

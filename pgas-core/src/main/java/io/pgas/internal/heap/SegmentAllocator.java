@@ -216,20 +216,37 @@ public final class SegmentAllocator {
     }
 
     private void reclaim() {
-        Set<Long> guarded = heap.guards().guardedEntries(memory);
         AttachedSegment[] waiting = detached;
         int count = detachedCount;
-        int kept = 0;
-        for (int index = 0; index < count; index++) {
-            AttachedSegment segment = waiting[index];
-            if (!guarded.isEmpty() && guarded.contains(segment.entry)) {
-                waiting[kept++] = segment;
-            } else {
-                segment.slots.addLast(segment.bits, segment.entry);
-                space.free(segment.slab, segment.address, segment.byteSize());
-            }
-        }
+        int kept = putGuardedFirst();
         detachedCount = kept;
         bytesSinceScan = 0;
+        for (int from = kept; from < count; ) {
+            SlotQueue queue = waiting[from].slots;
+            int to = from + 1;
+            while (to < count && waiting[to].slots.equals(queue)) {
+                to++;
+            }
+            queue.addLast(waiting, from, to);
+            from = to;
+        }
+        for (int index = kept; index < count; index++) {
+            AttachedSegment segment = waiting[index];
+            space.free(segment.slab, segment.address, segment.byteSize());
+        }
+    }
+
+    /** Returns how many of the detached segments an access may still touch. */
+    private int putGuardedFirst() {
+        Set<Long> guarded = heap.guards().guardedEntries(memory);
+        int kept = 0;
+        for (int index = 0; !guarded.isEmpty() && index < detachedCount; index++) {
+            AttachedSegment segment = detached[index];
+            if (guarded.contains(segment.entry)) {
+                detached[index] = detached[kept];
+                detached[kept++] = segment;
+            }
+        }
+        return kept;
     }
 }

@@ -66,16 +66,21 @@ final class SlotQueue {
     }
 
     void addFirst(long pointer, long entry) {
-        makeRoom();
+        makeRoom(1);
         head -= SLOT_WORDS;
-        put(head, pointer, entry);
+        put(ring, head, pointer, entry);
     }
 
-    void addLast(long pointer, long entry) {
-        makeRoom();
+    /** Adds the slots of a range of segments. Taking them together spares each a chain of loads. */
+    void addLast(AttachedSegment[] segments, int from, int to) {
+        makeRoom(to - from);
+        long[] words = ring;
         int place = tail;
-        tail = place + SLOT_WORDS;
-        put(place, pointer, entry);
+        for (int index = from; index < to; index++) {
+            put(words, place, segments[index].bits, segments[index].entry);
+            place += SLOT_WORDS;
+        }
+        tail = place;
     }
 
     /** Returns how often any slot's generation has come round. */
@@ -106,22 +111,18 @@ final class SlotQueue {
         numbers[(int) (slot % PAGE_SLOTS)] = ++wraps;
     }
 
-    private void put(int place, long pointer, long entry) {
+    private static void put(long[] ring, int place, long pointer, long entry) {
         int index = place & (ring.length - 1);
         ring[index] = pointer;
         ring[index + 1] = entry;
     }
 
-    private void makeRoom() {
-        int length = ring.length;
-        if (tail - head == length) {
-            int first = head & (length - 1);
-            long[] larger = new long[2 * length];
-            System.arraycopy(ring, first, larger, 0, length - first);
-            System.arraycopy(ring, 0, larger, length - first, first);
+    private void makeRoom(int slots) {
+        while (slots * SLOT_WORDS > ring.length - (tail - head)) {
+            // Two copies end to end keep every word where head and tail expect it.
+            long[] larger = Arrays.copyOf(ring, 2 * ring.length);
+            System.arraycopy(ring, 0, larger, ring.length, ring.length);
             ring = larger;
-            head = 0;
-            tail = length;
         }
     }
 }

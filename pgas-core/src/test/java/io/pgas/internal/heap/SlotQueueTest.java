@@ -22,7 +22,8 @@ class SlotQueueTest {
                 queue.addFirst(pointer, -pointer);
                 model.addFirst(pointer);
             } else if (move == 1) {
-                queue.addLast(pointer, -pointer);
+                AttachedSegment[] segments = {null, new AttachedSegment(null, pointer, 0, -pointer, 0, null, queue)};
+                queue.addLast(segments, 1, 2);
                 model.addLast(pointer);
             } else if (!model.isEmpty()) {
                 long first = model.removeFirst();

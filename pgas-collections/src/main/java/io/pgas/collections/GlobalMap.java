@@ -227,12 +227,13 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in the order
-     * in which it started them. The future is already complete where the partition is mapped; otherwise it completes on a
-     * virtual thread, or on any thread of this rank that is in a join, a flush or a barrier. The value's codec runs there, so
-     * it must not wait for what such a thread does next. Dependent actions may block and may call this library, but one that
-     * is attached just as the future completes runs there too. Cancelling the future does not withdraw the operation.
-     * Unlike {@code get}, this call refuses a null or oversized key; every other failure arrives through the future.
+     * Starts a {@link #get}, and waits only while too much is in flight. One thread's operations on one key apply in
+     * the order in which it started them. The future is already complete where the partition is mapped; otherwise it
+     * completes on a virtual thread, or on any thread of this rank that is in a join, a flush or a barrier. The value's
+     * codec runs there, so it must not wait for what such a thread does next. Dependent actions may block and may call
+     * this library, but one that is attached just as the future completes runs there too. Cancelling the future does
+     * not withdraw the operation. Unlike {@code get}, this call refuses a null or oversized key; every other failure
+     * arrives through the future.
      */
     public CompletableFuture<@Nullable V> getAsync(K key) {
         return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, decoder);

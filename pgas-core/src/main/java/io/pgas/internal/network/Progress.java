@@ -338,9 +338,10 @@ public final class Progress {
                 helpStuckPublishers(now);
             }
             long payloadsBefore = payloadsSeen;
+            long requestsBefore = requestsSeen;
             boolean worked = stepAsProgressThread(maintain, now) > 0;
             // Keep-alives and housekeeping are seldom followed by more, so they earn no spinning.
-            if (needed || (worked && payloadsSeen != payloadsBefore)) {
+            if (needed || (worked && (payloadsSeen != payloadsBefore || requestsSeen != requestsBefore))) {
                 lastWork = System.nanoTime();
             }
             if (leftToCaller && mayStandBy(now)) {

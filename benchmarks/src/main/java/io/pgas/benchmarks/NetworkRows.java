@@ -6,8 +6,10 @@ import static io.pgas.benchmarks.OurTeams.NETWORK_MTU;
 import io.pgas.benchmarks.OurTeams.Link;
 import io.pgas.benchmarks.contest.AskedWork;
 import io.pgas.benchmarks.contest.IdleWork;
+import io.pgas.benchmarks.contest.LateWork;
 import io.pgas.benchmarks.contest.Row;
 import io.pgas.benchmarks.contest.Team;
+import io.pgas.benchmarks.contest.Work;
 import io.pgas.benchmarks.players.Role;
 import io.pgas.benchmarks.report.Target;
 import io.pgas.benchmarks.report.Unit;
@@ -76,14 +78,14 @@ final class NetworkRows {
 
     private Row secret() {
         String sealed = "pgas with a secret";
-        String work = "WordBenchmark.fetchAdd";
+        Work work = AskedWork.named("WordBenchmark.fetchAdd");
         return new Lineup("net-secret", "the round trip with a secret", Unit.TIME)
                 .add(OURS, memory, work)
-                .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), work)
+                .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), new LateWork(work))
                 .add(
                         sealed + AT_NETWORK_MTU,
                         ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET_AT_NETWORK_MTU),
-                        work)
+                        new LateWork(work))
                 .toRow(Target.time(sealed, 1.25, OURS));
     }
 

@@ -92,7 +92,8 @@ public final class SegmentAllocator {
             table.withdraw(entry);
             long address = table.base(entry);
             SlotQueue queue = slots[PointerLayout.width(pointer)];
-            freeLater(new AttachedSegment(this, pointer, bytes, entry, address, space.slabAt(address, bytes), queue));
+            SegmentSpace.Slab slab = space.slabAt(address, bytes);
+            freeLater(new AttachedSegment(this, pointer, bytes, entry, address, slab, queue));
         } finally {
             lock.unlock();
         }
@@ -130,11 +131,11 @@ public final class SegmentAllocator {
     void detach(AttachedSegment segment) {
         lock.lock();
         try {
-            long pointer = segment.bits;
+            int generation = PointerLayout.generation(segment.bits);
             // A handle may be closed at any time after its segment has gone, even when its pointer names another.
             if (!closed
-                    && !segment.slots.hasWrappedSince(PointerLayout.slot(pointer), segment.wraps)
-                    && table.withdrawUnlessRetired(segment.entry, PointerLayout.generation(pointer), segment.byteSize())) {
+                    && !segment.slots.hasWrappedSince(PointerLayout.slot(segment.bits), segment.wraps)
+                    && table.withdrawUnlessRetired(segment.entry, generation, segment.byteSize())) {
                 freeLater(segment);
             }
         } finally {

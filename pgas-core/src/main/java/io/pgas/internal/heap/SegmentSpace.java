@@ -62,7 +62,7 @@ final class SegmentSpace {
                 : Objects.requireNonNull(slabsByStart.floorEntry(address)).getValue();
     }
 
-    /** Returns the address of memory that is yet to be {@linkplain #clear cleared}. Takes what {@link #slabFor} gave. */
+    /** Returns the address of memory that is yet to be {@linkplain #clear cleared}, given its {@link #slabFor}. */
     long allocate(@Nullable Slab slab, long bytes) {
         return slab == null ? pages.allocate(wholePages(bytes)) : slab.takeCell();
     }
@@ -145,8 +145,8 @@ final class SegmentSpace {
     }
 
     /**
-     * Hands out the free cells of one run of 64 in order, and then those of the lowest run that has any. So segments that are
-     * attached in a row lie close together, however they were freed.
+     * Hands out the free cells of one run of 64 in order, and then those of the lowest run that has any. So segments
+     * that are attached in a row lie close together, however they were freed.
      */
     static final class Slab {
         private static final int RUN_SHIFT = 6;

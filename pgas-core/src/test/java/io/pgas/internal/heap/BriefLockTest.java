@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -11,9 +12,10 @@ import org.junit.jupiter.api.Test;
 
 class BriefLockTest {
     private static final int THREADS = 6;
-    private static final int TURNS = 20_000;
+    private static final int TURNS = 50_000;
 
     private final BriefLock lock = new BriefLock();
+    private final Phaser start = new Phaser(THREADS);
     private int count;
 
     @Test
@@ -47,15 +49,25 @@ class BriefLockTest {
     }
 
     private void countUnderTheLock() {
+        start.arriveAndAwaitAdvance();
         for (int turn = 0; turn < TURNS; turn++) {
             lock.lock();
             int seen = count;
             // Holding it for long now and then sends the others from spinning to sleeping.
-            if (turn % 1000 == 0) {
+            if (turn % 10_000 == 0) {
                 LockSupport.parkNanos(100_000);
             }
+            pause(2);
             count = seen + 1;
             lock.unlock();
+            // Threads race for the lock only if it is often free.
+            pause(turn % 16);
+        }
+    }
+
+    private static void pause(int spins) {
+        for (int spin = 0; spin < spins; spin++) {
+            Thread.onSpinWait();
         }
     }
 }

@@ -2,7 +2,7 @@ package io.pgas.internal.host;
 
 import io.pgas.PgasException;
 import io.pgas.internal.linux.SharedFile;
-import io.pgas.internal.linux.Syscalls;
+import io.pgas.internal.linux.CurrentUser;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.DirectoryIteratorException;
@@ -53,14 +53,14 @@ public final class Leftovers {
 
     /** Returns how the names of this user's cluster directories start. */
     private static String prefix() {
-        return "pgas." + Syscalls.userId() + ".";
+        return "pgas." + CurrentUser.id() + ".";
     }
 
     /** Tells whether a path is a directory of this user's, and not a link to one. */
     static boolean isOwnDirectory(Path path) throws IOException {
         // One look, so that a directory which is just being removed is missing rather than somebody else's.
         return Files.readAttributes(path, "unix:uid,isDirectory", LinkOption.NOFOLLOW_LINKS)
-                .equals(Map.of("uid", Syscalls.userId(), "isDirectory", true));
+                .equals(Map.of("uid", CurrentUser.id(), "isDirectory", true));
     }
 
     /** Removes a cluster directory whose roster's mutex the caller holds. */

@@ -26,7 +26,6 @@ public enum Syscalls {
     MUNMAP(11, 215),
     MADVISE(28, 233),
     FUTEX(202, 98),
-    GETEUID(107, 175),
     GETPPID(110, 173),
     PRCTL(157, 167);
 
@@ -67,11 +66,6 @@ public enum Syscalls {
                             + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
                     denied);
         }
-    }
-
-    /** Returns the effective user id. */
-    public static int userId() {
-        return (int) GETEUID.call(0, 0, 0, 0, 0, 0);
     }
 
     /** Has the kernel kill this process when its parent dies, and returns the id of the parent that it has now. */

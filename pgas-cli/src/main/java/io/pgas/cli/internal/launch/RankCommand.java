@@ -78,6 +78,10 @@ final class RankCommand {
         if (job.size() > 4) {
             options.add("-XX:InitialRAMPercentage=" + INITIAL_HEAPS_PERCENT / job.size());
         }
+        if (job.size() > processors) {
+            // A compiler then takes its core from a rank, and most of what starting up makes warm never runs again.
+            options.add("-XX:CompileThresholdScaling=5");
+        }
         if (job.size() > CROWDED * processors) {
             options.add("-XX:TieredStopAtLevel=1");
         }

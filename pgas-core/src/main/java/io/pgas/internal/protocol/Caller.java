@@ -41,6 +41,10 @@ final class Caller {
     private final @Nullable Outbound[] byRank;
     private final AtomicReferenceArray<@Nullable Outage> outages;
     private final Map<Long, Outbound> byId = new LinkedHashMap<>();
+
+    /** The connection of the last frame, which saves boxing the id of the next. */
+    private @Nullable Outbound latest;
+
     private long connectionsOpened;
     long connectionsEstablished;
     long failedCalls;
@@ -157,7 +161,8 @@ final class Caller {
     }
 
     void onReplies(long id, ByteBuffer frame) {
-        Outbound outbound = byId.get(id);
+        Outbound outbound = latest != null && latest.id == id && !latest.closed ? latest : byId.get(id);
+        latest = outbound;
         if (outbound != null) {
             outbound.onFrame(frame);
             attention.accept(outbound);

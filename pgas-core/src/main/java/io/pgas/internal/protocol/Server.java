@@ -40,8 +40,11 @@ final class Server {
     private final Map<Long, Inbound> byId = new LinkedHashMap<>();
     private final Map<UUID, Inbound> byCaller = new HashMap<>();
     private final SequencedMap<UUID, Greeting> newest = new LinkedHashMap<>();
-    private Phase phase = Phase.RUNNING;
 
+    /** The connection of the last frame, which saves boxing the id of the next. */
+    private @Nullable Inbound latest;
+
+    private Phase phase = Phase.RUNNING;
     Server(
             RankRecord self,
             Host host,
@@ -146,7 +149,8 @@ final class Server {
     }
 
     void onRequests(long id, ByteBuffer frame) {
-        Inbound inbound = byId.get(id);
+        Inbound inbound = latest != null && latest.id == id && !latest.closed ? latest : byId.get(id);
+        latest = inbound;
         if (inbound != null && host.isServing()) {
             inbound.onFrame(frame);
             inbound.lastHeard = timer.now();

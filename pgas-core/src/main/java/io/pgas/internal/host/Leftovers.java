@@ -1,8 +1,8 @@
 package io.pgas.internal.host;
 
 import io.pgas.PgasException;
-import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.linux.CurrentUser;
+import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.DirectoryIteratorException;

@@ -376,7 +376,9 @@ public final class Progress {
 
     /** Tells whether the application is making blocking calls, and neither it nor a peer leaves work for this thread. */
     private boolean isOnlyCalling(long now) {
-        return (isCallerNear(now) || callersParked.get() > 0) && now - lastRequest >= RECENT_NANOS && !bursts.mayBegin();
+        return (isCallerNear(now) || callersParked.get() > 0)
+                && now - lastRequest >= RECENT_NANOS
+                && !bursts.mayBegin();
     }
 
     private boolean isCallerNear(long now) {

@@ -45,6 +45,7 @@ final class Server {
     private @Nullable Inbound latest;
 
     private Phase phase = Phase.RUNNING;
+
     Server(
             RankRecord self,
             Host host,

@@ -53,7 +53,8 @@ public final class Reply implements Completion {
     @Override
     public void succeeded(ByteBuffer reply) {
         int length = reply.remaining();
-        ByteBuffer copy = room != null && length <= room.capacity() ? room.clear().limit(length) : Wire.allocate(length);
+        ByteBuffer copy =
+                room != null && length <= room.capacity() ? room.clear().limit(length) : Wire.allocate(length);
         finish(copy.put(0, reply, reply.position(), length));
     }
 

@@ -68,7 +68,8 @@ final class MapService implements Service {
     }
 
     /** Ships an operation on a key, and returns its result. */
-    static byte @Nullable [] call(Route route, long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+    static byte @Nullable [] call(
+            Route route, long token, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
         try (Exchange exchange = route.exchange(keyRequestBytes(key, value, expected))) {
             putKeyRequest(exchange.request(), token, op, hash, key, value, expected);
             return readResult(exchange.call(ID));

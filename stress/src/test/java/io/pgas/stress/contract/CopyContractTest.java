@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Bulk copies of any length, to and from any kind of local memory. */
@@ -111,6 +112,32 @@ class CopyContractTest extends RouteContract {
             assertThrows(IllegalStateException.class, () -> memory.get(segment, confined));
             assertOwnerSees(new byte[length], segment);
         }
+    }
+
+    @Test
+    void aSourceThatIsClosedDuringAPutFailsThatPutAlone() {
+        int length = 2 << 20;
+        GlobalPtr segment = attach(length);
+        GlobalPtr counter = attach(Long.BYTES);
+        long added = 0;
+        for (int round = 0; round < 8; round++) {
+            Arena arena = Arena.ofShared();
+            MemorySegment source = arena.allocate(length);
+            CompletableFuture<Void> putting = Threads.start(() -> assertThrows(IllegalStateException.class, () -> {
+                while (true) {
+                    memory.put(segment, source);
+                }
+            }));
+            for (int add = 0; add <= round; add++) {
+                assertEquals(added++, memory.getAndAddLong(counter, 1));
+            }
+            arena.close();
+            Threads.finish(putting);
+        }
+        byte[] sent = randomBytes(length);
+        memory.put(segment, MemorySegment.ofArray(sent));
+        assertOwnerSees(sent, segment);
+        detach(segment);
     }
 
     @Test

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.function.Executable;
 class BulkOperationsTest {
     private static final int STEPS_PER_TRIP = 2;
 
-    private final ArrayWorld world = new ArrayWorld(2, 4096, PoolGeometry.STANDARD);
+    private final ArrayWorld world = new ArrayWorld(2, 6144, PoolGeometry.STANDARD);
     private final Participant client = world.join(-1, rank -> false);
 
     @Test

@@ -52,7 +52,7 @@ final class RemoteCopy {
                 }
                 finish(route.await(inFlight.remove()), isGet, local, finished);
             }
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
             // No piece may land after the call has ended.
             inFlight.forEach(reply -> awaitEnd(route, reply));
             if (failure instanceof RankUnavailableException lost

@@ -55,6 +55,15 @@ class RemoteCopyTest {
         }
     }
 
+    @Test
+    void aPutThatEndsInAnErrorLeavesNoPieceToLandLater() {
+        byte[] bytes = new byte[3 * PIECE_BYTES];
+        LateRoute route = new LateRoute(bytes.length, _ -> true);
+        route.room = 2;
+        assertThrows(OutOfMemoryError.class, () -> copy.copy(route, false, 8, MemorySegment.ofArray(bytes)));
+        assertEquals(0, route.unread.size());
+    }
+
     private Outcome outcome(boolean isGet, IntPredicate lands) {
         byte[] bytes = new byte[3 * PIECE_BYTES];
         Route route = new LateRoute(bytes.length, lands);
@@ -68,6 +77,7 @@ class RemoteCopyTest {
         private static final int OFFSET_FIELD = 1 + 2 * Long.BYTES;
 
         final byte[] target;
+        int room = Integer.MAX_VALUE;
         private final IntPredicate lands;
         private final Queue<Runnable> unread = new ArrayDeque<>();
 
@@ -78,6 +88,9 @@ class RemoteCopyTest {
 
         @Override
         public void submit(int service, ByteBuffer request, Completion completion) {
+            if (room-- == 0) {
+                throw new OutOfMemoryError("no room for another request");
+            }
             unread.add(() -> {
                 int offset = (int) request.position(OFFSET_FIELD).getLong();
                 if (lands.test(offset / PIECE_BYTES)) {

@@ -29,6 +29,9 @@ final class Inbound extends Connection {
     private long counted;
     private boolean dismissed;
 
+    /** Stays set if an error leaves a request unanswered. Serving on could repeat it, or give it another's reply. */
+    private boolean owesReply;
+
     Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention) {
         super(Frames.REPLIES, id);
         this.caller = caller;
@@ -80,7 +83,7 @@ final class Inbound extends Connection {
     }
 
     private boolean mayServe() {
-        return !dismissed && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES;
+        return !dismissed && !owesReply && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES;
     }
 
     private boolean serveIfAllowed(int service, ByteBuffer request) {
@@ -93,6 +96,7 @@ final class Inbound extends Connection {
 
     private void serve(int service, ByteBuffer request) {
         served++;
+        owesReply = true;
         try {
             ByteBuffer reply = switch (service) {
                 case Messages.WATCH -> watch(request);
@@ -107,6 +111,7 @@ final class Inbound extends Connection {
             // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
             stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
         }
+        owesReply = false;
     }
 
     /** Shows a service the requests for it that come next, and returns how many there are. */

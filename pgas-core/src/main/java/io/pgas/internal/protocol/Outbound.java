@@ -117,10 +117,10 @@ final class Outbound extends Connection {
             int kind = stream.nextKind();
             ByteBuffer body = stream.takeBody();
             switch (kind) {
-                case Messages.RESULT -> unanswered.remove().completion.succeeded(body);
+                case Messages.RESULT -> takeAnswered().completion.succeeded(body);
                 case Messages.FAILURE -> {
                     RuntimeException failure = Messages.decodeFailure(body);
-                    unanswered.remove().completion.failed(failure);
+                    takeAnswered().completion.failed(failure);
                 }
                 case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
                 case Messages.PHASE -> onPhase(Phase.of(body.get()));
@@ -163,6 +163,15 @@ final class Outbound extends Connection {
         for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
             call.completion.failed(failure.apply(call));
         }
+    }
+
+    /** Only an acknowledgement ends the loan of a call's memory, and a correct peer's reply brings one. */
+    private Call takeAnswered() {
+        Call call = unanswered.element();
+        if (call.rest != null && !stream.isAcknowledged(call.end)) {
+            throw new IllegalArgumentException("a reply has come before its request was acknowledged");
+        }
+        return unanswered.remove();
     }
 
     private void write(Call call) {

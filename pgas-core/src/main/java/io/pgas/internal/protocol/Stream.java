@@ -131,6 +131,10 @@ final class Stream {
         return furthestSent >= position;
     }
 
+    boolean isAcknowledged(long position) {
+        return acknowledged >= position;
+    }
+
     /** Asks the other end to say what it has. Any report of a gap may have been lost too, so it is made again. */
     void probe() {
         gapReportedAt = -1;

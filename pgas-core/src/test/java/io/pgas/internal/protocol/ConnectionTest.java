@@ -1,0 +1,94 @@
+package io.pgas.internal.protocol;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.internal.route.Reply;
+import io.pgas.internal.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+/** The ends of a connection, when serving ends in an error or the peer breaks the protocol. */
+class ConnectionTest {
+    private static final int SERVICE = 1;
+    private static final int LONG_BYTES = 16 << 10;
+    private static final int MESSAGE_HEADER_BYTES = 5;
+    private static final RankRecord PEER = new RankRecord("localhost:1", "test", 1, 2, 1, new UUID(0, 1), false);
+
+    private final FailingOnce host = new FailingOnce();
+    private final Inbound inbound = new Inbound(1, PEER, 0, host, _ -> {});
+
+    @Test
+    void aRequestThatEndsInAnErrorInItsFrameIsNotAppliedAgain() {
+        assertThrows(AssertionError.class, () -> inbound.onFrame(frame(0, SERVICE, LONG_BYTES)));
+        inbound.onFrame(frame(0, SERVICE, LONG_BYTES));
+        inbound.exchangeMessages();
+        assertEquals(1, host.applied);
+    }
+
+    @Test
+    void aRequestThatIsLeftUnansweredDoesNotGetTheReplyToTheNext() {
+        inbound.onFrame(frame(0, SERVICE, 0));
+        assertThrows(AssertionError.class, inbound::exchangeMessages);
+        inbound.onFrame(frame(MESSAGE_HEADER_BYTES, SERVICE, 0));
+        inbound.exchangeMessages();
+        assertEquals(0, inbound.stream.unacknowledgedBytes());
+    }
+
+    @Test
+    void aReplyCannotEndACallWhoseMemoryIsStillBorrowed() {
+        Outbound outbound = new Outbound(1, 1, 1, host, new Timer(0, 1_000_000_000));
+        outbound.establish(PEER);
+        Reply reply = new Reply();
+        outbound.submit(new Call(1, SERVICE, Wire.allocate(0), MemorySegment.ofArray(new byte[LONG_BYTES]), reply));
+        outbound.exchangeMessages();
+
+        outbound.onFrame(frame(0, Messages.RESULT, 0));
+        assertThrows(IllegalArgumentException.class, outbound::exchangeMessages);
+        assertFalse(reply.isDone());
+        outbound.failCalls("broke the protocol");
+        assertTrue(reply.wasNotApplied());
+    }
+
+    /** Returns a frame with one message that acknowledges nothing, positioned after its id. */
+    private static ByteBuffer frame(long position, int kind, int bodyBytes) {
+        ByteBuffer frame = Wire.allocate(Stream.FRAME_HEADER_BYTES + MESSAGE_HEADER_BYTES + bodyBytes);
+        frame.position(1 + Long.BYTES).mark();
+        frame.put((byte) 0).putLong(position).putLong(0).putInt(Stream.WINDOW_BYTES);
+        return frame.putInt(bodyBytes).put((byte) kind).reset();
+    }
+
+    /** Applies its first request, and then throws what cannot be turned into a reply. */
+    private static final class FailingOnce implements Host {
+        int applied;
+
+        @Override
+        public ByteBuffer serve(int service, ByteBuffer request) {
+            if (++applied == 1) {
+                throw new AssertionError("after the effect");
+            }
+            return Wire.allocate(0);
+        }
+
+        @Override
+        public void whenRung(int bell, int ticket, Runnable notice) {}
+
+        @Override
+        public RankRecord neighbour(int rank) {
+            return null;
+        }
+
+        @Override
+        public void onRung(int rank, int bell) {}
+
+        @Override
+        public void onPhase(int rank, Phase phase) {}
+
+        @Override
+        public void onUnreachable(int rank, String reason) {}
+    }
+}

@@ -73,6 +73,13 @@ public final class Guard implements AutoCloseable {
         memory.putLongVolatile(GuardRecord.hazard(record, slot), block);
     }
 
+    /** Drops every hazard, also those that earlier holders left: entering does not, since that would cost each operation. */
+    public void clearHazards() {
+        for (int slot = 0; slot < HAZARDS; slot++) {
+            memory.putLongRelease(GuardRecord.hazard(record, slot), 0);
+        }
+    }
+
     /**
      * Publishes a hazard on an address that may be stale or made up, and tells whether a block of this pool starts there.
      * If so the block stays readable while the hazard stands, but it may be free or in reuse. A free block keeps its last
@@ -269,12 +276,6 @@ public final class Guard implements AutoCloseable {
             }
         }
         return false;
-    }
-
-    private void clearHazards() {
-        for (int slot = 0; slot < HAZARDS; slot++) {
-            memory.putLongRelease(GuardRecord.hazard(record, slot), 0);
-        }
     }
 
     private void passOnHandOvers() {

@@ -227,6 +227,24 @@ abstract class MapContract {
     }
 
     @Test
+    void atTheCapEachRemovalMakesRoomForTheVeryNextStore() {
+        GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
+        List<Long> keys = remoteKeys(map, 4000);
+        try (var ballast = peer.attach(HEAP_LIMIT - reservedBytes(peer) - (96 << 10))) {
+            assertTrue(ballast.byteSize() > 0);
+            assertThrows(OutOfGlobalMemoryException.class, () -> keys.forEach(key -> map.put(key, 1L)));
+            for (long key : keys.subList(0, 20)) {
+                assertEquals(1, map.remove(key));
+                assertNull(map.put(key, 2L));
+                assertEquals(2, map.remove(key));
+                assertNull(map.putIfAbsent(key, 3L));
+                assertEquals(3, map.remove(key));
+                assertEquals(4, map.addAndGet(key, 4));
+            }
+        }
+    }
+
+    @Test
     void asynchronousOperationsOnAKeyKeepTheirOrderAndCallbacksMayCallTheMap() {
         GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
         long key = remoteKeys(map, 1).getFirst();

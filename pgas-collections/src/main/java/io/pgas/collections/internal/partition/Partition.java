@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.partition;
 
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
@@ -73,7 +74,7 @@ public final class Partition {
     /**
      * Applies an operation and returns its result.
      *
-     * @throws io.pgas.OutOfGlobalMemoryException with nothing changed
+     * @throws OutOfGlobalMemoryException with nothing changed
      */
     public byte @Nullable [] apply(KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
         return switch (op) {
@@ -87,19 +88,12 @@ public final class Partition {
     /** Adds to a long, which counts as zero if the key is absent, and returns the sum. */
     public long add(long hash, byte[] key, long delta) {
         try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(memory, guard, buckets);
-            long bucket = cursor.bucketFor(hash, true);
-            long fresh = 0;
-            while (true) {
-                boolean present = cursor.seek(bucket, hash, key);
-                long sum = present ? cursor.longValue() + delta : delta;
-                if (fresh == 0) {
-                    fresh = Nodes.create(memory, guard, hash, key, Long.BYTES);
-                }
-                memory.putLongPlain(Nodes.valueAddress(fresh, key.length), sum);
-                if (present ? cursor.supersede(bucket, hash, key, fresh) : insert(cursor, fresh, hash)) {
-                    return sum;
-                }
+            try {
+                return add(guard, hash, key, delta);
+            } catch (OutOfGlobalMemoryException full) {
+                // A hazard that the guard's last operation left may hold back the very node that it removed.
+                guard.clearHazards();
+                return add(guard, hash, key, delta);
             }
         }
     }
@@ -179,35 +173,62 @@ public final class Partition {
 
     private byte @Nullable [] update(KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
         try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(memory, guard, buckets);
-            long bucket = cursor.bucketFor(hash, op.inserts());
-            // The node is written while the bucket is on its way from memory.
-            long fresh = op.alwaysStores() ? newNode(guard, hash, key, value) : 0;
-            while (true) {
-                boolean present = cursor.seek(bucket, hash, key);
-                boolean applies = present
-                        ? op != KeyOp.PUT_IF_ABSENT && (!op.isConditional() || cursor.hasValue(expected))
-                        : op.inserts();
-                if (!applies) {
-                    if (fresh != 0) {
-                        guard.free(fresh);
+            try {
+                return update(guard, op, hash, key, value, expected);
+            } catch (OutOfGlobalMemoryException full) {
+                // A hazard that the guard's last operation left may hold back the very node that it removed.
+                guard.clearHazards();
+                return update(guard, op, hash, key, value, expected);
+            }
+        }
+    }
+
+    private byte @Nullable [] update(Guard guard, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+        Cursor cursor = Cursor.of(memory, guard, buckets);
+        long bucket = cursor.bucketFor(hash, op.inserts());
+        // The node is written while the bucket is on its way from memory.
+        long fresh = op.alwaysStores() ? newNode(guard, hash, key, value) : 0;
+        while (true) {
+            boolean present = cursor.seek(bucket, hash, key);
+            boolean applies = present
+                    ? op != KeyOp.PUT_IF_ABSENT && (!op.isConditional() || cursor.hasValue(expected))
+                    : op.inserts();
+            if (!applies) {
+                if (fresh != 0) {
+                    guard.free(fresh);
+                }
+                return present && op == KeyOp.PUT_IF_ABSENT ? cursor.value() : null;
+            }
+            if (fresh == 0 && !op.removes()) {
+                fresh = newNode(guard, hash, key, value);
+            }
+            if (present) {
+                byte[] result = op.givesOldValue() ? cursor.value() : NOTHING;
+                if (cursor.supersede(bucket, hash, key, fresh)) {
+                    if (op.removes()) {
+                        buckets.addToCount(-1);
                     }
-                    return present && op == KeyOp.PUT_IF_ABSENT ? cursor.value() : null;
+                    return op == KeyOp.SET ? null : result;
                 }
-                if (fresh == 0 && !op.removes()) {
-                    fresh = newNode(guard, hash, key, value);
-                }
-                if (present) {
-                    byte[] result = op.givesOldValue() ? cursor.value() : NOTHING;
-                    if (cursor.supersede(bucket, hash, key, fresh)) {
-                        if (op.removes()) {
-                            buckets.addToCount(-1);
-                        }
-                        return op == KeyOp.SET ? null : result;
-                    }
-                } else if (insert(cursor, fresh, hash)) {
-                    return null;
-                }
+            } else if (insert(cursor, fresh, hash)) {
+                return null;
+            }
+        }
+    }
+
+    private long add(Guard guard, long hash, byte[] key, long delta) {
+        Cursor cursor = Cursor.of(memory, guard, buckets);
+        long bucket = cursor.bucketFor(hash, true);
+        long fresh = 0;
+        while (true) {
+            boolean present = cursor.seek(bucket, hash, key);
+            long sum = present ? cursor.longValue() + delta : delta;
+            if (fresh == 0) {
+                fresh = Nodes.create(memory, guard, hash, key, Long.BYTES);
+            }
+            memory.putLongPlain(Nodes.valueAddress(fresh, key.length), sum);
+            if (present ? cursor.supersede(bucket, hash, key, fresh) : insert(cursor, fresh, hash)) {
+                return sum;
             }
         }
     }

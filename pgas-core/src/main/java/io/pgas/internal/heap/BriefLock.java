@@ -7,7 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * A lock for sections that mostly last nanoseconds. Taking it is one CAS and leaving it one store, where a monitor or a
  * {@code ReentrantLock} needs a second atomic instruction to learn whom to wake. So nobody is woken: waiters queue on a
- * monitor, and the first of them polls, sleeping ever longer in between. Neither reentrant nor fair.
+ * monitor, and the first of them polls, sleeping ever longer in between. Not reentrant. Newcomers may overtake a
+ * waiter until its sleeps are at their longest: a poll would seldom hit the gap between two long sections.
  */
 final class BriefLock {
     private static final int SPINS = 64;
@@ -25,10 +26,11 @@ final class BriefLock {
     }
 
     private volatile boolean held;
+    private volatile boolean waiterIsOverdue;
 
     /** Waits for the lock. An interrupt is kept for the caller. */
     void lock() {
-        if (!tryLock()) {
+        if (waiterIsOverdue || !tryLock()) {
             await();
         }
     }
@@ -44,9 +46,11 @@ final class BriefLock {
     private synchronized void await() {
         boolean interrupted = false;
         for (long nanos = SHORTEST_SLEEP_NANOS; !poll(); nanos = Math.min(2 * nanos, LONGEST_SLEEP_NANOS)) {
+            waiterIsOverdue = nanos == LONGEST_SLEEP_NANOS;
             interrupted |= Thread.interrupted();
             LockSupport.parkNanos(this, nanos);
         }
+        waiterIsOverdue = false;
         if (interrupted) {
             Thread.currentThread().interrupt();
         }

@@ -48,6 +48,29 @@ class BriefLockTest {
         assertTrue(keptInterrupt.get());
     }
 
+    @Test
+    void aThreadThatComesStraightBackLetsOneThatHasWaitedLongGoFirst() throws InterruptedException {
+        lock.lock();
+        Thread waiter = Thread.ofPlatform().daemon().start(() -> {
+            lock.lock();
+            count++;
+            lock.unlock();
+        });
+        // The waiter takes one interrupt before each sleep, which lets us count them.
+        for (int sleep = 0; sleep < 20; sleep++) {
+            waiter.interrupt();
+            while (waiter.isInterrupted() || waiter.getState() != Thread.State.TIMED_WAITING) {
+                Thread.onSpinWait();
+            }
+        }
+        lock.unlock();
+        lock.lock();
+        int servedMeanwhile = count;
+        lock.unlock();
+        waiter.join();
+        assertEquals(1, servedMeanwhile);
+    }
+
     private void countUnderTheLock() {
         start.arriveAndAwaitAdvance();
         for (int turn = 0; turn < TURNS; turn++) {

@@ -182,6 +182,7 @@ public final class SegmentAllocator {
                 // A slot that has not waited its turn is better than none.
                 if (queue.isEmpty()) {
                     space.free(slab, address, bytes);
+                    space.trim();
                     throw full;
                 }
             }

@@ -40,8 +40,8 @@ public final class SharedFile implements AutoCloseable {
     private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final int READ_WRITE = 3;
     private static final int NO_ACCESS = 0;
+    private static final int MAP_SHARED = 1;
     private static final int MAP_SHARED_FIXED = 0x11;
-    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
     private static final int MADV_COLLAPSE = 25;
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS = 64;
@@ -138,7 +138,8 @@ public final class SharedFile implements AutoCloseable {
     @SuppressWarnings("restricted")
     public MemorySegment map(long length) throws IOException {
         long roomBytes = length + HUGE_PAGE_BYTES;
-        long room = check(Syscalls.MMAP.call(0, roomBytes, NO_ACCESS, MAP_PRIVATE_ANONYMOUS, -1, 0));
+        // A file system that cannot map must say so now: refusing the second call leaves a gap for others to map into.
+        long room = check(Syscalls.MMAP.call(0, roomBytes, NO_ACCESS, MAP_SHARED, descriptor, 0));
         unmappings.add(() -> Syscalls.MUNMAP.call(room, roomBytes, 0, 0, 0, 0));
         long address = (room + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
         check(Syscalls.MMAP.call(address, length, READ_WRITE, MAP_SHARED_FIXED, descriptor, 0));

@@ -47,6 +47,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <aeron.version>1.49.3</aeron.version>
+    <slf4j.version>2.0.17</slf4j.version>
     <pgas.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED</pgas.jvm.options>
     <!-- -Werror stops at the first file with a finding; -Djavac.strictness=-g lists them all. -->
     <javac.strictness>-Werror</javac.strictness>

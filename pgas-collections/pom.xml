@@ -13,8 +13,8 @@
   <description>Lock-free distributed map, queue and list.</description>
 
   <properties>
-    <!-- The last two are for Chronicle Bytes. -->
-    <pgas.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/java.lang.reflect=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</pgas.jvm.options>
+    <!-- All but the first two are for Chronicle Bytes. -->
+    <pgas.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/java.lang.reflect=ALL-UNNAMED --add-exports java.base/jdk.internal.ref=ALL-UNNAMED --add-exports java.base/sun.nio.ch=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</pgas.jvm.options>
   </properties>
 
   <dependencies>
@@ -34,6 +34,13 @@
           <artifactId>chronicle-analytics</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <!-- Chronicle logs through SLF4J, which warns if it has nowhere to write. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

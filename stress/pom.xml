@@ -60,7 +60,7 @@
       <!-- ArchUnit logs through SLF4J, which warns if it has nowhere to write. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
-      <version>2.0.17</version>
+      <version>${slf4j.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

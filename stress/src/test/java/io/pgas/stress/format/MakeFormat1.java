@@ -24,7 +24,7 @@ public final class MakeFormat1 {
 
     public static void main(String[] arguments) throws IOException {
         if (arguments.length != 1) {
-            throw new IllegalArgumentException("give the path of " + Format1.RESOURCE + ", and nothing else");
+            throw new IllegalArgumentException("give the path of the file to write, and nothing else");
         }
         try (Scratch scratch = Scratch.inSharedMemory()) {
             try (StoredService service = new StoredService(scratch.path())) {

@@ -2,7 +2,7 @@ package io.pgas;
 
 /**
  * A heap could not grow. The step that needed the room changed nothing, and the data that the heap holds stays usable.
- * A bulk operation on a collection may have done its other steps.
+ * A bulk operation on a collection may have done other steps, and its message then says how many.
  */
 public final class OutOfGlobalMemoryException extends PgasException {
     private static final long serialVersionUID = 1;

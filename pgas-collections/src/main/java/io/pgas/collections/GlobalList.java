@@ -92,7 +92,7 @@ public final class GlobalList<E> extends AbstractCollection<E> {
 
     /**
      * Appends the elements in order. Other callers' elements may come between them. A null or oversized one is refused
-     * before any is added; after any other failure, those before it stay.
+     * before any is added; after any other failure, those before it stay, and the message says how many.
      */
     @Override
     public boolean addAll(Collection<? extends E> source) {

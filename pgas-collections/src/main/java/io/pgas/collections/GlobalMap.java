@@ -275,7 +275,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Puts many entries in a pipeline, each atomically. All are encoded first, so a null or oversized one changes
-     * nothing. If a rank is lost or full, any of the entries may have been put.
+     * nothing. If a rank is lost or full, any of the entries may have been put; the message says how many.
      */
     @Override
     public void putAll(Map<? extends K, ? extends V> source) {

@@ -5,6 +5,7 @@ import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.queue.Drain;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.internal.route.Cluster;
@@ -124,7 +125,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /**
      * Appends the elements in order, up to 1,024 a trip. Other producers' elements may come between them. A null or
-     * oversized one is refused before any is added; after any other failure, those before it stay.
+     * oversized one is refused before any is added; after any other failure, those before it stay, and the message says how many.
      *
      * @throws IllegalStateException if the queue fills up; the message says how many went in
      */
@@ -180,13 +181,20 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * Moves elements to {@code target} in order, up to 1,024 a trip, and returns how many. It ends even if producers
-     * keep up. If {@code target} or the codec throws, the rest of that trip's elements are lost.
+     * Moves elements to {@code target} in order, and returns how many. It ends even if producers keep up. A trip
+     * carries up to 1,024 into a {@link BlockingQueue} or one of the JDK's plain lists, deques and hash sets, and
+     * otherwise one.
+     *
+     * <p>If {@code target} or the codec throws, that element and the rest of its trip go back to the end of this queue,
+     * even beyond its capacity.
+     *
+     * @throws IllegalStateException if {@code target} is a {@code BlockingQueue} that fills up; the other elements keep
+     *     their places
      */
     @Override
     public int drainTo(Collection<? super E> target, int limit) {
         requireAnother(target);
-        return handle.drain(limit, batch -> batch.forEach(element -> target.add(codec.decode(element))));
+        return new Drain<>(handle, codec, target).run(limit);
     }
 
     /** Returns the exact size at one moment, in constant time, or {@link Integer#MAX_VALUE} if it is larger. */
@@ -198,7 +206,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Returns the exact room at one moment, or {@link Integer#MAX_VALUE} if the queue is unbounded. */
     @Override
     public int remainingCapacity() {
-        return capacity() == Fifo.UNBOUNDED ? Integer.MAX_VALUE : capacity() - size();
+        return capacity() == Fifo.UNBOUNDED ? Integer.MAX_VALUE : Math.max(0, capacity() - size());
     }
 
     /** Walks the queue until an element encodes as {@code candidate} does, with a trip for each 1,024. Linearizable. */

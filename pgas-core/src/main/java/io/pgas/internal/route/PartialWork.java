@@ -1,5 +1,7 @@
 package io.pgas.internal.route;
 
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 
@@ -12,5 +14,23 @@ public final class PartialWork {
         RankUnavailableException partial = new RankUnavailableException(lost.rank(), Outcome.UNKNOWN, reason);
         partial.initCause(lost);
         return partial;
+    }
+
+    /**
+     * Returns the failure of the whole, of the same kind as that of its part, saying how far the work got.
+     *
+     * @param progress what had been done, in words that follow "after"
+     */
+    public static PgasException after(String progress, PgasException failure) {
+        if (failure instanceof RankUnavailableException lost) {
+            String bound = lost.outcome() == Outcome.UNKNOWN ? "at least " : "";
+            return failure(lost, "was unavailable after " + bound + progress + " (" + lost.getMessage() + ")");
+        }
+        if (failure instanceof OutOfGlobalMemoryException) {
+            var full = new OutOfGlobalMemoryException("after " + progress + ": " + failure.getMessage());
+            full.initCause(failure);
+            return full;
+        }
+        return failure;
     }
 }

@@ -20,14 +20,17 @@ import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.stress.GuavaSuites;
 import io.pgas.stress.harness.Await;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicNode;
@@ -98,6 +101,73 @@ abstract class QueueContract extends TwoRanks {
         assertEquals(items, drained);
         assertEquals(0, queue.drainTo(drained, -1));
         assertThrows(IllegalArgumentException.class, () -> queue.drainTo(queue));
+    }
+
+    @Test
+    void drainingIntoAQueueThatFillsUpLeavesTheRestInOrder() {
+        GlobalQueue<Long> queue = open(Codec.LONG, 2000);
+        queue.addAll(range(2000));
+        var target = new ArrayBlockingQueue<Long>(10);
+
+        String full = assertThrows(IllegalStateException.class, () -> queue.drainTo(target))
+                .getMessage();
+
+        assertTrue(full.contains("after 10 elements"), full);
+        assertEquals(range(10), List.copyOf(target));
+        assertEquals(range(2000).subList(10, 2000), queue.stream().toList());
+    }
+
+    @Test
+    void anElementThatTheTargetRefusesGoesBackEvenIfItsRoomWasTaken() {
+        GlobalQueue<Long> queue = open(Codec.LONG, 4);
+        queue.addAll(range(4));
+        List<Long> taken = new ArrayList<>();
+        var choosy = new AbstractList<Long>() {
+            @Override
+            public boolean add(Long element) {
+                queue.add(element + 10);
+                if (element == 1) {
+                    throw new IllegalArgumentException("refused");
+                }
+                return taken.add(element);
+            }
+
+            @Override
+            public Long get(int index) {
+                return taken.get(index);
+            }
+
+            @Override
+            public int size() {
+                return taken.size();
+            }
+        };
+
+        assertThrows(IllegalArgumentException.class, () -> queue.drainTo(choosy));
+
+        assertEquals(List.of(0L), taken);
+        assertEquals(List.of(2L, 3L, 10L, 11L, 1L), queue.stream().toList());
+        assertEquals(0, queue.remainingCapacity());
+    }
+
+    @Test
+    void aDrainLosesNothingToACodecThatThrows() {
+        AtomicBoolean broken = new AtomicBoolean(true);
+        Codec<Long> codec = Codec.of("fragile", Long.class, Codec.LONG::encode, bytes -> {
+            long element = Codec.LONG.decode(bytes);
+            if (element == 3 && broken.getAndSet(false)) {
+                throw new IllegalArgumentException("unreadable");
+            }
+            return element;
+        });
+        GlobalQueue<Long> queue = open(codec, 100);
+        queue.addAll(range(100));
+        List<Long> drained = new ArrayList<>();
+
+        assertThrows(IllegalArgumentException.class, () -> queue.drainTo(drained));
+        assertEquals(97, queue.drainTo(drained));
+
+        assertEquals(range(100), drained);
     }
 
     @Test

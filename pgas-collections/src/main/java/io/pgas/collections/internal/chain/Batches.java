@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.chain;
 
-import io.pgas.RankUnavailableException;
+import io.pgas.PgasException;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.wire.Wire;
@@ -52,9 +52,9 @@ public final class Batches {
     }
 
     /** Returns the failure of a bulk addition, which is not safe to repeat once any element has gone in. */
-    public static RankUnavailableException failureAfter(int added, RankUnavailableException lost) {
+    public static PgasException failureAfter(int added, int total, PgasException failure) {
         return added == 0
-                ? lost
-                : PartialWork.failure(lost, "was lost after at least the first " + added + " elements had been added");
+                ? failure
+                : PartialWork.after("the first " + added + " of " + total + " elements had been added", failure);
     }
 }

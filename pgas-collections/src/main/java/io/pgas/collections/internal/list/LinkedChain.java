@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Chain;
@@ -70,8 +71,8 @@ public final class LinkedChain implements Chain {
         for (int added = 0; added < elements.size(); added++) {
             try {
                 append(elements.get(added));
-            } catch (RankUnavailableException lost) {
-                throw Batches.failureAfter(added, lost);
+            } catch (PgasException failure) {
+                throw Batches.failureAfter(added, elements.size(), failure);
             }
         }
     }

@@ -2,6 +2,7 @@ package io.pgas.collections.internal.map;
 
 import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
+import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.internal.partition.KeyOp;
@@ -11,6 +12,8 @@ import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,8 @@ public final class Pipeline implements AutoCloseable {
     private final @Nullable Route[] undrained;
     private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
     private final Reply ignored = new Reply(null);
-    private long updates;
+    private final AtomicLong applied = new AtomicLong();
+    private final AtomicBoolean unknown = new AtomicBoolean();
 
     Pipeline(ByteMap map, Cluster cluster) {
         this.map = map;
@@ -32,7 +36,6 @@ public final class Pipeline implements AutoCloseable {
 
     /** Starts an operation whose result is of no interest. */
     public void send(KeyOp op, byte[] key, byte[] value) {
-        updates++;
         start(op, key, value, ignored);
     }
 
@@ -57,10 +60,13 @@ public final class Pipeline implements AutoCloseable {
             }
         }
         RuntimeException failure = firstFailure.getAndSet(null);
-        boolean severalUpdates = updates > 1;
-        updates = 0;
-        if (severalUpdates && failure instanceof RankUnavailableException lost && lost.outcome() != Outcome.UNKNOWN) {
-            // This one had no effect, but repeating them all would apply the others twice.
+        long done = applied.getAndSet(0);
+        boolean inDoubt = unknown.getAndSet(false);
+        if (done > 0 && failure instanceof PgasException partial) {
+            throw PartialWork.after(done + " of the batch's updates had been applied", partial);
+        }
+        if (inDoubt && failure instanceof RankUnavailableException lost && lost.outcome() != Outcome.UNKNOWN) {
+            // This one had no effect, but another may have.
             throw PartialWork.failure(lost, "is unavailable, and other updates of the batch may have been applied");
         }
         if (failure != null) {
@@ -94,18 +100,23 @@ public final class Pipeline implements AutoCloseable {
 
         @Override
         public void succeeded(ByteBuffer reply) {
-            if (receiver != null) {
-                deliver(MapService.readResult(reply));
-            }
+            deliver(receiver == null ? null : MapService.readResult(reply));
         }
 
         @Override
         public void failed(RuntimeException failure) {
             firstFailure.compareAndSet(null, failure);
+            if (receiver == null
+                    && failure instanceof RankUnavailableException lost
+                    && lost.outcome() == Outcome.UNKNOWN) {
+                unknown.set(true);
+            }
         }
 
         void deliver(byte @Nullable [] result) {
-            if (receiver != null && result != null) {
+            if (receiver == null) {
+                applied.incrementAndGet();
+            } else if (result != null) {
                 receiver.accept(result);
             }
         }

@@ -21,7 +21,10 @@ public interface Fifo extends Chain {
     /** Appends, unless the queue is full. */
     boolean offer(byte[] element);
 
-    /** Appends one batch, element by element, until the queue is full. Returns how many went in. */
+    /**
+     * Appends one batch, element by element, until the queue or the heap is full. Returns how many went in, and throws for a full
+     * heap only if none did.
+     */
     int offerAll(List<byte[]> batch);
 
     byte @Nullable [] poll();

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
@@ -91,13 +92,17 @@ public final class LinkedFifo implements Fifo {
 
     @Override
     public int offerAll(List<byte[]> batch) {
+        int appended = 0;
         try (Guard guard = pool.enter()) {
-            int appended = 0;
             while (appended < batch.size() && append(guard, batch.get(appended))) {
                 appended++;
             }
-            return appended;
+        } catch (OutOfGlobalMemoryException full) {
+            if (appended == 0) {
+                throw full;
+            }
         }
+        return appended;
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.RankUnavailableException;
+import io.pgas.PgasException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Fifo.Condition;
@@ -8,7 +8,6 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -59,44 +58,34 @@ public final class QueueHandle {
 
     /** Appends in batches until the queue is full, and returns how many went in. */
     public int offerAll(List<byte[]> elements) {
+        return offerAll(elements, this::fifo);
+    }
+
+    /** Appends elements that were removed but could not be delivered, even if producers have since taken their room. */
+    void putBack(List<byte[]> elements) {
+        offerAll(elements, () -> fifoOn(cluster.route(home), Fifo.UNBOUNDED));
+    }
+
+    private static int offerAll(List<byte[]> elements, Supplier<Fifo> fifo) {
         int start = 0;
         while (start < elements.size()) {
             int end = start;
             for (long bytes = 0; end < elements.size() && !Batches.isFull(end - start, bytes); end++) {
                 bytes += elements.get(end).length;
             }
+            int added;
             try {
-                start += fifo().offerAll(elements.subList(start, end));
-            } catch (RankUnavailableException lost) {
-                throw Batches.failureAfter(start, lost);
+                added = fifo.get().offerAll(elements.subList(start, end));
+            } catch (PgasException failure) {
+                throw Batches.failureAfter(start, elements.size(), failure);
             }
-            if (start < end) {
+            // A batch that is cut short does not say why. The next does: it adds nothing, or throws for a full heap.
+            if (added == 0) {
                 break;
             }
+            start += added;
         }
         return start;
-    }
-
-    /** Removes at most {@code limit} elements in batches, and returns how many. */
-    public int drain(int limit, Consumer<List<byte[]>> sink) {
-        int drained = 0;
-        int wanted = limit;
-        while (drained < wanted) {
-            List<byte[]> batch = fifo().drain(wanted - drained);
-            sink.accept(batch);
-            boolean first = drained == 0;
-            drained += batch.size();
-            if (!Batches.isFull(
-                    batch.size(),
-                    batch.stream().mapToLong(element -> element.length).sum())) {
-                break;
-            }
-            if (first && drained < wanted) {
-                // Fixes an end, which fast producers could otherwise put off for ever.
-                wanted = (int) Math.min(wanted, drained + fifo().size());
-            }
-        }
-        return drained;
     }
 
     /** Waiting takes nothing from the queue, so a waiter that dies or is interrupted swallows neither an element nor room. */
@@ -136,12 +125,16 @@ public final class QueueHandle {
         Heap heap = route.heap();
         Binding known = binding;
         if (known == null || known.route() != route || known.heap() != heap) {
-            Fifo fifo = heap == null
-                    ? new ShippedFifo(route, structure.token(home), capacity)
-                    : new LinkedFifo(structure.pool(home, heap), heap.bells(), capacity);
-            known = new Binding(route, heap, fifo);
+            known = new Binding(route, heap, fifoOn(route, capacity));
             binding = known;
         }
         return known;
+    }
+
+    private Fifo fifoOn(Route route, int bound) {
+        Heap heap = route.heap();
+        return heap == null
+                ? new ShippedFifo(route, structure.token(home), bound)
+                : new LinkedFifo(structure.pool(home, heap), heap.bells(), bound);
     }
 }

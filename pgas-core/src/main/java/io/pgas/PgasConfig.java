@@ -1,5 +1,6 @@
 package io.pgas;
 
+import io.pgas.internal.config.LauncherSettings;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsFile;
@@ -61,17 +62,27 @@ public final class PgasConfig {
     public static final class Builder {
         private final Map<Setting, String> values = new EnumMap<>(Setting.class);
 
+        /** What was set before {@link #environment}, and so yields to the launcher. */
+        private final Map<Setting, String> earlier = new EnumMap<>(Setting.class);
+
+        /** The launcher is consulted last, when it is known whether this is a client. */
+        private Map<String, String> launcherVariables = Map.of();
+
         private Builder() {}
 
         /**
          * Takes over the settings that the environment has now, and beneath them those in the file that
          * {@code PGAS_CONFIG_FILE} names. Where neither gives the rank, the size or the cluster's name, they come from
-         * Open MPI's or MPICH's mpirun, Slurm's srun or a Kubernetes StatefulSet.
+         * Open MPI's or MPICH's mpirun, prterun, Slurm's srun or a Kubernetes StatefulSet. A client takes nothing from those.
          *
          * @throws PgasException if a {@code PGAS_} variable is unknown, or as {@link #configFile} does
          */
         public Builder environment() {
-            values.putAll(Setting.fromEnvironment(System.getenv()));
+            Map<Setting, String> given = Setting.givenIn(System.getenv());
+            earlier.putAll(values);
+            values.clear();
+            values.putAll(given);
+            launcherVariables = System.getenv();
             return this;
         }
 
@@ -201,7 +212,9 @@ public final class PgasConfig {
          * @throws PgasException naming the setting that is wrong, and what it takes
          */
         public PgasConfig build() {
-            return new PgasConfig(SettingsParser.parse(values));
+            Map<Setting, String> all = new EnumMap<>(values);
+            LauncherSettings.complete(all, earlier, launcherVariables);
+            return new PgasConfig(SettingsParser.parse(all));
         }
 
         private Builder set(Setting setting, Object value) {

@@ -215,7 +215,7 @@ final class AeronLink implements Transport.GatheringLink {
             return false;
         }
         address = resolved;
-        String channel = endpoint.channel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu;
+        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu;
         try {
             registration = client.asyncAddExclusivePublication(channel, EmbeddedDriver.STREAM_ID);
         } catch (AeronException failure) {

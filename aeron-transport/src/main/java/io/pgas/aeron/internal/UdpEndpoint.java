@@ -46,6 +46,11 @@ record UdpEndpoint(String host, int port) {
         return "aeron:udp?endpoint=" + (address instanceof Inet6Address ? "[" + text + "]" : text) + ":" + port;
     }
 
+    /** Names the local wildcard of the address's own family, where Aeron would take that of the family which the JVM prefers. */
+    String sendingChannel(InetAddress address) {
+        return channel(address) + "|interface=" + (address instanceof Inet6Address ? "[::]:0" : "0.0.0.0:0");
+    }
+
     @Override
     public String toString() {
         return host + ":" + port;

@@ -1,6 +1,7 @@
 package io.pgas.internal.config;
 
 import java.net.InetAddress;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,21 +23,46 @@ public record HostAndPort(String host, int port) {
         throw new IllegalArgumentException("not a host and port");
     }
 
+    /** Also takes an IPv6 address without brackets, as Kubernetes gives it. */
+    public static HostAndPort parseHost(String text) {
+        return isBareIpv6(text) ? parse("[" + text + "]") : parseWithPort(text);
+    }
+
+    /** Also takes an IPv6 address without brackets, whose last colon starts the port. */
+    public static HostAndPort parseWithPort(String text) {
+        int colon = text.lastIndexOf(':');
+        return colon > 0 && isBareIpv6(text.substring(0, colon))
+                ? parse("[" + text.substring(0, colon) + "]" + text.substring(colon))
+                : parse(text);
+    }
+
     /** Answers without looking a name up, so every name but localhost counts as beyond loopback. */
     public boolean isLoopback() {
-        try {
-            return host.equals("localhost") || InetAddress.ofLiteral(host).isLoopbackAddress();
-        } catch (IllegalArgumentException aName) {
-            return false;
-        }
+        return host.equals("localhost")
+                || literal(host).filter(InetAddress::isLoopbackAddress).isPresent();
     }
 
     public boolean isWildcard() {
-        return host.equals("0.0.0.0") || host.equals("[::]");
+        return literal(host).filter(InetAddress::isAnyLocalAddress).isPresent();
     }
 
     @Override
     public String toString() {
         return host + ":" + port;
+    }
+
+    private static boolean isBareIpv6(String text) {
+        // The interface that a scope names need not exist where the text is read.
+        return text.contains(":")
+                && !text.startsWith("[")
+                && literal(text.replaceFirst("%[^:]*$", "")).isPresent();
+    }
+
+    private static Optional<InetAddress> literal(String host) {
+        try {
+            return Optional.of(InetAddress.ofLiteral(host));
+        } catch (IllegalArgumentException aName) {
+            return Optional.empty();
+        }
     }
 }

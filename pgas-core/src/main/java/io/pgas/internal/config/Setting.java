@@ -40,8 +40,15 @@ public enum Setting {
         return PREFIX + name();
     }
 
-    /** Picks the settings out of an environment. An empty value counts as unset; an unknown PGAS_ name is an error. */
+    /** Returns the settings that the user gave, and beneath them the launcher's. */
     public static Map<Setting, String> fromEnvironment(Map<String, String> environment) {
+        Map<Setting, String> values = givenIn(environment);
+        LauncherSettings.complete(values, Map.of(), environment);
+        return values;
+    }
+
+    /** Picks the user's settings out of an environment. An empty value counts as unset; an unknown PGAS_ name is an error. */
+    public static Map<Setting, String> givenIn(Map<String, String> environment) {
         Map<Setting, String> values = new EnumMap<>(Setting.class);
         String file = environment.getOrDefault(FILE_VARIABLE, "").strip();
         if (!file.isEmpty()) {
@@ -64,8 +71,14 @@ public enum Setting {
                 }
             }
         }
-        LauncherSettings.complete(values, environment);
         return values;
+    }
+
+    /** Refuses this setting in a process that was given no rank, and would become a cluster of one. */
+    public PgasException needsRank() {
+        return new PgasException(
+                variable() + " speaks of other ranks, but PGAS_RANK is not set; set PGAS_RANK=client to"
+                        + " use a service, or PGAS_RANK and PGAS_SIZE to be one of the ranks");
     }
 
     PgasException refuse(String value, String expected) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster null for a cluster of one that nobody named, which gets a new name at each join
  * @param rank -1 for a client
+ * @param rankAssumed whether nobody gave a rank, so that this is rank 0 of 1 by default, or by mistake
  * @param size 0 for a client that is to learn it
  * @param directory null if the user chose none
  * @param networked whether any peer may need Aeron
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
         @Nullable String cluster,
         int rank,
+        boolean rankAssumed,
         int size,
         boolean service,
         @Nullable Path directory,
@@ -33,6 +35,7 @@ public record Settings(
         HostAndPort bind,
         @Nullable HostAndPort advertise,
         @Nullable Path secretFile,
+        boolean allowInsecure,
         Duration timeout,
         long acceptedLoss,
         boolean jmx,

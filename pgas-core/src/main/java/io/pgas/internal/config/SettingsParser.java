@@ -47,6 +47,10 @@ public final class SettingsParser {
                     "PGAS_HOSTS is " + hosts + ", but PGAS_TRANSPORT=shm cannot cross hosts; set it to auto");
         }
         List<HostAndPort> seeds = seeds();
+        boolean rankAssumed = !values.containsKey(Setting.RANK);
+        if (rankAssumed) {
+            checkMayBeAlone(service, seeds);
+        }
         boolean networked = transport != PgasConfig.Transport.SHM
                 && (size > 1 || service)
                 && (transport == PgasConfig.Transport.AERON
@@ -63,6 +67,7 @@ public final class SettingsParser {
         return new Settings(
                 cluster(size == 1 && !service),
                 rank,
+                rankAssumed,
                 size,
                 service,
                 path(Setting.DIR),
@@ -73,6 +78,7 @@ public final class SettingsParser {
                 bind,
                 advertise,
                 path(Setting.SECRET_FILE),
+                insecure,
                 timeout(),
                 acceptedLoss(rank),
                 choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true"))
@@ -91,6 +97,17 @@ public final class SettingsParser {
         }
         return (int) quantity(
                 Setting.RANK, 0, Map.of("", 1L), 0, size - 1, "a number from 0 to " + (size - 1) + ", or client");
+    }
+
+    /** A service of one may name itself as its seed. Whether it has is known only when names are looked up. */
+    private void checkMayBeAlone(boolean service, List<HostAndPort> seeds) {
+        if (seeds.size() > (service ? 1 : 0)) {
+            throw Setting.SEEDS.needsRank();
+        }
+        String loss = values.get(Setting.ACCEPT_LOSS);
+        if (loss != null && (acceptedLoss(0) == 0 || !service)) {
+            throw Setting.ACCEPT_LOSS.needsRank();
+        }
     }
 
     /** The value names its rank, so that all ranks can be given the same settings. */
@@ -151,7 +168,8 @@ public final class SettingsParser {
         if (chosen == null) {
             return ownSeed == null ? new HostAndPort(LOOPBACK, 0) : ownSeed;
         }
-        boolean portChosen = values.getOrDefault(Setting.BIND, "").matches(".*:\\d+");
+        boolean portChosen =
+                chosen.port() != 0 || values.getOrDefault(Setting.BIND, "").matches("([^:]*|.*]):0+");
         return portChosen || ownSeed == null ? chosen : new HostAndPort(chosen.host(), ownSeed.port());
     }
 
@@ -184,7 +202,7 @@ public final class SettingsParser {
 
     private static HostAndPort address(Setting setting, String text) {
         try {
-            return HostAndPort.parse(text);
+            return setting == Setting.SEEDS ? HostAndPort.parseWithPort(text) : HostAndPort.parseHost(text);
         } catch (IllegalArgumentException malformed) {
             throw setting.refuse(text, "like host:7000, 192.0.2.1:7000 or [::1]:7000");
         }

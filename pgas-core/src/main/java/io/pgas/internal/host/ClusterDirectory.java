@@ -183,7 +183,8 @@ public final class ClusterDirectory implements AutoCloseable {
         if (foundService != service) {
             throw new PgasException(path
                     + (foundService
-                            ? " holds a service; set PGAS_MODE=service, or choose another PGAS_CLUSTER for this job"
+                            ? " holds a service; set PGAS_RANK=client to use it, set PGAS_MODE=service to be one of its ranks,"
+                                    + " or choose another PGAS_CLUSTER for this job"
                             : " holds a job; choose another PGAS_CLUSTER for this service"));
         }
         if (foundSize != size) {

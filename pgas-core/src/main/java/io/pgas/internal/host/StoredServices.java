@@ -3,9 +3,14 @@ package io.pgas.internal.host;
 import io.pgas.PgasException;
 import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The directories of this user's services, which only an operator removes. */
 public final class StoredServices {
@@ -19,6 +24,21 @@ public final class StoredServices {
                 .map(cluster -> String.valueOf(cluster.getFileName()).substring(prefix))
                 .sorted()
                 .toList();
+    }
+
+    /** Returns the directories in which a service of this name may be stored under other user ids. */
+    public static List<Path> ofOtherUsers(Path directory, String name) {
+        Path own = Leftovers.clusterDirectory(directory, name);
+        Pattern form = Pattern.compile("pgas\\.-?\\d+\\." + Pattern.quote(name));
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.filter(entry ->
+                            form.matcher(String.valueOf(entry.getFileName())).matches())
+                    .filter(entry -> !entry.equals(own) && mayBeService(entry))
+                    .sorted()
+                    .toList();
+        } catch (IOException | UncheckedIOException unlisted) {
+            return List.of();
+        }
     }
 
     /**
@@ -63,6 +83,19 @@ public final class StoredServices {
             }
         } catch (IOException | PgasException unreadable) {
             return false;
+        }
+    }
+
+    /** Only root can look inside another user's directory, and so rule a job out. */
+    private static boolean mayBeService(Path cluster) {
+        if (!Files.isDirectory(cluster, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
+            Roster roster = Roster.read(file);
+            return roster == null || roster.isService();
+        } catch (IOException | PgasException unreadable) {
+            return true;
         }
     }
 

@@ -48,6 +48,7 @@ public final class Startup {
     }
 
     private static Member rank(Settings settings, UUID uuid) {
+        MistakenCluster.check(settings, base(settings));
         ClusterDirectory directory = enter(settings, settings.cluster() == null ? "solo-" + uuid : settings.cluster());
         Holding holding = null;
         try {

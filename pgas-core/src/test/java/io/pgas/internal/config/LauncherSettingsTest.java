@@ -85,6 +85,35 @@ class LauncherSettingsTest {
         assertEquals("client of 3 in null", identity(POD + "web-1 PGAS_SIZE=3 PGAS_RANK=client"));
     }
 
+    @Test
+    void aClientTakesNothingFromAnyLauncher() {
+        for (String launcher :
+                List.of(SRUN, OPEN_MPI, "PMI_RANK=0 PMI_SIZE=2", "PMI_ID=0 PMI_PORT=x", "PALS_RANKID=1")) {
+            assertEquals(Map.of(Setting.RANK, "client"), settings(launcher + " PGAS_RANK=client"));
+        }
+    }
+
+    @Test
+    void theInnermostLauncherGivesTheRank() {
+        String outer = SRUN + " PMI_RANK=1 PMI_SIZE=2 PGAS_SIZE=8 ";
+        assertTrue(identity(outer + "PRTE_LAUNCHED=1 PMIX_RANK=5 PMIX_NAMESPACE=prterun-a-9@1")
+                .matches("5 of 8 in openmpi-\\p{XDigit}+"));
+        assertTrue(identity(outer + "PMI_ID=5 PMI_PORT=a:2", "--control-port", "a:1")
+                .matches("5 of 8 in mpich-\\p{XDigit}+"));
+        assertEquals("1 of 2 in slurm-77.3", identity(SRUN + " PMIX_RANK=1 PMIX_NAMESPACE=slurm.pmix.77.3"));
+    }
+
+    @Test
+    void anUnknownLauncherMakesNoClusterOfOneUnlessThatIsAskedFor() {
+        for (String launcher : List.of("PALS_RANKID=1", "PMI_RANK=0", "RANK=1 WORLD_SIZE=4")) {
+            String message =
+                    assertThrows(PgasException.class, () -> settings(launcher)).getMessage();
+            assertTrue(message.contains("PGAS_RANK=$" + launcher.substring(0, launcher.indexOf('='))), message);
+            assertEquals(Map.of(Setting.SIZE, "1"), settings(launcher + " PGAS_SIZE=1"));
+        }
+        assertEquals(Map.of(), settings("RANK=1 SLURM_ARRAY_TASK_ID=4"));
+    }
+
     private static String identity(String variables, String... parentArguments) {
         Map<Setting, String> values = settings(variables, parentArguments);
         return values.get(Setting.RANK) + " of " + values.get(Setting.SIZE) + " in " + values.get(Setting.CLUSTER);
@@ -100,7 +129,7 @@ class LauncherSettingsTest {
             values.computeIfAbsent(setting, _ -> environment.get(setting.variable()));
         }
         LauncherSettings.complete(
-                values, environment, () -> Stream.of(List.of("-c", "true"), List.of(parentArguments)));
+                values, Map.of(), environment, () -> Stream.of(List.of("-c", "true"), List.of(parentArguments)));
         return values;
     }
 }

@@ -41,6 +41,24 @@ class SettingsParserTest {
                 "127.0.0.2:9", parse(cluster + "RANK=0 BIND=127.0.0.2:9").bind().toString());
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "::1, [::1]:7000",
+        "fd00::7:80, [fd00::7:80]:7000",
+        "fd00::, [fd00::]:7000",
+        "fd00::1:0, [fd00::1:0]:7000",
+        "fe80::1%eth9, [fe80::1%eth9]:7000",
+        "fd00:0:0:0:0:0:0:1:80, [fd00:0:0:0:0:0:0:1]:80",
+        "[::1]:0, [::1]:0"
+    })
+    void anIpv6AddressNeedsNoBrackets(String given, String meant) {
+        Settings settings =
+                parse("SIZE=2 RANK=0 ALLOW_INSECURE=true SEEDS=fd00::1:7000 ADVERTISE=fd00::2 BIND=" + given);
+        assertEquals(meant, settings.bind().toString());
+        assertEquals("[fd00::2]:0", String.valueOf(settings.advertise()));
+        assertEquals("[[fd00::1]:7000]", settings.seeds().toString());
+    }
+
     @Test
     void listeningBeyondLoopbackNeedsASecretOrConsent() {
         String exposed = "SIZE=2 RANK=0 BIND=192.0.2.1:7000";
@@ -65,6 +83,10 @@ class SettingsParserTest {
                     SIZE=1025 RANK=0                                      | from 1 to 1024
                     SIZE=2 RANK=2                                         | PGAS_RANK is '2'
                     SIZE=2                                                | PGAS_RANK is not
+                    SEEDS=127.0.0.1:1                                     | set PGAS_RANK=client
+                    SEEDS=127.0.0.1:1 SIZE=1                              | set PGAS_RANK=client
+                    SEEDS=127.0.0.1:1,127.0.0.1:2 MODE=service            | set PGAS_RANK=client
+                    ACCEPT_LOSS=2/00005c1e09a7b3d1 MODE=service           | PGAS_RANK is not set
                     CLUSTER=../other                                      | PGAS_CLUSTER is '../other'
                     TRANSPORT=tcp                                         | PGAS_TRANSPORT is 'tcp'
                     TIMEOUT=30                                            | such as 30s

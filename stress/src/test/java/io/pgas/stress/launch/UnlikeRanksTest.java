@@ -27,8 +27,8 @@ class UnlikeRanksTest {
 
             hosts.program(0, Neighbour.class).jvmOptions(resolver).start(0);
             hosts.program(1, Neighbour.class)
-                    .jvmOptions(resolver)
-                    .env("PGAS_BIND", "[" + network.address6(1) + "]")
+                    .jvmOptions(resolver, "-Djava.net.preferIPv6Addresses=true")
+                    .env("PGAS_BIND", network.address6(1))
                     .start(1);
             hosts.program(2, Neighbour.class)
                     .jvmOptions(resolver)

@@ -37,9 +37,8 @@ public final class CleanCommand implements Runnable {
                         "options go before the names, as in: pgas clean --dir DIR " + services.getFirst());
             }
         }
-        String chosen = directory != null
-                ? directory
-                : Setting.fromEnvironment(System.getenv()).get(Setting.DIR);
+        String chosen =
+                directory != null ? directory : Setting.givenIn(System.getenv()).get(Setting.DIR);
         Path base = chosen == null ? Startup.DEFAULT_DIRECTORY : Path.of(chosen);
         if (!Files.isDirectory(base)) {
             throw new PgasException("there is no directory " + base + "; check --dir and PGAS_DIR");

@@ -1,6 +1,7 @@
 package io.pgas.cli.internal.service;
 
 import io.pgas.PgasException;
+import io.pgas.internal.config.LauncherSettings;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
@@ -49,13 +50,14 @@ final class ServiceOptions {
 
     /** Turns the settings of a rank, beside which a command is often run, into those of a client on the same host. */
     Settings client(String timeout) {
-        Map<Setting, String> values = Setting.fromEnvironment(environment());
+        Map<Setting, String> values = Setting.givenIn(environment());
+        LauncherSettings.completeFromPod(values, environment());
         values.put(Setting.RANK, "client");
         values.put(Setting.TIMEOUT, timeout);
         values.put(Setting.JMX, "false");
         values.remove(Setting.MODE);
         for (Setting address : List.of(Setting.BIND, Setting.ADVERTISE)) {
-            values.computeIfPresent(address, (_, text) -> text.replaceFirst(":\\d+$", ""));
+            values.computeIfPresent(address, (_, text) -> text.replaceFirst("^([^:]*|.*]):\\d+$", "$1"));
         }
         if (!values.containsKey(Setting.CLUSTER) && !values.containsKey(Setting.SEEDS)) {
             values.put(Setting.CLUSTER, onlyService(Startup.base(SettingsParser.parse(values))));

@@ -5,6 +5,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** Waits on one heap's bells, lending a platform thread to those who must not block in the kernel. */
@@ -20,7 +21,7 @@ public final class BellWatcher {
     private final Bells bells;
     private final Executor threads;
     private final Spinner spinner = new Spinner();
-    private final @Nullable Watch[] watches = new Watch[Bells.COUNT];
+    private final AtomicReferenceArray<@Nullable Watch> watches = new AtomicReferenceArray<>(Bells.COUNT);
 
     /** Takes its platform threads, at most one for each bell and ticket, from {@code threads}. */
     public BellWatcher(Bells bells, Executor threads) {
@@ -48,19 +49,28 @@ public final class BellWatcher {
         }
     }
 
-    /** Returns a future that completes when the bell has rung, or earlier. Waiters with one ticket share it. */
-    public synchronized CompletableFuture<?> watch(int bell, int ticket) {
-        if (bells.hasRung(bell, ticket)) {
-            return CompletableFuture.completedFuture(true);
-        }
-        Watch current = watches[bell];
-        if (current == null || current.ticket != ticket || current.ended.isDone()) {
+    /**
+     * Returns a future that completes when the bell has rung, or earlier. Waiters with one ticket share it. It takes no lock, on
+     * which the network's thread could queue behind a virtual thread that has no carrier.
+     */
+    public CompletableFuture<?> watch(int bell, int ticket) {
+        while (!bells.hasRung(bell, ticket)) {
+            Watch current = watches.get(bell);
+            if (current != null && current.ticket == ticket && !current.ended.isDone()) {
+                return current.ended;
+            }
             Watch watch = new Watch(ticket, new CompletableFuture<>());
-            threads.execute(() -> sleepFor(bell, watch));
-            watches[bell] = watch;
-            return watch.ended;
+            if (watches.compareAndSet(bell, current, watch)) {
+                try {
+                    threads.execute(() -> sleepFor(bell, watch));
+                } catch (RuntimeException | Error noThread) {
+                    watch.ended.complete(true);
+                    throw noThread;
+                }
+                return watch.ended;
+            }
         }
-        return current.ended;
+        return CompletableFuture.completedFuture(true);
     }
 
     /** Waits for a future that only ever completes normally, for at most {@code nanos}. */

@@ -40,7 +40,14 @@ public final class Spinner {
         return spin(since, 0);
     }
 
-    /** Does the same, but goes on for {@code extraNanos} longer than usual unless another thread wants the core. */
+    /** Does the same without yielding, for a virtual thread on which others depend: it might not get a carrier back. */
+    public boolean spinInPlace(long since) {
+        Thread.onSpinWait();
+        long now = System.nanoTime();
+        return now - since < (now - crowdedUntil < 0 ? BUSY_NANOS : SPIN_NANOS);
+    }
+
+    /** Does what {@link #spin(long)} does, but goes on for {@code extraNanos} longer than usual unless another thread wants the core. */
     @SuppressWarnings("ThreadPriorityCheck")
     public boolean spin(long since, long extraNanos) {
         long now = System.nanoTime();

@@ -278,7 +278,10 @@ public final class Progress {
                     lastWork = start + Math.min(System.nanoTime() - start, TICK_NANOS);
                 }
             }
-        } while (!reply.isDone() && spinner.spin(lastWork, MOST_EXTRA_SPIN_NANOS));
+        } while (!reply.isDone()
+                && (Thread.currentThread().isVirtual()
+                        ? spinner.spinInPlace(lastWork)
+                        : spinner.spin(lastWork, MOST_EXTRA_SPIN_NANOS)));
         return gathered;
     }
 

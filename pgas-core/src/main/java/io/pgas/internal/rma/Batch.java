@@ -6,8 +6,8 @@ import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +48,8 @@ final class Batch implements Completion {
     private int told;
     private @Nullable RuntimeException objection;
 
-    /** Guarded by this. */
-    private final List<Reply> waiters = new ArrayList<>();
+    /** A waiter joins this and then reads {@link #ended}, and the network's thread does the reverse. */
+    private final Queue<Reply> waiters = new ConcurrentLinkedQueue<>();
 
     private volatile boolean ended;
 
@@ -147,21 +147,18 @@ final class Batch implements Completion {
     void await() {
         if (!ended) {
             Reply woken = Reply.ofFuture();
-            if (enlist(woken)) {
+            waiters.add(woken);
+            if (!ended) {
                 route.await(woken);
             }
         }
-        publish();
-    }
-
-    private synchronized boolean enlist(Reply waiter) {
-        return !ended && waiters.add(waiter);
+        if (!publishOutcomes()) {
+            awaitPublished();
+        }
     }
 
     private void end(boolean answered) {
-        synchronized (this) {
-            ended = true;
-        }
+        ended = true;
         // A waiter publishes, which saves it a switch of threads. But it may be held up in another future's codec.
         waiters.forEach(Reply::wake);
         if (!hasFutures()) {
@@ -173,15 +170,31 @@ final class Batch implements Completion {
         }
     }
 
-    /** Completes the futures. Several threads may do so at once, but never the one that is driving the network. */
     private void publish() {
-        int count = sinks.length == 0 ? 0 : operations(state.get());
-        boolean allDone = true;
-        for (int index = 0; index < count; index++) {
-            Pending<?> future = future(index);
-            allDone &= future == null || future.publish(lane.callbacks());
+        if (!publishOutcomes()) {
+            // Behind the dependent actions, which would otherwise wait for this thread while it waits for them.
+            lane.callbacks().execute(this::awaitPublished);
         }
-        for (int index = 0; index < count && !allDone; index++) {
+    }
+
+    /**
+     * Completes the futures, and returns false if it has left some to other threads. Several threads may do so at once, but never
+     * the one that is driving the network.
+     */
+    private boolean publishOutcomes() {
+        boolean allDone = true;
+        for (int index = 0, count = sinkCount(); index < count; index++) {
+            Pending<?> future = future(index);
+            allDone &= future == null || future.publish();
+        }
+        if (allDone) {
+            lane.forget(this);
+        }
+        return allDone;
+    }
+
+    private void awaitPublished() {
+        for (int index = 0, count = sinkCount(); index < count; index++) {
             Pending<?> future = future(index);
             if (future != null) {
                 future.awaitPublished();
@@ -190,8 +203,12 @@ final class Batch implements Completion {
         lane.forget(this);
     }
 
+    private int sinkCount() {
+        return sinks.length == 0 ? 0 : operations(state.get());
+    }
+
     private boolean hasFutures() {
-        for (int index = sinks.length == 0 ? 0 : operations(state.get()); index > 0; index--) {
+        for (int index = sinkCount(); index > 0; index--) {
             if (future(index - 1) != null) {
                 return true;
             }

@@ -5,6 +5,7 @@ import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,10 @@ final class Group extends Pending<@Nullable Void> implements Sink {
     private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
     private final Map<Route, Batch> lastBatches = new ConcurrentHashMap<>();
     private boolean closed;
+
+    Group(Executor callbacks) {
+        super(callbacks);
+    }
 
     void checkOpen() {
         if (closed) {

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class Lanes {
     final @Nullable WordAccess[] mapped;
     final LongFunction<Route> routing;
+    final Executor callbacks;
     final KeptFailures failures = new KeptFailures();
 
-    private final Executor callbacks;
     private final AtomicReferenceArray<@Nullable Lane> byRank = new AtomicReferenceArray<>(PointerLayout.MAX_RANKS);
     private final List<Lane> inUse = new CopyOnWriteArrayList<>();
 

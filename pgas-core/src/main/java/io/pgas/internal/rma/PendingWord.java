@@ -2,6 +2,7 @@ package io.pgas.internal.rma;
 
 import io.pgas.internal.route.Pending;
 import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,8 @@ final class PendingWord<T> extends Pending<T> implements Sink {
     private long previous;
     private @Nullable RuntimeException failure;
 
-    PendingWord(LongFunction<T> boxing) {
+    PendingWord(LongFunction<T> boxing, Executor callbacks) {
+        super(callbacks);
         this.boxing = boxing;
     }
 

@@ -21,7 +21,7 @@ public final class Pipeline extends StartedTransfers implements NonBlocking {
 
     @Override
     public CompletableFuture<@Nullable Void> track(Consumer<Transfers> operations) {
-        Group group = new Group();
+        Group group = new Group(lanes.callbacks);
         try {
             operations.accept(new StartedTransfers(lanes, group));
         } catch (RuntimeException failure) {
@@ -90,7 +90,7 @@ public final class Pipeline extends StartedTransfers implements NonBlocking {
                 return CompletableFuture.completedFuture(
                         boxing.apply(Words.apply(heap, operation, pointer, value, expected)));
             }
-            PendingWord<T> future = new PendingWord<>(boxing);
+            PendingWord<T> future = new PendingWord<>(boxing, lanes.callbacks);
             lanes.to(pointer).addWord(route, operation, pointer, value, expected, future);
             return future;
         } catch (PgasException failure) {

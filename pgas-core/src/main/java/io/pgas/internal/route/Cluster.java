@@ -1,6 +1,7 @@
 package io.pgas.internal.route;
 
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** What structures need of a running rank. Every {@link io.pgas.Pgas} is one, by a cast. */
 public interface Cluster {
@@ -10,13 +11,18 @@ public interface Cluster {
     int size();
 
     /**
-     * Returns the route to a rank. First contact waits for that rank, up to the deadline; after it, this is an array read.
-     * Ask on every operation, because this is where a lost rank and a closed runtime are noticed.
+     * Returns the route to a rank. First contact waits for that rank, up to the cluster's timeout or the {@linkplain
+     * Deadline#current current deadline}; after it, this is an array read. Ask on every operation, because this is where a lost rank and a closed runtime are noticed.
      *
      * @throws io.pgas.RankUnavailableException if the rank is lost or does not appear
      * @throws IllegalStateException if this rank has closed
      */
     Route route(int rank);
+
+    /** Returns the route to a rank, or null where {@link #route} might wait or throw. */
+    default @Nullable Route existingRoute(int rank) {
+        return route(rank);
+    }
 
     /**
      * Returns how many heaps a rank had lost when its route was last chosen. What was learned of its heap in an earlier epoch is

@@ -35,7 +35,7 @@ final class JobMember extends Member {
         this.roster = directory.roster();
         this.membership = new Membership(roster, settings.size());
         CollectivePeers peers = new CollectivePeers(settings, roster, membership, routes, progress);
-        this.memory = new RoutedMemory(routes, peers, CALLBACKS);
+        this.memory = new RoutedMemory(routes, peers);
         this.collectives = new Collectives(new Dissemination(holding.file().heap(), holding.segments(), memory, peers));
         this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::tidy);
     }

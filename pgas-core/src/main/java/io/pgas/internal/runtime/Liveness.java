@@ -78,7 +78,7 @@ final class Liveness implements Absences {
         });
         if (!delivering) {
             delivering = true;
-            Thread.ofVirtual().name("pgas-membership").start(this::deliverAll);
+            Thread.ofPlatform().name("pgas-membership").daemon().start(this::deliverAll);
         }
     }
 

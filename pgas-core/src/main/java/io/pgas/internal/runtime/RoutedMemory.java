@@ -17,7 +17,6 @@ import io.pgas.internal.route.Route;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.OptionalLong;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +30,10 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     private final WordWaits waits;
     private final RemoteCopy remoteCopy = new RemoteCopy();
 
-    RoutedMemory(Routes routes, Absences peers, Executor callbacks) {
+    RoutedMemory(Routes routes, Absences peers) {
         this.routes = routes;
         this.mapped = routes.mappedAccess();
-        this.lanes = new Lanes(mapped, this::routeTo, callbacks);
+        this.lanes = new Lanes(mapped, this::routeTo, routes.callbacks());
         this.pipeline = new Pipeline(lanes);
         this.waits = new WordWaits(this::routeTo, peers);
     }

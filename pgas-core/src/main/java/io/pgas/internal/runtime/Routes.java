@@ -10,6 +10,8 @@ import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.network.Progress;
+import io.pgas.internal.route.CallbackPool;
+import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Route;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicIntegerArray;
@@ -33,6 +36,8 @@ final class Routes {
     private final String owner;
     private final IntFunction<Route> contact;
     private final ExecutorService watcherThreads;
+    private final Contacts timedContacts;
+    private final Executor callbacks;
     private final AtomicReferenceArray<@Nullable Route> byRank;
 
     /** The shortcut that word operations take. It has an element for every rank that a pointer can name. */
@@ -54,6 +59,8 @@ final class Routes {
                 .name("pgas-bell-" + settings.rank())
                 .daemon()
                 .factory());
+        this.timedContacts = new Contacts(this::contact, watcherThreads);
+        this.callbacks = new CallbackPool("pgas-callback-" + settings.rank());
         this.size = settings.size();
         this.byRank = new AtomicReferenceArray<>(size == 0 ? PointerLayout.MAX_RANKS : size);
         this.epochs = new AtomicIntegerArray(byRank.length());
@@ -85,6 +92,16 @@ final class Routes {
             return route;
         }
         checkRank(rank);
+        Deadline deadline = Deadline.current();
+        return deadline == null ? contact(rank) : timedContacts.await(rank, deadline);
+    }
+
+    /** Returns where users' futures are completed. */
+    Executor callbacks() {
+        return callbacks;
+    }
+
+    private Route contact(int rank) {
         try {
             return contact.apply(rank);
         } catch (RankUnavailableException unavailable) {

@@ -116,13 +116,18 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     }
 
     @Override
+    public @Nullable Route existingRoute(int rank) {
+        return routes.existing(rank);
+    }
+
+    @Override
     public int epoch(int rank) {
         return routes.epoch(rank);
     }
 
     @Override
     public Executor callbacks() {
-        return Member.CALLBACKS;
+        return routes.callbacks();
     }
 
     @Override

@@ -58,7 +58,7 @@ final class ServiceMember extends Member {
         super(settings, holding, identity, transport);
         this.neighbourhood = neighbourhood;
         this.scratch = scratch;
-        this.memory = new RoutedMemory(routes, liveness, CALLBACKS);
+        this.memory = new RoutedMemory(routes, liveness);
         this.standing = holding == null ? null : new Standing(settings, identity, neighbourhood);
         this.lookout = new Lookout(this, neighbourhood, standing);
     }

@@ -102,7 +102,7 @@ final class PartLock {
     private void withdrawLater() {
         if (!withdrawing) {
             withdrawing = true;
-            Thread.ofVirtual().name("pgas-unlock-" + target).start(() -> {
+            Thread.ofPlatform().name("pgas-unlock-" + target).daemon().start(() -> {
                 while (!tryToWithdraw()) {
                     LockSupport.parkNanos(WITHDRAWAL_PAUSE_NANOS);
                 }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 /** A thread that flushes may run a codec before it gets back to its batch, and that codec may block. */
 class HeldUpWaiterTest {
-    private final PendingWord<Long> future = new PendingWord<>(Long::valueOf);
+    private final PendingWord<Long> future = new PendingWord<>(Long::valueOf, Runnable::run);
     private AnsweringRoute route;
     private boolean doneDuringTheWait;
 

@@ -22,7 +22,6 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
     private static final VarHandle CLAIMED = field("claimed", boolean.class);
 
     private final Route route;
-    private final Executor callbacks;
     private final Function<byte @Nullable [], T> decoder;
 
     // Published by the write of ended.
@@ -36,8 +35,8 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
     private volatile boolean claimed;
 
     FutureResult(Route route, Executor callbacks, Function<byte @Nullable [], T> decoder) {
+        super(callbacks);
         this.route = route;
-        this.callbacks = callbacks;
         this.decoder = decoder;
     }
 
@@ -45,20 +44,20 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
     public void succeeded(ByteBuffer reply) {
         value = MapService.readResult(reply);
         end();
-        route.defer(this, callbacks);
+        route.defer(this, callbacks());
     }
 
     @Override
     public void failed(RuntimeException cause) {
         failure = cause;
         end();
-        callbacks.execute(this::completeWithOutcome);
+        handOver();
     }
 
     /** Publishes the outcome. */
     @Override
     public void run() {
-        publish(callbacks);
+        publish();
     }
 
     @Override
@@ -92,7 +91,7 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
                 route.await(woken);
             }
         }
-        publish(callbacks);
+        publish();
     }
 
     private void end() {

@@ -1,0 +1,117 @@
+package io.pgas.internal.route;
+
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a caller stops waiting: at a time, or at an interrupt. It belongs to one thread. Its time starts when it is first consulted,
+ * so an operation that never waits reads no clock.
+ *
+ * <p>A call to a rank that is answering is seen through even after that, so a timeout of zero still makes one attempt. The call is
+ * given up once the rank has been silent for the <i>grace period</i>.
+ */
+public final class Deadline {
+    /** Longer than a usual pause of a healthy rank, and than the first call on a cold JVM. */
+    public static final long GRACE_NANOS = 500_000_000;
+
+    /** How long a rank may be silent before a call without a timeout goes on without it, where that shows in its result. */
+    public static final long LONG_GRACE_NANOS = 3_000_000_000L;
+
+    /** How long {@link #park} sleeps once the deadline has passed. */
+    public static final long OVERTIME_PARK_NANOS = 10_000_000;
+
+    private static final ScopedValue<Deadline> CURRENT = ScopedValue.newInstance();
+
+    private final long nanos;
+    private final boolean interruptible;
+    private final long graceNanos;
+    private boolean started;
+    private long start;
+
+    /** An interrupt that {@link #park} has cleared in order to sleep. */
+    private boolean interrupted;
+
+    private Deadline(long nanos, boolean interruptible, long graceNanos) {
+        this.nanos = Math.max(0, nanos);
+        this.interruptible = interruptible;
+        this.graceNanos = graceNanos;
+    }
+
+    /** Returns one that passes after {@code nanos}, or when the thread is interrupted. */
+    public static Deadline interruptible(long nanos) {
+        return new Deadline(nanos, true, GRACE_NANOS);
+    }
+
+    /** Returns one that passes after {@code nanos}, and ignores interrupts. */
+    public static Deadline after(long nanos) {
+        return new Deadline(nanos, false, GRACE_NANOS);
+    }
+
+    /** Returns one for a call that waits only until its rank has been silent for {@code graceNanos}. */
+    public static Deadline onSilence(long graceNanos) {
+        return new Deadline(0, false, graceNanos);
+    }
+
+    /** Returns the deadline that is being {@linkplain #apply applied} on this thread. */
+    public static @Nullable Deadline current() {
+        return CURRENT.isBound() ? CURRENT.get() : null;
+    }
+
+    /**
+     * Runs {@code steps} so that every first contact and every {@link Route#call(int, java.nio.ByteBuffer)} in them keeps to this
+     * deadline. Each of those calls must be harmless if it is applied after its caller has left.
+     *
+     * @throws DeadlineExceededException if one was given up
+     */
+    public <T> T apply(Supplier<T> steps) {
+        return ScopedValue.where(CURRENT, this).call(steps::get);
+    }
+
+    public long graceNanos() {
+        return graceNanos;
+    }
+
+    /** Returns the grace period of a request that cannot be undone, where giving up leaves its outcome unknown. */
+    public long graceNanosInDoubt() {
+        return interruptible ? 2 * GRACE_NANOS : LONG_GRACE_NANOS;
+    }
+
+    public boolean hasPassed() {
+        return isInterrupted() || remainingNanos() <= 0;
+    }
+
+    /** Tells whether an interrupt has ended this. */
+    public boolean isInterrupted() {
+        return interruptible && (interrupted || Thread.currentThread().isInterrupted());
+    }
+
+    public long remainingNanos() {
+        if (nanos == 0 || nanos == Long.MAX_VALUE) {
+            return nanos;
+        }
+        long now = System.nanoTime();
+        if (!started) {
+            started = true;
+            start = now;
+        }
+        return nanos - (now - start);
+    }
+
+    /**
+     * Parks until the deadline, or briefly if that has passed. May return early. Whoever calls this calls {@link #restoreInterrupt}
+     * when the wait is over.
+     */
+    public void park() {
+        interrupted |= Thread.interrupted();
+        long remaining = isInterrupted() ? 0 : remainingNanos();
+        LockSupport.parkNanos(this, remaining > 0 ? remaining : OVERTIME_PARK_NANOS);
+    }
+
+    public void restoreInterrupt() {
+        if (interrupted) {
+            interrupted = false;
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param networked whether any peer may need Aeron
  * @param bind the wildcard with nothing to advertise, for a client that is to take the address that leads to its seeds
  * @param acceptedLoss the {@link HeapId} of this rank's heap whose loss the operator has accepted, or 0
+ * @param keepsHeap whether only the latest writes of that heap are given up, and the file that is there is to be used
  * @param heapLimit 0 for the default
  * @param mtu 0 to choose by destination
  */
@@ -38,6 +39,7 @@ public record Settings(
         boolean allowInsecure,
         Duration timeout,
         long acceptedLoss,
+        boolean keepsHeap,
         boolean jmx,
         long heapLimit,
         int mtu) {

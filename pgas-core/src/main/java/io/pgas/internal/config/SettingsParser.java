@@ -64,6 +64,7 @@ public final class SettingsParser {
         if (networked) {
             checkReachable(bind, advertise, seeds, client, insecure || values.containsKey(Setting.SECRET_FILE));
         }
+        String loss = acceptedLoss(rank);
         return new Settings(
                 cluster(size == 1 && !service),
                 rank,
@@ -80,7 +81,8 @@ public final class SettingsParser {
                 path(Setting.SECRET_FILE),
                 insecure,
                 timeout(),
-                acceptedLoss(rank),
+                loss.isEmpty() ? 0 : HexFormat.fromHexDigitsToLong(loss.split("/", -1)[1]),
+                loss.endsWith("/keep"),
                 choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true"))
                         .equals("true"),
                 heapLimit(),
@@ -105,25 +107,25 @@ public final class SettingsParser {
             throw Setting.SEEDS.needsRank();
         }
         String loss = values.get(Setting.ACCEPT_LOSS);
-        if (loss != null && (acceptedLoss(0) == 0 || !service)) {
+        if (loss != null && (acceptedLoss(0).isEmpty() || !service)) {
             throw Setting.ACCEPT_LOSS.needsRank();
         }
     }
 
-    /** The value names its rank, so that all ranks can be given the same settings. */
-    private long acceptedLoss(int rank) {
+    /** The value names its rank, so that all ranks can be given the same settings. Empty if none names this one. */
+    private String acceptedLoss(int rank) {
         String text = values.get(Setting.ACCEPT_LOSS);
         if (text == null) {
-            return 0;
+            return "";
         }
-        long accepted = 0;
+        String accepted = "";
         for (String loss : text.split("[,\\s]+", -1)) {
-            if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}")) {
+            if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}(/keep)?")) {
                 throw Setting.ACCEPT_LOSS.refuse(
                         text, "what the error about the lost heap gave, like 2/00005c1e09a7b3d1");
             }
             if (loss.startsWith(rank + "/")) {
-                accepted = HexFormat.fromHexDigitsToLong(loss.substring(loss.indexOf('/') + 1));
+                accepted = loss;
             }
         }
         return accepted;

@@ -14,6 +14,28 @@ public interface Heap {
     /** Returns what tells this heap from every other. */
     UUID uuid();
 
+    /**
+     * Returns a number that all who map the heap at one time share, and that is drawn anew each time a service's heap comes into
+     * use. Mixing it into an identity keeps a restored copy from repeating one that the original has issued.
+     */
+    default long session() {
+        return 0;
+    }
+
+    /** Names the owner's latest start, for {@link #descendsFrom}. */
+    default long latestStart() {
+        return 0;
+    }
+
+    /**
+     * Tells whether this heap has gone through that start, or false if it is too long ago to tell.
+     *
+     * @throws IllegalStateException if it has not, because an older copy has taken the place of the heap that had
+     */
+    default boolean descendsFrom(long start) {
+        return true;
+    }
+
     Memory memory();
 
     Bells bells();

@@ -3,6 +3,7 @@ package io.pgas.internal.linux;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -31,12 +32,17 @@ public final class SharedFile implements AutoCloseable {
     private static final int CREATE = 0x40;
     private static final int OWNER_ONLY = 0x180;
     private static final int ENOENT = 2;
+    private static final int ENXIO = 6;
     private static final int EAGAIN = 11;
     private static final int EACCES = 13;
     private static final int OFD_GETLK = 36;
     private static final int OFD_SETLK = 37;
+    private static final short READ_LOCK = 0;
     private static final short WRITE_LOCK = 1;
     private static final short UNLOCKED = 2;
+    private static final int SEEK_DATA = 3;
+    private static final int SEEK_HOLE = 4;
+    private static final int KEEP_SIZE = 1;
     private static final int PUNCH_HOLE_KEEP_SIZE = 3;
     private static final int READ_WRITE = 3;
     private static final int NO_ACCESS = 0;
@@ -59,9 +65,13 @@ public final class SharedFile implements AutoCloseable {
     private final ReadWriteLock closing = new ReentrantReadWriteLock();
 
     private SharedFile(Path path, int flags) throws IOException {
+        this(path, path, flags);
+    }
+
+    private SharedFile(Path path, Path opened, int flags) throws IOException {
         this.path = path;
         try (Arena arena = Arena.ofConfined()) {
-            long name = arena.allocateFrom(path.toString()).address();
+            long name = arena.allocateFrom(opened.toString()).address();
             descriptor = check(Syscalls.OPENAT.call(AT_FDCWD, name, flags, OWNER_ONLY, 0, 0));
         }
     }
@@ -72,6 +82,11 @@ public final class SharedFile implements AutoCloseable {
 
     public static SharedFile openOrCreate(Path path) throws IOException {
         return new SharedFile(path, READ_WRITE_CLOSE_ON_EXEC | CREATE);
+    }
+
+    /** Opens this very file once more, whatever has become of its name. The new opening shares no lock with this one. */
+    public SharedFile reopen() throws IOException {
+        return new SharedFile(path, openedFile(), READ_WRITE_CLOSE_ON_EXEC);
     }
 
     public Path path() {
@@ -105,6 +120,41 @@ public final class SharedFile implements AutoCloseable {
         }
     }
 
+    public FileStatus status() throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(FileStatus.STATX_BYTES, Long.BYTES);
+            long name = arena.allocateFrom(openedFile().toString()).address();
+            check(Syscalls.STATX.call(AT_FDCWD, name, 0, FileStatus.STATX_MASK, status.address(), 0));
+            return FileStatus.of(status);
+        }
+    }
+
+    /** Fills native memory from the file. Unlike reading a mapping, this backs no hole and turns a bad disk into an exception. */
+    public void read(long offset, MemorySegment into) throws IOException {
+        transfer(Syscalls.PREAD, offset, into);
+    }
+
+    /** Writes native memory to the file. A kill cannot divide a write that lies within one page. */
+    public void write(long offset, MemorySegment from) throws IOException {
+        transfer(Syscalls.PWRITE, offset, from);
+    }
+
+    /** Returns when all that any process has written to the file, through mappings too, has reached its storage. */
+    public void sync() throws IOException {
+        check(call(Syscalls.FSYNC, 0, 0, 0));
+    }
+
+    /** Returns the first offset from this one on that is not in a hole, or -1 if there is none. */
+    public long nextData(long offset) throws IOException {
+        long result = call(Syscalls.LSEEK, offset, SEEK_DATA, 0);
+        return result == -ENXIO ? -1 : check(result);
+    }
+
+    /** Returns the first offset from this one on that is in a hole, or else the file's length. */
+    public long nextHole(long offset) throws IOException {
+        return check(call(Syscalls.LSEEK, offset, SEEK_HOLE, 0));
+    }
+
     /** Gives the file its length, as one hole. */
     public void setLength(long length) throws IOException {
         check(call(Syscalls.FTRUNCATE, length, 0, 0));
@@ -113,6 +163,11 @@ public final class SharedFile implements AutoCloseable {
     /** Backs a range with storage, lengthening the file if need be. */
     public void allocate(long offset, long length) throws IOException {
         check(call(Syscalls.FALLOCATE, 0, offset, length));
+    }
+
+    /** Backs so many bytes after the file's end with storage, until the next {@link #setLength}. The length stays. */
+    public void allocatePastEnd(long length) throws IOException {
+        check(call(Syscalls.FALLOCATE, KEEP_SIZE, length(), length));
     }
 
     public void punchHole(long offset, long length) throws IOException {
@@ -161,11 +216,20 @@ public final class SharedFile implements AutoCloseable {
 
     /** Locks one byte, which need not exist, unless another opening of the file holds it. */
     public boolean tryLock(long offset) throws IOException {
+        return tryLock(offset, WRITE_LOCK);
+    }
+
+    /** Shares one byte's lock, unless another opening has it to itself. A lock of this opening's is converted in one step. */
+    public boolean tryLockShared(long offset) throws IOException {
+        return tryLock(offset, READ_LOCK);
+    }
+
+    private boolean tryLock(long offset, short type) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             long result = call(
                     Syscalls.FCNTL,
                     OFD_SETLK,
-                    lockRecord(arena, WRITE_LOCK, offset, 1).address(),
+                    lockRecord(arena, type, offset, 1).address(),
                     0);
             return result != -EAGAIN && result != -EACCES && check(result) == 0;
         }
@@ -204,6 +268,16 @@ public final class SharedFile implements AutoCloseable {
             }
         } finally {
             closing.writeLock().unlock();
+        }
+    }
+
+    private void transfer(Syscalls syscall, long offset, MemorySegment bytes) throws IOException {
+        for (long done = 0; done < bytes.byteSize(); ) {
+            long count = check(call(syscall, bytes.address() + done, bytes.byteSize() - done, offset + done));
+            if (count == 0) {
+                throw new EOFException(path + " ends at byte " + (offset + done));
+            }
+            done += count;
         }
     }
 

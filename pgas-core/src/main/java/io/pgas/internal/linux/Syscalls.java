@@ -20,6 +20,11 @@ public enum Syscalls {
     CLOSE(3, 57),
     FCNTL(72, 25),
     FSTAT(5, 80),
+    STATX(332, 291),
+    PREAD(17, 67),
+    PWRITE(18, 68),
+    LSEEK(8, 62),
+    FSYNC(74, 82),
     FTRUNCATE(77, 46),
     FALLOCATE(285, 47),
     MMAP(9, 222),
@@ -93,6 +98,7 @@ public enum Syscalls {
         return switch ((int) -negatedError) {
             case 1, 13 -> "permission denied";
             case 2 -> "no such file or directory";
+            case 5 -> "input/output error";
             case 12 -> "out of memory or address space";
             case 23, 24 -> "too many open files";
             case 27 -> "file too large";

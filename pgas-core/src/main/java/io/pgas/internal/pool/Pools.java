@@ -28,7 +28,7 @@ public final class Pools {
     /** The heap's memory for those who hold a guard. */
     final Memory guarded;
 
-    /** Differs between heaps, so that a token for a heap that was lost names nothing in the one that replaces it. */
+    /** Differs between heaps and their sessions, so that a lost token names nothing in a new heap or a restored copy. */
     private final long firstSerial;
 
     /** Touches no memory. The zone's first page is reserved, and was zero before the first visitor came. */
@@ -58,7 +58,7 @@ public final class Pools {
                         same.memory(),
                         same.poolZone(),
                         PoolGeometry.STANDARD,
-                        same.uuid().hashCode()));
+                        same.uuid().hashCode() + same.session()));
     }
 
     /**

@@ -127,7 +127,8 @@ class PartitionTest {
         assertEquals(real.slot(), successor.claim(LONG).slot());
         assertFalse(successor.change(real, Jobs.ACKNOWLEDGE));
         for (long slot : List.of(-1L, 0L, 32L, Long.MAX_VALUE)) {
-            assertFalse(jobs.change(new Grant(0, real.token(), slot, real.order(), 1, real.job()), Jobs.ACKNOWLEDGE));
+            assertFalse(jobs.change(
+                    new Grant(0, real.token(), real.start(), slot, real.order(), 1, real.job()), Jobs.ACKNOWLEDGE));
         }
         assertTrue(jobs.change(real, Jobs.ACKNOWLEDGE));
     }

@@ -45,6 +45,7 @@ public final class LeasedJobs implements Jobs {
     private static final int COUNTING_HAZARD = 2;
 
     private final Pool pool;
+    private final Heap heap;
     private final Memory memory;
     private final Bells bells;
     private final ClaimTable table;
@@ -60,6 +61,7 @@ public final class LeasedJobs implements Jobs {
     /** Touches no memory. The pool is in that heap. */
     public LeasedJobs(Pool pool, Heap heap) {
         this.pool = pool;
+        this.heap = heap;
         this.memory = pool.memory();
         this.bells = heap.bells();
         this.table = new ClaimTable(memory, pool.root());
@@ -115,7 +117,8 @@ public final class LeasedJobs implements Jobs {
     @Override
     public boolean change(Grant grant, long leaseMillis) {
         try (Guard guard = pool.enter()) {
-            long job = grant.token() == pool.token() ? table.protect(guard, JOB_HAZARD, grant.slot()) : 0;
+            boolean ours = grant.token() == pool.token() && heap.descendsFrom(grant.start());
+            long job = ours ? table.protect(guard, JOB_HAZARD, grant.slot()) : 0;
             return job != 0 && order(job) == grant.order() && change(guard, job, grant, leaseMillis);
         }
     }
@@ -220,7 +223,7 @@ public final class LeasedJobs implements Jobs {
     }
 
     private Grant grant(long job, long slot, long attempt) {
-        return new Grant(rank, pool.token(), slot, order(job), attempt, JobNode.bytes(memory, job));
+        return new Grant(rank, pool.token(), heap.latestStart(), slot, order(job), attempt, JobNode.bytes(memory, job));
     }
 
     private boolean change(Guard guard, long job, Grant grant, long leaseMillis) {

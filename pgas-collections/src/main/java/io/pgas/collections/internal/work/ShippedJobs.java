@@ -21,7 +21,13 @@ record ShippedJobs(Route route, int rank, long token) implements Jobs {
             return null;
         }
         return new Grant(
-                rank, token, Wire.getLong(reply), Wire.getLong(reply), Wire.getLong(reply), Batches.get(reply));
+                rank,
+                token,
+                Wire.getLong(reply),
+                Wire.getLong(reply),
+                Wire.getLong(reply),
+                Wire.getLong(reply),
+                Batches.get(reply));
     }
 
     @Override

@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
  *
  * operation  arguments                                      reply
  * SUBMIT     the job                                        nothing
- * CLAIM      lease:8                                        nothing, or slot:8 | order:8 | attempt:8 | the job
- * CHANGE     slot:8 | order:8 | attempt:8 | lease:8         whether the claim stood:8
+ * CLAIM      lease:8                                        nothing, or start:8 | slot:8 | order:8 | attempt:8 | the job
+ * CHANGE     the claim, as CLAIM gave it | lease:8          whether the claim stood:8
  * SIZE                                                      size:8
  * ARM                                                       bell:4 | ticket:4 | milliseconds:8
  * </pre>
  */
 public final class WorkService implements ServiceProvider {
     static final int ID = 48;
-    static final int CLAIM_BYTES = 3 * Long.BYTES;
+    static final int CLAIM_BYTES = 4 * Long.BYTES;
 
     private static final Operation[] OPERATIONS = Operation.values();
     private static final byte[] NO_JOB = {};
@@ -60,7 +60,10 @@ public final class WorkService implements ServiceProvider {
     }
 
     static ByteBuffer putClaim(ByteBuffer into, Grant grant) {
-        return into.putLong(grant.slot()).putLong(grant.order()).putLong(grant.attempt());
+        return into.putLong(grant.start())
+                .putLong(grant.slot())
+                .putLong(grant.order())
+                .putLong(grant.attempt());
     }
 
     private static ByteBuffer serve(Jobs jobs, int rank, long token, ByteBuffer request) {
@@ -72,7 +75,13 @@ public final class WorkService implements ServiceProvider {
             case CLAIM -> reply(jobs.claim(getLease(request, 1)));
             case CHANGE -> {
                 Grant grant = new Grant(
-                        rank, token, Wire.getLong(request), Wire.getLong(request), Wire.getLong(request), NO_JOB);
+                        rank,
+                        token,
+                        Wire.getLong(request),
+                        Wire.getLong(request),
+                        Wire.getLong(request),
+                        Wire.getLong(request),
+                        NO_JOB);
                 yield Wire.ofLong(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
             }
             case SIZE -> Wire.ofLong(jobs.size());

@@ -234,7 +234,7 @@ public final class NetworkRoute implements Route {
     /** Takes a call off the load only after its completion has run, which is what lets {@link #drain} trust a load of zero. */
     private final class Counted implements Completion {
         private final Completion completion;
-        private final int weight;
+        private int weight;
 
         Counted(Completion completion, int weight) {
             this.completion = completion;
@@ -252,9 +252,8 @@ public final class NetworkRoute implements Route {
                 completion.succeeded(reply);
             } catch (RuntimeException unreadable) {
                 completion.failed(unreadable);
-            } finally {
-                load.addAndGet(-weight);
             }
+            unload();
         }
 
         @Override
@@ -262,8 +261,14 @@ public final class NetworkRoute implements Route {
             try {
                 completion.failed(failure);
             } finally {
-                load.addAndGet(-weight);
+                unload();
             }
+        }
+
+        /** A completion that throws is told again. */
+        private void unload() {
+            load.addAndGet(-weight);
+            weight = 0;
         }
     }
 }

@@ -1,7 +1,9 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.PgasException;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.wire.Wire;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,52 @@ public final class Call {
     public Call again(int nextService) {
         end = Long.MAX_VALUE;
         return nextService == service ? this : new Call(rank, nextService, request, rest, completion);
+    }
+
+    /** Hands over the reply. If the completion cannot take it, this call fails, and no other. */
+    void succeed(ByteBuffer reply) {
+        try {
+            completion.succeeded(reply);
+        } catch (RuntimeException | Error failure) {
+            loseReply(failure);
+        }
+    }
+
+    /** Fails a call whose reply has come but cannot be taken. */
+    void loseReply(Throwable cause) {
+        failAlone("rank " + rank + " has served a call, but this process could not take the reply: ", cause);
+    }
+
+    /** Fails a call that could not be written, and so has had no effect. */
+    void loseRequest(Throwable cause) {
+        failAlone("a call to rank " + rank + " had no effect, because this process could not send it: ", cause);
+    }
+
+    /**
+     * Fails the call. A completion that throws is told once more, since somebody may be waiting for it.
+     *
+     * @throws VirtualMachineError if the JVM lacked memory or stack both times, so that the call has yet to be failed
+     */
+    public void fail(RuntimeException failure) {
+        try {
+            completion.failed(failure);
+        } catch (RuntimeException | Error first) {
+            try {
+                completion.failed(failure);
+            } catch (VirtualMachineError exhausted) {
+                throw exhausted;
+            } catch (RuntimeException | Error second) {
+                System.getLogger("io.pgas").log(Level.ERROR, "a call could not be told of its failure", first);
+            }
+        }
+    }
+
+    private void failAlone(String message, Throwable cause) {
+        if (cause instanceof StackOverflowError overflow) {
+            // It can strike between any two writes, so nothing is known of the state that it has left.
+            throw overflow;
+        }
+        fail(new PgasException(message + cause, cause));
     }
 
     boolean isMarker() {

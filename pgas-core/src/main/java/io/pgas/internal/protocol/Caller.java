@@ -35,6 +35,7 @@ final class Caller {
     private final Directory directory;
     private final Links links;
     private final Timer timer;
+    private final Budget budget;
     private final Consumer<Connection> attention;
     private final RandomGenerator random;
     private final long timeoutNanos;
@@ -56,6 +57,7 @@ final class Caller {
             Directory directory,
             Links links,
             Timer timer,
+            Budget budget,
             Consumer<Connection> attention,
             RandomGenerator random,
             long timeoutNanos) {
@@ -64,6 +66,7 @@ final class Caller {
         this.directory = directory;
         this.links = links;
         this.timer = timer;
+        this.budget = budget;
         this.attention = attention;
         this.random = random;
         this.timeoutNanos = timeoutNanos;
@@ -74,7 +77,7 @@ final class Caller {
     void submit(Call call) {
         String reason = outage(call.rank);
         if (reason != null) {
-            call.completion.failed(new RankUnavailableException(call.rank, Outcome.NOT_APPLIED, reason));
+            call.fail(new RankUnavailableException(call.rank, Outcome.NOT_APPLIED, reason));
             failedCalls++;
             connect(call.rank);
             return;
@@ -176,6 +179,12 @@ final class Caller {
             if (self.service() && endIfGone(outbound)) {
                 continue;
             }
+            if (self.service() && timer.wasPaused() && outbound.isEstablished() && !outbound.hasCalls()) {
+                // The rank may have restarted meanwhile. On a new connection, no call is sent before that is known.
+                forget(outbound);
+                open(outbound.rank);
+                continue;
+            }
             long silence = outbound.nanosWithoutProgress();
             if (silence >= timeoutNanos) {
                 giveUp(outbound, describeSilence(outbound));
@@ -241,7 +250,7 @@ final class Caller {
     private Outbound open(int rank) {
         Outbound outbound = byRank[rank];
         if (outbound == null) {
-            outbound = new Outbound(random.nextLong(), rank, ++connectionsOpened, host, timer);
+            outbound = new Outbound(random.nextLong(), rank, ++connectionsOpened, host, timer, budget);
             byRank[rank] = outbound;
             byId.put(outbound.id, outbound);
             timer.wakeIn(0);
@@ -299,13 +308,13 @@ final class Caller {
     }
 
     private void close(Outbound outbound, String reason) {
-        forget(outbound);
         failedCalls += outbound.requestsWaiting();
         outbound.failCalls(reason);
+        forget(outbound);
     }
 
     private void forget(Outbound outbound) {
-        outbound.closed = true;
+        outbound.close();
         byRank[outbound.rank] = null;
         byId.remove(outbound.id);
     }

@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 /** One end of a connection. Requests go only from the rank that opened it, so a stalled request never holds up a reply. */
 abstract sealed class Connection permits Outbound, Inbound {
     final long id;
+    final Account account;
     final Stream stream;
 
     /** Where frames go; empty until the peer has been found. */
@@ -13,9 +14,20 @@ abstract sealed class Connection permits Outbound, Inbound {
 
     boolean closed;
 
-    Connection(byte frameType, long id) {
+    /** Whether this is among the {@link DormantCallers}, and so sends nothing. */
+    boolean dormant;
+
+    Connection(byte frameType, long id, Budget budget) {
         this.id = id;
-        this.stream = new Stream(frameType, id);
+        this.account = budget.open(
+                this, frameType == Frames.REPLIES ? Budget.Use.RECEIVING_REQUEST : Budget.Use.RECEIVING_REPLY);
+        this.stream = new Stream(frameType, id, account);
+    }
+
+    /** Marks this as closed, and gives its memory back to the budget. */
+    void close() {
+        closed = true;
+        stream.release();
     }
 
     /**

@@ -25,6 +25,7 @@ public final class Endpoint {
     private final Transport transport;
     private final Transport.Receiver receiver = new Arrivals();
     private final Timer timer;
+    private final Budget budget;
     private final Links links;
     private final Directory directory;
     private final Server server;
@@ -35,7 +36,7 @@ public final class Endpoint {
     private long payloadFrames;
     private long malformedFrames;
 
-    /** Starts at {@code nowNanos}; the ids of connections come from {@code random}. */
+    /** Starts at {@code nowNanos}; the ids of connections come from {@code random}, and their buffers take a part of the Java heap. */
     public Endpoint(
             RankRecord self,
             List<String> seeds,
@@ -43,14 +44,17 @@ public final class Endpoint {
             Transport transport,
             Host host,
             RandomGenerator random,
-            long nowNanos) {
+            long nowNanos,
+            long javaHeapBytes) {
         this.transport = transport;
         this.timer = new Timer(nowNanos, timeout.toNanos());
+        this.budget = new Budget(javaHeapBytes, timer, this::attendTo, this::evict);
         this.links = new Links(transport, timer);
         this.directory = new Directory(self, seeds, host, links, timer, random);
         // Callers give up first, so a server never forgets one that is merely cut off and still trying.
-        this.server = new Server(self, host, directory, links, timer, this::attendTo, 2 * timeout.toNanos());
-        this.caller = new Caller(self, host, directory, links, timer, this::attendTo, random, timeout.toNanos());
+        this.server = new Server(self, host, directory, links, timer, budget, this::attendTo, 2 * timeout.toNanos());
+        this.caller =
+                new Caller(self, host, directory, links, timer, budget, this::attendTo, random, timeout.toNanos());
     }
 
     /** Moves the clock on and runs the timers that are due. Call it before anything else that is done at a new time. */
@@ -60,6 +64,7 @@ public final class Endpoint {
             server.onTimer();
             directory.onTimer();
             links.onTimer();
+            budget.onTimer();
         }
     }
 
@@ -160,6 +165,11 @@ public final class Endpoint {
         return caller.connections().stream().map(outbound -> outbound.rank).toList();
     }
 
+    /** Returns how much of the Java heap the connections' buffers take, apart from a few KiB each. */
+    public long bufferedBytes() {
+        return budget.usedBytes();
+    }
+
     public int linkCount() {
         return links.count();
     }
@@ -215,13 +225,25 @@ public final class Endpoint {
         }
     }
 
+    private void evict(Connection connection) {
+        switch (connection) {
+            case Inbound inbound -> server.close(inbound);
+            case Outbound outbound ->
+                caller.disconnect(
+                        outbound.rank, "fell silent in the middle of a long reply, whose memory others needed");
+        }
+    }
+
     private int attend() {
         long servedBefore = requestsServed;
         int work = 0;
         for (int left = needingAttention.size(); left > 0; left--) {
             Connection connection = needingAttention.remove();
             connection.listed = false;
-            if (!connection.closed && exchangeMessages(connection) && connection.isEstablished()) {
+            if (!connection.closed
+                    && !connection.dormant
+                    && exchangeMessages(connection)
+                    && connection.isEstablished()) {
                 work += transmit(connection);
                 if (connection.stream.wantsToTransmit()) {
                     // The link is full or still connecting.

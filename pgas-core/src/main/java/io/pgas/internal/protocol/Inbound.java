@@ -1,15 +1,20 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.memory.Bells;
+import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The serving end of a connection: applies each request once, in order, and keeps its reply until that is acknowledged. */
 final class Inbound extends Connection {
     /** Serving pauses while a caller has this much still to collect, which bounds what it can make the server hold. */
     private static final int MOST_UNCOLLECTED_BYTES = 2 * Stream.WINDOW_BYTES;
+
+    /** The same while the budget is tight. It is the least that a caller acknowledges without being asked. */
+    private static final int LEAST_UNCOLLECTED_BYTES = Stream.WINDOW_BYTES / 4;
 
     /** The first replies to a long run of requests leave early, so that the caller works while the rest are served. */
     private static final int MOST_REQUESTS_AT_ONCE = 64;
@@ -32,8 +37,8 @@ final class Inbound extends Connection {
     /** Stays set if an error leaves a request unanswered. Serving on could repeat it, or give it another's reply. */
     private boolean owesReply;
 
-    Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention) {
-        super(Frames.REPLIES, id);
+    Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention, Budget budget) {
+        super(Frames.REPLIES, id, budget);
         this.caller = caller;
         this.ownRank = ownRank;
         this.host = host;
@@ -46,6 +51,13 @@ final class Inbound extends Connection {
         // unanswered.
         dismissed = caller.service() && phase == Phase.FINISHED;
         notice(Messages.PHASE, phase.code());
+    }
+
+    /** Sets this aside until its caller is heard again. */
+    void suspend() {
+        dormant = true;
+        account.withdrawClaims();
+        stream.trim();
     }
 
     /** Takes a frame of the stream. A long request that has one to itself is served where it lies, which saves a copy. */
@@ -78,40 +90,61 @@ final class Inbound extends Connection {
             if (served == foreseen) {
                 foreseen += foresee(service, (int) (last - served));
             }
-            serve(service, stream.takeBody());
+            if (!serve(service, stream.peekBody(), stream.nextShortage())) {
+                return;
+            }
+            stream.removeMessage();
         }
     }
 
     private boolean mayServe() {
-        return !dismissed && !owesReply && stream.unacknowledgedBytes() < MOST_UNCOLLECTED_BYTES;
+        int uncollected = stream.unacknowledgedBytes();
+        return !dismissed
+                && !owesReply
+                && !account.replying.isBlocked()
+                && (uncollected < LEAST_UNCOLLECTED_BYTES
+                        || (uncollected < MOST_UNCOLLECTED_BYTES
+                                && !account.budget().isTight()));
     }
 
     private boolean serveIfAllowed(int service, ByteBuffer request) {
-        boolean allowed = mayServe();
-        if (allowed) {
-            serve(service, request);
-        }
-        return allowed;
+        return mayServe() && serve(service, request, null);
     }
 
-    private void serve(int service, ByteBuffer request) {
-        served++;
+    /** Applies and answers a request, or returns false if that must wait, with no effect so far, for room for its reply. */
+    private boolean serve(int service, ByteBuffer request, @Nullable OutOfMemoryError shortage) {
         owesReply = true;
         try {
+            if (shortage != null) {
+                throw shortage;
+            }
             ByteBuffer reply = switch (service) {
                 case Messages.WATCH -> watch(request);
                 case Messages.VOID -> throw new IllegalStateException("the source of a copy has been closed");
-                default -> host.serve(service, request);
+                default -> apply(service, request);
             };
             if (reply.remaining() > Route.MAX_MESSAGE_BYTES) {
                 throw new IllegalArgumentException("the reply would have " + reply.remaining() + " bytes");
             }
             stream.send(Messages.RESULT, reply);
-        } catch (RuntimeException | VirtualMachineError | LinkageError failure) {
+        } catch (ReplyLimit.Exceeded postponed) {
+            account.replying.await(postponed.bytes());
+            owesReply = false;
+            return false;
+        } catch (RuntimeException | Error failure) {
             // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
             stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
         }
+        account.replying.withdraw();
+        served++;
         owesReply = false;
+        return true;
+    }
+
+    private ByteBuffer apply(int service, ByteBuffer request) {
+        return account.budget().hasRoomForAnyReply()
+                ? host.serve(service, request)
+                : ReplyLimit.within(account.replying::mayTake, () -> host.serve(service, request));
     }
 
     /** Shows a service the requests for it that come next, and returns how many there are. */
@@ -120,7 +153,7 @@ final class Inbound extends Connection {
         if (count > 1 && service > Messages.WATCH) {
             try {
                 host.foresee(service, count, stream.peekRun());
-            } catch (RuntimeException | VirtualMachineError | LinkageError _) {
+            } catch (RuntimeException | Error _) {
                 // Serving meets the same trouble, and reports it to the call at fault.
             }
         }

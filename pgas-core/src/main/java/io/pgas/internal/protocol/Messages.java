@@ -49,9 +49,12 @@ public final class Messages {
             default -> 0;
         };
         ByteBuffer body = Wire.allocate(1 + Short.BYTES + Wire.MAX_TEXT_BYTES).put((byte) type);
+        String remedy = failure instanceof OutOfMemoryError ? "; give it a larger Java heap" : "";
         Wire.putText(
                 body,
-                type == 0 ? "rank " + rank + " could not serve a request: " + failure : "" + failure.getMessage());
+                type == 0
+                        ? "rank " + rank + " could not serve a request: " + failure + remedy
+                        : "" + failure.getMessage());
         return body.flip();
     }
 

@@ -6,6 +6,7 @@ import io.pgas.internal.memory.Bells;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
@@ -33,8 +34,8 @@ final class Outbound extends Connection {
     private long lastProgress;
     private long lastKeepAlive;
 
-    Outbound(long id, int rank, long number, Host host, Timer timer) {
-        super(Frames.REQUESTS, id);
+    Outbound(long id, int rank, long number, Host host, Timer timer, Budget budget) {
+        super(Frames.REQUESTS, id, budget);
         this.rank = rank;
         this.number = number;
         this.host = host;
@@ -80,8 +81,9 @@ final class Outbound extends Connection {
     void onFrame(ByteBuffer frame) {
         if (stream.onFrame(frame)) {
             onProgress();
-        } else if (!hasCalls()) {
-            // With calls waiting, a peer that talks but gets nowhere must still run into the deadline.
+        } else if (!hasCalls() || stream.isWaitingForMemory()) {
+            // With calls waiting, a peer that talks but gets nowhere must still run into the deadline. A line for
+            // memory moves.
             lastProgress = timer.now();
         }
     }
@@ -115,12 +117,20 @@ final class Outbound extends Connection {
     void exchangeMessages() {
         while (stream.hasMessage()) {
             int kind = stream.nextKind();
+            OutOfMemoryError shortage = stream.nextShortage();
             ByteBuffer body = stream.takeBody();
             switch (kind) {
-                case Messages.RESULT -> takeAnswered().completion.succeeded(body);
+                case Messages.RESULT -> {
+                    if (shortage == null) {
+                        answered().succeed(body);
+                    } else {
+                        answered().loseReply(shortage);
+                    }
+                    unanswered.remove();
+                }
                 case Messages.FAILURE -> {
-                    RuntimeException failure = Messages.decodeFailure(body);
-                    takeAnswered().completion.failed(failure);
+                    answered().fail(Messages.decodeFailure(body));
+                    unanswered.remove();
                 }
                 case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
                 case Messages.PHASE -> onPhase(Phase.of(body.get()));
@@ -132,11 +142,11 @@ final class Outbound extends Connection {
                 && (established || unwritten.element().isMarker())
                 && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES
                 && (unwritten.element().rest == null || mayWritePiece())) {
-            Call call = unwritten.remove();
-            unanswered.add(call);
-            if (!call.isMarker()) {
-                write(call);
+            Call call = unwritten.element();
+            if (call.isMarker() || write(call)) {
+                unanswered.add(call);
             }
+            unwritten.remove();
         }
         passMarkers();
     }
@@ -156,29 +166,38 @@ final class Outbound extends Connection {
                 rank, !dismissed && stream.hasSent(call.end) ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason));
     }
 
+    /** A call stays listed until it has been told, here and everywhere, so that none is forgotten if an error cuts this short. */
     void failCalls(Function<Call, RuntimeException> failure) {
         stream.returnLoans();
-        unanswered.addAll(unwritten);
-        unwritten.clear();
-        for (Call call = unanswered.poll(); call != null; call = unanswered.poll()) {
-            call.completion.failed(failure.apply(call));
+        for (Queue<Call> calls : List.of(unanswered, unwritten)) {
+            for (Call call = calls.peek(); call != null; call = calls.peek()) {
+                call.fail(failure.apply(call));
+                calls.remove();
+            }
         }
     }
 
     /** Only an acknowledgement ends the loan of a call's memory, and a correct peer's reply brings one. */
-    private Call takeAnswered() {
+    private Call answered() {
         Call call = unanswered.element();
         if (call.rest != null && !stream.isAcknowledged(call.end)) {
             throw new IllegalArgumentException("a reply has come before its request was acknowledged");
         }
-        return unanswered.remove();
+        return call;
     }
 
-    private void write(Call call) {
-        call.completion.onSending();
-        call.end = call.rest == null
-                ? stream.send(call.service, call.request)
-                : stream.send(call.service, call.request, call.rest);
+    /** Puts a call's request into the stream, or fails the call and returns false. */
+    private boolean write(Call call) {
+        try {
+            call.completion.onSending();
+            call.end = call.rest == null
+                    ? stream.send(call.service, call.request)
+                    : stream.send(call.service, call.request, call.rest);
+            return true;
+        } catch (RuntimeException | Error failure) {
+            call.loseRequest(failure);
+            return false;
+        }
     }
 
     private void onPhase(Phase phase) {
@@ -191,7 +210,8 @@ final class Outbound extends Connection {
 
     private void passMarkers() {
         for (Call call = unanswered.peek(); call != null && call.isMarker(); call = unanswered.peek()) {
-            unanswered.remove().completion.succeeded(call.request);
+            call.succeed(call.request);
+            unanswered.remove();
         }
     }
 

@@ -34,6 +34,8 @@ final class Server {
     private final Directory directory;
     private final Links links;
     private final Timer timer;
+    private final Budget budget;
+    private final DormantCallers dormant;
     private final Consumer<Connection> attention;
     private final long forgetNanos;
     private final Backoff farewell;
@@ -52,6 +54,7 @@ final class Server {
             Directory directory,
             Links links,
             Timer timer,
+            Budget budget,
             Consumer<Connection> attention,
             long forgetNanos) {
         this.self = self;
@@ -59,6 +62,8 @@ final class Server {
         this.directory = directory;
         this.links = links;
         this.timer = timer;
+        this.budget = budget;
+        this.dormant = new DormantCallers(budget.dormantLimit(), this::close);
         this.attention = attention;
         this.forgetNanos = forgetNanos;
         this.farewell = new Backoff(timer);
@@ -100,7 +105,7 @@ final class Server {
             if (existing != null) {
                 close(existing);
             }
-            Inbound inbound = new Inbound(id, caller, self.rank(), host, attention);
+            Inbound inbound = new Inbound(id, caller, self.rank(), host, attention, budget);
             inbound.lastHeard = timer.now();
             byId.put(id, inbound);
             byCaller.put(caller.uuid(), inbound);
@@ -125,7 +130,7 @@ final class Server {
     }
 
     void onGoodbye(long id) {
-        Inbound inbound = byId.get(id);
+        Inbound inbound = connection(id);
         if (inbound != null) {
             close(inbound);
         }
@@ -150,7 +155,8 @@ final class Server {
     }
 
     void onRequests(long id, ByteBuffer frame) {
-        Inbound inbound = latest != null && latest.id == id && !latest.closed ? latest : byId.get(id);
+        Inbound inbound =
+                latest != null && latest.id == id && !latest.closed && !latest.dormant ? latest : connection(id);
         latest = inbound;
         if (inbound != null && host.isServing()) {
             inbound.onFrame(frame);
@@ -172,8 +178,9 @@ final class Server {
     }
 
     void close(Inbound inbound) {
-        inbound.closed = true;
+        inbound.close();
         byId.remove(inbound.id);
+        dormant.remove(inbound.id);
         byCaller.remove(inbound.caller.uuid());
     }
 
@@ -181,13 +188,37 @@ final class Server {
         // Callers do the probing, except that a rank about to go cannot wait for their next keep-alive.
         boolean probing = phase == Phase.FINISHED && farewell.isDue();
         for (Inbound inbound : List.copyOf(byId.values())) {
-            if (timer.since(inbound.lastHeard) > forgetNanos || isSuperseded(inbound.caller)) {
+            if (isSuperseded(inbound.caller)) {
                 close(inbound);
+            } else if (timer.since(inbound.lastHeard) > forgetNanos) {
+                byId.remove(inbound.id);
+                dormant.add(inbound);
             } else if (probing && inbound.stream.unacknowledgedBytes() > 0) {
                 inbound.stream.probe();
                 attention.accept(inbound);
             }
         }
+    }
+
+    /** Returns a connection, and brings it back if it was dormant. */
+    private @Nullable Inbound connection(long id) {
+        Inbound inbound = byId.get(id);
+        if (inbound != null) {
+            return inbound;
+        }
+        inbound = dormant.remove(id);
+        if (inbound == null) {
+            return null;
+        }
+        if (isSuperseded(inbound.caller)) {
+            close(inbound);
+            return null;
+        }
+        inbound.dormant = false;
+        inbound.lastHeard = timer.now();
+        byId.put(id, inbound);
+        inbound.announce(phase);
+        return inbound;
     }
 
     /** Reads the sender's record, or refuses the sender and returns null. */

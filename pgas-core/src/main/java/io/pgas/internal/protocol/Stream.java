@@ -1,13 +1,14 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.Transport;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Small messages share a frame when they have queued up, and large ones span frames. A receiver offers more room only when it
  * has dealt with every whole message, so it holds at most one message and one window.
  *
+ * <p>Long messages lie outside the queues, in memory that the {@link Budget} grants. An end that waits for such memory offers no
+ * more room, and says so in each frame, so that the other end does not take it for stuck.
+ *
  * <p>A message with borrowed memory goes from there to the link, and only ever whole, in one frame. Before any other frame carries
  * a part of it, the memory is copied into the queue, once. So the receiver's message is either the original, or starts with the
  * header that is in the queue; if that says void, it does not matter where the other bytes came from.
@@ -36,12 +40,13 @@ final class Stream {
     static final int MAX_FRAME_BYTES = 64 << 10;
 
     static final int FRAME_HEADER_BYTES = 30;
-    private static final int MESSAGE_HEADER_BYTES = 5;
+    static final int MESSAGE_HEADER_BYTES = 5;
     /** A shorter message gains little by not being copied. */
     private static final int LEAST_IN_PLACE_BYTES = 8 << 10;
 
     private static final int PROBE = 1;
     private static final int GAP = 2;
+    private static final int WAITING = 4;
     private static final int REFUSED = -1;
 
     /** May deal with a message where it lies in its frame. */
@@ -56,9 +61,19 @@ final class Stream {
 
     private final byte type;
     private final long id;
-    private final ByteQueue outgoing = new ByteQueue(FRAME_HEADER_BYTES);
-    private final ByteQueue incoming = new ByteQueue(0);
-    private final Deque<Loan> loans = new ArrayDeque<>(0);
+    private final Account account;
+    private final ByteQueue outgoing;
+
+    /** What follows the bytes of {@link #outgoing}. */
+    private final Backlog backlog = new Backlog();
+
+    private final ByteQueue incoming;
+
+    /** The next message, if it is a long one. It comes before the bytes of {@link #incoming}. */
+    private @Nullable Assembly assembly;
+
+    @SuppressWarnings("JdkObsolete") // An ArrayDeque that runs out of memory while it grows loses its elements.
+    private final Deque<Loan> loans = new LinkedList<>();
 
     /** The bytes of the queue over which a frame's header lies while the frame is offered. */
     private final byte[] covered = new byte[FRAME_HEADER_BYTES];
@@ -75,17 +90,31 @@ final class Stream {
 
     private boolean owesFrame;
     private int owedFlags;
+    private boolean peerIsWaiting;
 
-    Stream(byte type, long id) {
+    /** Whether a payload has been dropped for lack of memory, and must be asked for again. */
+    private boolean dropped;
+
+    Stream(byte type, long id, Account account) {
         this.type = type;
         this.id = id;
+        this.account = account;
+        this.outgoing = new ByteQueue(FRAME_HEADER_BYTES, account.budget());
+        this.incoming = new ByteQueue(0, account.budget());
     }
 
-    /** Queues a message, leaving the body's position, and returns the position of its end. */
+    /**
+     * Queues a message, leaving the body's position, and returns the position of its end. A body over {@link
+     * ReplyLimit#SHORT_BYTES} is not copied, so its bytes must never change. If this throws, nothing has been queued.
+     */
     long send(int kind, ByteBuffer body) {
-        outgoing.appendHeader(body.remaining(), kind);
-        outgoing.append(body, body.remaining());
-        return acknowledged + outgoing.size();
+        int length = body.remaining();
+        if (length > ReplyLimit.SHORT_BYTES || backlog.size() > 0) {
+            backlog.add(kind, body, type == Frames.REPLIES ? account.replying : null);
+        } else {
+            outgoing.appendMessage(kind, body, 0);
+        }
+        return end();
     }
 
     /**
@@ -93,14 +122,13 @@ final class Stream {
      * {@link #returnLoans} is called. If it is closed before then, the message may arrive as a {@link Messages#VOID} instead.
      */
     long send(int kind, ByteBuffer body, MemorySegment rest) {
-        long start = acknowledged + outgoing.size();
+        backlog.moveTo(outgoing, backlog.size());
         int restBytes = (int) rest.byteSize();
-        outgoing.appendHeader(body.remaining() + restBytes, kind);
-        outgoing.append(body, body.remaining());
-        outgoing.skip(restBytes);
-        long end = acknowledged + outgoing.size();
-        loans.add(new Loan(start, end, rest));
-        return end;
+        Loan loan = new Loan(end(), end() + MESSAGE_HEADER_BYTES + body.remaining() + restBytes, rest);
+        outgoing.makeRoom((int) (loan.end - loan.start));
+        loans.add(loan);
+        outgoing.appendMessage(kind, body, restBytes);
+        return loan.end;
     }
 
     /** Copies all borrowed memory into the room that was left for it. */
@@ -118,12 +146,40 @@ final class Stream {
     }
 
     int unacknowledgedBytes() {
-        return outgoing.size();
+        return outgoing.size() + backlog.size();
+    }
+
+    /** Returns how many bytes this end keeps, to send or to deal with. */
+    long keptBytes() {
+        return (long) outgoing.size()
+                + backlog.keptBytes()
+                + incoming.size()
+                + (assembly == null ? 0 : assembly.keptBytes());
+    }
+
+    /** Tells whether either end is waiting for its budget. */
+    boolean isWaitingForMemory() {
+        return peerIsWaiting || account.isWaiting();
+    }
+
+    /** Gives the queues' spare room back. */
+    void trim() {
+        outgoing.trim();
+        incoming.trim();
+    }
+
+    /** Gives everything back to the budget, since the connection has closed. */
+    void release() {
+        account.withdrawClaims();
+        endAssembly();
+        backlog.release();
+        outgoing.release();
+        incoming.release();
     }
 
     /** Tells whether a message with a body of this length, if it were queued now, could leave at once and start a frame. */
     boolean isClearFor(long bodyBytes) {
-        return sent == acknowledged + outgoing.size() && sent + MESSAGE_HEADER_BYTES + bodyBytes <= sendLimit;
+        return sent == end() && sent + MESSAGE_HEADER_BYTES + bodyBytes <= sendLimit;
     }
 
     /** Tells whether every byte before a position has been on the wire. */
@@ -169,6 +225,8 @@ final class Stream {
                 || room > WINDOW_BYTES) {
             throw new IllegalArgumentException("a frame lies outside its stream's window");
         }
+        account.onHeard();
+        peerIsWaiting = (flags & WAITING) != 0;
         boolean advanced = peerReceived > acknowledged;
         if (advanced) {
             endLoansBefore(peerReceived);
@@ -182,35 +240,50 @@ final class Stream {
             owe(0);
         }
         long end = position + frame.remaining();
-        if (position > received) {
+        if (end > received && account.isWaiting() && account.budget().isTight()) {
+            // Even a window for each of many waiting peers would be too much.
+            dropped = true;
+        } else if (position > received) {
             if (gapReportedAt != received) {
                 gapReportedAt = received;
                 owe(GAP);
             }
         } else if (end > received) {
-            if (position != received || !handOver(frame, taker)) {
-                incoming.append(frame, (int) (end - received));
-            }
-            received = end;
-            advanced = true;
+            int fresh = (int) (end - received);
+            int taken = position == received && handOver(frame, taker) ? fresh : keep(frame, fresh);
+            received += taken;
+            advanced |= taken > 0;
         }
         return advanced;
     }
 
     /**
-     * Tells whether a whole message has arrived; if not, offers the other end more room.
+     * Tells whether a whole message has arrived; if not, offers the other end more room, unless the budget has none.
      *
      * @throws IllegalArgumentException if the next message's length is impossible
      */
     boolean hasMessage() {
-        if (incoming.size() >= MESSAGE_HEADER_BYTES) {
+        if (assembly != null) {
+            if (assembly.isComplete()) {
+                return true;
+            }
+        } else if (incoming.size() >= MESSAGE_HEADER_BYTES) {
             int length = incoming.intAt(0);
             if (length < 0 || length > Route.MAX_MESSAGE_BYTES) {
                 throw new IllegalArgumentException("a message claims to have " + length + " bytes");
             }
             if (incoming.size() - MESSAGE_HEADER_BYTES >= length) {
+                // One that fits the window may have come in whole while it waited.
+                account.receiving.withdraw();
                 return true;
             }
+            if (length > ReplyLimit.SHORT_BYTES && !beginAssembly(length)) {
+                return false;
+            }
+        }
+        if (dropped && !account.isWaiting()) {
+            dropped = false;
+            owe(GAP);
         }
         receiveLimit = received + WINDOW_BYTES;
         if (receiveLimit - announcedLimit >= WINDOW_BYTES / 4) {
@@ -221,6 +294,9 @@ final class Stream {
 
     /** Returns how many whole messages of the next one's kind lie ahead in a row, up to {@code most}. */
     int countRun(int most) {
+        if (assembly != null) {
+            return 1;
+        }
         int count = 0;
         for (int offset = 0; count < most && incoming.size() - offset >= MESSAGE_HEADER_BYTES; count++) {
             int length = incoming.intAt(offset);
@@ -236,6 +312,9 @@ final class Stream {
 
     /** Returns the bodies of the messages that {@link #countRun} has counted, one after another, without removing them. */
     Supplier<ByteBuffer> peekRun() {
+        if (assembly != null) {
+            return this::peekBody;
+        }
         return new Supplier<>() {
             private int offset;
 
@@ -249,14 +328,32 @@ final class Stream {
     }
 
     int nextKind() {
-        return incoming.byteAt(Integer.BYTES);
+        return assembly != null ? assembly.kind : incoming.byteAt(Integer.BYTES);
+    }
+
+    /** Returns the error that has cut the next message's body down to its first bytes, or null if the body is whole. */
+    @Nullable
+    OutOfMemoryError nextShortage() {
+        return assembly == null ? null : assembly.shortage;
+    }
+
+    /** Returns the body of the next message, which is valid until the next message or frame. */
+    ByteBuffer peekBody() {
+        return assembly != null ? assembly.body() : incoming.view(MESSAGE_HEADER_BYTES, incoming.intAt(0));
+    }
+
+    void removeMessage() {
+        if (assembly != null) {
+            endAssembly();
+        } else {
+            incoming.discard(MESSAGE_HEADER_BYTES + incoming.intAt(0));
+        }
     }
 
     /** Removes the next message and returns its body, which is valid until the next message or frame. */
     ByteBuffer takeBody() {
-        int length = incoming.intAt(0);
-        ByteBuffer body = incoming.view(MESSAGE_HEADER_BYTES, length);
-        incoming.discard(MESSAGE_HEADER_BYTES + length);
+        ByteBuffer body = peekBody();
+        removeMessage();
         return body;
     }
 
@@ -270,6 +367,9 @@ final class Stream {
         int mostPayload = Math.min(link.maxFrameLength(), MAX_FRAME_BYTES) - FRAME_HEADER_BYTES;
         while (wantsToTransmit()) {
             int length = (int) Math.min(sendableBytes(), mostPayload);
+            if (backlog.size() > 0 && !fillQueue(sent + length)) {
+                break;
+            }
             Loan loan = loans.peekLast();
             if (loan != null && loan.end > sent && length > 0) {
                 length = offerBorrowed(link, loan, length);
@@ -289,10 +389,57 @@ final class Stream {
         return frames;
     }
 
+    /** Has the queue reach as far as a position, unless the Java heap is full. */
+    private boolean fillQueue(long position) {
+        int lacking = (int) Math.max(0, position - acknowledged - outgoing.size());
+        boolean fits = outgoing.reserve(lacking);
+        if (fits) {
+            backlog.moveTo(outgoing, lacking);
+        }
+        return fits;
+    }
+
+    /** Keeps the last {@code length} bytes of a frame, and returns how many of them there was memory for. The rest count as lost. */
+    private int keep(ByteBuffer frame, int length) {
+        int taken = assembly == null ? 0 : assembly.fill(frame, length);
+        int left = length - taken;
+        if (!incoming.reserve(left)) {
+            return taken;
+        }
+        incoming.append(frame, frame.limit() - left, left);
+        return length;
+    }
+
+    /** Moves the start of a long message out of the queue, or waits in line for the memory. */
+    private boolean beginAssembly(int length) {
+        Claim claim = account.receiving;
+        if (!claim.mayTake(length)) {
+            claim.await(length);
+            return false;
+        }
+        Assembly begun = new Assembly(nextKind(), length, claim);
+        assembly = begun;
+        claim.withdraw();
+        int arrived = incoming.size() - MESSAGE_HEADER_BYTES;
+        begun.fill(incoming.view(MESSAGE_HEADER_BYTES, arrived), arrived);
+        incoming.discard(incoming.size());
+        return true;
+    }
+
+    private void endAssembly() {
+        if (assembly != null) {
+            assembly.release();
+            assembly = null;
+        }
+    }
+
     private boolean handOver(ByteBuffer payload, Taker taker) {
         int start = payload.position();
         int length = payload.remaining() - MESSAGE_HEADER_BYTES;
-        if (length < LEAST_IN_PLACE_BYTES || incoming.size() > 0 || payload.getInt(start) != length) {
+        if (length < LEAST_IN_PLACE_BYTES
+                || incoming.size() > 0
+                || assembly != null
+                || payload.getInt(start) != length) {
             return false;
         }
         ByteBuffer body = payload.slice(start + MESSAGE_HEADER_BYTES, length).order(ByteOrder.LITTLE_ENDIAN);
@@ -329,7 +476,7 @@ final class Stream {
         int start = frame.position();
         frame.get(start, covered);
         try {
-            frame.put(type).putLong(id).put((byte) owedFlags);
+            frame.put(type).putLong(id).put((byte) (owedFlags | (account.isWaiting() ? WAITING : 0)));
             frame.putLong(sent).putLong(received).putInt((int) (receiveLimit - received));
             int length = FRAME_HEADER_BYTES + payloadBytes;
             return rest == null
@@ -341,7 +488,12 @@ final class Stream {
     }
 
     private long sendableBytes() {
-        return Math.min(acknowledged + outgoing.size(), sendLimit) - sent;
+        return Math.min(end(), sendLimit) - sent;
+    }
+
+    /** Returns the position after everything that has been queued. */
+    private long end() {
+        return acknowledged + unacknowledgedBytes();
     }
 
     private void owe(int flags) {

@@ -13,6 +13,7 @@ final class Timer {
     private long lastReading;
     private long now;
     private long due;
+    private boolean paused;
 
     Timer(long reading, long timeoutNanos) {
         longestStep = Math.min(LONGEST_STEP_NANOS, timeoutNanos / 2);
@@ -21,6 +22,7 @@ final class Timer {
 
     /** Moves to a new reading of the real clock, and tells whether the timers are due. They then set the next moment. */
     boolean advance(long reading) {
+        paused = reading - lastReading > longestStep;
         now += Math.clamp(reading - lastReading, 0, longestStep);
         lastReading = reading;
         if (now < due) {
@@ -28,6 +30,11 @@ final class Timer {
         }
         due = now + longestStep / 2;
         return true;
+    }
+
+    /** Tells whether the process was paused between the last two readings. The timers are then due. */
+    boolean wasPaused() {
+        return paused;
     }
 
     long now() {

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 
 /**
  * Learns how a submitted call ended, exactly once. It may run on the thread that drives the network, so it must not block,
- * start another call or run users' code.
+ * start another call or run users' code. If one of its methods throws, it is then told of a failure.
  */
 public interface Completion {
     /**

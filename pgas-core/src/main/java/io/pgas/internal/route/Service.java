@@ -12,6 +12,9 @@ public interface Service {
     /**
      * Applies one request and returns the buffer whose remaining bytes are the reply.
      *
+     * <p>A reply over {@link ReplyLimit#SHORT_BYTES} is sent without being copied, so it lies in a buffer of its own. Before a
+     * service makes one, and before it changes anything, it asks the {@link ReplyLimit}.
+     *
      * <p>This library's exceptions, {@link IllegalArgumentException}, {@link IllegalStateException} and {@link
      * ArithmeticException} reach the caller with their type and message; any other arrives as a {@code PgasException}.
      *

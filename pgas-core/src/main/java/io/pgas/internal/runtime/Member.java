@@ -177,7 +177,8 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
                         transport,
                         this,
                         new SplittableRandom(identity.uuid().getLeastSignificantBits() ^ System.nanoTime()),
-                        System.nanoTime()),
+                        System.nanoTime(),
+                        Runtime.getRuntime().maxMemory()),
                 started);
     }
 }

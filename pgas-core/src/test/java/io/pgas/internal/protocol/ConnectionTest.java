@@ -20,7 +20,9 @@ class ConnectionTest {
     private static final RankRecord PEER = new RankRecord("localhost:1", "test", 1, 2, 1, new UUID(0, 1), false);
 
     private final FailingOnce host = new FailingOnce();
-    private final Inbound inbound = new Inbound(1, PEER, 0, host, _ -> {});
+    private final Timer timer = new Timer(0, 1_000_000_000);
+    private final Budget budget = new Budget(1 << 30, timer, _ -> {}, _ -> {});
+    private final Inbound inbound = new Inbound(1, PEER, 0, host, _ -> {}, budget);
 
     @Test
     void aRequestThatEndsInAnErrorInItsFrameIsNotAppliedAgain() {
@@ -41,7 +43,7 @@ class ConnectionTest {
 
     @Test
     void aReplyCannotEndACallWhoseMemoryIsStillBorrowed() {
-        Outbound outbound = new Outbound(1, 1, 1, host, new Timer(0, 1_000_000_000));
+        Outbound outbound = new Outbound(1, 1, 1, host, timer, budget);
         outbound.establish(PEER);
         Reply reply = new Reply();
         outbound.submit(new Call(1, SERVICE, Wire.allocate(0), MemorySegment.ofArray(new byte[LONG_BYTES]), reply));
@@ -62,6 +64,15 @@ class ConnectionTest {
         return frame.putInt(bodyBytes).put((byte) kind).reset();
     }
 
+    private static final class Indescribable extends Error {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String getMessage() {
+            throw new AssertionError("while the failure was being reported");
+        }
+    }
+
     /** Applies its first request, and then throws what cannot be turned into a reply. */
     private static final class FailingOnce implements Host {
         int applied;
@@ -69,7 +80,7 @@ class ConnectionTest {
         @Override
         public ByteBuffer serve(int service, ByteBuffer request) {
             if (++applied == 1) {
-                throw new AssertionError("after the effect");
+                throw new Indescribable();
             }
             return Wire.allocate(0);
         }

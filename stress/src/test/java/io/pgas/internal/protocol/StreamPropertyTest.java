@@ -140,7 +140,9 @@ class StreamPropertyTest {
 
         private record Loan(Message message, Arena arena) {}
 
-        final Stream stream = new Stream(Frames.REQUESTS, 1);
+        final Budget budget = new Budget(4 << 20, new Timer(0, 1_000_000_000), _ -> {}, _ -> {});
+        final Stream stream =
+                new Stream(Frames.REPLIES, 1, new Account(budget, Budget.Use.RECEIVING_REQUEST, () -> {}, () -> {}));
 
         private final int frameBytes;
         private final boolean renumbering;

@@ -1,7 +1,6 @@
 package io.pgas.stress.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.memory.Bells;
@@ -39,6 +38,10 @@ final class Scene {
     private final Endpoint own;
     private final Endpoint peer;
     private long now;
+
+    /** Kept for the end, since the endpoint turns what a service or a completion throws into the failure of a call. */
+    private final List<String> faults = new ArrayList<>();
+
     private int openCalls;
 
     /** Shows {@code tap} every frame that the honest rank sends. */
@@ -114,6 +117,7 @@ final class Scene {
         while (openCalls > 0 && now <= deadline) {
             tick(Byte.MAX_VALUE);
         }
+        assertEquals(List.of(), faults);
         assertEquals(0, openCalls, "calls that outlived their deadline");
         heap.checkCanaries();
     }
@@ -132,14 +136,21 @@ final class Scene {
     private Endpoint endpoint(int rank, boolean service, Mailbox mailbox) {
         RankRecord record = new RankRecord(address(rank), "fuzz", rank, SIZE, 1, new UUID(0, rank), service);
         return new Endpoint(
-                record, List.of(address(1)), TIMEOUT, mailbox, new PlainHost(), new SplittableRandom(rank), now);
+                record,
+                List.of(address(1)),
+                TIMEOUT,
+                mailbox,
+                new PlainHost(),
+                new SplittableRandom(rank),
+                now,
+                1 << 20);
     }
 
     private static String address(int rank) {
         return "127.0.0.1:" + (7000 + rank);
     }
 
-    private static final class Ending implements Completion {
+    private final class Ending implements Completion {
         private final Runnable ended;
         private boolean done;
 
@@ -158,7 +169,9 @@ final class Scene {
         }
 
         private void end() {
-            assertFalse(done, "a call ended twice");
+            if (done) {
+                faults.add("a call ended twice");
+            }
             done = true;
             ended.run();
         }
@@ -172,7 +185,9 @@ final class Scene {
 
         @Override
         public void whenRung(int bell, int ticket, Runnable notice) {
-            assertTrue(bell >= 0 && bell < Bells.COUNT, "no such bell");
+            if (bell < 0 || bell >= Bells.COUNT) {
+                faults.add("no such bell");
+            }
             notices.add(notice);
         }
 

@@ -55,7 +55,8 @@ final class Node implements Cluster {
         host = new SimulatedHost(world, this, own);
         clockOffset = world.dice.nextBoolean() ? 0 : Long.MAX_VALUE - world.dice.nextLong(world.plan.storm());
         Duration timeout = Duration.ofNanos(world.plan.timeout());
-        endpoint = new Endpoint(record, world.seeds, timeout, socket, host, world.dice, clock());
+        endpoint = new Endpoint(
+                record, world.seeds, timeout, socket, host, world.dice, clock(), world.plan.javaHeapBytes());
         for (int rank = 0; rank < size(); rank++) {
             routes.add(new RemoteRoute(world, this, rank));
         }

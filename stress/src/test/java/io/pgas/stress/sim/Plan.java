@@ -45,6 +45,11 @@ record Plan(
                 gentle ? 0 : dice.nextInt(1, 9));
     }
 
+    /** Returns what each endpoint sizes its budget by. With two ranks it is so little that the budget is often tight. */
+    long javaHeapBytes() {
+        return ranks == 2 ? 1 << 20 : 1 << 30;
+    }
+
     /** Returns how long the faults last. */
     long storm() {
         return gentle ? 2 * SECOND : 4 * timeout;

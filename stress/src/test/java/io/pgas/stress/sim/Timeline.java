@@ -24,6 +24,10 @@ final class Timeline {
     private long now;
     private long scheduled;
 
+    Timeline() {
+        Violation.forgetFirst();
+    }
+
     long now() {
         return now;
     }
@@ -47,7 +51,11 @@ final class Timeline {
             }
             Event event = events.remove();
             now = event.moment;
-            event.action.run();
+            try {
+                event.action.run();
+            } finally {
+                Violation.throwFirst();
+            }
         }
         return true;
     }

@@ -103,6 +103,9 @@ final class TracedCall implements Completion {
 
     @Override
     public void failed(RuntimeException failure) {
+        if (Violation.hasOccurred()) {
+            return;
+        }
         end();
         if (failure instanceof RankUnavailableException lost) {
             completion.failed(checked(lost));

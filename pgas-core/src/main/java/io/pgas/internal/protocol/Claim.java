@@ -1,0 +1,56 @@
+package io.pgas.internal.protocol;
+
+import org.jspecify.annotations.Nullable;
+
+/** A connection's place in line for one use of the {@link Budget}. */
+final class Claim {
+    private final Account account;
+    private final Budget.Use use;
+    private @Nullable Share awaited;
+
+    Claim(Account account, Budget.Use use) {
+        this.account = account;
+        this.use = use;
+    }
+
+    Account account() {
+        return account;
+    }
+
+    Share shareFor(int bytes) {
+        return account.budget().share(use, bytes);
+    }
+
+    /** Tells whether there is room for a long message, and it is this connection's turn. */
+    boolean mayTake(int bytes) {
+        return shareFor(bytes).admits(this);
+    }
+
+    boolean isWaiting() {
+        return awaited != null;
+    }
+
+    /** Tells whether this is waiting, and its turn has yet to come. */
+    boolean isBlocked() {
+        return awaited != null && !awaited.admits(this);
+    }
+
+    /** Joins the line, or stays in it. The connection gets attention when its turn comes. */
+    void await(int bytes) {
+        Share share = shareFor(bytes);
+        if (!share.equals(awaited)) {
+            withdraw();
+            share.join(this);
+            awaited = share;
+            account.budget().reviewSoon();
+        }
+    }
+
+    void withdraw() {
+        Share share = awaited;
+        if (share != null) {
+            awaited = null;
+            share.leave(this);
+        }
+    }
+}

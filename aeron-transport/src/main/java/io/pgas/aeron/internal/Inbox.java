@@ -236,13 +236,17 @@ final class Inbox implements FragmentHandler {
                 }
             }
             if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
-                // A sender whose image timed out is back, and would otherwise be ignored until that image is freed.
-                dispatcher().removeCoolDown(sessionId, header.streamId());
                 onProbe(sessionId);
             } else {
                 filled = inlet;
             }
-            return super.onDataPacket(header, buffer, length, source, index);
+            int taken = super.onDataPacket(header, buffer, length, source, index);
+            if (taken == 0) {
+                // A sender whose image timed out is back, and would otherwise be ignored until that image is freed.
+                dispatcher().removeCoolDown(sessionId, header.streamId());
+                return super.onDataPacket(header, buffer, length, source, index);
+            }
+            return taken;
         }
 
         @Override

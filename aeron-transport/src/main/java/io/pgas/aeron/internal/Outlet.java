@@ -151,7 +151,6 @@ final class Outlet {
         if (hasUnsent()) {
             return STALLED_PROBE;
         }
-        // Only a heartbeat revives an image that has timed out.
         return unanswered(now) ? UNANSWERED_PROBE : LAZY_PROBE;
     }
 

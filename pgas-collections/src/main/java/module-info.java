@@ -11,6 +11,8 @@ module io.pgas.collections {
     exports io.pgas.collections;
     exports io.pgas.collections.chronicle;
 
+    provides io.pgas.internal.heap.HeapCheck with
+            io.pgas.collections.internal.sweep.CollectionsCheck;
     provides io.pgas.internal.route.ServiceProvider with
             io.pgas.collections.internal.list.ListService,
             io.pgas.collections.internal.names.InventoryService,

@@ -21,6 +21,7 @@ module io.pgas {
     exports io.pgas.internal.wire to
             io.pgas.collections;
 
+    uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.route.ServiceProvider;
     uses io.pgas.internal.transport.TransportProvider;
 }

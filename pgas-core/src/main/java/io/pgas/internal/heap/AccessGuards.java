@@ -3,6 +3,7 @@ package io.pgas.internal.heap;
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -58,6 +59,18 @@ final class AccessGuards {
                 memory.putLongPlain(block + OLDER, newest);
             } while (!memory.compareAndSetLong(HeapHeader.NEWEST_GUARD_BLOCK, newest, block));
         }
+    }
+
+    /** Checks the list of blocks in a stored heap. A cycle comes back to a range that is taken. */
+    static void check(Memory memory, MetadataCheck metadata) {
+        long block = memory.getLongPlain(HeapHeader.NEWEST_GUARD_BLOCK);
+        do {
+            metadata.requireOwnRange(block, BLOCK_BYTES, "a block of access guards");
+            long visitor = memory.getLongPlain(block);
+            Damage.require(
+                    visitor >= 0 && visitor < memory.visitor(), "an access guard names a process that never came");
+            block = memory.getLongPlain(block + OLDER);
+        } while (block != 0);
     }
 
     /** Guards a table entry and returns the slot to {@link #release}. The CAS is also the fence before the entry is read. */

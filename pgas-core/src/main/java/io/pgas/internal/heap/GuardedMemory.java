@@ -2,6 +2,7 @@ package io.pgas.internal.heap;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
@@ -222,8 +223,16 @@ final class GuardedMemory implements Memory {
 
     /** Rotating moves the bits of a misaligned address to the top, where they make it too large. */
     private long word(long address) {
-        Objects.checkIndex(Long.rotateRight(address, WORD_SHIFT), words);
+        if (Long.compareUnsigned(Long.rotateRight(address, WORD_SHIFT), words) >= 0) {
+            throw refusal();
+        }
         return origin + address;
+    }
+
+    private RuntimeException refusal() {
+        return words == 0
+                ? new IndexOutOfBoundsException("the heap has closed")
+                : Damage.found("a link leads out of the heap, or is not aligned");
     }
 
     private long range(long address, int length) {

@@ -1,6 +1,8 @@
 package io.pgas.internal.heap;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
 
 /**
  * Where a heap says which segments are attached. The owner writes an entry before {@code attach} returns and everybody reads
@@ -30,6 +32,31 @@ final class SegmentTable {
     SegmentTable(Memory memory, MetadataZone metadata) {
         this.memory = memory;
         this.metadata = metadata;
+    }
+
+    /** Checks a stored heap's table: where its chunks lie, and that each live entry names a range of {@code segments}. */
+    static void check(Memory memory, MetadataCheck metadata, Zone segments) {
+        for (int index = 0; index < DIRECTORY_WORDS; index++) {
+            long chunk = memory.getLongPlain(HeapHeader.TABLE_DIRECTORY + (long) index * Long.BYTES);
+            if (chunk == 0) {
+                continue;
+            }
+            int width = index / CHUNKS + PointerLayout.MIN_WIDTH - 1;
+            long bytes = (long) ENTRY_BYTES << (FIRST_CHUNK_SHIFT + index % CHUNKS);
+            Damage.require(width >= PointerLayout.MIN_WIDTH, "the segment table has entries for the null pointer");
+            metadata.requireOwnRange(chunk, bytes, "a chunk of the segment table");
+            for (long entry = chunk; entry < chunk + bytes; entry += ENTRY_BYTES) {
+                long state = memory.getLongPlain(entry);
+                long length = state & ((1L << GENERATION_SHIFT) - 1);
+                long base = memory.getLongPlain(entry + BASE);
+                Damage.require(
+                        (state & LIVE) == 0
+                                || (PointerLayout.widthFor(length) == width
+                                        && base >= segments.start()
+                                        && base <= segments.end() - length),
+                        "a segment lies outside the memory for segments");
+            }
+        }
     }
 
     /** Returns the same table, reached through another view of its memory. */

@@ -164,7 +164,7 @@ final class CellTable {
         }
     }
 
-    private int runLength(int pages) {
+    int runLength(int pages) {
         return (int) (((long) pages * Memory.PAGE_BYTES - 1) >>> cellShift) + 1;
     }
 }

@@ -134,6 +134,17 @@ public final class Guard implements AutoCloseable {
         }
     }
 
+    /**
+     * Lets a long walk give way to this process's closing of the heap, which waits for every guard.
+     *
+     * @throws IllegalStateException if that has begun
+     */
+    public void abortIfClosing() {
+        if (pools.guards.isShut()) {
+            throw new IllegalStateException("this process closed the heap during its sweep");
+        }
+    }
+
     /** Returns what an earlier holder in this process left with {@link #keepScratch}, to spare an allocation. */
     public @Nullable Object scratch() {
         return scratch;
@@ -327,7 +338,7 @@ public final class Guard implements AutoCloseable {
         return CellState.isSlab(slab) && belongsTo(entry, pools.cells.state(CellState.poolCell(slab)));
     }
 
-    private static boolean belongsTo(long entry, long poolState) {
+    static boolean belongsTo(long entry, long poolState) {
         return CellState.isLive(poolState) && CellState.serial(poolState) == GuardRecord.serialOf(entry);
     }
 

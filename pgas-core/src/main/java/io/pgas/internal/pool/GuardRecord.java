@@ -24,6 +24,7 @@ final class GuardRecord {
     static final int RETIRED_COUNT = 96;
     static final int REUSABLE_COUNT = 104;
     static final int BYTES = 512;
+    static final int MOST_ENTRIES = 25;
 
     private static final int HAZARDS = 16;
     private static final int HAND_OVERS = 64;

@@ -1,6 +1,7 @@
 package io.pgas.internal.pool;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.RootPage.Directory;
 import java.util.Arrays;
@@ -167,7 +168,9 @@ final class GuardTable {
                     if (!announce.test(entry)) {
                         return 0;
                     }
-                    entry = memory.getAndSetLong(GuardRecord.handOver(guard.record, slot), entry);
+                    long displaced = memory.getAndSetLong(GuardRecord.handOver(guard.record, slot), entry);
+                    Damage.require(displaced != entry, "a block was unlinked twice");
+                    entry = displaced;
                     memory.putLongVolatile(guard.record + GuardRecord.HANDED_OVER, 1);
                     if (entry == 0) {
                         return 0;

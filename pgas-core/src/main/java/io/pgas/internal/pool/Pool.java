@@ -1,5 +1,6 @@
 package io.pgas.internal.pool;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +68,12 @@ public final class Pool {
     /** Returns the exception for any use of a structure that has been destroyed. */
     public static IllegalStateException destroyed() {
         return new IllegalStateException("this structure has been destroyed; open its name again to make a new one");
+    }
+
+    /** Returns a length that was read from a block, unless no block could hold as much. */
+    public static int storedLength(long length) {
+        Damage.require(length >= 0 && length <= MAX_BLOCK_BYTES, "a length does not fit its block");
+        return (int) length;
     }
 
     /** Returns the heap's memory, to be touched only while holding a guard. */

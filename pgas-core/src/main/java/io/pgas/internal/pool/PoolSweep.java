@@ -1,7 +1,10 @@
 package io.pgas.internal.pool;
 
+import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,7 @@ final class PoolSweep {
     private final @Nullable Tracer tracer;
     private final Tally tally;
     private final long sealBroken;
+    private final Queue<Consumer<Guard>> repairs;
     private final Map<Integer, DoubtfulSlab> doubtful = new HashMap<>();
 
     PoolSweep(Pools pools, Pool pool, @Nullable Tracer tracer, Tally tally) {
@@ -23,6 +27,7 @@ final class PoolSweep {
         this.tracer = tracer;
         this.tally = tally;
         this.sealBroken = pools.cells.address(pool.cell) + Pool.SEAL_BROKEN;
+        this.repairs = new ArrayDeque<>(tracer == null ? List.of() : tracer.repairs(tally));
     }
 
     /** Lifts every seal in a pool, a dead sweeper's too. */
@@ -37,6 +42,15 @@ final class PoolSweep {
                 }
             }
         }
+    }
+
+    /** Takes the next step of the structure's {@linkplain Tracer#repairs repairs}, and tells whether more follow. */
+    boolean repair() {
+        Consumer<Guard> step = repairs.poll();
+        if (step != null) {
+            pinned(step);
+        }
+        return !repairs.isEmpty();
     }
 
     /**
@@ -55,7 +69,7 @@ final class PoolSweep {
             long before = Long.MAX_VALUE;
             while (tracer != null && doubtful.size() > FEW_SLABS && suspects() < before / 2) {
                 before = suspects();
-                tracer.trace(guard, this::acquit);
+                tracer.trace(guard, block -> acquit(guard, block));
                 dropInnocent(guard);
             }
         });
@@ -74,7 +88,7 @@ final class PoolSweep {
     void trace() {
         pinned(guard -> {
             if (tracer != null) {
-                tracer.trace(guard, this::acquit);
+                tracer.trace(guard, block -> acquit(guard, block));
             }
         });
     }
@@ -116,11 +130,8 @@ final class PoolSweep {
         });
     }
 
-    private void acquit(long block) {
-        if (pools.guards.isShut()) {
-            // Closing waits for this guard, and a trace may be long.
-            throw new IllegalStateException("this process closed the heap during its sweep");
-        }
+    private void acquit(Guard guard, long block) {
+        guard.abortIfClosing();
         DoubtfulSlab slab = doubtful.get(pools.cells.cellOf(block));
         if (slab != null) {
             slab.acquit(block);

@@ -1,6 +1,7 @@
 package io.pgas.internal.pool;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import java.util.BitSet;
@@ -120,6 +121,29 @@ final class RootPage {
             unclaimPage(page);
         });
         return orphans.cardinality();
+    }
+
+    /** Checks a stored heap's directories: each is filled from its start, with claimed pages that no other entry has. */
+    void check() {
+        BitSet entered = new BitSet();
+        for (Directory directory : Directory.values()) {
+            boolean hasEnded = false;
+            for (int index = 0; index < directory.capacity; index++) {
+                int page = memory.getIntVolatile(entry(directory, index)) - 1;
+                if (page == -1) {
+                    hasEnded = true;
+                    continue;
+                }
+                Damage.require(
+                        !hasEnded
+                                && page >= 0
+                                && page < permanentPages
+                                && (memory.getLongVolatile(claimWord(page)) & 1L << page) != 0
+                                && !entered.get(page),
+                        "the pools' root names a page that was never given to it");
+                entered.set(page);
+            }
+        }
     }
 
     private void addPage(Directory directory, int index) {

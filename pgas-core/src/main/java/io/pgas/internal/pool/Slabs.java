@@ -1,6 +1,7 @@
 package io.pgas.internal.pool;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.util.BitSet;
 
@@ -33,6 +34,9 @@ final class Slabs {
 
     /** A slab is padded to its cell if that adds at most a sixteenth. */
     private static final int MOST_PADDING_DIVISOR = 16;
+
+    /** A search misses the clear bit only if rivals free a block behind it and take the one ahead, on every lap. */
+    private static final int MOST_LAPS = 1 << 16;
 
     private final Memory memory;
     private final CellTable cells;
@@ -84,10 +88,13 @@ final class Slabs {
         long slab = cells.address(cell);
         long stateAddress = cells.stateAddress(cell);
         long state = memory.getLongVolatile(stateAddress);
-        int index = (int) (block - slab - headerBytes(state)) / blockBytes(state);
+        Damage.require(CellState.isSlab(state), "a link led to no block");
+        int offset = (int) (block - slab - headerBytes(state));
+        int index = offset / blockBytes(state);
+        Damage.require(offset >= 0 && index * blockBytes(state) == offset, "a link led to no block");
         long bit = 1L << index;
         if ((memory.getAndBitwiseAndLong(bitmapWord(slab, index / Long.SIZE), ~bit) & bit) == 0) {
-            throw new IllegalStateException("the block at " + block + " was freed twice");
+            throw Damage.found("the block at " + block + " was freed twice");
         }
         memory.putLongRelease(slab, index / Long.SIZE);
         state = memory.getAndAddLong(stateAddress, 1) + 1;
@@ -194,11 +201,12 @@ final class Slabs {
     private int setClearBit(long slab, int capacity) {
         int hint = (int) memory.getLongVolatile(slab);
         int word = hint;
-        while (true) {
+        for (int laps = 0; ; ) {
             long bits = memory.getLongVolatile(bitmapWord(slab, word));
             int index = word * Long.SIZE + Long.numberOfTrailingZeros(~bits);
             if (bits == -1 || index >= capacity) {
                 word = (word + 1) * Long.SIZE < capacity ? word + 1 : 0;
+                Damage.require(word != 0 || ++laps < MOST_LAPS, "a slab counts a free block that it does not have");
             } else if (memory.compareAndSetLong(bitmapWord(slab, word), bits, bits | 1L << index)) {
                 if (word != hint) {
                     memory.putLongRelease(slab, word);
@@ -230,7 +238,7 @@ final class Slabs {
         return slab + headerBytes(full);
     }
 
-    private int capacity(long state) {
+    int capacity(long state) {
         return Math.min(
                 slabBlocks, (CellState.pages(state) * Memory.PAGE_BYTES - headerBytes(state)) / blockBytes(state));
     }

@@ -159,6 +159,12 @@ public final class Sweep {
         List<PoolSweep> sweeps = livePools().stream()
                 .map(pool -> new PoolSweep(pools, pool, structures.tracer(pool), tally))
                 .toList();
+        for (List<PoolSweep> repairing = new ArrayList<>(sweeps); !repairing.isEmpty(); ) {
+            repairing.removeIf(sweep -> !sweep.repair());
+            if (!repairing.isEmpty() && !round()) {
+                return false;
+            }
+        }
         sweeps.forEach(PoolSweep::screen);
         sweeps.forEach(PoolSweep::seal);
         if (!round()) {

@@ -4,8 +4,11 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.memory.Zone;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -116,6 +119,14 @@ final class HazardTable {
             records += bytes(chunk) / RECORD_BYTES;
         }
         return records;
+    }
+
+    /** Returns every chunk that the header links to. */
+    List<Zone> linkedChunks() {
+        return IntStream.rangeClosed(1, LAST_CHUNK)
+                .filter(chunk -> start(chunk) != 0)
+                .mapToObj(chunk -> new Zone(start(chunk), bytes(chunk)))
+                .toList();
     }
 
     /** Returns a chunk's address, or 0 if it does not exist. */

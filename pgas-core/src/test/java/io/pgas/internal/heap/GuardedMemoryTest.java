@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.PgasException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -59,7 +60,7 @@ class GuardedMemoryTest {
     void addressesOutsideTheHeapOrMisalignedAreRefused() {
         long end = file.heap().header().fileBytes();
         for (long address : new long[] {-8, end, pool.root() + 4, Long.MIN_VALUE}) {
-            assertThrows(IndexOutOfBoundsException.class, () -> memory.getLongVolatile(address));
+            assertThrows(PgasException.class, () -> memory.getLongVolatile(address));
         }
         assertThrows(IndexOutOfBoundsException.class, () -> memory.write(end - 1, new byte[2], 0, 2));
         assertThrows(IndexOutOfBoundsException.class, () -> memory.read(-1, new byte[2], 0, 2));

@@ -120,7 +120,7 @@ enum Subject {
         @Override
         public Tracer tracer(Pool pool) {
             return new PartitionTracer(
-                    pool, pool.kind() == Catalog.POOL_KIND ? BucketGeometry.STANDARD : BucketGeometry.TINY);
+                    pool, pool.kind() == Catalog.POOL_KIND ? BucketGeometry.STANDARD : BucketGeometry.TINY, 0);
         }
 
         @Override

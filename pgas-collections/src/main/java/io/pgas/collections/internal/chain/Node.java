@@ -2,6 +2,7 @@ package io.pgas.collections.internal.chain;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
 
 /**
  * The stored form of an element of a queue or a list.
@@ -74,9 +75,18 @@ public final class Node {
     }
 
     public static byte[] element(Memory memory, long node) {
-        byte[] element = new byte[(int) memory.getLongPlain(node + LENGTH)];
+        byte[] element = new byte[length(memory, node)];
         memory.read(node + ELEMENT, element, 0, element.length);
         return element;
+    }
+
+    /** Returns the size for which a node was allocated. */
+    public static int bytes(Memory memory, long node) {
+        return ELEMENT + length(memory, node);
+    }
+
+    private static int length(Memory memory, long node) {
+        return Pool.storedLength(memory.getLongPlain(node + LENGTH));
     }
 
     static boolean holds(Memory memory, long node, byte[] element) {

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.chain;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -15,7 +16,7 @@ import java.util.List;
  * every element that stays in the chain throughout.
  *
  * <pre>
- * cursor    anchor:8 | the anchor's order:8 | the last order dealt with:8 | next:8
+ * cursor    anchor:8 | the anchor's order:8 | the last order dealt with:8 | next:8 | the last node found gone:8
  * request   cursor | goal:1 | matches still wanted:8 | the element sought
  * progress  cursor | beyond:8 | ended:1 | matches:8 | for each element fetched: node:8 | order:8 | the element
  * </pre>
@@ -24,7 +25,7 @@ public final class Scan {
     /** Names the sentinel. */
     public static final long HEAD = 0;
 
-    private static final int CURSOR_BYTES = 4 * Long.BYTES;
+    private static final int CURSOR_BYTES = 5 * Long.BYTES;
     private static final byte[] NOTHING = {};
     private static final Goal[] GOALS = Goal.values();
 
@@ -55,6 +56,7 @@ public final class Scan {
     private long anchorOrder;
     private long after;
     private long next;
+    private long gone;
     private long beyond;
     private long matches;
     private int fetchedBytes;
@@ -182,6 +184,20 @@ public final class Scan {
         goTo(HEAD);
     }
 
+    /**
+     * Goes back, because {@link #next} has been freed. It had been unlinked before, so no link that is read from now on
+     * names it, unless the chain is broken.
+     */
+    public void retreat() {
+        Damage.require(next != gone, "a list's link leads to a node that does not exist, as after the loss of a heap");
+        gone = next;
+        if (next == anchor) {
+            restart();
+        } else {
+            goTo(anchor);
+        }
+    }
+
     public void goTo(long node) {
         stopAtRemoved(node, Node.END);
     }
@@ -205,11 +221,13 @@ public final class Scan {
         var anchor = new Place(Wire.getLong(message), Wire.getLong(message));
         long after = Wire.getLong(message);
         long next = Wire.getLong(message);
+        long gone = Wire.getLong(message);
         Goal goal = Wire.getConstant(message, GOALS);
         long wanted = Wire.getLong(message);
         Wire.require(wanted > 0 && after >= 0, "a scan's limit or order");
         var scan = new Scan(goal, wanted, Batches.get(message), anchor, after);
         scan.goTo(next);
+        scan.gone = gone;
         return scan;
     }
 
@@ -231,6 +249,7 @@ public final class Scan {
         anchorOrder = progress.getLong();
         after = progress.getLong();
         next = progress.getLong();
+        gone = progress.getLong();
         beyond = progress.getLong();
         ended = progress.get() != 0;
         matches += progress.getLong();
@@ -240,7 +259,11 @@ public final class Scan {
     }
 
     private ByteBuffer putCursor(ByteBuffer message) {
-        return message.putLong(anchor).putLong(anchorOrder).putLong(after).putLong(next);
+        return message.putLong(anchor)
+                .putLong(anchorOrder)
+                .putLong(after)
+                .putLong(next)
+                .putLong(gone);
     }
 
     private void keep(Fetched each) {

@@ -7,6 +7,7 @@ import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.ListPart.Tip;
+import io.pgas.internal.memory.Damage;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -127,7 +128,9 @@ public final class LinkedChain implements Chain {
         Tip tip = firstTip;
         boolean inDoubt = false;
         try {
-            while (true) {
+            // The tail never comes back to a node that it has left. Brent's method notices if it goes round.
+            long checkpoint = tip.node();
+            for (long tries = 1; ; tries++) {
                 ListPart lastPart = partOf(tip.node());
                 inDoubt = true;
                 long successor = lastPart.append(tip.node(), node);
@@ -136,6 +139,11 @@ public final class LinkedChain implements Chain {
                 }
                 inDoubt = false;
                 tip = parts.apply(home).advanceTail(tip.node(), successor == ListPart.GONE ? tip.node() : successor);
+                if (tip.node() == checkpoint) {
+                    ownPart.free(node);
+                    throw Damage.found("a list's tail leads to no last node, as after the loss of a heap");
+                }
+                checkpoint = Long.bitCount(tries) == 1 ? tip.node() : checkpoint;
                 if (!ownPart.reorder(node, tip.order())) {
                     return SWEPT;
                 }

@@ -5,6 +5,7 @@ import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.chain.Scan.Place;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -159,10 +160,14 @@ public final class MappedPart implements ListPart {
         long node = scan.next();
         long address = protect(guard, node);
         if (address == 0) {
-            retreat(scan);
+            scan.retreat();
             return false;
         }
         long link = Node.link(memory, address);
+        Damage.require(node != Scan.HEAD || !Node.isRemoved(link), "a list's sentinel is marked as removed");
+        Damage.require(
+                node == Scan.HEAD || node == scan.anchor() || Node.order(memory, address) > scan.anchorOrder(),
+                "a list's link leads backwards");
         if (node != Scan.HEAD && !Node.isRemoved(link) && scan.visit(memory, address, node)) {
             link = Node.mark(memory, address);
             if (!Node.isRemoved(link)) {
@@ -172,6 +177,8 @@ public final class MappedPart implements ListPart {
         }
         if (Node.successor(link) == Node.END) {
             scan.end();
+        } else if (Node.successor(link) == node) {
+            throw Damage.found("a list's link leads to its own node");
         } else if (!Node.isRemoved(link)) {
             scan.goTo(link);
             return true;
@@ -181,14 +188,6 @@ public final class MappedPart implements ListPart {
             scan.stopAtRemoved(node, Node.successor(link));
         }
         return false;
-    }
-
-    private static void retreat(Scan scan) {
-        if (scan.next() == scan.anchor()) {
-            scan.restart();
-        } else {
-            scan.goTo(scan.anchor());
-        }
     }
 
     private long protect(Guard guard, long node) {

@@ -2,6 +2,7 @@ package io.pgas.collections.internal.list;
 
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import java.util.function.IntFunction;
@@ -26,6 +27,7 @@ public final class RoutedParts implements IntFunction<ListPart> {
     @Override
     @SuppressWarnings("ReferenceEquality") // A rank that has come back may have a new heap.
     public ListPart apply(int rank) {
+        Damage.require(rank < mapped.length, "a list's link leads to no rank");
         Route route = cluster.route(rank);
         Heap heap = route.heap();
         if (heap == null) {

@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.list;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import java.util.function.LongConsumer;
@@ -78,12 +79,16 @@ final class SlotTable {
 
     /** Returns how many slots have been used. */
     int used() {
-        return (int) memory.getLongVolatile(root + ListRoot.SLOTS_USED);
+        long used = memory.getLongVolatile(root + ListRoot.SLOTS_USED);
+        Damage.require(used >= 0 && used <= 1 << NodePointer.SLOT_BITS, "a list has used more slots than it can name");
+        return (int) used;
     }
 
     /** Reads a slot that has been used. */
     long word(int slot) {
-        return memory.getLongVolatile(addressOf(slot));
+        long address = addressOf(slot);
+        Damage.require(address != 0, "a list has used a slot that it has no page for");
+        return memory.getLongVolatile(address);
     }
 
     /** Names the pages of both tiers, which are made in order. */
@@ -93,7 +98,9 @@ final class SlotTable {
             if (pages == 0) {
                 return;
             }
-            action.accept(pages);
+            if (((slot >>> ListRoot.PAGE_BITS) & PAGE_MASK) == 0) {
+                action.accept(pages);
+            }
             long first = addressOf(slot);
             if (first == 0) {
                 return;
@@ -110,6 +117,7 @@ final class SlotTable {
             }
             long word = word(NodePointer.slot(top));
             if (ListRoot.isInUse(word)) {
+                Damage.require(memory.getLongVolatile(root + ListRoot.FREED) != top, "a list's free slot is in use");
                 continue;
             }
             // If these words are stale the top has changed, for good.

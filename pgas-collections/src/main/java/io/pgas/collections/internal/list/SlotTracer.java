@@ -1,7 +1,9 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.ReachedBlocks;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import java.util.BitSet;
@@ -15,11 +17,15 @@ import java.util.function.LongConsumer;
  * the operations of that time have ended, and the trace did not find it on the stack of freed slots.
  */
 public final class SlotTracer implements Tracer {
+    private final Pool pool;
+    private final int rank;
     private final SlotTable slots;
     private final BitSet suspects = new BitSet();
     private long[] words = {};
 
     public SlotTracer(Pool pool, int rank) {
+        this.pool = pool;
+        this.rank = rank;
         this.slots = new SlotTable(pool.memory(), pool.root(), rank);
     }
 
@@ -34,13 +40,7 @@ public final class SlotTracer implements Tracer {
 
     @Override
     public void trace(Guard guard, LongConsumer reached) {
-        slots.forEachPage(reached);
-        for (int slot = slots.used() - 1; slot >= 0; slot--) {
-            long word = slots.word(slot);
-            if (ListRoot.isInUse(word)) {
-                reached.accept(ListRoot.address(word));
-            }
-        }
+        forEachBlock(reached, reached);
         if (!suspects.isEmpty()) {
             acquitStacked();
         }
@@ -53,6 +53,24 @@ public final class SlotTracer implements Tracer {
             slots.push(slot, ListRoot.nextGeneration(words[slot]) + 1);
             tally.add(Tally.Item.LIST_SLOTS, 1);
         });
+    }
+
+    @Override
+    public void check(Guard guard, ReachedBlocks reached) {
+        forEachBlock(
+                page -> reached.add(page, ListRoot.PAGE_BYTES),
+                node -> reached.add(node, Node.bytes(pool.memory(), node)));
+        new LinkCheck(guard, pool, slots, rank).run();
+    }
+
+    private void forEachBlock(LongConsumer pages, LongConsumer nodes) {
+        slots.forEachPage(pages);
+        for (int slot = slots.used() - 1; slot >= 0; slot--) {
+            long word = slots.word(slot);
+            if (ListRoot.isInUse(word)) {
+                nodes.accept(ListRoot.address(word));
+            }
+        }
     }
 
     /**

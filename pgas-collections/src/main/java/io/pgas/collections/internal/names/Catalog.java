@@ -10,12 +10,16 @@ import io.pgas.collections.internal.partition.KeyHash;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Page;
 import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.PartitionTracer;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,11 @@ public final class Catalog {
         this.pools = pools;
     }
 
+    /** Returns the tracer for the anchor pool. */
+    public static Tracer tracer(Pool anchor) {
+        return new PartitionTracer(anchor, BucketGeometry.STANDARD, SEED);
+    }
+
     /** Returns every registration in this heap. */
     public List<Registration> list() {
         List<Registration> found = new ArrayList<>();
@@ -55,6 +64,12 @@ public final class Catalog {
                 for (Page.Item item : page.items()) {
                     Registration registration = read(item.value());
                     if (registration != null) {
+                        Damage.require(
+                                Arrays.equals(
+                                        item.key(),
+                                        Codec.STRING.encode(
+                                                registration.descriptor().name())),
+                                "the catalog has a structure under another's name");
                         found.add(registration);
                     }
                 }
@@ -133,10 +148,17 @@ public final class Catalog {
 
     private @Nullable Registration read(byte[] value) {
         ByteBuffer from = Wire.wrap(value);
-        long token = from.getLong();
-        Descriptor descriptor = Descriptor.read(from);
-        Stage stage = raise(pool(token, descriptor), Stage.TENTATIVE);
-        return stage == null ? null : new Registration(descriptor, token, stage);
+        Descriptor descriptor;
+        Pool pool;
+        try {
+            long token = Wire.getLong(from);
+            descriptor = Descriptor.read(from);
+            pool = pool(token, descriptor);
+        } catch (IllegalArgumentException malformed) {
+            throw Damage.found("an entry of the catalog cannot be read (" + malformed.getMessage() + ")");
+        }
+        Stage stage = raise(pool, Stage.TENTATIVE);
+        return stage == null ? null : new Registration(descriptor, pool.token(), stage);
     }
 
     /** Returns the stage that the pool is now in, or null if it has been destroyed. */
@@ -150,6 +172,7 @@ public final class Catalog {
             while ((label = pool.memory().getLongVolatile(pool.labelAddress())) < wanted) {
                 pool.memory().compareAndSetLong(pool.labelAddress(), label, wanted);
             }
+            Damage.require(label < STAGES.size(), "a structure is in no known stage");
             return STAGES.get((int) label);
         }
     }

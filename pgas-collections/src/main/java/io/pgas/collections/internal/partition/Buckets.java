@@ -1,17 +1,18 @@
 package io.pgas.collections.internal.partition;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
-import java.util.function.LongConsumer;
 
 /**
  * The root of a {@link Partition}, and where its buckets are stored. All zero is an empty partition.
  *
  * <pre>
  * root     0  the level: 2^level buckets are in use
- *          8  nonzero if the count has not changed since a sweep set this
- *         64  the count of entries
+ *          8  unused, and not always zero
+ *         16  the colour of new entries: see {@link Recount}
+ *         64  how many entries are coloured, modulo 2^30:30 | the count of entries:34
  *        128  for each level beyond the root's: its block, or 0
  *       1024  the buckets of the first levels
  * </pre>
@@ -21,12 +22,21 @@ import java.util.function.LongConsumer;
  * until the map is destroyed, so growing moves nothing and the most that one operation clears is a few chunks.
  */
 final class Buckets {
+    /** Is shown a block of so many words, which are buckets or else the addresses of chunks. */
+    @FunctionalInterface
+    interface BlockVisitor {
+        void visit(long block, long words, boolean holdsBuckets);
+    }
+
     private static final int LEVEL = 0;
-    private static final int WATCHED = 8;
+    private static final int NEW_COLOUR = 16;
     private static final int COUNT = 64;
     private static final int BLOCKS = 128;
     private static final int FIRST = 1024;
     private static final int MAX_LEVEL = 32;
+    private static final int COUNT_BITS = 34;
+    private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
+    private static final int COLOUR_SHIFT = COUNT_BITS - Long.numberOfTrailingZeros(Links.COLOUR);
     private static final int LINKS_PER_INSERTION = 8;
 
     private final Memory memory;
@@ -48,41 +58,76 @@ final class Buckets {
     }
 
     long count() {
-        return memory.getLongVolatile(root + COUNT);
+        return memory.getLongVolatile(root + COUNT) & COUNT_MASK;
     }
 
-    long addToCount(long delta) {
-        if (isCountUnchanged()) {
-            memory.putLongVolatile(root + WATCHED, 0);
-        }
-        return memory.getAndAddLong(root + COUNT, delta) + delta;
+    /** Counts entries of one colour in or out, and returns the count of all entries. */
+    long addToCount(long entries, long colour) {
+        long delta = entries * (1 + (colour << COLOUR_SHIFT));
+        return (memory.getAndAddLong(root + COUNT, delta) + delta) & COUNT_MASK;
     }
 
-    void watchCount() {
-        memory.putLongVolatile(root + WATCHED, 1);
+    long newColour() {
+        return Links.colour(memory.getLongVolatile(root + NEW_COLOUR));
     }
 
-    /** Tells whether no change of the count has begun since {@link #watchCount}. */
-    boolean isCountUnchanged() {
-        return memory.getLongVolatile(root + WATCHED) != 0;
+    void setNewColour(long colour) {
+        memory.putLongVolatile(root + NEW_COLOUR, colour);
     }
 
-    /** Names every block that has been published. */
-    void forEachBlock(LongConsumer action) {
+    /** Declares all that has been counted to be coloured. No operation on an entry without colour may be under way. */
+    void countAllAsColoured() {
+        long word = memory.getLongVolatile(root + COUNT);
+        // Rivals change both halves alike, so the difference holds however late it is added.
+        memory.getAndAddLong(root + COUNT, (word - (word >>> COUNT_BITS)) << COUNT_BITS);
+    }
+
+    /**
+     * Replaces the count of coloured entries by the number that were found, which now have no colour, and returns by how
+     * much it was too high. No operation on a coloured entry may be under way.
+     */
+    long replaceColouredCount(long found) {
+        long coloured = memory.getLongVolatile(root + COUNT) & ~COUNT_MASK;
+        long excess = (coloured - (found << COUNT_BITS)) >> COUNT_BITS;
+        memory.getAndAddLong(root + COUNT, -coloured - excess);
+        return excess;
+    }
+
+    /** Names every block that has been published, with its size. */
+    void forEachBlock(BlockVisitor action) {
         for (int level = rootLevels + 1; level <= MAX_LEVEL; level++) {
             long block = memory.getLongVolatile(blockAddress(level));
             if (block == 0) {
                 continue;
             }
-            action.accept(block);
             long chunks = level - 1 > chunkBits ? 1L << (level - 1 - chunkBits) : 0;
+            action.visit(block, chunks == 0 ? 1L << (level - 1) : chunks, chunks == 0);
             for (long index = 0; index < chunks; index++) {
                 long chunk = memory.getLongVolatile(block + (index << 3));
                 if (chunk != 0) {
-                    action.accept(chunk);
+                    action.visit(chunk, 1L << chunkBits, true);
                 }
             }
         }
+    }
+
+    /** Checks the level and every bucket's flags, and returns how many buckets beyond the first are ready. */
+    long checkedReadyCount() {
+        long level = memory.getLongVolatile(root + LEVEL);
+        Damage.require(level >= 0 && level <= MAX_LEVEL, "its number of buckets is out of range");
+        long[] ready = {checkedReadyCount(root + FIRST + Long.BYTES, (1L << rootLevels) - 1)};
+        forEachBlock((block, words, holdsBuckets) -> ready[0] += holdsBuckets ? checkedReadyCount(block, words) : 0);
+        return ready[0];
+    }
+
+    private long checkedReadyCount(long first, long buckets) {
+        long ready = 0;
+        for (long index = 0; index < buckets; index++) {
+            long word = memory.getLongVolatile(first + (index << 3));
+            Damage.require(word == 0 || Links.isMarked(word) != Links.isReady(word), "a bucket is in no known state");
+            ready += Links.isReady(word) ? 1 : 0;
+        }
+        return ready;
     }
 
     /** Doubles the buckets once they are three quarters full. */

@@ -1,12 +1,18 @@
 package io.pgas.collections.internal.partition;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One operation's place in a {@link Partition}'s list: a word that it has read unmarked, and perhaps the node that follows.
  * Two hazards take turns to protect the word's owner and that node. Each guard keeps its cursor for the next operation.
+ *
+ * <p>A damaged list may have a cycle, which a long walk finds by Brent's method: it notes the place that it passes at each
+ * power of two, and keeps a third hazard on it. A block that is protected is not reused, so no walk meets it twice in a sound
+ * list, whatever others do.
  */
 final class Cursor {
     /** What {@link #step} came to. */
@@ -21,6 +27,21 @@ final class Cursor {
         LOST
     }
 
+    /** Is shown what a {@link #walk} meets. */
+    @FunctionalInterface
+    interface Visitor {
+        /** Deals with the current node, and returns false if it is to be read again. */
+        boolean visitNode(Cursor cursor);
+
+        default void visitBucket(long position) {}
+    }
+
+    private static final String NO_BUCKET = "a map's link leads to no bucket";
+    private static final int CHECKPOINT_HAZARD = 2;
+
+    /** Most searches pass fewer nodes and buckets than this, and pay only for counting them. */
+    private static final long FIRST_CHECKPOINT = 8;
+
     private final Memory memory;
     private final Guard guard;
     private Buckets buckets;
@@ -33,6 +54,8 @@ final class Cursor {
     private long node;
     private long nodeWord;
     private long lengths;
+    private long passed;
+    private long checkpoint;
 
     @SuppressWarnings({"unused", "UnusedVariable"}) // See Memory.prefetch.
     private long prefetched;
@@ -71,8 +94,14 @@ final class Cursor {
     }
 
     void startAt(long bucket) {
-        wordAddress = bucket;
-        word = memory.getLongVolatile(bucket);
+        passed = 0;
+        readBucket(bucket);
+    }
+
+    /** Starts again at a ready bucket, after {@link Step#LOST}. */
+    void restartAt(long bucket) {
+        startAt(bucket);
+        Damage.require(!Links.isMarked(word), "a map's bucket is marked as removed");
     }
 
     /**
@@ -95,7 +124,7 @@ final class Cursor {
             } else if (step == Step.LIMIT) {
                 return false;
             } else if (step == Step.LOST) {
-                startAt(bucket);
+                restartAt(bucket);
             }
         }
     }
@@ -119,6 +148,7 @@ final class Cursor {
                 int usualBytes = Nodes.bytes(lengths);
                 prefetched = memory.prefetch(node, Links.mayHaveHash(word, limit) ? usualBytes : Long.BYTES);
                 nodeWord = memory.getLongVolatile(node);
+                Damage.require(Links.mayHaveHash(word, hash()), "a map's link leads to no entry");
                 if (!Links.isMarked(nodeWord)) {
                     lengths = Nodes.lengths(memory, node);
                     return Step.NODE;
@@ -135,6 +165,24 @@ final class Cursor {
         wordAddress = node;
         word = nodeWord;
         slot ^= 1;
+        countPassed();
+    }
+
+    /** Gives the current node a colour, unless its link has changed. Then it is no longer current. */
+    boolean recolour(long colour) {
+        long recoloured = Links.target(nodeWord) | colour;
+        boolean done = memory.compareAndSetLong(node, nodeWord, recoloured);
+        nodeWord = recoloured;
+        return done;
+    }
+
+    long colour() {
+        return Links.colour(nodeWord);
+    }
+
+    /** Returns the size for which the current node was allocated. */
+    long nodeBytes() {
+        return Nodes.checkedBytes(lengths);
     }
 
     /** Returns the position of the bucket last passed. */
@@ -170,8 +218,8 @@ final class Cursor {
     }
 
     /** Links a new node where {@link #seek} stopped, unless that place has changed. */
-    boolean insert(long fresh, long hash) {
-        memory.putLongPlain(fresh, Links.target(word));
+    boolean insert(long fresh, long hash, long colour) {
+        memory.putLongPlain(fresh, Links.target(word) | colour);
         return memory.compareAndSetLong(wordAddress, word, Links.redirect(word, Links.toNode(fresh, hash)));
     }
 
@@ -180,9 +228,10 @@ final class Cursor {
      * link has changed. Afterwards no node is current.
      */
     boolean supersede(long bucket, long hash, byte[] key, long fresh) {
-        long successor = nodeWord;
+        long successor = Links.target(nodeWord);
         if (fresh != 0) {
-            memory.putLongPlain(fresh, successor);
+            // With the old node's colour, under which the key is counted.
+            memory.putLongPlain(fresh, nodeWord);
             successor = Links.toNode(fresh, hash);
         }
         if (!memory.compareAndSetLong(node, nodeWord, successor | Links.MARK)) {
@@ -195,6 +244,30 @@ final class Cursor {
         return true;
     }
 
+    /** Walks the whole list. It shows each node at least once, and again if it has to go back to the last bucket. */
+    void walk(Visitor visitor) {
+        long bucket = buckets.address(0);
+        startAt(bucket);
+        while (true) {
+            guard.abortIfClosing();
+            switch (step(-1)) {
+                case NODE -> {
+                    if (visitor.visitNode(this)) {
+                        passNode();
+                    }
+                }
+                case BUCKET -> {
+                    bucket = wordAddress;
+                    visitor.visitBucket(position);
+                }
+                case LOST -> restartAt(bucket);
+                case LIMIT -> {
+                    return;
+                }
+            }
+        }
+    }
+
     private boolean unlink(long successor) {
         boolean unlinked = memory.compareAndSetLong(wordAddress, word, Links.redirect(word, successor));
         if (unlinked) {
@@ -205,11 +278,34 @@ final class Cursor {
 
     private void passBucket(long reached) {
         position = reached;
-        startAt(buckets.address(reached));
+        long address = buckets.address(reached);
+        Damage.require(address != 0, NO_BUCKET);
+        readBucket(address);
+        Damage.require(word != 0, NO_BUCKET);
         if (Links.isMarked(word)) {
             // A link led here, so the bucket is in the list, though its linker has yet to say so.
             memory.compareAndSetLong(wordAddress, word, Links.target(word) | Links.READY);
-            startAt(wordAddress);
+            readBucket(wordAddress);
+        }
+        countPassed();
+    }
+
+    private void readBucket(long bucket) {
+        wordAddress = bucket;
+        word = memory.getLongVolatile(bucket);
+    }
+
+    private void countPassed() {
+        if (++passed >= FIRST_CHECKPOINT) {
+            lookForCycle();
+        }
+    }
+
+    private void lookForCycle() {
+        Damage.require(passed == FIRST_CHECKPOINT || wordAddress != checkpoint, "a map's links form a cycle");
+        if (Long.bitCount(passed) == 1) {
+            checkpoint = wordAddress;
+            guard.protect(CHECKPOINT_HAZARD, checkpoint);
         }
     }
 
@@ -258,7 +354,7 @@ final class Cursor {
     }
 
     private byte[] copy(long address, int length) {
-        byte[] bytes = new byte[length];
+        byte[] bytes = new byte[Pool.storedLength(length)];
         memory.read(address, bytes, 0, length);
         return bytes;
     }

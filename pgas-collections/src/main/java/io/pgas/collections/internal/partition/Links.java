@@ -6,18 +6,19 @@ import io.pgas.internal.pool.Pool;
  * The word by which a node or a bucket of a {@link Partition} names its successor.
  *
  * <pre>
- * to a node     top of its hash:27 | its address / 16:34 | ready:1 | 0 | mark:1
- * to a bucket   its position:32    | zero:29             | ready:1 | 1 | mark:1
- * to the end    zero:61                                  | ready:1 | 0 | mark:1
+ * to a node     top of its hash:27 | its address / 16:34 | state:1 | 0 | mark:1
+ * to a bucket   its position:32    | zero:29             | state:1 | 1 | mark:1
+ * to the end    zero:61                                  | state:1 | 0 | mark:1
  * </pre>
  *
  * <p>The two flags describe the word's owner. A marked node has been removed, and its word never changes again. A bucket's
  * word is all zero while it is unused, marked while one caller is linking it, and ready once it is in the list. The top bits
- * let a search stop before a node without reading it.
+ * let a search stop before a node without reading it. A node's state is its colour, which is zero outside a {@link Recount}.
  */
 final class Links {
     static final long MARK = 1;
     static final long READY = 4;
+    static final long COLOUR = READY;
     static final long END = 0;
 
     private static final long BUCKET = 2;
@@ -49,6 +50,11 @@ final class Links {
 
     static boolean isMarked(long word) {
         return (word & MARK) != 0;
+    }
+
+    /** Returns the colour of the node whose word this is: 0 or {@link #COLOUR}. */
+    static long colour(long word) {
+        return word & COLOUR;
     }
 
     static boolean isReady(long word) {

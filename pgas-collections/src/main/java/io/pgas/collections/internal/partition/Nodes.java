@@ -2,6 +2,7 @@ package io.pgas.collections.internal.partition;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
 
 /**
  * The stored form of an entry. Only its link changes once it has been published.
@@ -47,6 +48,11 @@ final class Nodes {
 
     static int bytes(long lengths) {
         return valueOffset(keyLength(lengths)) + valueLength(lengths);
+    }
+
+    /** Does the same as {@link #bytes} for lengths that may be damaged. */
+    static long checkedBytes(long lengths) {
+        return valueOffset(Pool.storedLength(keyLength(lengths))) + (long) Pool.storedLength(valueLength(lengths));
     }
 
     static long keyAddress(long node) {

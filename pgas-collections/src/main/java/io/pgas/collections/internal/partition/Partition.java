@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Progress and death.</b> Every retry follows another's successful CAS. A caller that dies leaves its operation whole
  * or absent. It may leak a block, leave one bucket unlinked for good, and leave the count one too high: the count rises
- * before an insertion and falls after a removal, so it is never too low. Only operations that store a value allocate.
+ * before an insertion and falls after a removal, so it is never too low. A {@link Recount} corrects it. Only
+ * operations that store a value allocate.
  */
 public final class Partition {
     /** Stands for an operand that an operation does not use, and for "yes" in a result. */
@@ -145,7 +146,7 @@ public final class Partition {
                     }
                     case LOST -> {
                         items.subList(runStart, items.size()).clear();
-                        cursor.startAt(cursor.bucketFor(runHash, false));
+                        cursor.restartAt(cursor.bucketFor(runHash, false));
                     }
                     case LIMIT -> {
                         return new Page(items, 0);
@@ -204,9 +205,10 @@ public final class Partition {
             }
             if (present) {
                 byte[] result = op.givesOldValue() ? cursor.value() : NOTHING;
+                long colour = cursor.colour();
                 if (cursor.supersede(bucket, hash, key, fresh)) {
                     if (op.removes()) {
-                        buckets.addToCount(-1);
+                        buckets.addToCount(-1, colour);
                     }
                     return op == KeyOp.SET ? null : result;
                 }
@@ -240,9 +242,10 @@ public final class Partition {
     }
 
     private boolean insert(Cursor cursor, long fresh, long hash) {
-        long count = buckets.addToCount(1);
-        if (!cursor.insert(fresh, hash)) {
-            buckets.addToCount(-1);
+        long colour = buckets.newColour();
+        long count = buckets.addToCount(1, colour);
+        if (!cursor.insert(fresh, hash, colour)) {
+            buckets.addToCount(-1, colour);
             return false;
         }
         buckets.growFor(count);

@@ -5,9 +5,12 @@ import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.ReachedBlocks;
+import io.pgas.internal.pool.Tracer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -39,8 +42,10 @@ import org.jspecify.annotations.Nullable;
  * <p>No step waits, and a CAS fails only because another caller made progress. A caller that stops midway leaves a lagging
  * tail, a claim or a marked node, and the next caller finishes each. One that dies leaks at most the node in its hands. If
  * it dies after a claim, the element is removed and nobody receives it.
+ *
+ * <p>Orders rise along every link, whatever others do. A walk that finds otherwise reports damage, and so none is endless.
  */
-public final class LinkedFifo implements Fifo {
+public final class LinkedFifo implements Fifo, Tracer {
     /** Walks alternate between hazards 0 and 1. */
     private static final int FIRST_HAZARD = 0;
 
@@ -48,6 +53,8 @@ public final class LinkedFifo implements Fifo {
 
     /** No node: the walk's own node has been removed, so its link proves nothing. */
     private static final long LOST = -1;
+
+    private static final String OUT_OF_ORDER = "a queue's link leads backwards, or to no node";
 
     private final Pool pool;
     private final Memory memory;
@@ -155,8 +162,7 @@ public final class LinkedFifo implements Fifo {
     @Override
     public int arm(Condition condition) {
         int ticket = bells.arm(bell(condition));
-        long size = size();
-        return (condition == Condition.ROOM ? size < capacity : size > 0) ? READY : ticket;
+        return (condition == Condition.ROOM ? size() < capacity : hasElement()) ? READY : ticket;
     }
 
     @Override
@@ -179,10 +185,14 @@ public final class LinkedFifo implements Fifo {
                     scan.countRemoval();
                 }
             }
+            // The next step would start over, and come no further.
+            Damage.require(
+                    scan.isFinished() || anchor == sentinel || guard.probe(VICTIM_HAZARD, anchor),
+                    "a queue's link leads to no block of that queue");
         }
     }
 
-    /** Names the queue's nodes, as a {@link io.pgas.internal.pool.Tracer} must. */
+    @Override
     public void trace(Guard guard, LongConsumer reached) {
         // Of the nodes that are linked now, only the last can be removed and yet escape being unlinked by the walk.
         long last = protectLast(guard);
@@ -199,6 +209,46 @@ public final class LinkedFifo implements Fifo {
                 reached.accept(node);
                 anchor = node;
             }
+        }
+    }
+
+    @Override
+    public void check(Guard guard, ReachedBlocks reached) {
+        long removed = settledCount(guard);
+        long last = protectLast(guard);
+        var walked = new Object() {
+            long beforeLast = sentinel;
+            long elements;
+        };
+        trace(guard, node -> {
+            if (node != sentinel) {
+                reached.add(node, Node.bytes(memory, node));
+                walked.elements += Node.isRemoved(Node.link(memory, node)) ? 0 : 1;
+                walked.beforeLast = node == last ? walked.beforeLast : node;
+            }
+        });
+        Damage.require(
+                Node.link(memory, walked.beforeLast) == (last == sentinel ? Node.END : last),
+                "its links do not lead to its tail");
+        long recent = memory.getLongVolatile(checkpoint);
+        Damage.require(
+                walked.elements == Node.order(memory, last) - removed
+                        && Node.order(memory, sentinel) == 0
+                        && recent >= 0
+                        && recent <= removed,
+                "its counts do not fit its elements");
+    }
+
+    /** Tells whether the size is above zero. A waiter would spin on elements that are counted and cannot be reached. */
+    private boolean hasElement() {
+        try (Guard guard = pool.enter()) {
+            long removed = settledCount(guard);
+            long appended = Node.order(memory, protectLast(guard));
+            if (protectLiveAfter(guard, sentinel, FIRST_HAZARD) != Node.END) {
+                return true;
+            }
+            Damage.require(appended <= removed || settledCount(guard) != removed, "a queue has lost elements");
+            return false;
         }
     }
 
@@ -230,7 +280,7 @@ public final class LinkedFifo implements Fifo {
 
     /** Returns a protected node that was the tail and the last at one moment during the call. */
     private long protectLast(Guard guard) {
-        while (true) {
+        for (long passed = -1; ; ) {
             long word = memory.getLongVolatile(tail);
             guard.protect(FIRST_HAZARD, word);
             if (memory.getLongVolatile(tail) == word) {
@@ -239,6 +289,9 @@ public final class LinkedFifo implements Fifo {
                 if (successor == Node.END) {
                     return node;
                 }
+                long order = Node.order(memory, node);
+                Damage.require(order > passed, OUT_OF_ORDER);
+                passed = order;
                 advanceTail(node, successor);
             }
         }
@@ -311,6 +364,7 @@ public final class LinkedFifo implements Fifo {
         while (true) {
             long node = Node.link(memory, before);
             if (Node.isRemoved(node)) {
+                Damage.require(before != sentinel, "a queue's sentinel is marked as removed");
                 return LOST;
             }
             if (node == Node.END) {
@@ -320,6 +374,7 @@ public final class LinkedFifo implements Fifo {
             if (Node.link(memory, before) != node) {
                 continue;
             }
+            Damage.require(Node.order(memory, node) > Node.order(memory, before), OUT_OF_ORDER);
             long link = Node.link(memory, node);
             if (!Node.isRemoved(link)) {
                 return node;

@@ -3,7 +3,6 @@ package io.pgas.collections.internal.sweep;
 import io.pgas.collections.internal.list.SlotTracer;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Descriptor;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.PartitionTracer;
@@ -17,7 +16,8 @@ import io.pgas.internal.pool.Sweep;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +27,14 @@ public final class HeapSweep implements Sweep.Structures {
     private final Heap heap;
 
     /** A tracer would miss the blocks of a layout that it does not know, and only a pool's name tells its layout. */
-    private final Set<Long> readableTokens = new HashSet<>();
+    private final Map<Long, Descriptor> readable = new HashMap<>();
 
     private HeapSweep(Heap heap, Tally tally) {
         this.heap = heap;
         for (Registration registration : new Catalog(Pools.of(heap)).list()) {
             Descriptor descriptor = registration.descriptor();
             if (descriptor.isReadable()) {
-                readableTokens.add(registration.token());
+                readable.put(registration.token(), descriptor);
             } else {
                 tally.addObstacle(descriptor + " is stored in format " + descriptor.format()
                         + ", which this release cannot read; sweep with the release that created it");
@@ -51,22 +51,21 @@ public final class HeapSweep implements Sweep.Structures {
 
     @Override
     public @Nullable Tracer tracer(Pool pool) {
-        if (pool.kind() != Catalog.POOL_KIND && !readableTokens.contains(pool.token())) {
-            return null;
+        if (pool.kind() == Catalog.POOL_KIND) {
+            return Catalog.tracer(pool);
         }
-        if (pool.kind() == Catalog.POOL_KIND || pool.kind() == Kind.MAP.poolKind()) {
-            return new PartitionTracer(pool, BucketGeometry.STANDARD);
-        }
-        if (pool.kind() == Kind.QUEUE.poolKind()) {
-            return new LinkedFifo(pool, heap.bells(), Fifo.UNBOUNDED)::trace;
-        }
-        if (pool.kind() == Kind.LIST.poolKind()) {
-            return new SlotTracer(pool, heap.rank());
-        }
-        if (pool.kind() == Kind.WORK_QUEUE.poolKind()) {
-            return new LeasedJobs(pool, heap)::trace;
-        }
-        return null;
+        Descriptor descriptor = readable.get(pool.token());
+        return descriptor == null ? null : tracer(heap, pool, descriptor);
+    }
+
+    /** Returns a new tracer for a structure in a format that this release reads. */
+    static Tracer tracer(Heap heap, Pool pool, Descriptor descriptor) {
+        return switch (descriptor.kind()) {
+            case MAP -> new PartitionTracer(pool, BucketGeometry.STANDARD, descriptor.id());
+            case QUEUE -> new LinkedFifo(pool, heap.bells(), Fifo.UNBOUNDED);
+            case LIST -> new SlotTracer(pool, heap.rank());
+            case WORK_QUEUE -> new LeasedJobs(pool, heap);
+        };
     }
 
     @Override

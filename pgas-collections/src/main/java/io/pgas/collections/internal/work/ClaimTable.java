@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import java.util.function.LongConsumer;
@@ -26,13 +27,19 @@ final class ClaimTable {
     private static final int FAN_OUT = 8;
     private static final int SLOTS = CHILDREN + FAN_OUT * Long.BYTES;
     private static final int PAGE_SLOTS = 32;
-    private static final int PAGE_BYTES = SLOTS + PAGE_SLOTS * Long.BYTES;
+    static final int PAGE_BYTES = SLOTS + PAGE_SLOTS * Long.BYTES;
 
     /** An eighth stays vacant, so that a few probes find a slot. */
     private static final int JOBS_PER_PAGE = 28;
 
     /** A prime above any table's size, so that stepping by it reaches every slot. */
     private static final long PROBE_STRIDE = (1L << 40) - 87;
+
+    /** Deeper than a tree that fills a heap. */
+    private static final int MOST_LEVELS = 12;
+
+    private static final String MISSING_PAGE = "a work queue's table of claims lacks a page";
+    private static final String CYCLE = "a work queue's table of claims leads back into itself";
 
     private final Memory memory;
     private final Bounds bounds;
@@ -72,6 +79,8 @@ final class ClaimTable {
             long vacant = findVacant(memory.getLongPlain(job + JobNode.ORDER));
             long rival = memory.compareAndExchangeLong(job + JobNode.SLOT, 0, vacant + 1);
             slot = rival == 0 ? vacant : rival - 1;
+            // Until this job has a slot nobody takes one, so a search cannot have missed the vacancies.
+            Damage.require(slot >= 0, "a work queue's table of claims has no vacant slot");
         }
         long address = address(slot);
         long word = memory.getLongVolatile(address);
@@ -110,49 +119,69 @@ final class ClaimTable {
      * protected and negated; or else a time after {@code now} before which no lease ends.
      */
     long search(Guard guard, int hazard, long now) {
-        return search(guard, hazard, now, firstPage, TREE_BOUND);
+        return search(guard, hazard, now, firstPage, TREE_BOUND, 0);
     }
 
     /** Gives the address of each page that is a block, and of each job in a slot. */
-    void forEachBlock(LongConsumer visitor) {
-        forEachBlockBelow(firstPage, visitor);
+    void forEachBlock(LongConsumer pages, LongConsumer jobs) {
+        forEachBlockBelow(firstPage, pages, jobs, 0);
     }
 
-    private void forEachBlockBelow(long page, LongConsumer visitor) {
+    /** Tells whether a job is in the slot that it names. */
+    boolean holds(long job) {
+        long slot = slotOf(job);
+        return slot >= 0 && slot / PAGE_SLOTS < pages() && memory.getLongVolatile(address(slot)) == job;
+    }
+
+    /** Returns for how many jobs there is room, given that the tree was found to have so many pages. */
+    long checkedRoom(long foundPages) {
+        // A submitter may have died between linking a page and counting it.
+        Damage.require(pages() > 0 && (foundPages == pages() || foundPages == pages() + 1), MISSING_PAGE);
+        for (long number = 1; number < foundPages; number++) {
+            page(number);
+        }
+        return pages() * JOBS_PER_PAGE;
+    }
+
+    private void forEachBlockBelow(long page, LongConsumer pages, LongConsumer jobs, int level) {
+        Damage.require(level < MOST_LEVELS, CYCLE);
         for (int index = 0; index < PAGE_SLOTS; index++) {
             long word = memory.getLongVolatile(slotAddress(page, index));
             if (!isVacant(word)) {
-                visitor.accept(word);
+                jobs.accept(word);
             }
         }
         for (int index = 0; index < FAN_OUT; index++) {
             long child = memory.getLongVolatile(childAddress(page, index));
             if (child != 0) {
-                visitor.accept(child);
-                forEachBlockBelow(child, visitor);
+                pages.accept(child);
+                forEachBlockBelow(child, pages, jobs, level + 1);
             }
         }
     }
 
-    private long search(Guard guard, int hazard, long now, long page, int bound) {
+    private long search(Guard guard, int hazard, long now, long page, int bound, int level) {
         long word = memory.getLongVolatile(page + bound);
         if (word > now) {
             return word;
         }
         long mark = bounds.revise(page + bound, word, now);
-        long found = bound == PAGE_BOUND ? searchSlots(guard, hazard, now, page) : searchTree(guard, hazard, now, page);
+        long found = bound == PAGE_BOUND
+                ? searchSlots(guard, hazard, now, page)
+                : searchTree(guard, hazard, now, page, level);
         bounds.settle(page + bound, mark, Math.max(found, 0));
         return found;
     }
 
-    private long searchTree(Guard guard, int hazard, long now, long page) {
-        long found = search(guard, hazard, now, page, PAGE_BOUND);
+    private long searchTree(Guard guard, int hazard, long now, long page, int level) {
+        Damage.require(level < MOST_LEVELS, CYCLE);
+        long found = search(guard, hazard, now, page, PAGE_BOUND, level);
         for (int index = 0; index < FAN_OUT && found >= 0; index++) {
             long child = memory.getLongVolatile(childAddress(page, index));
             if (child == 0) {
                 break;
             }
-            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND));
+            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND, level + 1));
         }
         return found;
     }
@@ -186,16 +215,22 @@ final class ClaimTable {
         }
     }
 
-    /** Probes a window that doubles each time, which keeps few claims in few pages however large the table is. */
+    /**
+     * Probes a window that doubles each time, which keeps few claims in few pages however large the table is. Returns -1
+     * once it has found every slot taken.
+     */
     private long findVacant(long order) {
         long window = PAGE_SLOTS;
-        for (long position = order; ; position += PROBE_STRIDE) {
+        for (long position = order, probes = 0; probes < window; position += PROBE_STRIDE) {
             long slot = Math.floorMod(position, window);
             if (isVacant(memory.getLongVolatile(address(slot)))) {
                 return slot;
             }
-            window = Math.min(2 * window, pages() * PAGE_SLOTS);
+            long wider = Math.min(2 * window, pages() * PAGE_SLOTS);
+            probes = wider == window ? probes + 1 : 0;
+            window = wider;
         }
+        return -1;
     }
 
     private long pages() {
@@ -203,7 +238,9 @@ final class ClaimTable {
     }
 
     private long page(long number) {
-        return number == 0 ? firstPage : memory.getLongVolatile(linkTo(number));
+        long page = number == 0 ? firstPage : memory.getLongVolatile(linkTo(number));
+        Damage.require(page != 0, MISSING_PAGE);
+        return page;
     }
 
     private long linkTo(long number) {

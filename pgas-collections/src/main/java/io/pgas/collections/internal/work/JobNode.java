@@ -2,6 +2,7 @@ package io.pgas.collections.internal.work;
 
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
 
 /**
  * The stored form of a job.
@@ -69,9 +70,19 @@ final class JobNode {
     }
 
     static byte[] bytes(Memory memory, long node) {
-        byte[] job = new byte[(int) memory.getLongPlain(node + LENGTH)];
+        byte[] job = new byte[length(memory, node)];
         memory.read(node + BYTES, job, 0, job.length);
         return job;
+    }
+
+    /** Returns the size for which a job was allocated. */
+    static int blockBytes(Memory memory, long node) {
+        return BYTES + length(memory, node);
+    }
+
+    private static int length(Memory memory, long node) {
+        int length = (int) memory.getLongPlain(node + LENGTH);
+        return Pool.storedLength(length);
     }
 
     static long state(long deadline, long attempt) {

@@ -3,9 +3,12 @@ package io.pgas.collections.internal.work;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.ReachedBlocks;
+import io.pgas.internal.pool.Tracer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,10 +42,12 @@ import org.jspecify.annotations.Nullable;
  * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
  * ends.
  */
-public final class LeasedJobs implements Jobs {
+public final class LeasedJobs implements Jobs, Tracer {
     private static final int END_HAZARD = 0;
     private static final int JOB_HAZARD = 1;
     private static final int COUNTING_HAZARD = 2;
+
+    private static final String OUT_OF_ORDER = "a work queue's link does not lead to the next job";
 
     private final Pool pool;
     private final Heap heap;
@@ -92,7 +97,7 @@ public final class LeasedJobs implements Jobs {
     @Override
     public @Nullable Grant claim(long leaseMillis) {
         try (Guard guard = pool.enter()) {
-            while (true) {
+            for (long counted = -1; ; ) {
                 long now = time.now();
                 // The queue is read before the table, so that a job which passes from one to the other is not missed.
                 long before = protect(guard, head);
@@ -101,6 +106,11 @@ public final class LeasedJobs implements Jobs {
                 long deadline = PartitionTime.deadline(now, leaseMillis);
                 Grant grant;
                 if (found < 0) {
+                    if (JobNode.deadline(memory.getLongVolatile(-found + JobNode.STATE)) == JobNode.DONE) {
+                        // Counting takes a job out of the table for good.
+                        Damage.require(order(-found) != counted, "an acknowledged job stays in its work queue's table");
+                        counted = order(-found);
+                    }
                     grant = claimAgain(guard, -found, now, deadline);
                 } else if (job == 0) {
                     return null;
@@ -146,21 +156,40 @@ public final class LeasedJobs implements Jobs {
         }
     }
 
-    /** Names the partition's jobs and pages, as a {@link io.pgas.internal.pool.Tracer} must. */
+    @Override
     public void trace(Guard guard, LongConsumer visitor) {
         // In the order in which a job passes through them: the queue, the table, the count.
-        long end = order(protectLast(guard));
-        long node = protect(guard, head);
-        while (node != 0) {
-            if (node != sentinel) {
-                visitor.accept(node);
-            }
-            node = order(node) >= end ? 0 : protectNext(guard, node);
-        }
-        table.forEachBlock(visitor);
+        forEachQueued(guard, visitor);
+        table.forEachBlock(visitor, visitor);
         long word = memory.getLongVolatile(acknowledged);
         if (WorkRoot.isCounting(word)) {
             visitor.accept(WorkRoot.content(word));
+        }
+    }
+
+    @Override
+    public void check(Guard guard, ReachedBlocks reached) {
+        long count = settledCount(guard);
+        JobsCheck check = new JobsCheck(memory, pool.root(), table, reached, order(protect(guard, head)));
+        forEachQueued(guard, check::visitQueued);
+        table.forEachBlock(check::visitPage, check::visitSeated);
+        check.finish(protectLast(guard), count);
+    }
+
+    /** Names the jobs from the head to the last one. */
+    private void forEachQueued(Guard guard, LongConsumer visitor) {
+        long end = order(protectLast(guard));
+        long node = protect(guard, head);
+        while (true) {
+            if (node != sentinel) {
+                visitor.accept(node);
+            }
+            long order = order(node);
+            if (order >= end) {
+                return;
+            }
+            node = protectNext(guard, node);
+            Damage.require(node != 0 && order(node) > order, OUT_OF_ORDER);
         }
     }
 
@@ -192,6 +221,7 @@ public final class LeasedJobs implements Jobs {
 
     /** Takes the job after the head one step further. Returns null if the claim is another caller's. */
     private @Nullable Grant claimFirst(Guard guard, long before, long job, long deadline) {
+        Damage.require(order(job) == order(before) + 1, OUT_OF_ORDER);
         long slot = table.seat(job);
         long rival = memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, 1));
         table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
@@ -309,12 +339,14 @@ public final class LeasedJobs implements Jobs {
 
     /** Returns a protected job that was the tail and the last at one moment during the call. */
     private long protectLast(Guard guard) {
-        while (true) {
+        for (long passed = -1; ; ) {
             long node = protect(guard, tail);
             long next = link(node);
             if (next == 0) {
                 return node;
             }
+            Damage.require(order(node) > passed, OUT_OF_ORDER);
+            passed = order(node);
             advance(tail, node, next);
         }
     }
@@ -331,6 +363,7 @@ public final class LeasedJobs implements Jobs {
             long word = memory.getLongVolatile(end);
             guard.protect(END_HAZARD, word);
             if (memory.getLongVolatile(end) == word) {
+                Damage.require(word != sentinel, OUT_OF_ORDER);
                 return word == 0 ? sentinel : word;
             }
         }

@@ -1,0 +1,176 @@
+package io.pgas.internal.pool;
+
+import io.pgas.internal.memory.Damage;
+import io.pgas.internal.memory.Memory;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Checks the bookkeeping of a stored heap's pools: the root page, the cell table, the slabs' bitmaps, the pools' headers
+ * and the guards. Afterwards the allocator can run on them. {@link StructureCheck} looks at what the blocks hold.
+ */
+public final class PoolCheck {
+    private static final int LARGEST_CLASS = SizeClasses.of(Pool.MAX_BLOCK_BYTES);
+
+    private final Pools pools;
+    private final Memory memory;
+    private final CellTable cells;
+    private final int size;
+    private final Set<Integer> liveSerials = new HashSet<>();
+
+    private PoolCheck(Pools pools) {
+        this.pools = pools;
+        this.memory = pools.memory;
+        this.cells = pools.cells;
+        this.size = cells.size();
+    }
+
+    /** Throws {@link Damage}'s error for the first fault. Nobody else may be using the heap. */
+    public static void run(Pools pools) {
+        pools.root.check();
+        new PoolCheck(pools).run();
+    }
+
+    private void run() {
+        for (int cell = 0; cell < size; ) {
+            cell += checkRun(cell, cells.state(cell));
+        }
+        long anchor = memory.getLongPlain(pools.root.anchorAddress());
+        Damage.require(
+                anchor == 0
+                        || (CellState.cell(anchor) < size
+                                && cells.state(CellState.cell(anchor)) == CellState.live(anchor)),
+                "the catalog's pool is missing");
+        requireVisitorOrNone(memory.getLongPlain(pools.root.sweeperAddress()));
+        Guard[] guards = pools.guards.all();
+        Damage.require(guards.length > 0 || size == 0, "the pools' guards are missing");
+        for (Guard guard : guards) {
+            checkGuard(guard.record);
+        }
+    }
+
+    /** Returns the length of the run of cells that begins here. */
+    private int checkRun(int cell, long state) {
+        if (CellState.isSlab(state)) {
+            checkSlab(cell, state);
+            int length = cells.runLength(CellState.pages(state));
+            require(tails(cell, length) == length - 1, cell, "a slab that runs into other cells");
+            return length;
+        }
+        if (CellState.isHeld(state)) {
+            requireVisitorOrNone(CellState.visitor(state));
+            require(CellState.heldPages(state) > 0, cell, "a run of no pages");
+            // Its holder may have died before it had claimed them all.
+            return 1 + tails(cell, cells.runLength(CellState.heldPages(state)));
+        }
+        if (CellState.isLive(state) || CellState.isDoomed(state)) {
+            checkPool(cell, state);
+        } else if (CellState.isReclaiming(state)) {
+            requireVisitorOrNone(CellState.visitor(state));
+        } else {
+            require(state == CellState.FREE, cell, "no known state");
+        }
+        return 1;
+    }
+
+    private int tails(int first, int length) {
+        int tails = 0;
+        while (tails + 1 < length && first + tails + 1 < size && cells.state(first + tails + 1) == CellState.TAIL) {
+            tails++;
+        }
+        return tails;
+    }
+
+    private void checkSlab(int cell, long state) {
+        int poolCell = CellState.poolCell(state);
+        long pool = poolCell < size ? cells.state(poolCell) : CellState.FREE;
+        require(
+                CellState.isLive(pool) || CellState.isDoomed(pool) || CellState.isReclaiming(pool),
+                cell,
+                "a slab of no pool");
+        require(
+                CellState.shape(state)
+                                == CellState.slab(poolCell, CellState.sizeClass(state), CellState.pages(state), 0)
+                        && CellState.sizeClass(state) <= LARGEST_CLASS
+                        && pools.slabs.capacity(state) > 0
+                        && (pools.slabs.capacity(state) == 1 || cells.runLength(CellState.pages(state)) == 1),
+                cell,
+                "a slab of no known shape");
+        int capacity = pools.slabs.capacity(state);
+        BitSet used = pools.slabs.bitmap(cell, state);
+        long hint = memory.getLongPlain(cells.address(cell));
+        // A death between a bit and the count leaves the count of free blocks too low, and never too high.
+        require(
+                used.length() <= capacity
+                        && CellState.freeBlocks(state) <= capacity - used.cardinality()
+                        && hint >= 0
+                        && hint < Math.ceilDiv(capacity, Long.SIZE),
+                cell,
+                "a slab whose bitmap does not fit its count");
+    }
+
+    private void checkPool(int cell, long state) {
+        long token = CellState.tokenOf(state);
+        long header = cells.address(cell);
+        long creator = memory.getLongPlain(header + Pool.CREATOR);
+        require(
+                CellState.isToken(token) && CellState.cell(token) == cell && CellState.kind(token) != 0 && creator != 0,
+                cell,
+                "a pool without its header");
+        requireVisitorOrNone(creator);
+        for (int sizeClass = 0; sizeClass <= LARGEST_CLASS; sizeClass++) {
+            int current = memory.getIntVolatile(Pool.currentSlabAddress(header, sizeClass));
+            require(current >= 0 && current < size, cell, "a pool that allocates from no cell");
+        }
+        if (CellState.isLive(state)) {
+            liveSerials.add(CellState.serial(token));
+        }
+    }
+
+    private void checkGuard(long record) {
+        requireVisitorOrNone(GuardRecord.visitorOf(memory.getLongPlain(record + GuardRecord.CLAIM)));
+        long retired = memory.getLongPlain(record + GuardRecord.RETIRED_COUNT);
+        long reusable = memory.getLongPlain(record + GuardRecord.REUSABLE_COUNT);
+        Damage.require(
+                Math.min(retired, reusable) >= 0 && Math.max(retired, reusable) <= GuardRecord.MOST_ENTRIES,
+                "a guard counts more blocks than it has room for");
+        for (int index = 0; index < retired; index++) {
+            checkEntry(memory.getLongPlain(GuardRecord.retired(record, index)));
+        }
+        for (int index = 0; index < reusable; index++) {
+            checkEntry(memory.getLongPlain(GuardRecord.reusable(record, index)));
+        }
+        for (int slot = 0; slot < Guard.HAZARDS; slot++) {
+            long entry = memory.getLongPlain(GuardRecord.handOver(record, slot));
+            if (entry != 0) {
+                checkEntry(entry);
+            }
+        }
+    }
+
+    /** The cell of a destroyed pool's entry may hold anything by now. */
+    private void checkEntry(long entry) {
+        long block = GuardRecord.blockOf(entry);
+        Damage.require(cells.covers(block), "a guard holds a block that lies in no cell");
+        if (liveSerials.contains(GuardRecord.serialOf(entry))) {
+            long slab = cells.state(cells.cellOf(block));
+            Damage.require(
+                    CellState.isSlab(slab)
+                            && Guard.belongsTo(entry, cells.state(CellState.poolCell(slab)))
+                            && pools.slabs.isBlock(CellState.poolCell(slab), block),
+                    "a guard holds a block that its pool does not have");
+        }
+    }
+
+    /** A number that is yet to be drawn would make a later process the holder of what it never took. */
+    private void requireVisitorOrNone(long visitor) {
+        Damage.require(visitor >= 0 && visitor < memory.visitor(), "the pools name a process that never came");
+    }
+
+    private static void require(boolean sound, int cell, String contents) {
+        if (!sound) {
+            throw Damage.found("cell " + cell + " of the pools holds " + contents);
+        }
+    }
+}

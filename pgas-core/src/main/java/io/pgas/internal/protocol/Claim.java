@@ -7,6 +7,7 @@ final class Claim {
     private final Account account;
     private final Budget.Use use;
     private @Nullable Share awaited;
+    private int awaitedBytes;
 
     Claim(Account account, Budget.Use use) {
         this.account = account;
@@ -23,7 +24,9 @@ final class Claim {
 
     /** Tells whether there is room for a long message, and it is this connection's turn. */
     boolean mayTake(int bytes) {
-        return shareFor(bytes).admits(this);
+        // A reply that is gathered from several values passes through shorter lengths, and must not lose its turn over
+        // those.
+        return shareFor(bytes).admits(this) || (bytes <= awaitedBytes && isWaiting() && !isBlocked());
     }
 
     boolean isWaiting() {
@@ -38,6 +41,7 @@ final class Claim {
     /** Joins the line, or stays in it. The connection gets attention when its turn comes. */
     void await(int bytes) {
         Share share = shareFor(bytes);
+        awaitedBytes = bytes;
         if (!share.equals(awaited)) {
             withdraw();
             share.join(this);

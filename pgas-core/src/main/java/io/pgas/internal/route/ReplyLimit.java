@@ -34,14 +34,14 @@ public final class ReplyLimit {
 
     private ReplyLimit() {}
 
-    /** Tells whether the reply may have so many bytes. */
-    public static boolean allows(int bytes) {
-        return bytes <= SHORT_BYTES || !HAS_ROOM.isBound() || HAS_ROOM.get().test(bytes);
+    /** Tells whether there is a limit on this thread. */
+    public static boolean applies() {
+        return HAS_ROOM.isBound();
     }
 
     /** Throws {@link Exceeded} unless the reply may have so many bytes. */
     public static void check(int bytes) {
-        if (!allows(bytes)) {
+        if (bytes > SHORT_BYTES && applies() && !HAS_ROOM.get().test(bytes)) {
             throw new Exceeded(bytes);
         }
     }

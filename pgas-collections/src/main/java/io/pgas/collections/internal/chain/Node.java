@@ -3,6 +3,7 @@ package io.pgas.collections.internal.chain;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.ReplyLimit;
 
 /**
  * The stored form of an element of a queue or a list.
@@ -75,7 +76,9 @@ public final class Node {
     }
 
     public static byte[] element(Memory memory, long node) {
-        byte[] element = new byte[length(memory, node)];
+        int length = length(memory, node);
+        ReplyLimit.check(length);
+        byte[] element = new byte[length];
         memory.read(node + ELEMENT, element, 0, element.length);
         return element;
     }

@@ -2,6 +2,7 @@ package io.pgas.collections.internal.chain;
 
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -157,6 +158,7 @@ public final class Scan {
                 matches++;
                 if (goal == Goal.FETCH) {
                     keep(new Fetched(new Place(node, order), Node.element(memory, address)));
+                    ReplyLimit.check(fetchedBytes);
                 } else if (goal == Goal.LOCATE) {
                     keep(new Fetched(new Place(node, order), NOTHING));
                 }

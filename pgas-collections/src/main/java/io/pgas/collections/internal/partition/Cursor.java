@@ -4,6 +4,7 @@ import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.ReplyLimit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -354,7 +355,8 @@ final class Cursor {
     }
 
     private byte[] copy(long address, int length) {
-        byte[] bytes = new byte[Pool.storedLength(length)];
+        ReplyLimit.check(Pool.storedLength(length));
+        byte[] bytes = new byte[length];
         memory.read(address, bytes, 0, length);
         return bytes;
     }

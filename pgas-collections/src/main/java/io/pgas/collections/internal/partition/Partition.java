@@ -5,6 +5,7 @@ import io.pgas.collections.Codec;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.ReplyLimit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -204,7 +205,7 @@ public final class Partition {
                 fresh = newNode(guard, hash, key, value);
             }
             if (present) {
-                byte[] result = op.givesOldValue() ? cursor.value() : NOTHING;
+                byte[] result = op.givesOldValue() ? oldValue(guard, cursor, fresh) : NOTHING;
                 long colour = cursor.colour();
                 if (cursor.supersede(bucket, hash, key, fresh)) {
                     if (op.removes()) {
@@ -215,6 +216,18 @@ public final class Partition {
             } else if (insert(cursor, fresh, hash)) {
                 return null;
             }
+        }
+    }
+
+    /** Copies the value that is about to be replaced. If there is no room for it, the operation ends, and its new node goes. */
+    private static byte[] oldValue(Guard guard, Cursor cursor, long fresh) {
+        try {
+            return cursor.value();
+        } catch (ReplyLimit.Exceeded | OutOfMemoryError noRoom) {
+            if (fresh != 0) {
+                guard.free(fresh);
+            }
+            throw noRoom;
         }
     }
 

@@ -11,6 +11,7 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
 import io.pgas.internal.pool.Tracer;
+import io.pgas.internal.route.ReplyLimit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -121,6 +122,10 @@ public final class LinkedFifo implements Fifo, Tracer {
 
     @Override
     public List<byte[]> drain(int limit) {
+        if (limit > 1 && ReplyLimit.applies()) {
+            // Reading the batch first meets the limit while nothing has been removed.
+            step(Scan.fetch(Scan.Place.START, 0, Math.min(limit, Batches.MAX_ELEMENTS)));
+        }
         List<byte[]> batch = new ArrayList<>();
         try (Guard guard = pool.enter()) {
             long bytes = 0;
@@ -131,6 +136,11 @@ public final class LinkedFifo implements Fifo, Tracer {
                 }
                 batch.add(element);
                 bytes += element.length;
+            }
+        } catch (ReplyLimit.Exceeded | OutOfMemoryError noRoom) {
+            // What has been removed must reach the caller.
+            if (batch.isEmpty()) {
+                throw noRoom;
             }
         }
         return batch;

@@ -9,6 +9,7 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
 import io.pgas.internal.pool.Tracer;
+import io.pgas.internal.route.ReplyLimit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -222,6 +223,7 @@ public final class LeasedJobs implements Jobs, Tracer {
     /** Takes the job after the head one step further. Returns null if the claim is another caller's. */
     private @Nullable Grant claimFirst(Guard guard, long before, long job, long deadline) {
         Damage.require(order(job) == order(before) + 1, OUT_OF_ORDER);
+        ReplyLimit.check(JobNode.blockBytes(memory, job));
         long slot = table.seat(job);
         long rival = memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, 1));
         table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
@@ -241,6 +243,7 @@ public final class LeasedJobs implements Jobs, Tracer {
             count(guard, job);
             return null;
         }
+        ReplyLimit.check(JobNode.blockBytes(memory, job));
         long attempt = JobNode.attempt(memory, job, state) + 1;
         if (JobNode.deadline(state) > now
                 || !memory.compareAndSetLong(job + JobNode.STATE, state, JobNode.state(deadline, attempt))) {

@@ -125,8 +125,8 @@ public final class PgasConfig {
         }
 
         /**
-         * Lets a rank of a service go on without a heap that it has lost ({@code PGAS_ACCEPT_LOSS}). The value is in
-         * the error that reports the loss, and accepts no other.
+         * Lets a rank of a service go on without a heap that it has lost, or with one that is untrusted or an older
+         * copy ({@code PGAS_ACCEPT_LOSS}). The value is in the error that reports this, and accepts nothing else.
          */
         public Builder acceptLoss(String loss) {
             return set(Setting.ACCEPT_LOSS, loss);

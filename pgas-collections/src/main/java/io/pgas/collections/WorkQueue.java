@@ -157,7 +157,8 @@ public final class WorkQueue<E> {
      *
      * <p>Acknowledging, extending and releasing are atomic and need no memory in any heap. They throw
      * {@link io.pgas.RankUnavailableException} if the job's rank is unavailable, and are safe to repeat; after an
-     * unknown outcome, false may mean that the first call worked.
+     * unknown outcome, false may mean that the first call worked. A claim outlasts 12 restarts of that rank. If the rank
+     * goes back to an older copy of its heap, they throw {@link IllegalStateException}.
      *
      * @param <E> the type of the job
      */

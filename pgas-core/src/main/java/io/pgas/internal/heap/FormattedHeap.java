@@ -7,12 +7,14 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A heap laid out as {@link HeapHeader} says, on any {@link Memory}. */
 public final class FormattedHeap implements Heap {
     private final Memory memory;
     private final HeapHeader header;
+    private final LongUnaryOperator headerWords;
     private final Bells bells;
     private final SegmentTable table;
     private final AccessGuards guards;
@@ -24,6 +26,7 @@ public final class FormattedHeap implements Heap {
         MetadataZone metadata = new MetadataZone(memory, header.metadataZone());
         this.memory = memory;
         this.header = header;
+        this.headerWords = memory::getLongVolatile;
         this.bells = new Bells(memory, HeapHeader.BELLS);
         this.table = new SegmentTable(memory, metadata);
         this.guards = new AccessGuards(memory, metadata);
@@ -59,6 +62,45 @@ public final class FormattedHeap implements Heap {
     /** Returns how many times the owner has started on this heap. */
     public long incarnation() {
         return memory.getLongVolatile(HeapHeader.INCARNATION);
+    }
+
+    public Lineage lineage() {
+        return Lineage.read(uuid(), headerWords);
+    }
+
+    /** Makes a service's heap older, and returns its {@linkplain TrustMark#age age}. Only its owner calls this. */
+    public long advanceAge() {
+        return TrustMark.taggedAge(uuid(), memory.getAndAddLong(HeapHeader.AGE, 1) + 1);
+    }
+
+    /** Has a service's heap remember an epoch, unless it knows of a later one, and returns it. Only its owner calls this. */
+    public int raiseEpoch(int atLeast) {
+        int epoch = Math.max(atLeast, epoch());
+        memory.putLongVolatile(HeapHeader.EPOCH, epoch);
+        return epoch;
+    }
+
+    @Override
+    public long session() {
+        return memory.getLongVolatile(HeapHeader.SESSION);
+    }
+
+    @Override
+    public long latestStart() {
+        return header.service() ? Lineage.latest(uuid(), headerWords) : 0;
+    }
+
+    @Override
+    public boolean descendsFrom(long start) {
+        if (start == latestStart()) {
+            return true;
+        }
+        Lineage lineage = lineage();
+        if (!HeapId.isTagged(start, uuid()) || lineage.lacks(start)) {
+            throw new IllegalStateException("rank " + rank()
+                    + " has gone back to an older copy of its heap, so what was claimed before that is void");
+        }
+        return lineage.contains(start);
     }
 
     @Override
@@ -105,6 +147,10 @@ public final class FormattedHeap implements Heap {
         T created = factory.apply(this);
         existing = attachments.putIfAbsent(type, created);
         return existing == null ? created : type.cast(existing);
+    }
+
+    int epoch() {
+        return (int) memory.getLongVolatile(HeapHeader.EPOCH) & HeapId.LAST_EPOCH;
     }
 
     SegmentTable table() {

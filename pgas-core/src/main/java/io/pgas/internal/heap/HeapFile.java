@@ -1,17 +1,32 @@
 package io.pgas.internal.heap;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.pgas.PgasException;
 import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
+import java.lang.System.Logger.Level;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A heap in a file, mapped until it is closed. */
-public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoCloseable {
+/** A heap in a file, mapped until it is closed. A service's members come by theirs through {@link StoredHeap}. */
+public final class HeapFile implements AutoCloseable {
+    /** A number that no mapping is given. */
+    private static final long NO_VISITOR = 1L << 61;
+
+    private final FormattedHeap heap;
+    private final MappedMemory memory;
+
+    /** The session of the {@link TrustMark} that this mapping is part of, or 0 if the heap is not to be sealed. */
+    private final long session;
+
+    private boolean closed;
+
+    private HeapFile(HeapHeader header, MappedMemory memory, long session) {
+        this.heap = new FormattedHeap(memory, header);
+        this.memory = memory;
+        this.session = session;
+    }
+
     /** Makes a new heap, where no file is yet. */
     public static HeapFile create(Path path, HeapHeader header, long limit) throws IOException {
         SharedFile file = SharedFile.openOrCreate(path);
@@ -22,24 +37,16 @@ public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoC
             file.allocate(0, HeapHeader.CONTROL_BYTES);
             MappedMemory memory = new MappedMemory(file, header.fileBytes());
             header.format(memory, limit);
-            return new HeapFile(new FormattedHeap(memory, header), memory);
+            return new HeapFile(header, memory, 0);
         } catch (IOException | RuntimeException failure) {
             file.close();
             throw failure;
         }
     }
 
-    /** Maps an existing heap. One that this release cannot read is left untouched. */
+    /** Maps an existing heap without judging it, as befits a job's. One that this release cannot read is left untouched. */
     public static HeapFile open(Path path) throws IOException {
-        SharedFile file = SharedFile.open(path);
-        try {
-            HeapHeader header = readHeader(file);
-            MappedMemory memory = new MappedMemory(file, header.fileBytes());
-            return new HeapFile(new FormattedHeap(memory, header), memory);
-        } catch (IOException | RuntimeException failure) {
-            file.close();
-            throw failure;
-        }
+        return map(SharedFile.open(path), 0);
     }
 
     /** Reads a heap's header and changes nothing. Returns null if there is no such file. */
@@ -51,12 +58,22 @@ public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoC
         }
     }
 
-    private static HeapHeader readHeader(SharedFile file) throws IOException {
+    /** Takes the file over, and closes it if it fails. */
+    static HeapFile map(SharedFile file, long session) throws IOException {
+        try {
+            HeapHeader header = readHeader(file);
+            return new HeapFile(header, new MappedMemory(file, header.fileBytes()), session);
+        } catch (IOException | RuntimeException failure) {
+            close(file, file::close, session, NO_VISITOR);
+            throw failure;
+        }
+    }
+
+    static HeapHeader readHeader(SharedFile file) throws IOException {
         long length = file.length();
         if (length >= HeapHeader.CONTROL_BYTES) {
-            MemorySegment control = file.map(HeapHeader.CONTROL_BYTES);
-            HeapHeader header = HeapHeader.read(
-                    offset -> control.get(JAVA_LONG, offset), file.path().toString());
+            HeapHeader header =
+                    HeapHeader.read(TrustMark.read(file)::word, file.path().toString());
             if (length >= header.fileBytes()) {
                 return header;
             }
@@ -65,17 +82,46 @@ public record HeapFile(FormattedHeap heap, MappedMemory memory) implements AutoC
                 file.path() + " has been cut short, to " + length + " bytes; restore it from a copy, or remove it");
     }
 
-    /** Tells whether the file has been removed, moved or replaced, so that no later start will see what is written here. */
-    public boolean isRemoved() {
-        try {
-            return memory.file().isDisplaced();
-        } catch (IOException unknown) {
-            return false;
+    public FormattedHeap heap() {
+        return heap;
+    }
+
+    public MappedMemory memory() {
+        return memory;
+    }
+
+    /**
+     * Returns the heap's mark as it is now. Returns null if the file has been removed, moved, replaced or overwritten, so that no
+     * later start will see what has been written here.
+     */
+    public @Nullable TrustMark currentMark() throws IOException {
+        SharedFile file = memory.file();
+        if (file.isDisplaced() || file.length() < heap.header().fileBytes()) {
+            return null;
         }
+        TrustMark mark = TrustMark.read(file);
+        return mark.session() == session ? mark : null;
     }
 
     @Override
-    public void close() {
-        memory.close();
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            close(memory.file(), memory::close, session, memory.visitor());
+        }
+    }
+
+    private static void close(SharedFile file, Runnable unmap, long session, long visitor) {
+        SharedFile again = null;
+        try {
+            again = session == 0 ? null : file.reopen();
+        } catch (IOException failure) {
+            System.getLogger("io.pgas").log(Level.WARNING, "cannot open " + file.path() + " to seal it", failure);
+        } finally {
+            unmap.run();
+        }
+        if (again != null) {
+            StoredHeap.sealIfLast(again, visitor);
+        }
     }
 }

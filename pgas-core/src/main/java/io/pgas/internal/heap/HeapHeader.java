@@ -15,6 +15,7 @@ import java.util.function.LongUnaryOperator;
  *     0  magic            24  UUID, high       48  cluster size     72  incarnation
  *     8  format version   32  UUID, low        56  1 if a service   80  limit on reserved bytes
  *    16  feature flags    40  rank             64  zone bytes (Z)
+ *    88  the {@link TrustMark} of a service's heap              264  the nonces of its {@link Lineage}
  *   128  reserved bytes  192  last visitor    256  top of the metadata zone    320  newest guard block
  *   384  links to further hazard records    512  hints at retired segments
  *  1024  bells
@@ -36,11 +37,21 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     public static final long INBOXES = 12288;
     public static final long CONTROL_BYTES = 20480;
 
+    /** The one feature: the heap has a {@link TrustMark}. */
+    static final long MARKED = 1;
+
+    static final long FEATURES = 16;
+    static final long UUID_HIGH = 24;
+    static final long UUID_LOW = 32;
     static final long INCARNATION = 72;
     static final long LIMIT = 80;
+    static final long EPOCH = 88;
+    static final long AGE = 96;
+    static final long SESSION = 104;
     static final long RESERVED = 128;
     static final long LAST_VISITOR = 192;
     static final long METADATA_TOP = 256;
+    static final long STARTS = 264;
     static final long NEWEST_GUARD_BLOCK = 320;
     static final long RETIRED_HINTS = 512;
     static final long BELLS = 1024;
@@ -48,9 +59,6 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
 
     private static final long MAGIC = 0x7061656873616770L; // "pgasheap"
     private static final long VERSION = 8;
-    private static final long FEATURES = 16;
-    private static final long UUID_HIGH = 24;
-    private static final long UUID_LOW = 32;
     private static final long RANK = 40;
     private static final long CLUSTER_SIZE = 48;
     private static final long SERVICE = 56;
@@ -71,9 +79,10 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
         }
         long version = words.applyAsLong(VERSION);
         long features = words.applyAsLong(FEATURES);
-        if (version != FORMAT || features != 0) {
+        if (version != FORMAT || (features & ~MARKED) != 0) {
             throw new PgasException(name + " has heap format " + version + " with features " + features
-                    + ", but this release reads format " + FORMAT + " with none; run the release that wrote it");
+                    + ", but this release reads format " + FORMAT + " with features " + MARKED
+                    + "; run the release that wrote it");
         }
         long rank = words.applyAsLong(RANK);
         long size = words.applyAsLong(CLUSTER_SIZE);

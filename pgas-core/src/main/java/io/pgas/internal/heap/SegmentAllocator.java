@@ -209,7 +209,8 @@ public final class SegmentAllocator {
         if (queue.hasUnused()) {
             long slot = queue.peekUnused();
             long entry = table.findOrAdd(width, slot);
-            queue.addFirst(PointerLayout.encode(heap.rank(), width, table.lastGeneration(entry), slot), entry);
+            queue.addFirst(
+                    PointerLayout.encode(heap.rank(), width, table.lastGeneration(entry, heap.epoch()), slot), entry);
             queue.dropUnused();
         } else if (queue.isEmpty()) {
             throw new OutOfGlobalMemoryException("rank " + heap.rank() + " already has the most segments of "

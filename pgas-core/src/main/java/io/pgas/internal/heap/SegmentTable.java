@@ -3,6 +3,7 @@ package io.pgas.internal.heap;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
+import java.util.function.LongConsumer;
 
 /**
  * Where a heap says which segments are attached. The owner writes an entry before {@code attach} returns and everybody reads
@@ -25,6 +26,9 @@ final class SegmentTable {
     private static final int GENERATION_SHIFT = 40;
     private static final long LIVE = Long.MIN_VALUE;
     private static final long RETIRED = 1L << 62;
+
+    /** How far apart the generations of successive epochs are, so that a lost heap's pointers name nothing in its successor. */
+    private static final long EPOCH_STRIDE = 1567;
 
     private final Memory memory;
     private final MetadataZone metadata;
@@ -79,9 +83,20 @@ final class SegmentTable {
         return find(width, slot);
     }
 
-    /** Returns the generation of the segment that an entry last held, or 0 if it has held none. */
-    int lastGeneration(long entry) {
-        return (int) (memory.getLongPlain(entry) >>> GENERATION_SHIFT) & (PointerLayout.GENERATIONS - 1);
+    /** Returns the generation of the segment that an entry last held, or else the one at which entries begin in that epoch. */
+    int lastGeneration(long entry, int epoch) {
+        long state = memory.getLongPlain(entry);
+        return (int) (state == 0 ? epoch * EPOCH_STRIDE : state >>> GENERATION_SHIFT) & (PointerLayout.GENERATIONS - 1);
+    }
+
+    /** Withdraws every entry that has been used, and moves it on by an epoch. No visitor may be accessing a segment. */
+    void skipGenerations() {
+        forEachEntry(entry -> {
+            if (memory.getLongPlain(entry) != 0) {
+                long generation = (lastGeneration(entry, 0) + EPOCH_STRIDE) % PointerLayout.GENERATIONS;
+                memory.putLongVolatile(entry, generation << GENERATION_SHIFT | lastLength(entry));
+            }
+        });
     }
 
     /** Makes an entry live. */
@@ -115,12 +130,18 @@ final class SegmentTable {
 
     /** Marks every entry dead, as {@link #withdraw} does. */
     void withdrawAll() {
+        forEachEntry(entry -> {
+            if ((memory.getLongPlain(entry) & LIVE) != 0) {
+                withdraw(entry);
+            }
+        });
+    }
+
+    private void forEachEntry(LongConsumer action) {
         for (int width = PointerLayout.MIN_WIDTH; width <= PointerLayout.MAX_WIDTH; width++) {
             long entry;
             for (long slot = 0; slot < PointerLayout.slotCount(width) && (entry = find(width, slot)) != 0; slot++) {
-                if ((memory.getLongPlain(entry) & LIVE) != 0) {
-                    withdraw(entry);
-                }
+                action.accept(entry);
             }
         }
     }

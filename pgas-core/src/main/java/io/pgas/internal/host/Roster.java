@@ -21,12 +21,26 @@ import org.jspecify.annotations.Nullable;
  * header, 512 bytes:   0 format version, written last    8 cluster size    16 1 if a service
  * each rank, 512:      0 state: starts (bits 8 and up), {@link Phase} (bits 0 to 7)
  *                      8 collectives completed; in a service, the {@link HeapId} pinned for the rank, wherever it runs
- *                     16 the rank for whose sake it gave up a collective, plus one
+ *                     16 the rank for whose sake it gave up a collective, plus one; in a service, its pinned start
  *                     24 {@link RankRecord}, written before the phase becomes RUNNING
+ *                    504 in a service, the pinned age of its heap in this directory
  * locks:               byte 0 while joining, leaving or removing; byte 1 + rank for as long as that rank lives
  * </pre>
  */
 public final class Roster {
+    /** The words in which a service remembers each rank's heap. {@link Neighbourhood} explains them. */
+    enum Pin {
+        HEAP(8),
+        START(16),
+        AGE(504);
+
+        private final int offset;
+
+        Pin(int offset) {
+            this.offset = offset;
+        }
+    }
+
     static final String FILE_NAME = "roster";
     static final long MUTEX = 0;
 
@@ -37,9 +51,9 @@ public final class Roster {
     private static final int SIZE = 8;
     private static final int SERVICE = 16;
     private static final int COLLECTIVES = 8;
-    private static final int PIN = 8;
     private static final int BLAMED = 16;
     private static final int RECORD = 24;
+    private static final int RECORD_BYTES = 480;
     private static final long PHASE_BITS = 0xFF;
 
     private final SharedFile file;
@@ -109,7 +123,7 @@ public final class Roster {
     /** Makes the caller reachable. */
     public void publish(RankRecord record) {
         MemorySegment encoded = MemorySegment.ofArray(record.encode());
-        mapping.asSlice(entry(record.rank()) + RECORD, ENTRY_BYTES - RECORD).copyFrom(encoded);
+        mapping.asSlice(entry(record.rank()) + RECORD, RECORD_BYTES).copyFrom(encoded);
         setPhase(record.rank(), Phase.RUNNING);
     }
 
@@ -123,7 +137,7 @@ public final class Roster {
     }
 
     private RankRecord decode(int rank) {
-        byte[] encoded = new byte[ENTRY_BYTES - RECORD];
+        byte[] encoded = new byte[RECORD_BYTES];
         MemorySegment.ofArray(encoded).copyFrom(mapping.asSlice(entry(rank) + RECORD, encoded.length));
         return RankRecord.decode(ByteBuffer.wrap(encoded).order(ByteOrder.LITTLE_ENDIAN));
     }
@@ -144,12 +158,12 @@ public final class Roster {
         }
     }
 
-    long pin(int rank) {
-        return (long) LONG.getVolatile(mapping, entry(rank) + PIN);
+    long pin(Pin kind, int rank) {
+        return (long) LONG.getVolatile(mapping, entry(rank) + kind.offset);
     }
 
-    boolean compareAndSetPin(int rank, long expected, long pin) {
-        return LONG.compareAndSet(mapping, entry(rank) + PIN, expected, pin);
+    boolean compareAndSetPin(Pin kind, int rank, long expected, long pin) {
+        return LONG.compareAndSet(mapping, entry(rank) + kind.offset, expected, pin);
     }
 
     public Phase phase(int rank) {

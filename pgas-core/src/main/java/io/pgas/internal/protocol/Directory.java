@@ -1,6 +1,7 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.heap.HeapId;
+import io.pgas.internal.heap.Lineage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the other ranks listen. A rank tells every seed its own record and asks them for those it lacks, repeating both until
  * answered, so ranks may start in any order. Any rank answers what it knows. The first heap seen for a rank is pinned: a second
- * one is an error, never a replacement, unless it is of a service and an operator has accepted the loss of the first.
+ * one is an error, never a replacement, unless it is of a service and an operator has accepted the loss of the first. The
+ * same goes for an older copy of the first.
  */
 final class Directory {
     /** A look-up stops if nobody renews it for this long. */
@@ -48,7 +50,7 @@ final class Directory {
         }
     }
 
-    private record Conflict(long pin, long seen) {}
+    private record Conflict(Objection objection, long seen) {}
 
     private final Host host;
     private final Links links;
@@ -97,18 +99,18 @@ final class Directory {
     @Nullable
     String conflict(int rank) {
         Conflict conflict = conflicts.get(rank);
-        return conflict == null ? null : HeapId.describeLoss(rank, conflict.pin);
+        return conflict == null ? null : conflict.objection.describe(rank);
     }
 
-    void onConflict(int rank, long pin) {
-        conflicts.put(rank, new Conflict(pin, timer.now()));
+    void onConflict(int rank, Objection objection) {
+        conflicts.put(rank, new Conflict(objection, timer.now()));
     }
 
     /** Passes a conflict on to one who asks for that rank, and would otherwise only find it down. */
     void reportConflict(int rank, String address) {
         Conflict conflict = conflicts.get(rank);
         if (conflict != null) {
-            links.sendControl(address, Frames.disowned(self, rank, conflict.pin));
+            links.sendControl(address, Frames.disowned(self, rank, conflict.objection));
         }
     }
 
@@ -161,14 +163,31 @@ final class Directory {
     /** Refuses a heap that is not the pinned one, and tells its rank, which may have no other way to find out. */
     private @Nullable String checkPin(RankRecord record, @Nullable RankRecord known) {
         long pin = known == null || HeapId.admits(known.heapId(), record.heapId()) ? host.pin(record) : known.heapId();
-        if (HeapId.admits(pin, record.heapId())) {
+        boolean admitted = HeapId.admits(pin, record.heapId());
+        long lacking = admitted ? findLackingStart(record, known) : 0;
+        if (admitted && lacking == 0) {
             return null;
         }
-        onConflict(record.rank(), pin);
+        Objection objection = new Objection(pin, lacking, record.uuid());
+        onConflict(record.rank(), objection);
         if (!record.address().isEmpty()) {
-            links.sendRefusal(record.address(), Frames.disowned(self, record.rank(), pin));
+            links.sendRefusal(record.address(), Frames.disowned(self, record.rank(), objection));
         }
         return "rank " + record.rank() + " " + conflict(record.rank());
+    }
+
+    /** Returns a start that a rank is known to have made and that the heap in this record has not gone through, or 0. */
+    private long findLackingStart(RankRecord record, @Nullable RankRecord known) {
+        Lineage lineage = record.lineage();
+        if (known != null && known.lineage().contains(lineage.latest())) {
+            // Old news, or no news.
+            return 0;
+        }
+        long start = known == null ? 0 : known.lineage().latest();
+        if (!lineage.lacks(start)) {
+            start = host.pinStart(record);
+        }
+        return lineage.lacks(start) ? start : 0;
     }
 
     void onFound(long id, RankRecord record) {

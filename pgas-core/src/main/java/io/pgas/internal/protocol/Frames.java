@@ -16,8 +16,8 @@ import java.util.Arrays;
  * LOOKUP    record of the asker, rank wanted (i32)
  * FOUND     record of the rank wanted if the seed knows it, else of the seed
  * GOODBYE   nothing more: the caller has done with the connection
- * DISOWNED  record of the sender, rank (i32) and the {@link io.pgas.internal.heap.HeapId} pinned for it (i64),
- *           to a rank of a service that came with another heap, and to clients that look for it
+ * DISOWNED  record of the sender, rank (i32) and the {@link Objection} to it, to a rank of a service that came with
+ *           another heap or an older copy, and to clients that look for it
  * REQUESTS, REPLIES   see {@link Stream}
  * </pre>
  *
@@ -66,8 +66,8 @@ final class Frames {
         return end(start(GOODBYE, id));
     }
 
-    static byte[] disowned(RankRecord sender, int rank, long pin) {
-        return end(start(DISOWNED, 0).put(sender.encode()).putInt(rank).putLong(pin));
+    static byte[] disowned(RankRecord sender, int rank, Objection objection) {
+        return end(objection.put(start(DISOWNED, 0).put(sender.encode()).putInt(rank)));
     }
 
     static byte[] lookup(long id, RankRecord asker, int rank) {

@@ -1,6 +1,7 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.heap.HeapId;
+import io.pgas.internal.heap.Lineage;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,13 @@ public interface Host {
         return 0;
     }
 
-    /** Learns that a peer has pinned another heap for this rank. */
-    default void onDisowned(long pin) {}
+    /** Does the same for the latest start in the {@link Lineage} of a peer whose heap has been admitted. */
+    default long pinStart(RankRecord peer) {
+        return 0;
+    }
+
+    /** Learns that a peer has pinned another heap for this rank, or a start of it that this rank's copy lacks. */
+    default void onDisowned(long pin, long start) {}
 
     /** Tells whether requests may be applied. Until then their callers keep repeating them. */
     default boolean isServing() {

@@ -2,11 +2,13 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.HeapId;
+import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.wire.Wire;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * every version:  length of the record (u16), protocol version (u16), address (text)
- * version 1:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8),
- *                 epoch (u16)
+ * version 2:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8),
+ *                 epoch (u16), number of nonces (u8), nonces (i32 each)
  * </pre>
  *
  * Bytes after the known fields are skipped, so fields can be added without a new version.
@@ -26,11 +28,20 @@ import org.jspecify.annotations.Nullable;
  * @param size 0 from a client that was not told it
  * @param uuid the identity of the rank's heap, or of one run of a client
  * @param epoch see {@link HeapId}
+ * @param nonces see {@link Lineage}
  */
 public record RankRecord(
-        String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service, int epoch) {
-    private static final int PROTOCOL_VERSION = 1;
-    static final int MAX_ENCODED_BYTES = 488;
+        String address,
+        String cluster,
+        int rank,
+        int size,
+        long incarnation,
+        UUID uuid,
+        boolean service,
+        int epoch,
+        List<Integer> nonces) {
+    private static final int PROTOCOL_VERSION = 2;
+    static final int MAX_ENCODED_BYTES = 480;
 
     /** A record of another protocol version, of which only the address can be read. */
     public static final class OtherVersionException extends IllegalArgumentException {
@@ -52,15 +63,19 @@ public record RankRecord(
     /** Describes a rank that has never lost a heap. */
     public RankRecord(
             String address, String cluster, int rank, int size, long incarnation, UUID uuid, boolean service) {
-        this(address, cluster, rank, size, incarnation, uuid, service, 0);
+        this(address, cluster, rank, size, incarnation, uuid, service, 0, List.of());
     }
 
     public RankRecord at(String listening) {
-        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch);
+        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch, nonces);
     }
 
     public long heapId() {
         return HeapId.of(uuid, epoch);
+    }
+
+    public Lineage lineage() {
+        return new Lineage(uuid, incarnation, nonces);
     }
 
     /** Returns how many ranks there can be. */
@@ -69,7 +84,7 @@ public record RankRecord(
     }
 
     RankRecord withSize(int learned) {
-        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch);
+        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces);
     }
 
     public byte[] encode() {
@@ -78,7 +93,9 @@ public record RankRecord(
         Wire.putText(buffer, cluster);
         buffer.putInt(rank).putInt(size).putLong(incarnation);
         buffer.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
-        buffer.put((byte) (service ? 1 : 0)).putShort((short) epoch).putShort(0, (short) buffer.position());
+        buffer.put((byte) (service ? 1 : 0)).putShort((short) epoch).put((byte) nonces.size());
+        nonces.forEach(buffer::putInt);
+        buffer.putShort(0, (short) buffer.position());
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
 
@@ -104,7 +121,8 @@ public record RankRecord(
                     fields.getLong(),
                     new UUID(fields.getLong(), fields.getLong()),
                     fields.get() != 0,
-                    Short.toUnsignedInt(fields.getShort()));
+                    Short.toUnsignedInt(fields.getShort()),
+                    getNonces(fields));
             if (!record.isInRange()) {
                 throw new IllegalArgumentException("a rank's record has a field out of range");
             }
@@ -125,6 +143,12 @@ public record RankRecord(
                 + "; check PGAS_CLUSTER, PGAS_SIZE, PGAS_MODE and PGAS_SEEDS";
     }
 
+    private static List<Integer> getNonces(ByteBuffer fields) {
+        Integer[] nonces = new Integer[Byte.toUnsignedInt(fields.get())];
+        Arrays.setAll(nonces, _ -> fields.getInt());
+        return List.of(nonces);
+    }
+
     private String describeCluster() {
         return "the " + (service ? "service" : "job") + " '" + cluster + (size == 0 ? "'" : "' of " + size + " ranks")
                 + " at " + address;
@@ -136,6 +160,7 @@ public record RankRecord(
                 && rank >= -1
                 && rank < size
                 && incarnation >= 1
+                && nonces.size() <= Lineage.REMEMBERED
                 && cluster.length() <= 100
                 && cluster.chars().allMatch(letter -> letter > ' ' && letter < 127);
     }

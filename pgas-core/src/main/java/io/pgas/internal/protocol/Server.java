@@ -1,6 +1,5 @@
 package io.pgas.internal.protocol;
 
-import io.pgas.internal.heap.HeapId;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -139,14 +138,14 @@ final class Server {
     void onDisowned(ByteBuffer frame) {
         RankRecord sender = RankRecord.decode(frame);
         int rank = frame.getInt();
-        long pin = frame.getLong();
+        Objection objection = Objection.get(frame);
         if (!self.service() || self.disagreement(sender) != null || rank < 0 || rank >= self.mostRanks()) {
             throw new IllegalArgumentException("a stranger disowns rank " + rank);
         }
         if (self.rank() < 0) {
-            directory.onConflict(rank, pin);
-        } else if (rank == self.rank() && !HeapId.admits(pin, self.heapId())) {
-            host.onDisowned(pin);
+            directory.onConflict(rank, objection);
+        } else if (rank == self.rank() && objection.appliesTo(self)) {
+            host.onDisowned(objection.pin(), objection.start());
         }
     }
 

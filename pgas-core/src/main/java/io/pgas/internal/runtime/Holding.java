@@ -6,9 +6,19 @@ import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.protocol.RankRecord;
 import java.nio.file.Path;
+import java.util.List;
 
-/** What a rank has and a client lacks: a place in the cluster's directory, and a heap. */
-record Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) implements AutoCloseable {
+/**
+ * What a rank has and a client lacks: a place in the cluster's directory, and a heap.
+ *
+ * @param copied whether the heap is in another file than it was last used in
+ */
+record Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments, boolean copied)
+        implements AutoCloseable {
+    Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) {
+        this(directory, file, segments, false);
+    }
+
     /** Returns the rank's record, without an address. */
     RankRecord record(Settings settings, int epoch) {
         return new RankRecord(
@@ -19,7 +29,8 @@ record Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segme
                 file.heap().incarnation(),
                 file.heap().header().uuid(),
                 settings.service(),
-                epoch);
+                epoch,
+                settings.service() ? file.heap().lineage().nonces() : List.of());
     }
 
     Path transportDirectory() {

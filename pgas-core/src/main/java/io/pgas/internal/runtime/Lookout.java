@@ -78,10 +78,11 @@ final class Lookout {
         }
         neighbourhood.refresh();
         if (standing != null && member.holding != null) {
+            standing.advanceAge();
             standing.review();
             member.holding.segments().releaseInherited();
         }
-        routes.withdrawRemoved();
+        routes.withdrawIf(file -> PeerHeaps.isOutdated(file, neighbourhood));
         for (int rank = 0; rank < routes.size(); rank++) {
             withdrawIfUnpinned(rank);
             lookAt(rank);
@@ -90,10 +91,12 @@ final class Lookout {
     }
 
     private void lookAt(int rank) {
+        // Before the record, which a later start would make look like an older copy's.
+        long start = neighbourhood.startPin(rank);
         Neighbour neighbour = findNeighbour(rank);
         RankRecord record = neighbour == null ? null : neighbour.record();
         if (neighbour != null) {
-            report(rank, neighbour);
+            report(rank, neighbour, start);
         }
         if (rank == settings.rank() || progress == null) {
             return;
@@ -120,21 +123,25 @@ final class Lookout {
         endpoint.lookUp(dead.rank());
     }
 
-    private void report(int rank, Neighbour neighbour) {
+    private void report(int rank, Neighbour neighbour, long start) {
         RankRecord record = neighbour.record();
         long pin = neighbourhood.pin(rank);
         if (neighbour.phase().hasReached(Phase.FINISHED)) {
             liveness.onDown(rank, describeDeparture(neighbour));
+        } else if (record != null
+                && (!HeapId.admits(pin, record.heapId()) || record.lineage().lacks(start))) {
+            liveness.onDown(rank, HeapId.describeLoss(rank, pin, record.uuid()));
         } else if (record != null && HeapId.names(pin, record.uuid())) {
             liveness.onUp(rank, record.incarnation());
-        } else if (record != null && !HeapId.admits(pin, record.heapId())) {
-            liveness.onDown(rank, HeapId.describeLoss(rank, pin));
         }
     }
 
     void withdrawIfUnpinned(int rank) {
+        boolean disowned = rank == settings.rank() && standing != null && !standing.isGood();
         if (routes.existing(rank) instanceof MappedRoute mapped
-                && !HeapId.names(neighbourhood.pin(rank), mapped.heap().header().uuid())) {
+                && (disowned
+                        || !HeapId.names(
+                                neighbourhood.pin(rank), mapped.heap().header().uuid()))) {
             routes.withdraw(rank);
         }
     }

@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -28,6 +27,7 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -169,6 +169,21 @@ final class Routes {
             throw new PgasException(
                     path + " is not the heap that rank " + rank + " uses; something has replaced the file");
         }
+        return keep(file);
+    }
+
+    /** Does what {@link #install} does with a peer's heap that the caller has mapped, and closes that if it is not needed. */
+    synchronized Route installMapped(HeapFile file) {
+        try {
+            return install(file.heap().rank(), () -> keep(file));
+        } finally {
+            if (!mappings.contains(file)) {
+                file.close();
+            }
+        }
+    }
+
+    private Route keep(HeapFile file) {
         mappings.add(file);
         return new MappedRoute(RouteKind.MAPPED, file.heap(), watcherThreads);
     }
@@ -200,11 +215,13 @@ final class Routes {
         mappedAccess[rank] = null;
     }
 
-    /** Withdraws the routes to peers' heaps whose files have gone. */
-    synchronized void withdrawRemoved() {
+    /** Withdraws the routes to those of the peers' heaps whose files are {@code outdated}. */
+    synchronized void withdrawIf(Predicate<HeapFile> outdated) {
         for (HeapFile file : mappings) {
             int rank = file.heap().rank();
-            if (Objects.equals(file.heap().words(), mappedAccess[rank]) && file.isRemoved()) {
+            if (byRank.get(rank) instanceof MappedRoute route
+                    && route.heap().equals(file.heap())
+                    && outdated.test(file)) {
                 withdraw(rank);
             }
         }

@@ -46,6 +46,7 @@ final class ServiceMember extends Member {
     /** The ranks that have not appeared within a whole timeout, and are no longer waited for. */
     private final Map<Integer, String> absences = new ConcurrentHashMap<>();
 
+    private final PeerHeaps peerHeaps;
     private final Lookout lookout;
 
     ServiceMember(
@@ -59,7 +60,8 @@ final class ServiceMember extends Member {
         this.neighbourhood = neighbourhood;
         this.scratch = scratch;
         this.memory = new RoutedMemory(routes, liveness);
-        this.standing = holding == null ? null : new Standing(settings, identity, neighbourhood);
+        this.standing = holding == null ? null : new Standing(settings, identity, holding, neighbourhood);
+        this.peerHeaps = new PeerHeaps(neighbourhood, routes);
         this.lookout = new Lookout(this, neighbourhood, standing);
     }
 
@@ -89,6 +91,9 @@ final class ServiceMember extends Member {
                 throw unavailable(rank, absence);
             }
         } while (patience.pause());
+        if (peerHeaps.isBusy(rank)) {
+            throw unavailable(rank, HeapAdmission.describeBusy(neighbourhood.heapFile(rank)));
+        }
         String absence = describeAbsence();
         absences.put(rank, absence);
         liveness.onDown(rank, absence);
@@ -149,11 +154,15 @@ final class ServiceMember extends Member {
     @Override
     void release() {
         lookout.stop();
+        if (standing != null) {
+            standing.advanceAge();
+        }
         super.release();
         neighbourhood.close();
         if (scratch != null) {
             scratch.close();
         }
+        ExitHook.remove(this);
     }
 
     @Override
@@ -171,6 +180,11 @@ final class ServiceMember extends Member {
         return neighbour != null && Lookout.isSameHeap(neighbour, peer)
                 ? neighbourhood.pin(peer.rank())
                 : neighbourhood.offerPin(peer.rank(), peer.heapId());
+    }
+
+    @Override
+    public long pinStart(RankRecord peer) {
+        return neighbourhood.offerStart(peer.rank(), peer.lineage());
     }
 
     @Override
@@ -197,9 +211,9 @@ final class ServiceMember extends Member {
     }
 
     @Override
-    public void onDisowned(long pin) {
+    public void onDisowned(long pin, long start) {
         if (standing != null) {
-            standing.onDisowned(pin);
+            standing.onDisowned(pin, start);
             lookout.withdrawIfUnpinned(settings.rank());
         }
     }
@@ -251,7 +265,7 @@ final class ServiceMember extends Member {
         routes.advanceEpoch(rank, HeapId.epoch(pin));
         RankRecord running = neighbour(rank);
         if (stored != null && settings.maps(rank) && HeapId.names(pin, stored)) {
-            return routes.install(rank, () -> routes.map(neighbourhood.heapFile(rank), rank, stored));
+            return peerHeaps.tryToMap(rank, stored);
         }
         boolean mustBeMapped = heard != null && heard.uuid().equals(stored) && settings.maps(rank);
         if (heard != null && outage == null && !mustBeMapped && HeapId.admits(pin, heard.heapId())) {
@@ -270,7 +284,7 @@ final class ServiceMember extends Member {
                 throw unavailable(rank, "is down, and its heap " + neighbourhood.heapFile(rank) + " has been removed");
             }
             if (!HeapId.names(pin, stored)) {
-                throw unavailable(rank, HeapId.describeLoss(rank, pin));
+                throw unavailable(rank, HeapId.describeLoss(rank, pin, stored));
             }
         }
         if (progress != null && outage != null) {

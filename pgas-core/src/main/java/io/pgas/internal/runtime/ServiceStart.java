@@ -3,32 +3,42 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.Inheritance;
+import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Neighbourhood;
 import io.pgas.internal.host.Patience;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
 
 /**
- * Starts a rank or a client of a service. A rank changes nothing in its heap until it holds its place and has checked the header,
+ * Starts a rank or a client of a service. A rank changes nothing in its heap until it holds its place and has judged the heap,
  * and whatever step it is killed at, the next start finds no heap or a whole one.
  */
 final class ServiceStart {
     /** Clients are not counted in the size, so the transport is told to expect at least this many peers. */
     private static final int FEWEST_PEERS = 32;
+
+    /** Two rounds of a {@link Lookout}. */
+    private static final Duration NEIGHBOURS_NOTICE = Duration.ofMillis(400);
 
     private ServiceStart() {}
 
@@ -40,16 +50,25 @@ final class ServiceStart {
             check(settings, path, stored);
         }
         directory.removeScratch(settings.rank());
-        if (stored == null) {
-            Path unfinished = directory.unfinishedHeapFile(settings.rank());
-            Startup.createHeap(settings, unfinished, uuid).close();
-            Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
+        HeapPins pins;
+        try (Neighbourhood neighbourhood = neighbourhood(settings)) {
+            neighbourhood.refresh();
+            pins = HeapPins.read(neighbourhood, settings.rank());
         }
-        HeapFile file = HeapFile.open(path);
+        Admitted old = stored == null ? null : HeapAdmission.admitOwn(settings, path, pins);
+        if (old == null) {
+            create(settings, directory, uuid);
+        }
+        Admitted heap = old != null ? old : Objects.requireNonNull(HeapAdmission.admitOwn(settings, path, pins));
+        HeapFile file = heap.file();
         try {
-            Inheritance inheritance =
-                    stored == null ? null : Inheritance.takeOver(file, Startup.limit(settings, stored));
-            return new Holding(directory, file, new SegmentAllocator(file.heap(), inheritance));
+            Inheritance inheritance = null;
+            if (old != null) {
+                Lineage.prepareStart(file.memory());
+                inheritance = Inheritance.takeOver(
+                        file, Startup.limit(settings, file.heap().header()));
+            }
+            return new Holding(directory, file, new SegmentAllocator(file.heap(), inheritance), heap.copied());
         } catch (IOException | RuntimeException failure) {
             file.close();
             throw failure;
@@ -60,8 +79,13 @@ final class ServiceStart {
         Neighbourhood neighbourhood = neighbourhood(settings);
         try {
             neighbourhood.refresh();
-            UUID heap = holding.file().heap().header().uuid();
-            int epoch = Standing.epoch(heap, neighbourhood.pin(settings.rank()), settings.acceptedLoss());
+            FormattedHeap heap = holding.file().heap();
+            long lostWhole = settings.keepsHeap() ? 0 : settings.acceptedLoss();
+            long pin = neighbourhood.pin(settings.rank());
+            int epoch = heap.raiseEpoch(Standing.epoch(heap.uuid(), pin, lostWhole));
+            if (pin != 0 && epoch > HeapId.epoch(pin)) {
+                awaitNeighbours();
+            }
             return new ServiceMember(
                     settings,
                     neighbourhood,
@@ -96,6 +120,27 @@ final class ServiceStart {
         } catch (RuntimeException | Error failure) {
             scratch.close();
             throw failure;
+        }
+    }
+
+    private static void create(Settings settings, ClusterDirectory directory, UUID uuid) throws IOException {
+        Path unfinished = directory.unfinishedHeapFile(settings.rank());
+        Startup.createHeap(settings, unfinished, uuid).close();
+        StoredHeap.markNew(unfinished);
+        Files.move(unfinished, directory.heapFile(settings.rank()), StandardCopyOption.ATOMIC_MOVE);
+        // Sealing a heap saves nothing unless its name is on the disk too. An interrupt cannot close this kind of
+        // channel.
+        try (AsynchronousFileChannel entries = AsynchronousFileChannel.open(directory.path())) {
+            entries.force(true);
+        }
+    }
+
+    /** Lets the processes that still map the lost file notice that it has gone, before this rank starts on another. */
+    private static void awaitNeighbours() {
+        Patience notice = new Patience(NEIGHBOURS_NOTICE);
+        boolean waiting = true;
+        while (waiting) {
+            waiting = notice.pause();
         }
     }
 

@@ -15,23 +15,28 @@ import org.jspecify.annotations.Nullable;
  * Whether a rank of a service may use the heap that it started with. The pin in its own directory decides, so mapped peers and
  * later starts come to the same answer.
  *
- * <p>A heap that is not pinned there is new, and may stand in for one that was lost with the directory. It is on probation, and
- * unused, until every other rank has accepted it or has had a moment to object. An objection counts whenever it comes.
+ * <p>A heap that is not pinned there is new, and may stand in for one that was lost with the directory. A copy may be an
+ * older one, restored with the directory. Both are on probation, and unused, until every other rank has accepted them or has had a
+ * moment to object. An objection counts whenever it comes, and is pinned, so that it outlasts a restart.
  */
 final class Standing {
     private static final long LONGEST_PROBATION_NANOS = 3_000_000_000L;
 
     private final RankRecord self;
+    private final Holding holding;
     private final Neighbourhood neighbourhood;
     private final Patience probation;
     private final BitSet accepters = new BitSet();
+    private long age;
     private volatile boolean good;
     private volatile @Nullable String loss;
 
-    Standing(Settings settings, RankRecord self, Neighbourhood neighbourhood) {
+    Standing(Settings settings, RankRecord self, Holding holding, Neighbourhood neighbourhood) {
+        this.holding = holding;
         this.self = self;
         this.neighbourhood = neighbourhood;
         long nanos = Math.min(LONGEST_PROBATION_NANOS, settings.timeout().toNanos() / 2);
+        this.age = holding.file().heap().advanceAge();
         this.probation = new Patience(Duration.ofNanos(settings.networked() ? nanos : 0));
     }
 
@@ -40,7 +45,7 @@ final class Standing {
         int epoch = HeapId.names(pin, heap) ? HeapId.epoch(pin) : 0;
         return acceptedLoss == 0 || HeapId.names(acceptedLoss, heap)
                 ? epoch
-                : Math.max(epoch, Math.min(HeapId.epoch(acceptedLoss) + 1, HeapId.LAST_EPOCH));
+                : Math.max(epoch, HeapId.nextEpoch(acceptedLoss));
     }
 
     boolean isGood() {
@@ -60,18 +65,35 @@ final class Standing {
         }
     }
 
-    synchronized void onDisowned(long pin) {
+    synchronized void onDisowned(long pin, long start) {
         neighbourhood.restorePin(self.rank(), pin);
+        if (start != 0) {
+            neighbourhood.restoreStart(self.rank(), start);
+        }
         review();
     }
 
-    synchronized void review() {
-        long pin = neighbourhood.pin(self.rank());
-        if (HeapId.replaces(self.heapId(), pin) && (!probation.hasTimeLeft() || isAcceptedByAll())) {
-            pin = neighbourhood.offerPin(self.rank(), self.heapId());
+    /** Makes the heap older and pins that, which gives away every copy that was taken before. The heap must still be mapped. */
+    synchronized void advanceAge() {
+        if (loss == null) {
+            age = holding.file().heap().advanceAge();
+            neighbourhood.offerAge(self.rank(), self.uuid(), age);
         }
-        good = HeapId.names(pin, self.uuid());
-        String found = HeapId.admits(pin, self.heapId()) ? null : HeapId.describeLoss(self.rank(), pin);
+    }
+
+    synchronized void review() {
+        int rank = self.rank();
+        boolean proven = !probation.hasTimeLeft() || isAcceptedByAll();
+        if (proven) {
+            neighbourhood.offerPin(rank, self.heapId());
+        }
+        neighbourhood.offerStart(rank, self.lineage());
+        neighbourhood.offerAge(rank, self.uuid(), age);
+        HeapPins pins = HeapPins.read(neighbourhood, rank);
+        boolean refused =
+                !HeapId.admits(pins.heap(), self.heapId()) || pins.isOlderCopy(self.lineage(), self.epoch(), age);
+        good = !refused && HeapId.names(pins.heap(), self.uuid()) && (good || proven || !holding.copied());
+        String found = refused ? HeapId.describeLoss(rank, pins.heap(), self.uuid()) : null;
         if (found != null && loss == null) {
             System.getLogger("io.pgas").log(Level.ERROR, "rank " + self.rank() + " " + found);
         }

@@ -34,6 +34,9 @@ public final class Startup {
         Member member = settings.isClient() ? ServiceStart.client(settings, uuid) : rank(settings, uuid);
         RunningRank rank = new RunningRank(member);
         try {
+            if (settings.service()) {
+                ExitHook.add(member, rank);
+            }
             member.start();
             return rank;
         } catch (RuntimeException | Error failure) {

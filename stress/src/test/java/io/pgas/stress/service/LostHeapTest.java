@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
@@ -39,6 +40,7 @@ class LostHeapTest {
             queueOn(peer, 1).add(7L);
             Pgas client = service.client();
             queueOn(client, 1).peek();
+            GlobalPtr lost = owner.attach(8).pointer();
             kill(owner);
             service.loseHeap(1);
 
@@ -51,6 +53,7 @@ class LostHeapTest {
 
             Pgas accepted = service.rank(1, config -> config.acceptLoss(remedy));
             queueOn(accepted, 1).add(8L);
+            assertNotEquals(lost, accepted.attach(8).pointer());
             for (Pgas member : List.of(peer, client)) {
                 assertEquals(8L, onceBack(() -> queueOn(member, 1).peek()));
             }

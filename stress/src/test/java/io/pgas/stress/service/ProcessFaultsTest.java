@@ -102,11 +102,14 @@ class ProcessFaultsTest {
 
             earlier.pause();
             Child.run(List.of("cp", "-a", oldHost.path() + "/.", newHost.path().toString()));
-            Child later = on(newHost, ranks).start(1);
+            Program copied = on(newHost, ranks);
+            Child refused = copied.start(1);
+            String keep = UntrustedHeapTest.loss(refused.awaitFailure(), "cannot be trusted") + "/keep";
+            Child later = copied.env("PGAS_ACCEPT_LOSS", keep).start(1);
             assertEquals("1", tell(later, "add " + word + " 1"));
             earlier.resume();
             assertTrue(ask(earlier, "add " + word + " 100").startsWith("failed"));
-            askUntil(earlier, "add " + word + " 100", "rank 1 has started again since incarnation 1");
+            askUntil(earlier, "add " + word + " 100", "rank 1 has come back with an older copy");
             assertEquals("2", tell(later, "add " + word + " 1"));
         }
     }

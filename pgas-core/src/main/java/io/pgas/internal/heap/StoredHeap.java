@@ -1,0 +1,214 @@
+package io.pgas.internal.heap;
+
+import io.pgas.PgasException;
+import io.pgas.internal.linux.SharedFile;
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A service's heap that is locked for use and not yet mapped. Nothing is written to it before {@link #map}.
+ *
+ * <p><b>Correctness.</b> The algorithms survive a kill at any step, but not pages of different moments, which a power cut or a copy
+ * under writers leaves. So a heap is trusted in two cases only. Its session began in this boot and in this file, so that the kernel
+ * has kept every write. Or it is sealed and matches its checksum. {@link TrustMark} has the words that say which.
+ *
+ * <p>Every mapper shares the lock of byte 0, and whoever gets it alone knows that nobody can write. A newcomer who does judges the
+ * heap, puts a new session on the disk, locks a byte that stands for that session, and only then shares byte 0. One who gets only a
+ * share comes in if somebody else holds the session's byte, which proves that all this has been done; otherwise it tries again. So
+ * a kill at any step leaves the heap as it was or in a session of this boot, and no write precedes the durable end of a seal.
+ *
+ * <p>A mapper that leaves first drops its mapping and its locks. Then it tries for byte 0 through another opening of the file, and
+ * if it gets it, seals. Of several that leave together the last always can, unless a newcomer is first, who inherits the duty.
+ */
+public final class StoredHeap implements AutoCloseable {
+    private static final long IN_USE = 0;
+
+    /** Visitors lock the bytes between {@link #IN_USE} and this one. */
+    private static final long FIRST_SESSION_BYTE = 1L << 62;
+
+    private static final long UNMAPPING_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long UNMAPPING_RETRY_NANOS = 200_000;
+
+    private final SharedFile file;
+    private final TrustMark mark;
+    private final boolean alone;
+    private boolean renewed;
+    private boolean mapped;
+
+    private StoredHeap(SharedFile file, TrustMark mark, boolean alone) {
+        this.file = file;
+        this.mark = mark;
+        this.alone = alone;
+    }
+
+    /**
+     * Returns null while another process judges or seals the heap.
+     *
+     * @throws PgasException if the header is unreadable, or the processes that have the file mapped cannot be joined
+     */
+    public static @Nullable StoredHeap tryLock(Path path) throws IOException {
+        SharedFile file = SharedFile.open(path);
+        StoredHeap locked = null;
+        try {
+            HeapFile.readHeader(file);
+            if (file.tryLock(IN_USE)) {
+                locked = first(file);
+            } else if (file.tryLockShared(IN_USE)) {
+                locked = tryToJoin(file);
+            }
+            return locked;
+        } finally {
+            if (locked == null) {
+                file.close();
+            }
+        }
+    }
+
+    /** Begins the first session of a heap that the caller has just formatted, under a name that nobody else opens. */
+    public static void markNew(Path path) throws IOException {
+        try (SharedFile file = SharedFile.open(path)) {
+            beginSession(file, TrustMark.read(file));
+        }
+    }
+
+    /**
+     * Seals a heap unless somebody still has it mapped, and closes the file.
+     *
+     * @param visitor the caller's number in the mapping that it has just closed
+     */
+    static void sealIfLast(SharedFile file, long visitor) {
+        try (file) {
+            // A copy that another thread had under way keeps the mapping, and so its locks, for a moment.
+            long start = System.nanoTime();
+            while (file.isLockedByAnother(visitor, 1) && System.nanoTime() - start < UNMAPPING_NANOS) {
+                LockSupport.parkNanos(UNMAPPING_RETRY_NANOS);
+            }
+            if (!file.isUnlinked() && file.tryLock(IN_USE) && !file.isLockedByAnother(0, 0)) {
+                seal(file);
+            }
+        } catch (IOException | PgasException failure) {
+            System.getLogger("io.pgas")
+                    .log(Level.WARNING, "cannot seal " + file.path() + ", so a reboot will find it untrusted", failure);
+        }
+    }
+
+    public TrustMark mark() {
+        return mark;
+    }
+
+    /** Tells whether no other process has the heap mapped. None can come before {@link #map}. */
+    public boolean isAlone() {
+        return alone;
+    }
+
+    /** Tells whether a release without marks wrote the heap last, so that only its structure can be judged. */
+    public boolean isUnmarked() {
+        return !mark.isMarked();
+    }
+
+    /** Tells whether this is another file than the heap was last used in. */
+    public boolean isCopy() throws IOException {
+        return alone && mark.isMarked() && !Whereabouts.isSameFile(file, mark.file());
+    }
+
+    /** Says, after the heap's name, why its mark does not vouch for it; null if it does, or if there is no mark. */
+    public @Nullable String distrust() throws IOException {
+        if (!alone || !mark.isMarked()) {
+            return null;
+        }
+        if (mark.session() != 0) {
+            return distrustInSession(file, mark);
+        }
+        return HeapChecksum.of(file, HeapFile.readHeader(file)) == mark.proof()
+                ? null
+                : "does not match the checksum that it was sealed with";
+    }
+
+    /**
+     * Has {@link #map} make this the next epoch's heap, under a new UUID, so that nothing that was learned of the old one holds.
+     *
+     * @param known the heap's id as the operator gave it
+     * @param laterStart a start of the old heap that the next one must follow, or 0
+     */
+    public void renew(long known, long laterStart) {
+        int behind = laterStart == 0
+                ? 0
+                : Lineage.distance(laterStart, mark.lineage().latest());
+        mark.renew(HeapId.renew(mark.uuid(), known), HeapId.nextEpoch(known), Math.max(0, behind));
+        renewed = true;
+    }
+
+    /** Maps the heap, which the caller has found trustworthy. Closing the result seals it, if that is the last mapping. */
+    public HeapFile map() throws IOException {
+        if (alone) {
+            beginSession(file, mark);
+        }
+        if (!file.tryLockShared(sessionByte(mark)) || !file.tryLockShared(IN_USE)) {
+            throw new IOException(file.path() + " is locked by a program other than pgas");
+        }
+        mapped = true;
+        HeapFile heap = HeapFile.map(file, mark.session());
+        if (renewed) {
+            heap.heap().table().skipGenerations();
+        }
+        return heap;
+    }
+
+    /** Lets go of a heap that has not been mapped. */
+    @Override
+    public void close() {
+        if (!mapped) {
+            file.close();
+        }
+    }
+
+    private static StoredHeap first(SharedFile file) throws IOException {
+        if (file.isLockedByAnother(0, 0)) {
+            throw new PgasException(file.path() + " is mapped by a process of an earlier release of pgas;"
+                    + " stop every such process on this host first");
+        }
+        return new StoredHeap(file, TrustMark.read(file), true);
+    }
+
+    private static @Nullable StoredHeap tryToJoin(SharedFile file) throws IOException {
+        TrustMark mark = TrustMark.read(file);
+        long session = sessionByte(mark);
+        if (file.isLockedByAnother(FIRST_SESSION_BYTE, session - FIRST_SESSION_BYTE)
+                || file.isLockedByAnother(session + 1, 0)) {
+            throw new PgasException(file.path() + " has been overwritten with a copy while processes had it mapped;"
+                    + " stop every rank and client on this host, and start them again");
+        }
+        return file.isLockedByAnother(session, 1) ? new StoredHeap(file, mark, false) : null;
+    }
+
+    private static void beginSession(SharedFile file, TrustMark mark) throws IOException {
+        mark.beginSession(Whereabouts.boot(), Whereabouts.register(file));
+        mark.store(file);
+    }
+
+    /** The mark is judged again, since the file may have been overwritten under its mappers. */
+    private static void seal(SharedFile file) throws IOException {
+        HeapHeader header = HeapFile.readHeader(file);
+        TrustMark mark = TrustMark.read(file);
+        if (mark.session() != 0 && distrustInSession(file, mark) == null) {
+            file.sync();
+            mark.seal(HeapChecksum.of(file, header));
+            mark.store(file);
+        }
+    }
+
+    private static @Nullable String distrustInSession(SharedFile file, TrustMark mark) throws IOException {
+        if (mark.proof() != Whereabouts.boot()) {
+            return "was in use when its host went down, or when it was copied from another host";
+        }
+        return Whereabouts.isSameFile(file, mark.file()) ? null : "is a copy of a heap that was in use, or unsealed";
+    }
+
+    private static long sessionByte(TrustMark mark) {
+        return FIRST_SESSION_BYTE + 1 + (mark.session() >>> 3);
+    }
+}

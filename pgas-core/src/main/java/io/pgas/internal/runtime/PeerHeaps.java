@@ -1,0 +1,112 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasException;
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.heap.HeapFile;
+import io.pgas.internal.heap.StoredHeap;
+import io.pgas.internal.heap.TrustMark;
+import io.pgas.internal.host.Neighbourhood;
+import io.pgas.internal.linux.FileStatus;
+import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.route.Route;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps the heaps of a service's other ranks, as far as {@link HeapAdmission} lets it. Judging a heap can mean reading all of it, so
+ * that is done outside the lock of the routes, by one thread, and once for each state of the file.
+ */
+final class PeerHeaps {
+    private record Refusal(FileStatus file, HeapPins pins, String reason) {}
+
+    private final Neighbourhood neighbourhood;
+    private final Routes routes;
+    private final Set<Integer> opening = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> lockedOut = ConcurrentHashMap.newKeySet();
+    private final Map<Integer, Refusal> refusals = new ConcurrentHashMap<>();
+
+    PeerHeaps(Neighbourhood neighbourhood, Routes routes) {
+        this.neighbourhood = neighbourhood;
+        this.routes = routes;
+    }
+
+    /** Tells whether a mapped file has stopped being its rank's heap. */
+    static boolean isOutdated(HeapFile file, Neighbourhood neighbourhood) {
+        HeapPins pins = HeapPins.read(neighbourhood, file.heap().rank());
+        try {
+            TrustMark mark = file.currentMark();
+            return mark == null || pins.isOlderCopy(mark);
+        } catch (IOException unknown) {
+            return false;
+        }
+    }
+
+    /**
+     * Installs the route to a heap that was just seen to have that UUID. Returns null if it is busy, or has changed since.
+     *
+     * @throws RankUnavailableException if the heap is refused
+     */
+    @Nullable
+    Route tryToMap(int rank, UUID uuid) {
+        if (!opening.add(rank)) {
+            return null;
+        }
+        try {
+            Route installed = routes.existing(rank);
+            HeapFile file = installed == null ? tryToOpen(rank, uuid) : null;
+            return file == null ? installed : routes.installMapped(file);
+        } catch (NoSuchFileException gone) {
+            return null;
+        } catch (IOException failure) {
+            throw new PgasException("cannot map the heap of rank " + rank + ": " + failure.getMessage(), failure);
+        } finally {
+            opening.remove(rank);
+        }
+    }
+
+    /** Tells whether a rank's heap is being judged by another thread, or was locked by another process when last tried. */
+    boolean isBusy(int rank) {
+        return opening.contains(rank) || lockedOut.contains(rank);
+    }
+
+    private @Nullable HeapFile tryToOpen(int rank, UUID uuid) throws IOException {
+        Path path = neighbourhood.heapFile(rank);
+        HeapPins pins = HeapPins.read(neighbourhood, rank);
+        Refusal refusal = refusals.get(rank);
+        if (refusal == null || !refusal.pins.equals(pins) || !refusal.file.equals(status(path))) {
+            try (StoredHeap heap = StoredHeap.tryLock(path)) {
+                if (heap == null) {
+                    lockedOut.add(rank);
+                    return null;
+                }
+                lockedOut.remove(rank);
+                if (!heap.mark().uuid().equals(uuid)) {
+                    return null;
+                }
+                FileStatus judged = status(path);
+                String reason = HeapAdmission.refusal(heap, path, pins);
+                if (reason == null) {
+                    HeapFile file = heap.map();
+                    neighbourhood.offerAge(rank, uuid, heap.mark().age());
+                    return file;
+                }
+                refusal = new Refusal(judged, pins, reason);
+                refusals.put(rank, refusal);
+            }
+        }
+        throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, refusal.reason);
+    }
+
+    private static FileStatus status(Path path) throws IOException {
+        try (SharedFile file = SharedFile.open(path)) {
+            return file.status();
+        }
+    }
+}

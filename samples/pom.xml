@@ -26,5 +26,22 @@
       <groupId>io.pgas</groupId>
       <artifactId>pgas-collections</artifactId>
     </dependency>
+    <dependency>
+      <!-- The JDK's gzip reader takes a damaged later member for the end of the file. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
+      <exclusions>
+        <!-- Only other formats need these. -->
+        <exclusion>
+          <groupId>commons-codec</groupId>
+          <artifactId>commons-codec</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -3,11 +3,12 @@ package io.pgas.samples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.LineNumberReader;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the sequences out of FASTA or FASTQ text, plain or gzipped. */
@@ -33,16 +34,25 @@ final class SequenceFile {
     /** Reads {@code source} to its end, and closes it. */
     static void read(InputStream source, Listener listener) throws IOException {
         try (var buffered = new BufferedInputStream(source, BUFFER_BYTES);
-                InputStream text = isGzip(buffered) ? new GZIPInputStream(buffered, BUFFER_BYTES) : buffered) {
+                InputStream text = isGzip(buffered) ? gunzip(buffered) : buffered) {
             new SequenceFile(text, listener).readRecords();
+        } catch (EOFException cut) {
+            throw new IOException("the file ends inside a gzip member; is it cut short?", cut);
         }
+    }
+
+    private static InputStream gunzip(InputStream members) throws IOException {
+        return GzipCompressorInputStream.builder()
+                .setInputStream(members)
+                .setDecompressConcatenated(true)
+                .get();
     }
 
     private static boolean isGzip(BufferedInputStream bytes) throws IOException {
         bytes.mark(2);
-        int magic = bytes.read() | bytes.read() << 8;
+        byte[] magic = bytes.readNBytes(2);
         bytes.reset();
-        return magic == GZIPInputStream.GZIP_MAGIC;
+        return GzipCompressorInputStream.matches(magic, magic.length);
     }
 
     private void readRecords() throws IOException {

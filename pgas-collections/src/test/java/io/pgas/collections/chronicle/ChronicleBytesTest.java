@@ -56,6 +56,15 @@ class ChronicleBytesTest {
     }
 
     @Test
+    void theExampleOfTheDocsWritesAString() {
+        Segment segment = pgas.attach(4096);
+        long length = ChronicleBytes.withView(
+                segment, bytes -> bytes.writeUtf8("hello").writePosition());
+
+        assertEquals(1 + "hello".length(), length);
+    }
+
+    @Test
     void aViewIsTheSegmentsOwnMemoryAndEndsWithIt() {
         Segment segment = pgas.attach(16);
         ChronicleBytes.withView(segment, bytes -> {

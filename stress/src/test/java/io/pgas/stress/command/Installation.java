@@ -119,6 +119,7 @@ public final class Installation {
                         .getParent()
                         .getFileName()
                         .toString()
-                        .matches("pgas-(core|collections|cli)|samples|aeron-.*|agrona|picocli|jspecify");
+                        .matches(
+                                "pgas-(core|collections|cli)|samples|aeron-.*|agrona|picocli|jspecify|commons-(compress|io)");
     }
 }

@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.samples.KmerCount;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -50,6 +52,29 @@ class KmerCountTest {
                 fastq.toString(),
                 unended.toString());
         assertEquals(countSequentially(length), output);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"header, Unexpected data", "cut, cut short", "checksum, CRC32"})
+    void aDamagedLaterGzipMemberIsAnError(String damage, String cause) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (OutputStream gzip = new GZIPOutputStream(bytes)) {
+            gzip.write(">a\nACGTACGT\n".getBytes(UTF_8));
+        }
+        byte[] second = bytes.toByteArray();
+        switch (damage) {
+            case "header" -> second[0] = 0;
+            case "cut" -> second = Arrays.copyOf(second, 5);
+            default -> second[second.length - 8]++;
+        }
+        bytes.write(second);
+        Path file = Files.write(directory.resolve("two.fa.gz"), bytes.toByteArray());
+        try (Ranks ranks = new Ranks(1, Layout.SHM)) {
+            ranks.program(KmerCount.class, "-k", "3", file.toString()).startAll();
+            String errors = ranks.rank(0).awaitFailure();
+            assertTrue(errors.contains("two.fa.gz: ") && errors.contains(cause), errors);
+            assertEquals(List.of(), ranks.output());
+        }
     }
 
     @Test

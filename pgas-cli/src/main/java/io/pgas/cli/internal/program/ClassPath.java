@@ -42,12 +42,19 @@ public record ClassPath(List<Path> entries) {
 
     /**
      * Returns this, a program's path, within the command's own. The archive of classes holds only if the library comes
-     * first. The samples, which the script puts last, stay last, so that a user's changed copy of one is what runs.
+     * first. The samples and their dependencies stay last, so that a user's own copy of one is what runs.
      */
     public ClassPath withLibrary() {
-        List<Path> merged = new ArrayList<>(ofThisJvm().entries);
-        merged.addAll(merged.size() - 1, entries);
+        ClassPath own = ofThisJvm();
+        List<Path> merged = new ArrayList<>(own.entries);
+        merged.addAll(own.beforeSamples().entries.size(), entries);
         return new ClassPath(merged);
+    }
+
+    /** Returns the entries before the samples, which the script puts last with their dependencies. */
+    public ClassPath beforeSamples() {
+        return new ClassPath(
+                entries.stream().takeWhile(jar -> !jar.endsWith("samples.jar")).toList());
     }
 
     /** Returns a loader that sees this path and the JDK, as a JVM started on it would. */

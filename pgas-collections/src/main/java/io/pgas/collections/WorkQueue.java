@@ -7,7 +7,6 @@ import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.Jobs;
-import io.pgas.collections.internal.work.Waiters;
 import io.pgas.collections.internal.work.WorkHandle;
 import io.pgas.internal.route.Cluster;
 import java.time.Duration;
@@ -49,14 +48,12 @@ public final class WorkQueue<E> {
     private final Structure structure;
     private final Codec<E> codec;
     private final WorkHandle handle;
-    private final Waiters waiters;
 
     private WorkQueue(Cluster cluster, Structure structure, Codec<E> codec) {
         this.structure = structure;
         this.codec = codec;
         this.handle =
                 new WorkHandle(cluster, structure, ThreadLocalRandom.current().nextInt(cluster.size()));
-        this.waiters = new Waiters(handle);
     }
 
     /**
@@ -107,12 +104,12 @@ public final class WorkQueue<E> {
      * @throws InterruptedException with nothing claimed, if the thread is interrupted
      */
     public @Nullable Claim<E> poll(Duration lease, Duration timeout) throws InterruptedException {
-        return claimOf(waiters.claim(toMillis(lease), TimeUnit.NANOSECONDS.convert(timeout)));
+        return claimOf(handle.claim(toMillis(lease), TimeUnit.NANOSECONDS.convert(timeout)));
     }
 
     /** As {@link #poll(Duration, Duration)}, without a timeout. */
     public Claim<E> take(Duration lease) throws InterruptedException {
-        return new Claim<>(this, Objects.requireNonNull(waiters.claim(toMillis(lease), Long.MAX_VALUE)));
+        return new Claim<>(this, Objects.requireNonNull(handle.claim(toMillis(lease), Long.MAX_VALUE)));
     }
 
     /**

@@ -14,6 +14,9 @@ public final class Bells {
     public static final int COUNT = 16;
     public static final long RECHECK_NANOS = 100_000_000;
 
+    /** How many further bells there are for processes, so that one can be woken alone. */
+    public static final int PROCESS_BELLS = Long.SIZE;
+
     private static final int STRIDE = 64;
     public static final int BYTES = COUNT * STRIDE;
 
@@ -29,6 +32,11 @@ public final class Bells {
     /** Picks the bell for conditions on whatever {@code key} identifies, such as its address. */
     public static int of(long key) {
         return (int) ((key * 0x9E3779B97F4A7C15L) >>> 32) & (COUNT - 1);
+    }
+
+    /** Returns one of the {@link #PROCESS_BELLS}. */
+    public static int ofProcess(int slot) {
+        return COUNT + slot;
     }
 
     /** Announces a waiter and returns its ticket. */
@@ -55,11 +63,11 @@ public final class Bells {
     }
 
     /** Blocks the carrier thread until the bell rings or {@code nanos} pass. Ignores interrupts and may return early. */
-    void sleep(int bell, int ticket, long nanos) {
+    public void sleep(int bell, int ticket, long nanos) {
         memory.sleepWhile(address(bell), ticket, nanos);
     }
 
     private long address(int bell) {
-        return base + (long) bell * STRIDE;
+        return base + (long) (bell % COUNT) * STRIDE + (long) (bell / COUNT) * Integer.BYTES;
     }
 }

@@ -7,9 +7,11 @@ import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -19,6 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The route to a rank whose progress thread applies what it is sent. */
@@ -36,6 +39,7 @@ public final class NetworkRoute implements Route {
 
     private final int rank;
     private final Progress progress;
+    private final TimedCalls timed;
     private final AtomicLong load = new AtomicLong();
     private final AtomicLong requests = new AtomicLong();
     private final AtomicReference<@Nullable KeptExchange> spare = new AtomicReference<>();
@@ -50,6 +54,7 @@ public final class NetworkRoute implements Route {
     public NetworkRoute(int rank, Progress progress) {
         this.rank = rank;
         this.progress = progress;
+        this.timed = new TimedCalls(rank, this, progress);
     }
 
     @Override
@@ -64,9 +69,20 @@ public final class NetworkRoute implements Route {
 
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
+        Deadline deadline = Deadline.current();
+        if (deadline != null) {
+            return timed.call(service, request, deadline, NOTHING_TO_UNDO);
+        }
+        timed.awaitSettled();
+        count(request.remaining());
         Reply reply = new Reply();
-        progress.enqueue(newCall(service, request, null, reply));
+        progress.enqueue(new Call(rank, service, request, reply));
         return await(reply);
+    }
+
+    @Override
+    public ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+        return timed.call(service, request, deadline, undo);
     }
 
     @Override
@@ -88,6 +104,38 @@ public final class NetworkRoute implements Route {
     }
 
     @Override
+    public void post(int service, ByteBuffer request, Completion completion) {
+        count(request.remaining());
+        start(service, request, null, completion);
+        progress.handOver();
+    }
+
+    @Override
+    public void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
+        Completion ending = new Completion() {
+            @Override
+            public void succeeded(ByteBuffer reply) {
+                if (subscriber != null) {
+                    boolean othersWait = Messages.othersWait(reply);
+                    if (!subscriber.wake(othersWait) && othersWait) {
+                        subscribe(service, request, null, onFailure);
+                    }
+                }
+            }
+
+            @Override
+            public void failed(RuntimeException failure) {
+                onFailure.run();
+            }
+        };
+        // No part of the load, since it may last, and a drain does not wait for it.
+        int kind = subscriber == null ? Messages.RELAY : Messages.SUBSCRIBE;
+        count(request.remaining());
+        progress.enqueue(new Call(rank, kind, Messages.subscription(service, request), ending));
+        progress.handOver();
+    }
+
+    @Override
     public void queue(int service, ByteBuffer request, Completion completion) {
         queue(service, request, null, completion);
     }
@@ -97,6 +145,7 @@ public final class NetworkRoute implements Route {
         if (load.get() > MOST_LOAD) {
             drain();
         }
+        count(request.remaining());
         start(service, request, rest, completion);
     }
 
@@ -136,6 +185,14 @@ public final class NetworkRoute implements Route {
 
     @Override
     public void drain() {
+        if (timed.hasUnsettled()) {
+            // Undoing a call starts another.
+            awaitEarlierCalls();
+        }
+        awaitEarlierCalls();
+    }
+
+    private void awaitEarlierCalls() {
         if (load.get() != 0) {
             Reply passed = new Reply();
             progress.enqueue(Call.marker(rank, passed));
@@ -147,7 +204,7 @@ public final class NetworkRoute implements Route {
     public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
         CompletableFuture<Boolean> ring = nextRing(bell);
         // A failure wakes the waiter too, whose next call then meets its cause.
-        start(Messages.WATCH, Messages.watch(bell, ticket), null, new Completion() {
+        post(Messages.WATCH, Messages.watch(bell, ticket), new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {}
 
@@ -156,7 +213,6 @@ public final class NetworkRoute implements Route {
                 onRung(bell);
             }
         });
-        progress.handOver();
         BellWatcher.awaitQuietly(ring, Math.min(nanos, Bells.RECHECK_NANOS));
     }
 
@@ -179,20 +235,21 @@ public final class NetworkRoute implements Route {
         return shared == null ? fresh : shared;
     }
 
-    private void start(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    /** Queues a call as part of the load, however great that is. */
+    void start(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         int weight = Math.max(request.remaining() + (rest == null ? 0 : (int) rest.byteSize()), LEAST_LOAD);
-        Call call = newCall(service, request, rest, new Counted(completion, weight));
+        Call call = new Call(rank, service, request, rest, new Counted(completion, weight));
         load.addAndGet(weight);
         progress.enqueue(call);
     }
 
-    private Call newCall(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
-        if (request.remaining() > MAX_MESSAGE_BYTES) {
+    /** Counts a request that is about to be sent, or refuses it. */
+    void count(int requestBytes) {
+        if (requestBytes > MAX_MESSAGE_BYTES) {
             throw new IllegalArgumentException(
-                    "a request of " + request.remaining() + " bytes is over the limit of " + MAX_MESSAGE_BYTES);
+                    "a request of " + requestBytes + " bytes is over the limit of " + MAX_MESSAGE_BYTES);
         }
         requests.incrementAndGet();
-        return new Call(rank, service, request, rest, completion);
     }
 
     /** Goes from thread to thread through {@link #spare}, and only when the network has done with it. */

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -27,6 +28,9 @@ final class Caller {
     /** A job's ranks never restart, so one that has answered is left in peace for this long, if the timeout allows. */
     private static final long LONGEST_PEACE_NANOS = 2_500_000_000L;
 
+    /** How often the length of a silence is published. */
+    private static final long SILENCE_STEP_NANOS = 50_000_000;
+
     /** Why a rank cannot be called, and what was known of it at the time. */
     private record Outage(String reason, @Nullable RankRecord record) {}
 
@@ -41,6 +45,7 @@ final class Caller {
     private final long timeoutNanos;
     private final @Nullable Outbound[] byRank;
     private final AtomicReferenceArray<@Nullable Outage> outages;
+    private final AtomicLongArray silences;
     private final Map<Long, Outbound> byId = new LinkedHashMap<>();
 
     /** The connection of the last frame, which saves boxing the id of the next. */
@@ -71,6 +76,7 @@ final class Caller {
         this.random = random;
         this.timeoutNanos = timeoutNanos;
         this.byRank = new Outbound[self.mostRanks()];
+        this.silences = new AtomicLongArray(self.mostRanks());
         this.outages = new AtomicReferenceArray<>(self.mostRanks());
     }
 
@@ -113,6 +119,10 @@ final class Caller {
                 : outage.reason;
     }
 
+    long silenceNanos(int rank) {
+        return silences.get(rank);
+    }
+
     /** Fails the calls to a rank that is lost, and later ones: in a job, for good. */
     void abandon(int rank, String reason) {
         outages.set(rank, new Outage(reason, directory.find(rank)));
@@ -136,6 +146,7 @@ final class Caller {
                 outbound.establish(server);
                 connectionsEstablished++;
                 outages.set(outbound.rank, null);
+                silences.set(outbound.rank, 0);
                 directory.clearConflict(outbound.rank);
                 host.onReachable(server);
                 attention.accept(outbound);
@@ -168,6 +179,9 @@ final class Caller {
         latest = outbound;
         if (outbound != null) {
             outbound.onFrame(frame);
+            if (silences.get(outbound.rank) > outbound.nanosWithoutProgress()) {
+                silences.set(outbound.rank, 0);
+            }
             attention.accept(outbound);
         }
     }
@@ -181,7 +195,7 @@ final class Caller {
             }
             if (self.service() && timer.wasPaused() && outbound.isEstablished() && !outbound.hasCalls()) {
                 // The rank may have restarted meanwhile. On a new connection, no call is sent before that is known.
-                forget(outbound);
+                close(outbound, "is being connected to anew, after a pause of this process");
                 open(outbound.rank);
                 continue;
             }
@@ -191,6 +205,10 @@ final class Caller {
                 continue;
             }
             timer.wakeIn(timeoutNanos - silence);
+            silences.set(outbound.rank, outbound.hasCalls() ? silence : 0);
+            if (outbound.hasCalls()) {
+                timer.wakeIn(SILENCE_STEP_NANOS);
+            }
             if (outbound.isProbeDue(keepAliveNanos, peaceNanos)) {
                 if (outbound.isEstablished()) {
                     retries += outbound.hasCalls() ? 1 : 0;
@@ -316,6 +334,7 @@ final class Caller {
     private void forget(Outbound outbound) {
         outbound.close();
         byRank[outbound.rank] = null;
+        silences.set(outbound.rank, 0);
         byId.remove(outbound.id);
     }
 }

@@ -12,10 +12,11 @@ abstract sealed class Connection permits Outbound, Inbound {
     /** Whether the endpoint has this in its list of connections to attend to. */
     boolean listed;
 
-    boolean closed;
+    /** Any thread may read this. */
+    volatile boolean closed;
 
-    /** Whether this is among the {@link DormantCallers}, and so sends nothing. */
-    boolean dormant;
+    /** Whether this is among the {@link DormantCallers}, and so sends nothing. Any thread may read this. */
+    volatile boolean dormant;
 
     Connection(byte frameType, long id, Budget budget) {
         this.id = id;

@@ -105,6 +105,11 @@ public final class Endpoint {
         return caller.outage(rank);
     }
 
+    /** Returns for about how long calls to a rank have waited with no byte getting through. Any thread may call this. */
+    public long silenceNanos(int rank) {
+        return caller.silenceNanos(rank);
+    }
+
     /** Says that a rank of a service has come with another heap than the pinned one, or returns null. */
     public @Nullable String conflict(int rank) {
         return directory.conflict(rank);

@@ -2,6 +2,7 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.Lineage;
+import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,16 @@ public interface Host {
 
     /** Arranges for {@code notice} to run between two steps of the endpoint, once one of the own heap's bells has rung. */
     void whenRung(int bell, int ticket, Runnable notice);
+
+    /** As {@link io.pgas.internal.route.Service#subscribe}. Any thread may wake the subscriber. */
+    default void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber) {
+        throw new IllegalArgumentException("there is nothing to wait for");
+    }
+
+    /** Has a task run between two steps of the endpoint. Any thread may call this, once a subscription has been accepted. */
+    default void betweenSteps(Runnable task) {
+        throw new UnsupportedOperationException("a host that accepts subscriptions must run tasks");
+    }
 
     /** Returns the record of a rank that shares this rank's directory. */
     @Nullable

@@ -34,6 +34,9 @@ final class Inbound extends Connection {
     private long counted;
     private boolean dismissed;
 
+    /** Where the latest wake-up ends in the stream. */
+    private long wakeUpEnd;
+
     /** Stays set if an error leaves a request unanswered. Serving on could repeat it, or give it another's reply. */
     private boolean owesReply;
 
@@ -63,6 +66,11 @@ final class Inbound extends Connection {
     /** Takes a frame of the stream. A long request that has one to itself is served where it lies, which saves a copy. */
     void onFrame(ByteBuffer frame) {
         stream.onFrame(frame, inPlace);
+    }
+
+    /** Tells whether a wake-up may have been lost. Its caller has no call open, and so does not ask for it soon. */
+    boolean owesWakeUp() {
+        return !stream.isAcknowledged(wakeUpEnd);
     }
 
     /** Returns how many requests have been served since this was last asked. */
@@ -120,6 +128,8 @@ final class Inbound extends Connection {
             }
             ByteBuffer reply = switch (service) {
                 case Messages.WATCH -> watch(request);
+                case Messages.SUBSCRIBE -> subscribe(request);
+                case Messages.RELAY -> relay(request);
                 case Messages.VOID -> throw new IllegalStateException("the source of a copy has been closed");
                 default -> apply(service, request);
             };
@@ -178,8 +188,29 @@ final class Inbound extends Connection {
         return Wire.allocate(0);
     }
 
+    private ByteBuffer subscribe(ByteBuffer request) {
+        long number = served;
+        host.subscribe(request.get(), request, othersWait -> {
+            host.betweenSteps(() -> push(Messages.WOKEN, Messages.woken(number, othersWait)));
+            return !closed && !dormant;
+        });
+        return Wire.ofLong(number);
+    }
+
+    private ByteBuffer relay(ByteBuffer request) {
+        host.subscribe(request.get(), request, null);
+        return Wire.allocate(0);
+    }
+
     private void notice(int kind, int value) {
-        stream.send(kind, Messages.notice(value));
-        attention.accept(this);
+        push(kind, Messages.notice(value));
+    }
+
+    private void push(int kind, ByteBuffer body) {
+        if (!closed) {
+            long end = stream.send(kind, body);
+            wakeUpEnd = kind == Messages.WOKEN ? end : wakeUpEnd;
+            attention.accept(this);
+        }
     }
 }

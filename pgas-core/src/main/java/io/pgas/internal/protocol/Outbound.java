@@ -6,7 +6,10 @@ import io.pgas.internal.memory.Bells;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Function;
@@ -29,6 +32,10 @@ final class Outbound extends Connection {
     private final Timer timer;
     private final Queue<Call> unwritten = new ArrayDeque<>();
     private final Deque<Call> unanswered = new ArrayDeque<>();
+
+    /** The subscriptions that the server has accepted, by number. They may last, so they do not count as calls that wait. */
+    private final Map<Long, Call> subscribed = new LinkedHashMap<>();
+
     private boolean established;
     private boolean dismissed;
     private long lastProgress;
@@ -121,7 +128,9 @@ final class Outbound extends Connection {
             ByteBuffer body = stream.takeBody();
             switch (kind) {
                 case Messages.RESULT -> {
-                    if (shortage == null) {
+                    if (answered().service == Messages.SUBSCRIBE) {
+                        subscribed.put(body.getLong(), answered());
+                    } else if (shortage == null) {
                         answered().succeed(body);
                     } else {
                         answered().loseReply(shortage);
@@ -133,6 +142,7 @@ final class Outbound extends Connection {
                     unanswered.remove();
                 }
                 case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
+                case Messages.WOKEN -> onWoken(body);
                 case Messages.PHASE -> onPhase(Phase.of(body.get()));
                 default -> throw new IllegalArgumentException("unknown kind of reply " + kind);
             }
@@ -175,6 +185,10 @@ final class Outbound extends Connection {
                 calls.remove();
             }
         }
+        for (Iterator<Call> calls = subscribed.values().iterator(); calls.hasNext(); calls.remove()) {
+            Call call = calls.next();
+            call.fail(failure.apply(call));
+        }
     }
 
     /** Only an acknowledgement ends the loan of a call's memory, and a correct peer's reply brings one. */
@@ -197,6 +211,16 @@ final class Outbound extends Connection {
         } catch (RuntimeException | Error failure) {
             call.loseRequest(failure);
             return false;
+        }
+    }
+
+    private void onWoken(ByteBuffer body) {
+        long number = body.getLong();
+        Call call = subscribed.get(number);
+        // A server that ran out of memory while accepting a subscription has refused it, and may wake it all the same.
+        if (call != null) {
+            call.succeed(body);
+            subscribed.remove(number);
         }
     }
 

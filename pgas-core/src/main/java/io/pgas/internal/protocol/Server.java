@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Server {
     private static final int MOST_CALLERS_REMEMBERED = 1 << 16;
 
+    private static final long WAKE_UP_PROBE_NANOS = 100_000_000;
+
     private record Greeting(long incarnation, long number) {
         boolean follows(@Nullable Greeting other) {
             return other == null
@@ -46,6 +48,7 @@ final class Server {
     private @Nullable Inbound latest;
 
     private Phase phase = Phase.RUNNING;
+    private long lastWakeUpProbe;
 
     Server(
             RankRecord self,
@@ -184,15 +187,18 @@ final class Server {
     }
 
     void onTimer() {
-        // Callers do the probing, except that a rank about to go cannot wait for their next keep-alive.
+        // Callers do the probing, except that a wake-up and a rank about to go cannot wait for their next keep-alive.
         boolean probing = phase == Phase.FINISHED && farewell.isDue();
+        boolean probingWakeUps = timer.since(lastWakeUpProbe) >= WAKE_UP_PROBE_NANOS;
+        lastWakeUpProbe = probingWakeUps ? timer.now() : lastWakeUpProbe;
         for (Inbound inbound : List.copyOf(byId.values())) {
             if (isSuperseded(inbound.caller)) {
                 close(inbound);
             } else if (timer.since(inbound.lastHeard) > forgetNanos) {
                 byId.remove(inbound.id);
                 dormant.add(inbound);
-            } else if (probing && inbound.stream.unacknowledgedBytes() > 0) {
+            } else if ((probing && inbound.stream.unacknowledgedBytes() > 0)
+                    || (probingWakeUps && inbound.owesWakeUp())) {
                 inbound.stream.probe();
                 attention.accept(inbound);
             }

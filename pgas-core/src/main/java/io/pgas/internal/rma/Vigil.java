@@ -1,6 +1,7 @@
 package io.pgas.internal.rma;
 
 import io.pgas.internal.route.Route;
+import java.util.concurrent.locks.LockSupport;
 
 /** Paces one wait for another rank's write. An interrupt does not end the wait; closing this sets the flag again. */
 public final class Vigil implements AutoCloseable {
@@ -32,6 +33,12 @@ public final class Vigil implements AutoCloseable {
         } catch (InterruptedException kept) {
             interrupted = true;
         }
+    }
+
+    /** Sleeps for up to {@code nanos}, where there is no bell to wait for. */
+    void pause(long nanos) {
+        interrupted |= Thread.interrupted();
+        LockSupport.parkNanos(nanos);
     }
 
     @Override

@@ -6,11 +6,15 @@ import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.memory.Spinner;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Absences;
+import io.pgas.internal.route.Deadline;
+import io.pgas.internal.route.DeadlineExceededException;
 import io.pgas.internal.route.Route;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits until a word meets a condition. A signal rings the word's bell. Other writes do not, which keeps them fast, so a sleeper
@@ -21,12 +25,17 @@ public final class WordWaits {
     private static final long SHORTEST_SLEEP_NANOS = 200_000;
     private static final long LONGEST_SLEEP_NANOS = 20_000_000;
 
+    private record Look(Route route, int ticket, long value) {}
+
     private final LongFunction<Route> routing;
+    private final LongPredicate isMapped;
     private final Absences peers;
     private final Spinner spinner = new Spinner();
 
-    public WordWaits(LongFunction<Route> routing, Absences peers) {
+    /** Takes the way from a pointer to its route, and a test for whether that is already known and mapped. */
+    public WordWaits(LongFunction<Route> routing, LongPredicate isMapped, Absences peers) {
         this.routing = routing;
+        this.isMapped = isMapped;
         this.peers = peers;
     }
 
@@ -42,7 +51,7 @@ public final class WordWaits {
 
     private OptionalLong await(long pointer, LongPredicate condition, long nanos, int writer) {
         long start = System.nanoTime();
-        if (routing.apply(pointer).heap() instanceof FormattedHeap heap) {
+        if (isMapped.test(pointer) && routing.apply(pointer).heap() instanceof FormattedHeap heap) {
             do {
                 long value = heap.access().word(WordOp.GET, pointer, 0, 0);
                 if (condition.test(value)) {
@@ -57,15 +66,21 @@ public final class WordWaits {
     }
 
     private OptionalLong sleepUntil(long pointer, LongPredicate condition, long nanos, int writer) {
+        Deadline deadline = Deadline.after(nanos);
         try (Vigil vigil = new Vigil()) {
             while (true) {
                 // Asked before the word is read: a rank completes its writes before it leaves.
                 Absence absence = writer != ANYBODY && vigil.isTimeToLookAround() ? peers.absenceOf(writer) : null;
-                long waited = vigil.elapsedNanos();
-                Route route = routing.apply(pointer);
-                ByteBuffer watched = BatchService.watch(route, pointer);
-                int ticket = watched.getInt();
-                long value = watched.getLong();
+                long left = deadline.remainingNanos();
+                Look look = look(pointer, deadline);
+                if (look == null) {
+                    if (deadline.hasPassed()) {
+                        return OptionalLong.empty();
+                    }
+                    vigil.pause(Math.min(LONGEST_SLEEP_NANOS, deadline.remainingNanos()));
+                    continue;
+                }
+                long value = look.value;
                 if (condition.test(value)) {
                     return OptionalLong.of(value);
                 }
@@ -76,12 +91,26 @@ public final class WordWaits {
                             peers.describe(absence) + ", so the awaited word, which holds " + value
                                     + ", will not change");
                 }
-                if (waited >= nanos) {
+                if (left <= 0) {
                     return OptionalLong.empty();
                 }
-                long sleep = Math.clamp(waited / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
-                vigil.sleep(route, Words.bellOf(pointer), ticket, Math.min(sleep, nanos - waited));
+                long sleep = Math.clamp(vigil.elapsedNanos() / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
+                vigil.sleep(look.route, Words.bellOf(pointer), look.ticket, Math.min(sleep, deadline.remainingNanos()));
             }
+        }
+    }
+
+    /** Arms the word's bell and reads the word, or returns null if its rank is silent. */
+    private @Nullable Look look(long pointer, Deadline deadline) {
+        Supplier<Look> look = () -> {
+            Route route = routing.apply(pointer);
+            ByteBuffer watched = BatchService.watch(route, pointer);
+            return new Look(route, watched.getInt(), watched.getLong());
+        };
+        try {
+            return deadline.remainingNanos() == Long.MAX_VALUE ? look.get() : deadline.apply(look);
+        } catch (DeadlineExceededException silent) {
+            return null;
         }
     }
 }

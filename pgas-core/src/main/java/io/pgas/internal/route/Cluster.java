@@ -1,6 +1,7 @@
 package io.pgas.internal.route;
 
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What structures need of a running rank. Every {@link io.pgas.Pgas} is one, by a cast. */
@@ -22,6 +23,11 @@ public interface Cluster {
     /** Returns the route to a rank, or null where {@link #route} might wait or throw. */
     default @Nullable Route existingRoute(int rank) {
         return route(rank);
+    }
+
+    /** As {@link Deadline#apply}. A simulator, whose routes keep no deadlines, replaces this. */
+    default <T> T within(Deadline deadline, Supplier<T> steps) {
+        return deadline.apply(steps);
     }
 
     /**

@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
  * When a caller stops waiting: at a time, or at an interrupt. It belongs to one thread. Its time starts when it is first consulted,
  * so an operation that never waits reads no clock.
  *
- * <p>A call to a rank that is answering is seen through even after that, so a timeout of zero still makes one attempt. The call is
- * given up once the rank has been silent for the <i>grace period</i>.
+ * <p>A call to a rank that is answering is seen through for a while after that, so a timeout of zero still makes one attempt. The
+ * call is given up once the rank has been silent for the <i>grace period</i>.
  */
 public final class Deadline {
     /** Longer than a usual pause of a healthy rank, and than the first call on a cold JVM. */
-    public static final long GRACE_NANOS = 500_000_000;
+    private static final long GRACE_NANOS = 500_000_000;
 
-    /** How long a rank may be silent before a call without a timeout goes on without it, where that shows in its result. */
-    public static final long LONG_GRACE_NANOS = 3_000_000_000L;
+    /** For callers who have not asked for a timeout, and to whom a long garbage collection should not show. */
+    private static final long LONG_GRACE_NANOS = 3_000_000_000L;
 
     /** How long {@link #park} sleeps once the deadline has passed. */
     public static final long OVERTIME_PARK_NANOS = 10_000_000;
@@ -48,9 +48,9 @@ public final class Deadline {
         return new Deadline(nanos, false, GRACE_NANOS);
     }
 
-    /** Returns one for a call that waits only until its rank has been silent for {@code graceNanos}. */
-    public static Deadline onSilence(long graceNanos) {
-        return new Deadline(0, false, graceNanos);
+    /** Returns one for a call that has no timeout, but can go on without a rank that stays silent. */
+    public static Deadline onSilence() {
+        return new Deadline(0, false, LONG_GRACE_NANOS);
     }
 
     /** Returns the deadline that is being {@linkplain #apply applied} on this thread. */
@@ -68,13 +68,18 @@ public final class Deadline {
         return ScopedValue.where(CURRENT, this).call(steps::get);
     }
 
+    /** Tells whether the caller has asked for a timeout or for interrupts, and so does not wait for a busy rank either. */
+    public boolean isTimed() {
+        return graceNanos == GRACE_NANOS;
+    }
+
     public long graceNanos() {
         return graceNanos;
     }
 
     /** Returns the grace period of a request that cannot be undone, where giving up leaves its outcome unknown. */
     public long graceNanosInDoubt() {
-        return interruptible ? 2 * GRACE_NANOS : LONG_GRACE_NANOS;
+        return Math.max(2 * GRACE_NANOS, graceNanos);
     }
 
     public boolean hasPassed() {

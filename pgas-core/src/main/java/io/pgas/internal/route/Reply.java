@@ -10,26 +10,33 @@ import org.jspecify.annotations.Nullable;
 public final class Reply implements Completion {
     private final boolean publishes;
     private final @Nullable ByteBuffer room;
+    private final @Nullable Runnable sleep;
     private volatile @Nullable Object outcome;
     private volatile @Nullable Thread sleeper;
 
     public Reply() {
-        this(false, null);
+        this(false, null, null);
     }
 
-    private Reply(boolean publishes, @Nullable ByteBuffer room) {
+    private Reply(boolean publishes, @Nullable ByteBuffer room, @Nullable Runnable sleep) {
+        this.sleep = sleep;
         this.publishes = publishes;
         this.room = room;
     }
 
     /** Returns one for a thread that waits for users' futures, and so may complete others that end meanwhile. */
     public static Reply ofFuture() {
-        return new Reply(true, null);
+        return new Reply(true, null, null);
     }
 
     /** Returns one that keeps a reply of up to so many bytes in the same buffer, each time that it is {@link #reset}. */
     public static Reply reusable(int bytes) {
-        return new Reply(false, Wire.allocate(bytes));
+        return new Reply(false, Wire.allocate(bytes), null);
+    }
+
+    /** Returns one whose thread parks in {@code sleep} until it is done. That may give up, by failing it. */
+    public static Reply sleepingIn(Runnable sleep) {
+        return new Reply(false, null, sleep);
     }
 
     /** Makes this ready for another call, when its last has ended. That one's end may still wake the next waiter, in vain. */
@@ -76,6 +83,9 @@ public final class Reply implements Completion {
     /** Parks until the call has ended, keeping the thread's interrupt flag. */
     public void sleepUntilDone() {
         sleeper = Thread.currentThread();
+        if (sleep != null) {
+            sleep.run();
+        }
         boolean interrupted = false;
         while (outcome == null) {
             LockSupport.park(this);

@@ -4,11 +4,13 @@ import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The way to one rank's heap. Operations that one thread starts on a route are applied in that order. Each is applied once
- * if it completes normally, and at most once otherwise. Only {@link #awaitBell} heeds interrupts; the rest keep the flag.
+ * if it completes normally, and at most once otherwise. Only {@link #awaitBell} and a {@link Deadline} heed interrupts;
+ * the rest keep the flag.
  */
 public interface Route {
     /** The longest request or reply of a service. */
@@ -16,6 +18,9 @@ public interface Route {
 
     /** The weight, for {@link #dispatch}, of an operation that gains nothing by company or that somebody is waiting to see. */
     int URGENT = 0;
+
+    /** The undo of a call that changes nothing, or nothing that matters once its caller has left. */
+    Consumer<ByteBuffer> NOTHING_TO_UNDO = _ -> {};
 
     RouteKind kind();
 
@@ -29,6 +34,18 @@ public interface Route {
      */
     ByteBuffer call(int service, ByteBuffer request);
 
+    /**
+     * Does the same, but gives up at a deadline.
+     *
+     * @param undo takes the reply if the request was applied and then given up. It runs like a {@link Completion}, before any later
+     *     call is sent, and may {@link #post}. Null if the request cannot be undone.
+     * @throws DeadlineExceededException if it gave up, with no lasting effect
+     * @throws io.pgas.RankUnavailableException with an unknown outcome, if it gave up a request that had left and has no undo
+     */
+    default ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+        return call(service, request);
+    }
+
     /** Lends the buffers for a {@link #call} whose request has at most so many bytes, which can save allocating any. */
     default Exchange exchange(int requestBytes) {
         return Exchange.fresh(this, requestBytes);
@@ -39,6 +56,19 @@ public interface Route {
      * completion has been told.
      */
     void submit(int service, ByteBuffer request, Completion completion);
+
+    /** Does what {@link #submit} does, but never waits, so a completion may call it. */
+    default void post(int service, ByteBuffer request, Completion completion) {
+        submit(service, request, completion);
+    }
+
+    /**
+     * Has the owner of a heap that is not mapped run {@link Service#subscribe}. Never waits. The subscriber is woken like a {@link
+     * Completion}, in no order with other calls; or else {@code onFailure} runs.
+     */
+    default void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
+        onFailure.run();
+    }
 
     /** Does what {@link #submit} does, except that the caller must go on to {@link #dispatch} or to wait on this route. */
     default void queue(int service, ByteBuffer request, Completion completion) {

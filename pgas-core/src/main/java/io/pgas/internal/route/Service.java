@@ -2,10 +2,11 @@ package io.pgas.internal.route;
 
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Operations on one heap that can be shipped to its owner. A service is thread-safe, keeps nothing about its callers, never
- * blocks, runs no users' code, and validates every field of a request.
+ * Operations on one heap that can be shipped to its owner. A service is thread-safe, keeps nothing about its callers but
+ * their subscriptions, never blocks, runs no users' code, and validates every field of a request.
  */
 @FunctionalInterface
 public interface Service {
@@ -29,6 +30,14 @@ public interface Service {
      */
     default ByteBuffer serve(ByteBuffer request, ByteBuffer room) {
         return serve(request);
+    }
+
+    /**
+     * Has a subscriber woken once the condition that a request names may hold. Without a subscriber, relays a wake-up to whoever is
+     * next. The request is read as by {@link #serve}.
+     */
+    default void subscribe(ByteBuffer request, @Nullable Subscriber subscriber) {
+        throw new IllegalArgumentException("this service has nothing to wait for");
     }
 
     /**

@@ -11,6 +11,7 @@ import io.pgas.internal.protocol.Host;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
@@ -19,7 +20,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  * differs between a job and a service. The network calls it only after {@link #start}.
  */
 abstract sealed class Member implements Host permits JobMember, ServiceMember {
-    static final Executor CALLBACKS = Thread::startVirtualThread;
-
     final Settings settings;
     final Routes routes;
     final Liveness liveness = new Liveness();
@@ -130,7 +128,17 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Posting does not throw.
     public void whenRung(int bell, int ticket, Runnable notice) {
-        served().watcher().watch(bell, ticket).thenRun(() -> post(_ -> notice.run()));
+        served().watcher().watch(bell, ticket).thenRun(() -> betweenSteps(notice));
+    }
+
+    @Override
+    public void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber) {
+        served().services().subscribe(service, request, subscriber);
+    }
+
+    @Override
+    public void betweenSteps(Runnable task) {
+        post(_ -> task.run());
     }
 
     @Override

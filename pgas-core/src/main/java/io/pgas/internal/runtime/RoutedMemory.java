@@ -35,7 +35,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         this.mapped = routes.mappedAccess();
         this.lanes = new Lanes(mapped, this::routeTo, routes.callbacks());
         this.pipeline = new Pipeline(lanes);
-        this.waits = new WordWaits(this::routeTo, peers);
+        this.waits = new WordWaits(this::routeTo, pointer -> mapped[PointerLayout.rank(pointer)] != null, peers);
     }
 
     @Override

@@ -5,8 +5,10 @@ import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.reclaim.HazardService;
 import io.pgas.internal.rma.BatchService;
+import io.pgas.internal.route.ExpiryService;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.window.LockService;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -38,6 +40,10 @@ public final class Services {
         service(id).foresee(count, requests);
     }
 
+    void subscribe(int id, ByteBuffer request, @Nullable Subscriber subscriber) {
+        service(id).subscribe(request, subscriber);
+    }
+
     private Service service(int id) {
         Service service = byId.get(Objects.checkIndex(id, COUNT));
         if (service == null) {
@@ -53,6 +59,7 @@ public final class Services {
             case Inboxes.SERVICE -> new Inboxes(heap);
             case BatchService.ID -> new BatchService(heap);
             case LockService.ID -> new LockService(heap);
+            case ExpiryService.ID -> new ExpiryService(this::service);
             case HazardService.ID -> new HazardService(heap);
             default -> load(id);
         };

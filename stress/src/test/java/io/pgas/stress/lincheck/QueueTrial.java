@@ -12,8 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.queue.DirectFifo;
 import io.pgas.collections.internal.queue.Fifo;
-import io.pgas.collections.internal.queue.LinkedFifo;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Pool;
 import io.pgas.stress.model.Call;
@@ -46,7 +46,7 @@ public class QueueTrial extends Trial {
     private static final int KIND = Kind.QUEUE.poolKind();
 
     final Pool pool = processes.getFirst().pools(0).create(KIND);
-    private final List<Fifo> queues = handles(process -> new LinkedFifo(
+    private final List<Fifo> queues = handles(process -> new DirectFifo(
             process.pools(0).open(pool.token(), KIND), process.heap(0).bells(), Model.QUEUE_CAPACITY));
 
     public QueueTrial() {

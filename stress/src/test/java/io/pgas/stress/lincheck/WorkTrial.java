@@ -25,6 +25,7 @@ import java.util.random.RandomGenerator;
 /**
  * A partition of a work queue. A call's key is its lane, which keeps one claim. A search for a job is not atomic: it may miss
  * one that comes free meanwhile and take a newer one. So time stands still during the race, and no release races a submission.
+ * Claims take no turns, since a race leaves open whose turn it is.
  */
 public final class WorkTrial extends Trial {
     static final List<Scenario> SCENARIOS = List.of(
@@ -53,7 +54,7 @@ public final class WorkTrial extends Trial {
     private long now = 1;
     private final Grant[] grants = new Grant[Scenario.LANES];
     private final long token = processes.getFirst().pools(0).create(KIND).token();
-    private final List<Jobs> partitions = handles(process -> {
+    private final List<LeasedJobs> partitions = handles(process -> {
         process.heap(0).attachment(LeaseClock.class, _ -> () -> now);
         return new LeasedJobs(process.pools(0).open(token, KIND), process.heap(0));
     });
@@ -69,7 +70,7 @@ public final class WorkTrial extends Trial {
 
     @Override
     long apply(int process, Call call) {
-        Jobs jobs = partitions.get(process);
+        LeasedJobs jobs = partitions.get(process);
         return switch (call.verb()) {
             case APPEND -> {
                 jobs.submit(Codec.LONG.encode(call.value()));
@@ -92,17 +93,17 @@ public final class WorkTrial extends Trial {
     @Override
     List<Long> audit() {
         now += 2 * LEASE;
-        Jobs jobs = partitions.getFirst();
+        LeasedJobs jobs = partitions.getFirst();
         List<Long> unfinished = new ArrayList<>();
-        for (Grant grant; (grant = jobs.claim(LEASE)) != null; ) {
+        for (Grant grant; (grant = jobs.claim(LEASE, false)) != null; ) {
             unfinished.add(decode(grant.job()));
         }
         assertEquals(unfinished.size(), jobs.size());
         return unfinished;
     }
 
-    private long claim(Jobs jobs, int lane) {
-        Grant grant = jobs.claim(LEASE);
+    private long claim(LeasedJobs jobs, int lane) {
+        Grant grant = jobs.claim(LEASE, false);
         if (grant == null) {
             return 0;
         }

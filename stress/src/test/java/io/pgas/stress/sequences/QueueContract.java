@@ -146,7 +146,7 @@ abstract class QueueContract extends TwoRanks {
         assertThrows(IllegalArgumentException.class, () -> queue.drainTo(choosy));
 
         assertEquals(List.of(0L), taken);
-        assertEquals(List.of(2L, 3L, 10L, 11L, 1L), queue.stream().toList());
+        assertEquals(List.of(1L, 2L, 3L, 10L, 11L), queue.stream().toList());
         assertEquals(0, queue.remainingCapacity());
     }
 
@@ -321,7 +321,8 @@ abstract class QueueContract extends TwoRanks {
             Thread thread = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(result);
             Await.until(
                     () -> Arrays.stream(thread.getStackTrace())
-                            .anyMatch(frame -> frame.getMethodName().equals("awaitBell")),
+                            .anyMatch(frame -> frame.getClassName().endsWith(".Waiters")
+                                    && frame.getMethodName().equals("sleep")),
                     () -> "the waiter sleeps");
             return new Waiter<>(thread, result);
         }

@@ -92,8 +92,6 @@ final class JobUse implements Workload {
         int choice = world.dice.nextInt(10);
         if (choice < 3) {
             submit(handle);
-        } else if (choice == 3) {
-            watch(handle);
         } else if (choice < 7 || held.get(node).isEmpty()) {
             claim(node, handle);
         } else {
@@ -150,14 +148,6 @@ final class JobUse implements Workload {
             job.stored = true;
         } catch (RankUnavailableException lost) {
             job.notApplied = lost.outcome() == Outcome.NOT_APPLIED;
-        }
-    }
-
-    private void watch(WorkHandle handle) {
-        try {
-            var _ = handle.watch(world.dice.nextInt(handle.ranks()));
-        } catch (InterruptedException impossible) {
-            throw new AssertionError(impossible);
         }
     }
 

@@ -8,6 +8,7 @@ import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Route;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One process, from its start to its death: a production endpoint, stepped as the progress thread would, and its threads. */
 final class Node implements Cluster {
@@ -76,6 +78,12 @@ final class Node implements Cluster {
     @Override
     public Route route(int rank) {
         return rank == rank() ? own : routes.get(rank);
+    }
+
+    /** A scoped value would leak from one simulated thread to the next. */
+    @Override
+    public <T> T within(Deadline deadline, Supplier<T> steps) {
+        return steps.get();
     }
 
     @Override

@@ -7,6 +7,8 @@ import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.Fifo.Condition;
 import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.collections.internal.shard.Watch;
+import io.pgas.internal.memory.Bells;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
 
@@ -31,7 +33,7 @@ final class QueueUse implements Workload {
         switch (world.dice.nextInt(8)) {
             case 0, 1, 2 -> tokens.insert(token -> offer(fifo, token));
             case 3, 4, 5 -> tokens.take(_ -> true, () -> Tokens.decode(fifo.poll()));
-            case 6 -> awaitElement(node, handle);
+            case 6 -> awaitChange(node, handle);
             default -> tokens.search(_ -> true, () -> contents(fifo));
         }
     }
@@ -51,11 +53,24 @@ final class QueueUse implements Workload {
         return accepted;
     }
 
-    private static void awaitElement(Node node, QueueHandle handle) {
-        int ticket = handle.fifo().arm(Condition.ELEMENT);
-        if (ticket != Fifo.READY && handle.home() != node.rank()) {
-            node.remote(handle.home()).awaitBell(handle.fifo().bell(Condition.ELEMENT), ticket, Long.MAX_VALUE);
+    /** Waits as the real thing does: for a subscription to an element, or on a bell as a wait for a word would. */
+    private void awaitChange(Node node, QueueHandle handle) {
+        Node home = world.machines.get(handle.home()).node;
+        if (!(handle.fifo().watch(Condition.ELEMENT) instanceof Watch.Shipped shipped)) {
+            return;
         }
+        if (world.dice.nextBoolean() || home == null || !home.isAlive()) {
+            node.remote(handle.home()).awaitWakeUp(shipped.service(), shipped.request());
+            return;
+        }
+        int ticket = home.heap().bells().arm(0);
+        world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> {
+            if (home.isAlive()) {
+                home.heap().bells().ring(0);
+                home.wake();
+            }
+        });
+        node.remote(handle.home()).awaitBell(0, ticket, Long.MAX_VALUE);
     }
 
     private static List<Long> contents(Fifo fifo) {

@@ -105,6 +105,31 @@ final class RemoteRoute implements Route {
         return requests;
     }
 
+    /** Subscribes, and blocks until that ends, which it must do once. The server's wake-up may take any way but must come. */
+    void awaitWakeUp(int service, ByteBuffer request) {
+        node.block(wake -> node.endpoint.submit(
+                new Call(rank, Messages.SUBSCRIBE, Messages.subscription(service, request), new Completion() {
+                    private boolean ended;
+
+                    @Override
+                    public void succeeded(ByteBuffer reply) {
+                        world.reached(Rare.SUBSCRIBER_WOKEN);
+                        end();
+                    }
+
+                    @Override
+                    public void failed(RuntimeException failure) {
+                        end();
+                    }
+
+                    private void end() {
+                        Violation.unless(!ended, "once: a subscription ended twice");
+                        ended = true;
+                        wake.run();
+                    }
+                })));
+    }
+
     void onRung() {
         wakeAll(awaitingBells);
     }

@@ -1,8 +1,10 @@
 package io.pgas.stress.sim;
 
+import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,6 +56,17 @@ final class SimulatedHost implements Host {
     @Override
     public void whenRung(int bell, int ticket, Runnable notice) {
         watches.add(new Watch(bell, ticket, notice));
+    }
+
+    /** The real notifier has a thread, so this stands in for it, and wakes each subscriber at some time. */
+    @Override
+    public void subscribe(int service, ByteBuffer request, Subscriber subscriber) {
+        world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> subscriber.wake(false));
+    }
+
+    @Override
+    public void betweenSteps(Runnable task) {
+        node.post(task);
     }
 
     @Override

@@ -56,7 +56,7 @@ final class LayeringTest {
             layer(CORE, "runtime"),
             List.of("io.pgas.aeron.internal"),
             layer(COLLECTIONS, "codec"),
-            layer(COLLECTIONS, "chain", "partition"),
+            layer(COLLECTIONS, "chain", "partition", "shard"),
             layer(COLLECTIONS, "names"),
             layer(COLLECTIONS, "list", "map", "queue", "work"),
             layer(COLLECTIONS, "sweep"),

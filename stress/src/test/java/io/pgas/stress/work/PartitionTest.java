@@ -17,8 +17,10 @@ import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.internal.pool.PoolGeometry;
 import io.pgas.stress.steps.ArrayWorld;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** What one partition costs and keeps, under a clock that the test moves. */
@@ -65,6 +67,39 @@ class PartitionTest {
             held.addAll(partition.claimAll(LONG));
         }
         partition.drain();
+    }
+
+    @Test
+    void aJobThatIsAlwaysReleasedAlternatesWithNewOnes() {
+        partition.submit(jobs, 4);
+        List<Long> orders = new ArrayList<>();
+        for (int claims = 0; claims < 8; claims++) {
+            Grant grant = partition.claim(LONG);
+            orders.add(grant.order());
+            partition.change(jobs, grant, grant.order() == 1 ? Jobs.RELEASE : Jobs.ACKNOWLEDGE);
+        }
+        assertEquals(List.of(1L, 1L, 2L, 1L, 3L, 1L, 4L, 1L), orders);
+    }
+
+    /** So many jobs fill three levels of the table. */
+    @Test
+    void jobsThatAreReleasedOrExpireAgainAndAgainEachComeOnceARound() {
+        int count = 700;
+        partition.submit(jobs, count);
+        partition.claimAll(SHORT);
+        partition.outlast(SHORT);
+        for (int round = 0; round < 4; round++) {
+            Set<Long> orders = new HashSet<>();
+            for (int claims = 0; claims < count; claims++) {
+                Grant grant = partition.claim(1);
+                assertTrue(orders.add(grant.order()), "job " + grant.order() + " came twice in a round");
+                if (round % 2 == 0) {
+                    partition.change(jobs, grant, Jobs.RELEASE);
+                } else {
+                    partition.outlast(1);
+                }
+            }
+        }
     }
 
     @Test

@@ -78,9 +78,9 @@ final class WatchedPartition {
 
     /** Starts the clock anew. The looks before and after it are those that keep the partition's time equal to the test's. */
     void reboot() {
-        var _ = others.arm();
+        var _ = others.millisUntilClaimable();
         bootTime = now;
-        var _ = others.arm();
+        var _ = others.millisUntilClaimable();
     }
 
     void submit(Jobs jobs, int count) {

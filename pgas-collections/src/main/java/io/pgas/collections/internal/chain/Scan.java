@@ -144,7 +144,11 @@ public final class Scan {
      * Returns true if the chain is to remove it, and to report a success with {@link #countRemoval}.
      */
     public boolean visit(Memory memory, long address, long node) {
-        long order = Node.order(memory, address);
+        return visit(memory, address, node, Node.order(memory, address));
+    }
+
+    /** Does the same for a chain whose stored orders are not those that a scan goes by. */
+    public boolean visit(Memory memory, long address, long node, long order) {
         if (order > after) {
             if (goal == Goal.REMOVE_ORDER && order != after + 1) {
                 // The anchor stays before the order sought, where the caller may resume.

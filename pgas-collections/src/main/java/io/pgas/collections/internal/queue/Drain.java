@@ -23,7 +23,7 @@ import java.util.concurrent.SynchronousQueue;
  * One move of a queue's elements into a collection.
  *
  * <p>An element leaves the queue before the target sees it, or two consumers could get it. One that the target or the codec then
- * refuses can go back only at the end of the queue. To keep that rare, a trip takes no more than the target is known to accept.
+ * refuses is given back, but others may have overtaken it meanwhile. To keep that rare, a trip takes no more than the target is known to accept.
  */
 public final class Drain<E> {
     /** Collections that accept any element. A subclass may not. */
@@ -109,7 +109,7 @@ public final class Drain<E> {
             }
         } catch (RuntimeException | Error refusal) {
             try {
-                queue.putBack(batch.subList(next, batch.size()));
+                queue.giveBack(batch.subList(next, batch.size()));
             } catch (RuntimeException failure) {
                 refusal.addSuppressed(failure);
             }

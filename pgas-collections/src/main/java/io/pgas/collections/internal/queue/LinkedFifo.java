@@ -1,24 +1,18 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
-import io.pgas.internal.memory.Bells;
+import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
-import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
-import io.pgas.internal.pool.Tracer;
-import io.pgas.internal.route.ReplyLimit;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue's algorithm, run by whoever has its heap mapped.
+ * The algorithm of one chain of a {@link DirectFifo}. Callers hold a guard of its pool.
  *
  * <p><b>Correctness.</b> Appending is Michael and Scott's (1996). Removal is Harris's mark and unlink (2001) under Michael's
  * hazard pointers (2002), at the front and in the middle alike, and the contents are the unmarked nodes. We depart in
@@ -46,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Orders rise along every link, whatever others do. A walk that finds otherwise reports damage, and so none is endless.
  */
-public final class LinkedFifo implements Fifo, Tracer {
+final class LinkedFifo {
     /** Walks alternate between hazards 0 and 1. */
     private static final int FIRST_HAZARD = 0;
 
@@ -57,153 +51,80 @@ public final class LinkedFifo implements Fifo, Tracer {
 
     private static final String OUT_OF_ORDER = "a queue's link leads backwards, or to no node";
 
-    private final Pool pool;
     private final Memory memory;
-    private final Bells bells;
-    private final int capacity;
+    private final WaitingProcesses putters;
+    private final long orderBase;
     private final long sentinel;
     private final long removals;
     private final long checkpoint;
     private final long tail;
-    private final int elementBell;
-    private final int roomBell;
 
-    /** Touches no memory. Every user of one pool passes the same capacity. */
-    public LinkedFifo(Pool pool, Bells bells, int capacity) {
-        this.pool = pool;
-        this.memory = pool.memory();
-        this.bells = bells;
-        this.capacity = capacity;
-        this.sentinel = pool.root() + QueueRoot.SENTINEL;
-        this.removals = pool.root() + QueueRoot.REMOVALS;
-        this.checkpoint = pool.root() + QueueRoot.CHECKPOINT;
-        this.tail = pool.root() + QueueRoot.TAIL;
-        this.elementBell = bell(pool.token(), Condition.ELEMENT);
-        this.roomBell = bell(pool.token(), Condition.ROOM);
+    /** Touches no memory. The chain's words are at {@code root}, and the orders of its nodes count up from {@code orderBase}. */
+    LinkedFifo(Memory memory, long root, long orderBase, WaitingProcesses putters) {
+        this.memory = memory;
+        this.putters = putters;
+        this.orderBase = orderBase;
+        this.sentinel = root + QueueRoot.SENTINEL;
+        this.removals = root + QueueRoot.REMOVALS;
+        this.checkpoint = root + QueueRoot.CHECKPOINT;
+        this.tail = root + QueueRoot.TAIL;
     }
 
-    static int bell(long token, Condition condition) {
-        return Bells.of(token) ^ (condition == Condition.ROOM ? 1 : 0);
+    /** The last node stays linked after its removal, so this never turns false again. */
+    boolean wasEverUsed() {
+        return Node.link(memory, sentinel) != Node.END;
     }
 
-    @Override
-    public int bell(Condition condition) {
-        return condition == Condition.ROOM ? roomBell : elementBell;
+    byte @Nullable [] peek(Guard guard) {
+        // Settling first means that a dead caller's claim does not take effect long after its death.
+        settledCount(guard);
+        long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
+        return first == Node.END ? null : Node.element(memory, first);
     }
 
-    @Override
-    public boolean offer(byte[] element) {
-        try (Guard guard = pool.enter()) {
-            return append(guard, element);
-        }
-    }
-
-    @Override
-    public int offerAll(List<byte[]> batch) {
-        int appended = 0;
-        try (Guard guard = pool.enter()) {
-            while (appended < batch.size() && append(guard, batch.get(appended))) {
-                appended++;
-            }
-        } catch (OutOfGlobalMemoryException full) {
-            if (appended == 0) {
-                throw full;
-            }
-        }
-        return appended;
-    }
-
-    @Override
-    public byte @Nullable [] poll() {
-        try (Guard guard = pool.enter()) {
-            return removeFirst(guard);
-        }
-    }
-
-    @Override
-    public List<byte[]> drain(int limit) {
-        if (limit > 1 && ReplyLimit.applies()) {
-            // Reading the batch first meets the limit while nothing has been removed.
-            step(Scan.fetch(Scan.Place.START, 0, Math.min(limit, Batches.MAX_ELEMENTS)));
-        }
-        List<byte[]> batch = new ArrayList<>();
-        try (Guard guard = pool.enter()) {
-            long bytes = 0;
-            while (batch.size() < limit && !Batches.isFull(batch.size(), bytes)) {
-                byte[] element = removeFirst(guard);
-                if (element == null) {
-                    break;
-                }
-                batch.add(element);
-                bytes += element.length;
-            }
-        } catch (ReplyLimit.Exceeded | OutOfMemoryError noRoom) {
-            // What has been removed must reach the caller.
-            if (batch.isEmpty()) {
-                throw noRoom;
-            }
-        }
-        return batch;
-    }
-
-    @Override
-    public byte @Nullable [] peek() {
-        try (Guard guard = pool.enter()) {
-            // Settling first means that a dead caller's claim does not take effect long after its death.
-            settledCount(guard);
-            long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
-            return first == Node.END ? null : Node.element(memory, first);
-        }
-    }
-
-    @Override
-    public long size() {
-        try (Guard guard = pool.enter()) {
-            while (true) {
-                long removed = settledCount(guard);
-                long appended = Node.order(memory, protectLast(guard));
-                if (memory.getLongVolatile(removals) == QueueRoot.settled(removed)) {
-                    return appended - removed;
-                }
+    long size(Guard guard) {
+        while (true) {
+            long removed = settledCount(guard);
+            long appended = appendsUpTo(protectLast(guard));
+            if (memory.getLongVolatile(removals) == QueueRoot.settled(removed)) {
+                return appended - removed;
             }
         }
     }
 
-    @Override
-    public int arm(Condition condition) {
-        int ticket = bells.arm(bell(condition));
-        return (condition == Condition.ROOM ? size() < capacity : hasElement()) ? READY : ticket;
+    boolean holdsAnchorOf(Scan scan) {
+        long order = switchOrder(scan.anchorOrder());
+        return scan.anchorOrder() > 0 && order > orderBase && order - orderBase < QueueRoot.RETURNED_ORDERS;
     }
 
-    @Override
-    public void step(Scan scan) {
-        try (Guard guard = pool.enter()) {
-            settledCount(guard);
-            long anchor = protectAnchor(guard, scan);
-            int hazard = FIRST_HAZARD ^ 1;
-            for (int visits = 0; visits < Batches.MAX_ELEMENTS && !scan.isFinished(); visits++) {
-                long node = protectLiveAfter(guard, anchor, hazard);
-                if (node == Node.END) {
-                    scan.end();
-                } else if (node == LOST) {
-                    scan.restart();
-                    anchor = sentinel;
-                } else if (!scan.visit(memory, node, node)) {
-                    anchor = node;
-                    hazard ^= 1;
-                } else if (remove(guard, anchor, node)) {
-                    scan.countRemoval();
-                }
+    /** Takes a scan a bounded way further, and tells whether it has reached the end of this chain. */
+    boolean step(Guard guard, Scan scan) {
+        settledCount(guard);
+        long anchor = protectAnchor(guard, scan);
+        int hazard = FIRST_HAZARD ^ 1;
+        for (int visits = 0; visits < Batches.MAX_ELEMENTS && !scan.isFinished(); visits++) {
+            long node = protectLiveAfter(guard, anchor, hazard);
+            if (node == Node.END) {
+                return true;
+            } else if (node == LOST) {
+                scan.restart();
+                anchor = sentinel;
+            } else if (!scan.visit(memory, node, node, switchOrder(Node.order(memory, node)))) {
+                anchor = node;
+                hazard ^= 1;
+            } else if (remove(guard, anchor, node)) {
+                scan.countRemoval();
             }
-            // The next step would start over, and come no further.
-            Damage.require(
-                    scan.isFinished() || anchor == sentinel || guard.probe(VICTIM_HAZARD, anchor),
-                    "a queue's link leads to no block of that queue");
         }
+        // The next step would start over, and come no further.
+        Damage.require(
+                scan.isFinished() || anchor == sentinel || guard.probe(VICTIM_HAZARD, anchor),
+                "a queue's link leads to no block of that queue");
+        return false;
     }
 
-    @Override
-    public void trace(Guard guard, LongConsumer reached) {
+    /** As {@link io.pgas.internal.pool.Tracer#trace}. */
+    void trace(Guard guard, LongConsumer reached) {
         // Of the nodes that are linked now, only the last can be removed and yet escape being unlinked by the walk.
         long last = protectLast(guard);
         long lastOrder = Node.order(memory, last);
@@ -222,8 +143,8 @@ public final class LinkedFifo implements Fifo, Tracer {
         }
     }
 
-    @Override
-    public void check(Guard guard, ReachedBlocks reached) {
+    /** As {@link io.pgas.internal.pool.Tracer#check}. */
+    void check(Guard guard, ReachedBlocks reached) {
         long removed = settledCount(guard);
         long last = protectLast(guard);
         var walked = new Object() {
@@ -242,7 +163,7 @@ public final class LinkedFifo implements Fifo, Tracer {
                 "its links do not lead to its tail");
         long recent = memory.getLongVolatile(checkpoint);
         Damage.require(
-                walked.elements == Node.order(memory, last) - removed
+                walked.elements == appendsUpTo(last) - removed
                         && Node.order(memory, sentinel) == 0
                         && recent >= 0
                         && recent <= removed,
@@ -250,42 +171,50 @@ public final class LinkedFifo implements Fifo, Tracer {
     }
 
     /** Tells whether the size is above zero. A waiter would spin on elements that are counted and cannot be reached. */
-    private boolean hasElement() {
-        try (Guard guard = pool.enter()) {
-            long removed = settledCount(guard);
-            long appended = Node.order(memory, protectLast(guard));
-            if (protectLiveAfter(guard, sentinel, FIRST_HAZARD) != Node.END) {
-                return true;
-            }
-            Damage.require(appended <= removed || settledCount(guard) != removed, "a queue has lost elements");
-            return false;
+    boolean hasElement(Guard guard) {
+        long removed = settledCount(guard);
+        long appended = appendsUpTo(protectLast(guard));
+        if (protectLiveAfter(guard, sentinel, FIRST_HAZARD) != Node.END) {
+            return true;
         }
+        Damage.require(appended <= removed || settledCount(guard) != removed, "a queue has lost elements");
+        return false;
     }
 
-    private boolean append(Guard guard, byte[] element) {
-        if (capacity != UNBOUNDED && isFull(guard, protectLast(guard))) {
+    /** Appends, unless the chain holds {@code capacity} elements. */
+    boolean append(Guard guard, byte[] element, long capacity) {
+        if (capacity != Fifo.UNBOUNDED && isFull(guard, protectLast(guard), capacity)) {
             // A full queue says so even on a full heap, and copies nothing.
             return false;
         }
         long node = Node.create(memory, guard, element, 0);
         while (true) {
             long last = protectLast(guard);
-            if (capacity != UNBOUNDED && isFull(guard, last)) {
+            if (capacity != Fifo.UNBOUNDED && isFull(guard, last, capacity)) {
                 guard.free(node);
                 return false;
             }
-            Node.setOrder(memory, node, Node.order(memory, last) + 1);
+            Node.setOrder(memory, node, orderBase + appendsUpTo(last) + 1);
             long mark = Node.link(memory, last) & Node.REMOVED;
             if (Node.swapLink(memory, last, Node.END | mark, node | mark)) {
                 advanceTail(last, node);
-                bells.ring(elementBell);
                 return true;
             }
         }
     }
 
-    private boolean isFull(Guard guard, long last) {
-        return Node.order(memory, last) - settledCount(guard) >= capacity;
+    private boolean isFull(Guard guard, long last, long capacity) {
+        return appendsUpTo(last) - settledCount(guard) >= capacity;
+    }
+
+    private long appendsUpTo(long node) {
+        // A sentinel's order is 0 in either chain.
+        return Math.max(0, Node.order(memory, node) - orderBase);
+    }
+
+    /** Turns a stored order into a scan's, in which the elements that were given back come first, or the reverse. */
+    private static long switchOrder(long order) {
+        return order ^ QueueRoot.RETURNED_ORDERS;
     }
 
     /** Returns a protected node that was the tail and the last at one moment during the call. */
@@ -311,7 +240,7 @@ public final class LinkedFifo implements Fifo, Tracer {
         memory.compareAndSetLong(tail, from == sentinel ? 0 : from, to);
     }
 
-    private byte @Nullable [] removeFirst(Guard guard) {
+    byte @Nullable [] removeFirst(Guard guard) {
         while (true) {
             long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
             if (first == Node.END) {
@@ -338,7 +267,7 @@ public final class LinkedFifo implements Fifo, Tracer {
                 memory.compareAndSetLong(checkpoint, recent, count);
             } else if (memory.compareAndSetLong(removals, QueueRoot.settled(count), claim)) {
                 long successor = Node.successor(settle(claim, count));
-                bells.ring(roomBell);
+                putters.signal();
                 if (successor != Node.END) {
                     unlink(guard, before, node, successor);
                 }
@@ -409,15 +338,15 @@ public final class LinkedFifo implements Fifo, Tracer {
 
     /**
      * Protects the node at which a scan resumes. Its block may have been freed or reused since the last step. A retired block
-     * stays marked until it is reused, and a later node in it has order 0 or a higher one, because it was allocated before
+     * stays marked until it is reused, and a later node in it has order 0, one of the other chain or a higher one, because it was allocated before
      * its appender read the tail. So an unmarked link, and after it the same order, prove that the node is still linked.
      */
     private long protectAnchor(Guard guard, Scan scan) {
         long anchor = scan.anchor();
-        if (scan.anchorOrder() > 0
+        if (holdsAnchorOf(scan)
                 && guard.probe(FIRST_HAZARD, anchor)
                 && !Node.isRemoved(Node.link(memory, anchor))
-                && Node.order(memory, anchor) == scan.anchorOrder()) {
+                && Node.order(memory, anchor) == switchOrder(scan.anchorOrder())) {
             return anchor;
         }
         scan.restart();

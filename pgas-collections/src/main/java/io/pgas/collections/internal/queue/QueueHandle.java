@@ -4,33 +4,31 @@ import io.pgas.PgasException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Fifo.Condition;
-import io.pgas.internal.heap.Heap;
+import io.pgas.collections.internal.shard.Shard;
+import io.pgas.collections.internal.shard.Waiters;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Route;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One process's way to a queue: it picks the route, and makes waits and bulk operations out of single trips. */
+/** One process's way to a queue: it makes waits and bulk operations out of single trips. */
 public final class QueueHandle {
-    /** How often a mapped waiter looks again before it arms a bell, which costs the next writer a system call. */
-    private static final int SPINS = 64;
-
-    private record Binding(Route route, @Nullable Heap heap, Fifo fifo) {}
-
-    private final Cluster cluster;
-    private final Structure structure;
     private final int home;
     private final int capacity;
-
-    /** A racy cache of an immutable object. */
-    private @Nullable Binding binding;
+    private final Shard<Fifo> shard;
+    private final Waiters<Fifo> takers;
+    private final Waiters<Fifo> putters;
 
     public QueueHandle(Cluster cluster, Structure structure) {
-        this.cluster = cluster;
-        this.structure = structure;
         this.home = structure.descriptor().placement().firstRank();
         this.capacity = (int) structure.descriptor().parameter();
+        this.shard = new Shard<>(
+                cluster,
+                home,
+                heap -> new DirectFifo(structure.pool(home, heap), heap.bells(), capacity),
+                route -> new ShippedFifo(route, structure.token(home), capacity));
+        this.takers = new Waiters<>(List.of(shard), fifo -> fifo.watch(Condition.ELEMENT));
+        this.putters = new Waiters<>(List.of(shard), fifo -> fifo.watch(Condition.ROOM));
     }
 
     public int home() {
@@ -43,30 +41,30 @@ public final class QueueHandle {
 
     /** Returns the queue by the route that leads to it now. */
     public Fifo fifo() {
-        return bind().fifo();
+        return shard.get();
     }
 
     /** Appends, waiting for room for at most {@code nanos}. */
     public boolean offer(byte[] element, long nanos) throws InterruptedException {
-        return await(Condition.ROOM, nanos, () -> fifo().offer(element) ? element : null) != null;
+        return putters.await(nanos, deadline -> shard.get(deadline).offer(element, deadline) ? element : null) != null;
     }
 
     /** Removes the first element, waiting for one for at most {@code nanos}. */
     public byte @Nullable [] poll(long nanos) throws InterruptedException {
-        return await(Condition.ELEMENT, nanos, () -> fifo().poll());
+        return takers.await(nanos, deadline -> shard.get(deadline).poll(deadline));
     }
 
     /** Appends in batches until the queue is full, and returns how many went in. */
     public int offerAll(List<byte[]> elements) {
-        return offerAll(elements, this::fifo);
+        return inBatches(elements, batch -> fifo().offerAll(batch));
     }
 
-    /** Appends elements that were removed but could not be delivered, even if producers have since taken their room. */
-    void putBack(List<byte[]> elements) {
-        offerAll(elements, () -> fifoOn(cluster.route(home), Fifo.UNBOUNDED));
+    /** As {@link Fifo#giveBack}, in batches. */
+    void giveBack(List<byte[]> elements) {
+        inBatches(elements, batch -> fifo().giveBack(batch));
     }
 
-    private static int offerAll(List<byte[]> elements, Supplier<Fifo> fifo) {
+    private static int inBatches(List<byte[]> elements, ToIntFunction<List<byte[]>> trip) {
         int start = 0;
         while (start < elements.size()) {
             int end = start;
@@ -75,7 +73,7 @@ public final class QueueHandle {
             }
             int added;
             try {
-                added = fifo.get().offerAll(elements.subList(start, end));
+                added = trip.applyAsInt(elements.subList(start, end));
             } catch (PgasException failure) {
                 throw Batches.failureAfter(start, elements.size(), failure);
             }
@@ -86,55 +84,5 @@ public final class QueueHandle {
             start += added;
         }
         return start;
-    }
-
-    /** Waiting takes nothing from the queue, so a waiter that dies or is interrupted swallows neither an element nor room. */
-    private byte @Nullable [] await(Condition condition, long nanos, Supplier<byte @Nullable []> attempt)
-            throws InterruptedException {
-        long start = 0;
-        for (long failures = 0; ; failures++) {
-            if (Thread.interrupted()) {
-                throw new InterruptedException();
-            }
-            byte[] result = attempt.get();
-            if (result != null) {
-                return result;
-            }
-            long now = System.nanoTime();
-            if (failures == 0) {
-                start = now;
-            }
-            if (now - start >= nanos) {
-                return null;
-            }
-            Binding way = bind();
-            if (way.heap() != null && failures < SPINS) {
-                Thread.onSpinWait();
-                continue;
-            }
-            int ticket = way.fifo().arm(condition);
-            if (ticket != Fifo.READY) {
-                way.route().awaitBell(way.fifo().bell(condition), ticket, nanos - (now - start));
-            }
-        }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // A rank that has come back has a new route or heap.
-    private Binding bind() {
-        Route route = cluster.route(home);
-        Heap heap = route.heap();
-        Binding known = binding;
-        if (known == null || known.route() != route || known.heap() != heap) {
-            known = new Binding(route, heap, fifoOn(route, capacity));
-            binding = known;
-        }
-        return known;
-    }
-
-    private Fifo fifoOn(Route route, int bound) {
-        Heap heap = route.heap();
-        return heap == null
-                ? new ShippedFifo(route, structure.token(home), bound)
-                : new LinkedFifo(structure.pool(home, heap), heap.bells(), bound);
     }
 }

@@ -8,14 +8,23 @@ package io.pgas.collections.internal.queue;
  *  16  removals     settled:  count:63 | 0
  *                   claimed:  the victim's address:47 | the count's low bits:16 | 1
  *  24  checkpoint   a recent count, from which a claim's low bits give the whole
+ *  64  putters      the processes that wait for room
  * 128  tail         the last node or the one before it; 0 for the sentinel
+ * 192  takers       the processes that wait for an element
+ * 512  the elements that were given back: another sentinel, removals, checkpoint and tail, as far apart as those above
  * </pre>
  */
 final class QueueRoot {
     static final int SENTINEL = 0;
     static final int REMOVALS = 16;
     static final int CHECKPOINT = 24;
+    static final int PUTTERS = 64;
     static final int TAIL = 128;
+    static final int TAKERS = 192;
+    static final int RETURNED = 512;
+
+    /** Set in the orders of the elements that were given back, so that a node of one chain never passes for one of the other. */
+    static final long RETURNED_ORDERS = 1L << 62;
 
     private static final int LOW_BITS = 16;
 

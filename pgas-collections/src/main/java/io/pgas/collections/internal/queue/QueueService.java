@@ -4,14 +4,17 @@ import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.queue.Fifo.Condition;
+import io.pgas.collections.internal.shard.Notifier;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs queue operations for callers that cannot map the heap.
@@ -24,8 +27,10 @@ import java.util.List;
  * DRAIN      limit:4            elements
  * PEEK                          the element, or nothing
  * SIZE                          size:8
- * ARM        condition:1        ticket:4
+ * GIVE_BACK  elements           how many went in:4
  * SCAN       a scan's request   its progress
+ *
+ * subscription   the pool's token:8 | capacity:4 | condition:1
  * </pre>
  */
 public final class QueueService implements ServiceProvider {
@@ -40,7 +45,7 @@ public final class QueueService implements ServiceProvider {
         DRAIN,
         PEEK,
         SIZE,
-        ARM,
+        GIVE_BACK,
         SCAN
     }
 
@@ -55,15 +60,28 @@ public final class QueueService implements ServiceProvider {
     @Override
     public Service create(Heap heap) {
         Pools pools = Pools.of(heap);
-        return request -> {
-            Pool pool = pools.open(Wire.getLong(request), Kind.QUEUE.poolKind());
-            int capacity = Wire.getInt(request);
-            Wire.require(capacity > 0, "the capacity");
-            return serve(new LinkedFifo(pool, heap.bells(), capacity), request);
+        return new Service() {
+            @Override
+            public ByteBuffer serve(ByteBuffer request) {
+                return apply(open(request), request);
+            }
+
+            @Override
+            public void subscribe(ByteBuffer request, @Nullable Subscriber subscriber) {
+                Notifier.of(heap)
+                        .subscribe(open(request).watch(Wire.getConstant(request, Condition.values())), subscriber);
+            }
+
+            private DirectFifo open(ByteBuffer request) {
+                Pool pool = pools.open(Wire.getLong(request), Kind.QUEUE.poolKind());
+                int capacity = Wire.getInt(request);
+                Wire.require(capacity > 0, "the capacity");
+                return new DirectFifo(pool, heap.bells(), capacity);
+            }
         };
     }
 
-    private static ByteBuffer serve(LinkedFifo queue, ByteBuffer request) {
+    private static ByteBuffer apply(Fifo queue, ByteBuffer request) {
         return switch (Wire.getConstant(request, OPERATIONS)) {
             case OFFER -> reply(queue.offerAll(Batches.getAll(request)));
             case DRAIN -> reply(queue.drain(Wire.getInt(request)));
@@ -72,7 +90,7 @@ public final class QueueService implements ServiceProvider {
                 yield reply(first == null ? List.of() : List.of(first));
             }
             case SIZE -> Wire.ofLong(queue.size());
-            case ARM -> reply(queue.arm(Wire.getConstant(request, Condition.values())));
+            case GIVE_BACK -> reply(queue.giveBack(Batches.getAll(request)));
             case SCAN -> {
                 Scan scan = Scan.fromRequest(request);
                 queue.step(scan);

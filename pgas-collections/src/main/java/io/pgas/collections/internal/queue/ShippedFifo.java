@@ -3,6 +3,8 @@ package io.pgas.collections.internal.queue;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.queue.QueueService.Operation;
+import io.pgas.collections.internal.shard.Watch;
+import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -13,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 record ShippedFifo(Route route, long token, int capacity) implements Fifo {
     @Override
     public boolean offer(byte[] element) {
-        return call(Wire.putBytes(request(Operation.OFFER, Wire.sizeOf(element)), element))
+        return call(request(Operation.OFFER, element)).getInt() == 1;
+    }
+
+    @Override
+    public boolean offer(byte[] element, Deadline deadline) {
+        return route.call(QueueService.ID, request(Operation.OFFER, element).flip(), deadline, null)
                         .getInt()
                 == 1;
     }
@@ -25,8 +32,20 @@ record ShippedFifo(Route route, long token, int capacity) implements Fifo {
     }
 
     @Override
+    public int giveBack(List<byte[]> batch) {
+        return call(Batches.putAll(request(Operation.GIVE_BACK, Batches.sizeOf(batch)), batch))
+                .getInt();
+    }
+
+    @Override
     public byte @Nullable [] poll() {
         return elementOrNull(call(request(Operation.DRAIN, Integer.BYTES).putInt(1)));
+    }
+
+    @Override
+    public byte @Nullable [] poll(Deadline deadline) {
+        ByteBuffer request = request(Operation.DRAIN, Integer.BYTES).putInt(1).flip();
+        return elementOrNull(route.call(QueueService.ID, request, deadline, this::undoPoll));
     }
 
     @Override
@@ -45,13 +64,8 @@ record ShippedFifo(Route route, long token, int capacity) implements Fifo {
     }
 
     @Override
-    public int arm(Condition condition) {
-        return call(Wire.putConstant(request(Operation.ARM, 1), condition)).getInt();
-    }
-
-    @Override
-    public int bell(Condition condition) {
-        return LinkedFifo.bell(token, condition);
+    public Watch watch(Condition condition) {
+        return new Watch.Shipped(QueueService.ID, request(condition, 0).flip());
     }
 
     @Override
@@ -59,7 +73,18 @@ record ShippedFifo(Route route, long token, int capacity) implements Fifo {
         scan.absorb(call(scan.putRequest(request(Operation.SCAN, scan.requestBytes()))));
     }
 
-    private ByteBuffer request(Operation operation, int argumentBytes) {
+    private void undoPoll(ByteBuffer reply) {
+        byte[] element = elementOrNull(reply);
+        if (element != null) {
+            new GiveBack(route, request(Operation.GIVE_BACK, element).flip()).send();
+        }
+    }
+
+    private ByteBuffer request(Operation operation, byte[] element) {
+        return Wire.putBytes(request(operation, Wire.sizeOf(element)), element);
+    }
+
+    private ByteBuffer request(Enum<?> operation, int argumentBytes) {
         ByteBuffer request = Wire.allocate(QueueService.HEADER_BYTES + argumentBytes);
         return Wire.putConstant(request.putLong(token).putInt(capacity), operation);
     }

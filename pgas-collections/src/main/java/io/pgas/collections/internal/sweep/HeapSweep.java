@@ -6,8 +6,8 @@ import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.PartitionTracer;
+import io.pgas.collections.internal.queue.DirectFifo;
 import io.pgas.collections.internal.queue.Fifo;
-import io.pgas.collections.internal.queue.LinkedFifo;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
@@ -62,7 +62,7 @@ public final class HeapSweep implements Sweep.Structures {
     static Tracer tracer(Heap heap, Pool pool, Descriptor descriptor) {
         return switch (descriptor.kind()) {
             case MAP -> new PartitionTracer(pool, BucketGeometry.STANDARD, descriptor.id());
-            case QUEUE -> new LinkedFifo(pool, heap.bells(), Fifo.UNBOUNDED);
+            case QUEUE -> new DirectFifo(pool, heap.bells(), Fifo.UNBOUNDED);
             case LIST -> new SlotTracer(pool, heap.rank());
             case WORK_QUEUE -> new LeasedJobs(pool, heap);
         };

@@ -122,6 +122,23 @@ final class ClaimTable {
         return search(guard, hazard, now, firstPage, TREE_BOUND, 0);
     }
 
+    /** Does the same, but starts after a slot and goes round, so that every job is reached. The slot's number may be made up. */
+    long searchAfter(Guard guard, int hazard, long now, long slot) {
+        long found = 0;
+        long number = slot / PAGE_SLOTS;
+        if (slot >= 0 && number < pages()) {
+            if (memory.getLongVolatile(page(number) + PAGE_BOUND) <= now) {
+                found = searchSlots(guard, hazard, now, page(number), (int) (slot % PAGE_SLOTS) + 1);
+            }
+            found = found < 0 ? found : searchChildren(guard, hazard, now, page(number), 0, 0);
+            for (; found >= 0 && number > 0; number = (number - 1) / FAN_OUT) {
+                int nextSibling = (int) ((number - 1) % FAN_OUT) + 1;
+                found = searchChildren(guard, hazard, now, page((number - 1) / FAN_OUT), nextSibling, 0);
+            }
+        }
+        return found < 0 ? found : search(guard, hazard, now);
+    }
+
     /** Gives the address of each page that is a block, and of each job in a slot. */
     void forEachBlock(LongConsumer pages, LongConsumer jobs) {
         forEachBlockBelow(firstPage, pages, jobs, 0);
@@ -167,7 +184,7 @@ final class ClaimTable {
         }
         long mark = bounds.revise(page + bound, word, now);
         long found = bound == PAGE_BOUND
-                ? searchSlots(guard, hazard, now, page)
+                ? searchSlots(guard, hazard, now, page, 0)
                 : searchTree(guard, hazard, now, page, level);
         bounds.settle(page + bound, mark, Math.max(found, 0));
         return found;
@@ -176,7 +193,12 @@ final class ClaimTable {
     private long searchTree(Guard guard, int hazard, long now, long page, int level) {
         Damage.require(level < MOST_LEVELS, CYCLE);
         long found = search(guard, hazard, now, page, PAGE_BOUND, level);
-        for (int index = 0; index < FAN_OUT && found >= 0; index++) {
+        return found < 0 ? found : Math.min(found, searchChildren(guard, hazard, now, page, 0, level));
+    }
+
+    private long searchChildren(Guard guard, int hazard, long now, long page, int from, int level) {
+        long found = PartitionTime.NEVER;
+        for (int index = from; index < FAN_OUT && found >= 0; index++) {
             long child = memory.getLongVolatile(childAddress(page, index));
             if (child == 0) {
                 break;
@@ -186,9 +208,9 @@ final class ClaimTable {
         return found;
     }
 
-    private long searchSlots(Guard guard, int hazard, long now, long page) {
+    private long searchSlots(Guard guard, int hazard, long now, long page, int from) {
         long earliest = PartitionTime.NEVER;
-        for (int index = 0; index < PAGE_SLOTS; index++) {
+        for (int index = from; index < PAGE_SLOTS; index++) {
             long job = protectAt(guard, hazard, slotAddress(page, index));
             long state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
             if (state != JobNode.UNCLAIMED) {

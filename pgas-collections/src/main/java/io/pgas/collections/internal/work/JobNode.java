@@ -89,6 +89,11 @@ final class JobNode {
         return deadline << ATTEMPT_BITS | (Math.floorMod(attempt - 1, ATTEMPTS_PER_LAP) + 1);
     }
 
+    /** Returns the state of a released job whose next claim has that attempt again, unless that is out of the count's reach. */
+    static long stateBefore(Memory memory, long node, long attempt) {
+        return state(RELEASED, Math.max(attempt - 1, memory.getLongVolatile(node + ATTEMPTS)));
+    }
+
     static long deadline(long state) {
         return state >>> ATTEMPT_BITS;
     }

@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.collections.internal.shard.Watch;
+import io.pgas.internal.route.Deadline;
 import org.jspecify.annotations.Nullable;
 
 /** One partition of a work queue. Each method is one trip to its rank, or none where that heap is mapped. */
@@ -13,18 +15,21 @@ public interface Jobs {
     /** For {@link #change}: ends the claim, and lets the job be claimed at once. */
     long RELEASE = 0;
 
-    /**
-     * What a waiter may sleep on.
-     *
-     * @param millis how long no job can be claimed unless the bell rings; 0 if one can be now
-     */
-    record Outlook(int bell, int ticket, long millis) {}
-
     void submit(byte[] job);
 
-    /** Claims a job that is released or whose lease has ended, or else the oldest that was never claimed. */
+    /** Does the same, but gives the trip up at a deadline. */
+    default void submit(byte[] job, Deadline deadline) {
+        submit(job);
+    }
+
+    /** Claims the oldest job that was never claimed, or one that is released or whose lease has ended. The two kinds alternate. */
     @Nullable
     Grant claim(long leaseMillis);
+
+    /** Does the same, but gives the trip up at a deadline. A claim that is granted after that is undone. */
+    default @Nullable Grant claim(long leaseMillis, Deadline deadline) {
+        return claim(leaseMillis);
+    }
 
     /**
      * Acknowledges, releases, or sets a new lease from now. Returns false if the claim has been acknowledged or released, or its
@@ -37,6 +42,6 @@ public interface Jobs {
     /** Returns how many jobs are not yet acknowledged. */
     long size();
 
-    /** Arms the partition's bell and then looks for a job, without claiming it. */
-    Outlook arm();
+    /** Names, for waiting, the condition that a job can be claimed. Takes no trip. */
+    Watch watch();
 }

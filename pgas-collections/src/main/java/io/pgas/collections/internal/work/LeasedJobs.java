@@ -1,8 +1,9 @@
 package io.pgas.collections.internal.work;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.collections.internal.shard.WaitingProcesses;
+import io.pgas.collections.internal.shard.Watch;
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.Bells;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
@@ -10,6 +11,7 @@ import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.ReplyLimit;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *       on. Anybody may do each step, so a job is always ahead of the head or under a bound that is no later than a deadline it
  *       has had. Only that one job is looking for a slot, so the slot that it has chosen stays vacant for it.
  *   <li>Each claim raises the attempt, and orders never recur. So a stale claim matches no state, whoever has its slot or block.
+ *       Only a claim that no worker has seen is undone, so its attempt may be granted again.
  *   <li>An acknowledged job is counted while the <i>acknowledged</i> word names it. A caller reads the settled count, sees the job
  *       uncounted, raises the job's tally to that count, and swaps the count for the job. Anybody may then mark the job, empty its
  *       slot and settle the word at the tally plus one. Counts never recur, so no job is counted twice.
@@ -38,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A submission takes effect when it links; a claim, an extension and a release at their CAS; an acknowledgement when it is
  * counted, which whoever meets it does first; the size on reading the last link between two reads of one count. Finding nothing
  * is not atomic: it says that no job could be claimed from the start of the call to its end.
+ *
+ * <p>While both kinds wait, new jobs alternate with those that are due again, and the latter go round the table. So no job starves
+ * another. The <i>turn</i> word is a hint: a race on it repeats or skips a turn, and any value is valid.
  *
  * <p>No step waits, and a CAS fails only because another caller made progress. A caller that dies leaks at most two blocks and
  * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
@@ -53,13 +59,13 @@ public final class LeasedJobs implements Jobs, Tracer {
     private final Pool pool;
     private final Heap heap;
     private final Memory memory;
-    private final Bells bells;
+    private final WaitingProcesses workers;
     private final ClaimTable table;
     private final PartitionTime time;
     private final int rank;
-    private final int bell;
     private final long sentinel;
     private final long head;
+    private final long turn;
     private final long tail;
     private final long room;
     private final long acknowledged;
@@ -69,13 +75,13 @@ public final class LeasedJobs implements Jobs, Tracer {
         this.pool = pool;
         this.heap = heap;
         this.memory = pool.memory();
-        this.bells = heap.bells();
+        this.workers = new WaitingProcesses(memory, heap.bells(), pool.root() + WorkRoot.WORKERS);
         this.table = new ClaimTable(memory, pool.root());
         this.time = new PartitionTime(memory, pool.root(), LeaseClock.of(heap));
         this.rank = heap.rank();
-        this.bell = Bells.of(pool.token());
         this.sentinel = pool.root() + WorkRoot.SENTINEL;
         this.head = pool.root() + WorkRoot.HEAD;
+        this.turn = pool.root() + WorkRoot.TURN;
         this.tail = pool.root() + WorkRoot.TAIL;
         this.room = pool.root() + WorkRoot.ROOM;
         this.acknowledged = pool.root() + WorkRoot.ACKNOWLEDGED;
@@ -91,12 +97,17 @@ public final class LeasedJobs implements Jobs, Tracer {
                 guard.free(node);
                 throw noRoomInTable;
             }
-            bells.ring(bell);
+            workers.signal();
         }
     }
 
     @Override
     public @Nullable Grant claim(long leaseMillis) {
+        return claim(leaseMillis, true);
+    }
+
+    /** Claims in turn; or else always from the first slot that is due, which is an order that a model can predict. */
+    public @Nullable Grant claim(long leaseMillis, boolean inTurn) {
         try (Guard guard = pool.enter()) {
             for (long counted = -1; ; ) {
                 long now = time.now();
@@ -104,6 +115,12 @@ public final class LeasedJobs implements Jobs, Tracer {
                 long before = protect(guard, head);
                 long job = link(before);
                 long found = table.search(guard, JOB_HAZARD, now);
+                long next = inTurn ? memory.getLongVolatile(turn) : 0;
+                if (found < 0 && next != 0) {
+                    found = job != 0 && WorkRoot.isNewJobsTurn(next)
+                            ? 0
+                            : table.searchAfter(guard, JOB_HAZARD, now, WorkRoot.lastSlot(next));
+                }
                 long deadline = PartitionTime.deadline(now, leaseMillis);
                 Grant grant;
                 if (found < 0) {
@@ -119,6 +136,11 @@ public final class LeasedJobs implements Jobs, Tracer {
                     grant = protectFirst(guard, before, job) ? claimFirst(guard, before, job, deadline) : null;
                 }
                 if (grant != null) {
+                    long after =
+                            found < 0 ? WorkRoot.turnAfterRedelivery(grant.slot()) : WorkRoot.turnAfterNewJob(next);
+                    if (after != next) {
+                        memory.putLongRelease(turn, after);
+                    }
                     return grant;
                 }
             }
@@ -128,9 +150,28 @@ public final class LeasedJobs implements Jobs, Tracer {
     @Override
     public boolean change(Grant grant, long leaseMillis) {
         try (Guard guard = pool.enter()) {
-            boolean ours = grant.token() == pool.token() && heap.descendsFrom(grant.start());
-            long job = ours ? table.protect(guard, JOB_HAZARD, grant.slot()) : 0;
-            return job != 0 && order(job) == grant.order() && change(guard, job, grant, leaseMillis);
+            long job = protectJobOf(guard, grant);
+            return job != 0 && change(guard, job, grant, leaseMillis);
+        }
+    }
+
+    /** Releases a claim that reached no worker, and takes its attempt back. Nobody may use the grant again. */
+    void undoClaim(Grant grant) {
+        try (Guard guard = pool.enter()) {
+            long job = protectJobOf(guard, grant);
+            if (job == 0) {
+                return;
+            }
+            long state = memory.getLongVolatile(job + JobNode.STATE);
+            long deadline = JobNode.deadline(state);
+            if (deadline != JobNode.DONE
+                    && deadline != JobNode.RELEASED
+                    && JobNode.attempt(memory, job, state) == grant.attempt()
+                    && memory.compareAndSetLong(
+                            job + JobNode.STATE, state, JobNode.stateBefore(memory, job, grant.attempt()))) {
+                table.announce(grant.slot(), JobNode.RELEASED);
+                workers.signal();
+            }
         }
     }
 
@@ -148,12 +189,16 @@ public final class LeasedJobs implements Jobs, Tracer {
     }
 
     @Override
-    public Outlook arm() {
-        int ticket = bells.arm(bell);
+    public Watch.Direct watch() {
+        return new Watch.Direct(pool, workers, () -> TimeUnit.MILLISECONDS.toNanos(millisUntilClaimable()));
+    }
+
+    /** Returns 0 if a job can be claimed, or else how long none can be unless the workers are signalled. */
+    public long millisUntilClaimable() {
         try (Guard guard = pool.enter()) {
             boolean unclaimed = link(protect(guard, head)) != 0;
             long now = time.now();
-            return new Outlook(bell, ticket, unclaimed ? 0 : Math.max(0, table.search(guard, JOB_HAZARD, now) - now));
+            return unclaimed ? 0 : Math.max(0, table.search(guard, JOB_HAZARD, now) - now);
         }
     }
 
@@ -192,6 +237,13 @@ public final class LeasedJobs implements Jobs, Tracer {
             node = protectNext(guard, node);
             Damage.require(node != 0 && order(node) > order, OUT_OF_ORDER);
         }
+    }
+
+    /** Returns the job that a grant names, protected, or 0 if it has gone. */
+    private long protectJobOf(Guard guard, Grant grant) {
+        boolean ours = grant.token() == pool.token() && heap.descendsFrom(grant.start());
+        long job = ours ? table.protect(guard, JOB_HAZARD, grant.slot()) : 0;
+        return job != 0 && order(job) == grant.order() ? job : 0;
     }
 
     /** Returns the successor of a protected job that has one, or the head if that has gone further; protected. */
@@ -278,7 +330,7 @@ public final class LeasedJobs implements Jobs, Tracer {
                     table.announce(grant.slot(), deadline);
                 }
                 if (deadline < former) {
-                    bells.ring(bell);
+                    workers.signal();
                 }
                 return true;
             }

@@ -10,8 +10,10 @@ package io.pgas.collections.internal.work;
  *  32  extra pages    how many pages the table has beyond the first
  *  40  tickets        numbers the revisions of bounds
  * 128  head           the job before the first unclaimed one, or the one before that; 0 for the sentinel
+ * 136  turn           the slot of the last job that was delivered again, plus one:63 | whether a new job comes first:1
  * 256  tail           the last job or the one before it; 0 for the sentinel
  * 264  room           an order up to which the table is known to be large enough
+ * 320  workers        the processes that wait for a job
  * 384  acknowledged   settled:  count:63 | 0        counting:  the job's address:63 | 1
  * 512  the first page of the {@link ClaimTable}
  * </pre>
@@ -23,12 +25,30 @@ final class WorkRoot {
     static final int EXTRA_PAGES = 32;
     static final int TICKETS = 40;
     static final int HEAD = 128;
+    static final int TURN = 136;
     static final int TAIL = 256;
     static final int ROOM = 264;
+    static final int WORKERS = 320;
     static final int ACKNOWLEDGED = 384;
     static final int FIRST_PAGE = 512;
 
     private WorkRoot() {}
+
+    static long turnAfterRedelivery(long slot) {
+        return (slot + 1) << 1 | 1;
+    }
+
+    static long turnAfterNewJob(long turn) {
+        return turn & ~1L;
+    }
+
+    static boolean isNewJobsTurn(long turn) {
+        return (turn & 1) != 0;
+    }
+
+    static long lastSlot(long turn) {
+        return (turn >>> 1) - 1;
+    }
 
     static long settled(long count) {
         return count << 1;

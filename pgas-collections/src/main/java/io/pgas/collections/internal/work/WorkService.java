@@ -2,11 +2,12 @@ package io.pgas.collections.internal.work;
 
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.work.Jobs.Outlook;
+import io.pgas.collections.internal.shard.Notifier;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * CLAIM      lease:8                                        nothing, or start:8 | slot:8 | order:8 | attempt:8 | the job
  * CHANGE     the claim, as CLAIM gave it | lease:8          whether the claim stood:8
  * SIZE                                                      size:8
- * ARM                                                       bell:4 | ticket:4 | milliseconds:8
+ * UNDO_CLAIM the claim                                      nothing
+ *
+ * subscription   the pool's token:8
  * </pre>
  */
 public final class WorkService implements ServiceProvider {
@@ -38,7 +41,7 @@ public final class WorkService implements ServiceProvider {
         CLAIM,
         CHANGE,
         SIZE,
-        ARM
+        UNDO_CLAIM
     }
 
     /** For {@link java.util.ServiceLoader}. */
@@ -52,10 +55,21 @@ public final class WorkService implements ServiceProvider {
     @Override
     public Service create(Heap heap) {
         Pools pools = Pools.of(heap);
-        return request -> {
-            long token = Wire.getLong(request);
-            Jobs jobs = new LeasedJobs(pools.open(token, Kind.WORK_QUEUE.poolKind()), heap);
-            return serve(jobs, heap.rank(), token, request);
+        return new Service() {
+            @Override
+            public ByteBuffer serve(ByteBuffer request) {
+                long token = Wire.getLong(request);
+                return apply(open(token), heap.rank(), token, request);
+            }
+
+            @Override
+            public void subscribe(ByteBuffer request, @Nullable Subscriber subscriber) {
+                Notifier.of(heap).subscribe(open(Wire.getLong(request)).watch(), subscriber);
+            }
+
+            private LeasedJobs open(long token) {
+                return new LeasedJobs(pools.open(token, Kind.WORK_QUEUE.poolKind()), heap);
+            }
         };
     }
 
@@ -66,7 +80,7 @@ public final class WorkService implements ServiceProvider {
                 .putLong(grant.attempt());
     }
 
-    private static ByteBuffer serve(Jobs jobs, int rank, long token, ByteBuffer request) {
+    private static ByteBuffer apply(LeasedJobs jobs, int rank, long token, ByteBuffer request) {
         return switch (Wire.getConstant(request, OPERATIONS)) {
             case SUBMIT -> {
                 jobs.submit(Batches.get(request));
@@ -74,26 +88,20 @@ public final class WorkService implements ServiceProvider {
             }
             case CLAIM -> reply(jobs.claim(getLease(request, 1)));
             case CHANGE -> {
-                Grant grant = new Grant(
-                        rank,
-                        token,
-                        Wire.getLong(request),
-                        Wire.getLong(request),
-                        Wire.getLong(request),
-                        Wire.getLong(request),
-                        NO_JOB);
+                Grant grant = getClaim(request, rank, token);
                 yield Wire.ofLong(jobs.change(grant, getLease(request, Jobs.ACKNOWLEDGE)) ? 1 : 0);
             }
             case SIZE -> Wire.ofLong(jobs.size());
-            case ARM -> {
-                Outlook outlook = jobs.arm();
-                yield Wire.allocate(2 * Integer.BYTES + Long.BYTES)
-                        .putInt(outlook.bell())
-                        .putInt(outlook.ticket())
-                        .putLong(outlook.millis())
-                        .flip();
+            case UNDO_CLAIM -> {
+                jobs.undoClaim(getClaim(request, rank, token));
+                yield Wire.allocate(0);
             }
         };
+    }
+
+    private static Grant getClaim(ByteBuffer from, int rank, long token) {
+        return new Grant(
+                rank, token, Wire.getLong(from), Wire.getLong(from), Wire.getLong(from), Wire.getLong(from), NO_JOB);
     }
 
     private static long getLease(ByteBuffer request, long least) {

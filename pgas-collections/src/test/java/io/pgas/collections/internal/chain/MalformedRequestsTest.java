@@ -9,7 +9,7 @@ import io.pgas.RouteKind;
 import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.list.ListService;
 import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.queue.LinkedFifo;
+import io.pgas.collections.internal.queue.DirectFifo;
 import io.pgas.collections.internal.queue.QueueService;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
@@ -43,7 +43,7 @@ class MalformedRequestsTest {
 
     @Test
     void aScanFromAMadeUpAddressStartsAtTheHead() {
-        var queue = new LinkedFifo(Pools.of(heap).create(Kind.QUEUE.poolKind()), heap.bells(), 5);
+        var queue = new DirectFifo(Pools.of(heap).create(Kind.QUEUE.poolKind()), heap.bells(), 5);
         queue.offer(new byte[1]);
         queue.offer(new byte[2]);
         long real = queue.run(Scan.fetch(Place.START, 0, 1)).anchor();

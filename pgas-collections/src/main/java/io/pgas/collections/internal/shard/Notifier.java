@@ -1,0 +1,107 @@
+package io.pgas.collections.internal.shard;
+
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.memory.Bells;
+import io.pgas.internal.route.Subscriber;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches conditions in one heap for this process's {@link Waiters}, and in the heap's owner also for callers over the network. One
+ * platform thread keeps all the {@link WaitList}s, sleeps on this process's bell, and ends when nobody has waited for a while.
+ */
+public final class Notifier {
+    private static final long IDLE_NANOS = 1_000_000_000;
+
+    private record Key(long token, long address) {}
+
+    private record Request(Watch.Direct watch, @Nullable Subscriber subscriber) {}
+
+    private final Bells bells;
+    private final int slot;
+    private final int bell;
+    private final String threadName;
+    private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    /** Only the running thread uses this. */
+    private final Map<Key, WaitList> lists = new HashMap<>();
+
+    private Notifier(Heap heap) {
+        this.bells = heap.bells();
+        this.slot = (int) (heap.memory().visitor() % Bells.PROCESS_BELLS);
+        this.bell = Bells.ofProcess(slot);
+        this.threadName = "pgas-notifier-" + heap.rank();
+    }
+
+    public static Notifier of(Heap heap) {
+        return heap.attachment(Notifier.class, Notifier::new);
+    }
+
+    /** Has a subscriber woken when the condition holds. Without one, relays a wake-up to whoever is next. Does not block. */
+    public void subscribe(Watch.Direct watch, @Nullable Subscriber subscriber) {
+        requests.add(new Request(watch, subscriber));
+        if (running.get() || !running.compareAndSet(false, true)) {
+            bells.ring(bell);
+            return;
+        }
+        try {
+            Thread.ofPlatform()
+                    .name(threadName)
+                    .daemon()
+                    .inheritInheritableThreadLocals(false)
+                    .start(this::run);
+        } catch (Error noThread) {
+            running.set(false);
+            throw noThread;
+        }
+    }
+
+    private void run() {
+        do {
+            try {
+                watchUntilIdle();
+            } catch (RuntimeException | Error failure) {
+                System.getLogger("io.pgas").log(Level.DEBUG, "waking all waiters, who will meet the cause", failure);
+                takeRequests();
+                lists.values().forEach(WaitList::wakeAll);
+                lists.clear();
+            } finally {
+                running.set(false);
+            }
+        } while (!requests.isEmpty() && running.compareAndSet(false, true));
+    }
+
+    private void watchUntilIdle() {
+        long lastBusy = System.nanoTime();
+        for (long now = lastBusy; !lists.isEmpty() || now - lastBusy < IDLE_NANOS; now = System.nanoTime()) {
+            int ticket = bells.arm(bell);
+            takeRequests();
+            long sleep = Bells.RECHECK_NANOS;
+            for (var each = lists.values().iterator(); each.hasNext(); ) {
+                WaitList list = each.next();
+                sleep = Math.min(sleep, list.attend(now));
+                if (list.isFinished()) {
+                    each.remove();
+                }
+                lastBusy = now;
+            }
+            bells.sleep(bell, ticket, sleep);
+        }
+    }
+
+    private void takeRequests() {
+        for (Request request = requests.peek(); request != null; request = requests.peek()) {
+            Watch.Direct watch = request.watch;
+            lists.computeIfAbsent(
+                            new Key(watch.pool().token(), watch.waiting().address()), _ -> new WaitList(watch, slot))
+                    .add(request.subscriber);
+            requests.remove();
+        }
+    }
+}

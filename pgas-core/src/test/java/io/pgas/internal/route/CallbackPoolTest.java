@@ -1,0 +1,44 @@
+package io.pgas.internal.route;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Test;
+
+class CallbackPoolTest {
+    private final CallbackPool pool = new CallbackPool("callback");
+
+    @Test
+    void tasksThatBlockHoldUpNoOtherAndTakeABoundedNumberOfPlatformThreads() throws InterruptedException {
+        int tasks = 4 * CallbackPool.MOST_PLATFORM_WORKERS;
+        CompletableFuture<Integer> gate = new CompletableFuture<>();
+        CountDownLatch started = new CountDownLatch(tasks);
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        for (int task = 0; task < tasks; task++) {
+            pool.execute(() -> {
+                threads.add(Thread.currentThread());
+                started.countDown();
+                gate.join();
+            });
+        }
+        started.await();
+        gate.complete(0);
+        assertEquals(
+                CallbackPool.MOST_PLATFORM_WORKERS,
+                threads.stream().filter(thread -> !thread.isVirtual()).count());
+    }
+
+    @Test
+    void aTaskThatArrivesAsTheWorkerLeavesIsRun() throws InterruptedException {
+        Semaphore ran = new Semaphore(0);
+        for (int round = 0; round < 5000; round++) {
+            pool.execute(ran::release);
+            ran.acquire();
+        }
+        assertEquals(0, ran.availablePermits());
+    }
+}

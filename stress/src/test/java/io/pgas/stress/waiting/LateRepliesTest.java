@@ -1,0 +1,105 @@
+package io.pgas.stress.waiting;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import io.pgas.Pgas;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalQueue;
+import io.pgas.collections.WorkQueue;
+import io.pgas.collections.WorkQueue.Claim;
+import io.pgas.stress.ForwardingTransport;
+import io.pgas.stress.harness.Child;
+import io.pgas.stress.harness.Layout;
+import io.pgas.stress.harness.Ranks;
+import io.pgas.stress.service.Ports;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The owner applies a request at once, but its reply arrives only after the caller has given up. */
+class LateRepliesTest {
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @Test
+    void whatALateReplyBringsGoesBackInItsPlace(@TempDir Path services) throws IOException {
+        String seed = "127.0.0.1:" + Ports.free();
+        try (Ranks ranks = new Ranks(1, Layout.AERON)
+                .env("PGAS_MODE", "service")
+                .env("PGAS_SEEDS", seed)
+                .env("PGAS_TIMEOUT", "600s")) {
+            Child holder = ranks.program(Holder.class).start(0);
+            holder.awaitLine("ready");
+            Child caller = ranks.program(Caller.class)
+                    .classPath(ForwardingTransport.classPathWith(HeldReplies.class, services))
+                    .startClient("caller");
+            for (String expected : List.of("[2, 3, 4]", "[3, 4]", "[3, 4]", "[4]")) {
+                // The holder's view shows that each request was applied.
+                caller.awaitLine("gave up");
+                holder.send("show");
+                assertEquals(expected, holder.awaitLine("queue"));
+                caller.send("go on");
+            }
+            caller.awaitSuccess();
+            holder.send("show");
+            assertEquals("[3, 4]", holder.awaitLine("queue"));
+        }
+    }
+
+    private static GlobalQueue<Long> queueOf(Pgas member) {
+        return GlobalQueue.open(member, "queue", Codec.LONG);
+    }
+
+    static final class Holder {
+        static void main() {
+            try (Pgas pgas = Pgas.join()) {
+                GlobalQueue<Long> queue = queueOf(pgas);
+                queue.addAll(List.of(1L, 2L, 3L, 4L));
+                IO.println("ready");
+                while (IO.readln() != null) {
+                    IO.println("queue " + queue);
+                }
+            }
+        }
+    }
+
+    static final class Caller {
+        static void main() throws Exception {
+            try (Pgas pgas = Pgas.join()) {
+                GlobalQueue<Long> queue = queueOf(pgas);
+                assertEquals(4, queue.size());
+                assertNull(withRepliesHeld(() -> queue.poll(20, MILLISECONDS)));
+                assertEquals(1, queue.poll());
+
+                Throwable interruption = withRepliesHeld(
+                        () -> Running.start(queue::take).parked().interrupt());
+                assertInstanceOf(InterruptedException.class, interruption);
+                assertEquals(2, queue.take());
+
+                WorkQueue<Long> jobs = WorkQueue.open(pgas, "jobs", Codec.LONG);
+                jobs.submit(7L);
+                assertNull(withRepliesHeld(() -> jobs.poll(HOUR, Duration.ofMillis(20))));
+                Claim<Long> claim = jobs.poll(HOUR);
+                assertEquals(List.of(7L, 1), List.of(claim.job(), claim.attempt()));
+
+                // This reply arrives while the process is closing.
+                assertNull(withRepliesHeld(() -> queue.poll(20, MILLISECONDS)));
+            }
+        }
+
+        private static <T> T withRepliesHeld(Callable<T> call) throws Exception {
+            HeldReplies.held = true;
+            T result = call.call();
+            IO.println("gave up");
+            IO.readln();
+            HeldReplies.held = false;
+            return result;
+        }
+    }
+}

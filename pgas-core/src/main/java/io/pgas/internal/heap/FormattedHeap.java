@@ -7,14 +7,12 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A heap laid out as {@link HeapHeader} says, on any {@link Memory}. */
 public final class FormattedHeap implements Heap {
     private final Memory memory;
     private final HeapHeader header;
-    private final LongUnaryOperator headerWords;
     private final Bells bells;
     private final SegmentTable table;
     private final AccessGuards guards;
@@ -26,7 +24,6 @@ public final class FormattedHeap implements Heap {
         MetadataZone metadata = new MetadataZone(memory, header.metadataZone());
         this.memory = memory;
         this.header = header;
-        this.headerWords = memory::getLongVolatile;
         this.bells = new Bells(memory, HeapHeader.BELLS);
         this.table = new SegmentTable(memory, metadata);
         this.guards = new AccessGuards(memory, metadata);
@@ -65,7 +62,7 @@ public final class FormattedHeap implements Heap {
     }
 
     public Lineage lineage() {
-        return Lineage.read(uuid(), headerWords);
+        return Lineage.read(uuid(), memory::getLongVolatile);
     }
 
     /** Makes a service's heap older, and returns its {@linkplain TrustMark#age age}. Only its owner calls this. */
@@ -87,7 +84,7 @@ public final class FormattedHeap implements Heap {
 
     @Override
     public long latestStart() {
-        return header.service() ? Lineage.latest(uuid(), headerWords) : 0;
+        return header.service() ? Lineage.latest(uuid(), memory::getLongVolatile) : 0;
     }
 
     @Override

@@ -64,7 +64,11 @@ public final class HeapFile implements AutoCloseable {
             HeapHeader header = readHeader(file);
             return new HeapFile(header, new MappedMemory(file, header.fileBytes()), session);
         } catch (IOException | RuntimeException failure) {
-            close(file, file::close, session, NO_VISITOR);
+            SharedFile again = reopenToSeal(file, session);
+            file.close();
+            if (again != null) {
+                StoredHeap.sealIfLast(again, NO_VISITOR);
+            }
             throw failure;
         }
     }
@@ -107,21 +111,20 @@ public final class HeapFile implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            close(memory.file(), memory::close, session, memory.visitor());
+            SharedFile again = reopenToSeal(memory.file(), session);
+            memory.close();
+            if (again != null) {
+                StoredHeap.sealIfLast(again, memory.visitor());
+            }
         }
     }
 
-    private static void close(SharedFile file, Runnable unmap, long session, long visitor) {
-        SharedFile again = null;
+    private static @Nullable SharedFile reopenToSeal(SharedFile file, long session) {
         try {
-            again = session == 0 ? null : file.reopen();
+            return session == 0 ? null : file.reopen();
         } catch (IOException failure) {
             System.getLogger("io.pgas").log(Level.WARNING, "cannot open " + file.path() + " to seal it", failure);
-        } finally {
-            unmap.run();
-        }
-        if (again != null) {
-            StoredHeap.sealIfLast(again, visitor);
+            return null;
         }
     }
 }

@@ -36,7 +36,7 @@ public record Lineage(UUID heap, long incarnation, List<Integer> nonces) {
         return new Lineage(heap, incarnation, List.copyOf(nonces));
     }
 
-    /** Does what {@link #read} and {@link #latest} do, and allocates nothing. */
+    /** Does what {@link #read} and {@link #latest} do, without making the list. */
     static long latest(UUID heap, LongUnaryOperator words) {
         long incarnation = words.applyAsLong(HeapHeader.INCARNATION);
         return start(heap, incarnation, nonce(words, incarnation));

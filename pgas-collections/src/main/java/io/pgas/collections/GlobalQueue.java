@@ -36,7 +36,14 @@ import org.jspecify.annotations.Nullable;
  * wait.
  *
  * <p>An element is delivered at most once: it is lost if its consumer dies on receiving it, cannot decode it, or gets a
- * {@code RankUnavailableException} whose outcome is unknown. Waiters are not served in any order.
+ * {@code RankUnavailableException} whose outcome is unknown, and if a reply that carries it never arrives. Waiters are not served in any order.
+ *
+ * <h2 id="silence">A silent home</h2>
+ *
+ * <p>A timeout or an interrupt ends a call within about a second, also if the home does not answer. An element that
+ * arrives after that goes back to the front of the queue. If the home falls silent just as an element is on its way
+ * there, {@code put} and a timed {@code offer} cannot tell whether it was added, and throw a
+ * {@code RankUnavailableException} whose outcome is unknown.
  *
  * @param <E> the type of the elements
  */
@@ -103,8 +110,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * As {@link #offer(Object)}, but waits up to {@code timeout} for room. Waiting reserves nothing. A home that does
-     * not answer can hold the call for the cluster's timeout instead.
+     * As {@link #offer(Object)}, but waits up to {@code timeout} for room. Waiting reserves nothing. If the home
+     * does not answer, the call still ends {@linkplain GlobalQueue##silence in time}.
      *
      * @throws InterruptedException with nothing added, if the thread is interrupted
      */
@@ -148,8 +155,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     /**
-     * As {@link #poll()}, but waits up to {@code timeout} for an element. Waiting reserves nothing. A home that does
-     * not answer can hold the call for the cluster's timeout instead.
+     * As {@link #poll()}, but waits up to {@code timeout} for an element. Waiting reserves nothing. If the home
+     * does not answer, the call still ends {@linkplain GlobalQueue##silence in time}.
      *
      * @throws InterruptedException with nothing removed, if the thread is interrupted
      */
@@ -185,7 +192,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
      * carries up to 1,024 into a {@link BlockingQueue} or one of the JDK's plain lists, deques and hash sets, and
      * otherwise one.
      *
-     * <p>If {@code target} or the codec throws, that element and the rest of its trip go back to the end of this queue,
+     * <p>If {@code target} or the codec throws, that element and the rest of its trip go back to the front of this queue,
      * even beyond its capacity.
      *
      * @throws IllegalStateException if {@code target} is a {@code BlockingQueue} that fills up; the other elements keep

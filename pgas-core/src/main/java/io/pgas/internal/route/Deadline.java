@@ -53,6 +53,13 @@ public final class Deadline {
         return new Deadline(0, false, LONG_GRACE_NANOS);
     }
 
+    /** Returns the deadline of a call to one of several ranks, which leaves the rest of this one's time to the others. */
+    public Deadline forOneAttempt() {
+        // Starts the time.
+        remainingNanos();
+        return new Deadline(0, interruptible, graceNanos);
+    }
+
     /** Returns the deadline that is being {@linkplain #apply applied} on this thread. */
     public static @Nullable Deadline current() {
         return CURRENT.isBound() ? CURRENT.get() : null;

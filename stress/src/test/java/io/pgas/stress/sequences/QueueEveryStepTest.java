@@ -63,12 +63,20 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
                 model -> model.size() < CAPACITY && model.add(item));
     }
 
+    private static Call<Fifo> giveBack(long item) {
+        return new Call<>("give back " + item, queue -> queue.giveBack(List.of(Codec.LONG.encode(item))), model -> {
+            model.addFirst(item);
+            return 1;
+        });
+    }
+
     @Override
     List<List<Call<Fifo>>> beginnings() {
         return List.of(
                 List.of(),
                 List.of(add(1), POLL, add(2)),
                 List.of(add(1), add(2), add(3)),
+                List.of(add(2), add(3), giveBack(1)),
                 List.of(add(1), add(3), add(4), add(2)));
     }
 

@@ -77,7 +77,7 @@ public final class WorkHandle {
     public @Nullable Grant claim(long leaseMillis, long nanos) throws InterruptedException {
         return workers.await(
                 nanos,
-                deadline -> claimAnywhere(leaseMillis, ranks == 1 ? deadline : Deadline.interruptible(0), deadline));
+                deadline -> claimAnywhere(leaseMillis, ranks == 1 ? deadline : deadline.forOneAttempt(), deadline));
     }
 
     /** As {@link Jobs#change}. */

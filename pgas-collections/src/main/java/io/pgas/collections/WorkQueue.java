@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A lease is positive and at most 365 days, or else {@link IllegalArgumentException} is thrown. It is timed by the
  * monotonic clock of the host that holds the job, and rounded up to milliseconds. A rank that is unavailable is passed
- * over, and its jobs wait for its return; until it is known to be down, a call that meets it waits up to the cluster's
- * timeout. Every operation throws {@link IllegalStateException} once the queue is destroyed or the caller's rank has
+ * over, and its jobs wait for its return. So is one that has not answered for 3 s, or for 0.5 s in a call that waits for
+ * a job. Every operation throws {@link IllegalStateException} once the queue is destroyed or the caller's rank has
  * closed, which also ends a wait.
  *
  * @param <E> the type of the jobs
@@ -80,7 +80,7 @@ public final class WorkQueue<E> {
      * @throws NullPointerException if the job is null
      * @throws IllegalArgumentException if its encoding is above 16 MiB
      * @throws io.pgas.OutOfGlobalMemoryException if no rank has room; nothing was stored
-     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost during the call. If the outcome
+     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost or fell silent with the job on its way there. If the outcome
      *     is unknown, the job may have been stored, and submitting it again may make two.
      */
     public void submit(E job) {
@@ -199,7 +199,7 @@ public final class WorkQueue<E> {
             return queue.handle.change(grant, toMillis(lease));
         }
 
-        /** Gives the job back, to be claimed again at once. Returns false if the claim no longer stands. */
+        /** Gives the job back, to be claimed again in its turn. Returns false if the claim no longer stands. */
         public boolean release() {
             return queue.handle.change(grant, Jobs.RELEASE);
         }

@@ -19,7 +19,8 @@ class ExpiryServiceTest {
     @Test
     void aRefusalTellsACallerWhoseClockIsOffTheOwnersTime() {
         for (long offset : new long[] {-2 * HOUR, 2 * HOUR}) {
-            var refusal = assertThrows(RequestExpiredException.class, () -> send(System.currentTimeMillis() + offset, 32));
+            var refusal =
+                    assertThrows(RequestExpiredException.class, () -> send(System.currentTimeMillis() + offset, 32));
             assertEquals(33, send(refusal.ownerMillis(), 32).getLong());
         }
         assertEquals(2, served);

@@ -1,20 +1,11 @@
 package io.pgas.stress.waiting;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
@@ -22,12 +13,21 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
+import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.harness.Await;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.service.Ports;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The owner applies a request at once, but its reply arrives only after the caller has given up. */
 class LateRepliesTest {
@@ -90,18 +90,21 @@ class LateRepliesTest {
     static final class Producer {
         static void main() throws Exception {
             try (Pgas pgas = Pgas.join()) {
-                GlobalQueue<Long> queue = GlobalQueue.builder(pgas, "queue", Codec.LONG).home(0).open();
+                GlobalQueue<Long> queue =
+                        GlobalQueue.builder(pgas, "queue", Codec.LONG).home(0).open();
                 WorkQueue<Long> jobs = WorkQueue.open(pgas, "jobs", Codec.LONG);
                 if (pgas.rank() == 1) {
                     cutOff(() -> queue.offer(1L, 20, MILLISECONDS), queue::size);
                     AtomicLong afterwards = new AtomicLong();
-                    cutOff(() -> {
-                        if (HeldReplies.held && afterwards.incrementAndGet() > 10) {
-                            return false;
-                        }
-                        jobs.submit(1L);
-                        return true;
-                    }, jobs::size);
+                    cutOff(
+                            () -> {
+                                if (HeldReplies.held && afterwards.incrementAndGet() > 10) {
+                                    return false;
+                                }
+                                jobs.submit(1L);
+                                return true;
+                            },
+                            jobs::size);
                 }
                 pgas.barrier();
             }
@@ -128,7 +131,8 @@ class LateRepliesTest {
             int inDoubt = producer.result();
             HeldReplies.held = false;
             long surplus = size.getAsLong() - added.get();
-            assertTrue(inDoubt <= 1 && surplus >= 0 && surplus <= inDoubt, surplus + " extra, " + inDoubt + " in doubt");
+            assertTrue(
+                    inDoubt <= 1 && surplus >= 0 && surplus <= inDoubt, surplus + " extra, " + inDoubt + " in doubt");
         }
     }
 

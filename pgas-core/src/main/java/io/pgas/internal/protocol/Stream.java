@@ -253,6 +253,10 @@ final class Stream {
             int taken = position == received && handOver(frame, taker) ? fresh : keep(frame, fresh);
             received += taken;
             advanced |= taken > 0;
+            if (isLongMessageArriving()) {
+                // Without waiting for the rest of the window to fill the queue.
+                beginAssembly();
+            }
         }
         return advanced;
     }
@@ -277,7 +281,7 @@ final class Stream {
                 account.receiving.withdraw();
                 return true;
             }
-            if (length > ReplyLimit.SHORT_BYTES && !beginAssembly(length)) {
+            if (isLongMessageArriving() && !beginAssembly()) {
                 return false;
             }
         }
@@ -410,8 +414,17 @@ final class Stream {
         return length;
     }
 
+    /** Tells whether the queue holds the start of a long message, and nothing else. */
+    private boolean isLongMessageArriving() {
+        int length = assembly == null && incoming.size() >= MESSAGE_HEADER_BYTES ? incoming.intAt(0) : 0;
+        return length > ReplyLimit.SHORT_BYTES
+                && length <= Route.MAX_MESSAGE_BYTES
+                && length > incoming.size() - MESSAGE_HEADER_BYTES;
+    }
+
     /** Moves the start of a long message out of the queue, or waits in line for the memory. */
-    private boolean beginAssembly(int length) {
+    private boolean beginAssembly() {
+        int length = incoming.intAt(0);
         Claim claim = account.receiving;
         if (!claim.mayTake(length)) {
             claim.await(length);

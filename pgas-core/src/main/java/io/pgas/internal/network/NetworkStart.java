@@ -38,7 +38,7 @@ public final class NetworkStart {
             try {
                 transport = provider.start(settings);
                 transport = protect.apply(transport);
-                progress = new Progress(transport, endpointFor.apply(transport));
+                progress = new Progress(transport, endpointFor.apply(transport), false);
             } catch (RuntimeException | Error failure) {
                 if (transport != null) {
                     transport.close();

@@ -39,13 +39,22 @@ final class Publications implements Runnable {
     }
 
     void runElsewhere() {
-        callbacks.execute(this);
+        try {
+            callbacks.execute(this);
+        } catch (OutOfMemoryError noThread) {
+            // The progress thread tries again.
+            if (!running.contains(this)) {
+                running.add(this);
+            }
+        }
     }
 
     /** Starts another thread if steps are left, and none has begun since the last call. */
     void helpIfStuck() {
         int claimed = next.get();
-        if (claimed < steps.size() && claimed == lastSeen) {
+        if (claimed >= steps.size()) {
+            running.remove(this);
+        } else if (claimed == lastSeen) {
             runElsewhere();
         }
         lastSeen = claimed;

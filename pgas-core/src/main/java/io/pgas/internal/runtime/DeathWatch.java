@@ -43,9 +43,10 @@ final class DeathWatch {
     }
 
     private void run() {
+        Runnable looking = new Chore(this::look);
         while (!stopped) {
             LockSupport.parkNanos(INTERVAL_NANOS);
-            look();
+            looking.run();
         }
     }
 
@@ -58,8 +59,8 @@ final class DeathWatch {
             }
             Phase phase = roster.phase(peer);
             if (phase == Phase.LOST && !reported.get(peer)) {
-                reported.set(peer);
                 onDeath.accept(peer);
+                reported.set(peer);
             } else if (phase != Phase.ABSENT && !phase.hasReached(Phase.FINISHED)) {
                 watched++;
             }

@@ -20,6 +20,7 @@ final class Liveness implements Absences {
     private final List<Consumer<? super MembershipEvent>> listeners = new CopyOnWriteArrayList<>();
     private final Queue<Runnable> undelivered = new ArrayDeque<>();
     private boolean delivering;
+    private boolean cutOff;
 
     synchronized void addListener(Consumer<? super MembershipEvent> listener) {
         listeners.add(Objects.requireNonNull(listener));
@@ -32,7 +33,7 @@ final class Liveness implements Absences {
 
     synchronized void onUp(int rank, long incarnation) {
         MembershipEvent last = latest.get(rank);
-        if (last == null || !last.isUp() || last.incarnation() != incarnation) {
+        if (!cutOff && (last == null || !last.isUp() || last.incarnation() != incarnation)) {
             if (last != null) {
                 onDown(rank, "has restarted");
             }
@@ -44,6 +45,14 @@ final class Liveness implements Absences {
         MembershipEvent last = latest.get(rank);
         if (last == null || last.isUp()) {
             publish(new MembershipEvent(rank, false, last == null ? 0 : last.incarnation(), reason));
+        }
+    }
+
+    /** Reports every rank as down for good, because this process can no longer reach any. */
+    synchronized void onCutOff(int size, String reason) {
+        cutOff = true;
+        for (int rank = 0; rank < size; rank++) {
+            onDown(rank, "is out of reach: " + reason);
         }
     }
 
@@ -77,8 +86,8 @@ final class Liveness implements Absences {
             }
         });
         if (!delivering) {
-            delivering = true;
             Thread.ofPlatform().name("pgas-membership").daemon().start(this::deliverAll);
+            delivering = true;
         }
     }
 

@@ -1,6 +1,5 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.host.Neighbourhood;
@@ -10,7 +9,6 @@ import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.protocol.RankRecord;
-import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -53,16 +51,10 @@ final class Lookout {
     }
 
     private void run() {
-        boolean troubled = false;
+        Runnable looking = new Chore(this::lookAround);
         while (!stopped) {
             LockSupport.parkNanos(LOOK_AROUND_NANOS);
-            try {
-                lookAround();
-                troubled = false;
-            } catch (PgasException failure) {
-                System.getLogger("io.pgas").log(troubled ? Level.DEBUG : Level.WARNING, failure.getMessage(), failure);
-                troubled = true;
-            }
+            looking.run();
         }
     }
 

@@ -50,6 +50,7 @@ final class Routes {
     private final LongAdder requestsToLostHeaps = new LongAdder();
     private volatile int size;
     private volatile boolean closed;
+    private volatile @Nullable PgasException networkFailure;
 
     /** Calls {@code contact} for a rank that has no route. That installs one, or throws. */
     Routes(Settings settings, IntFunction<Route> contact) {
@@ -198,6 +199,10 @@ final class Routes {
 
     void checkOpen() {
         if (closed) {
+            PgasException failure = networkFailure;
+            if (failure != null) {
+                throw new PgasException(String.valueOf(failure.getMessage()), failure.getCause());
+            }
             throw new IllegalStateException(owner + " has closed; join again to go on");
         }
     }
@@ -232,6 +237,14 @@ final class Routes {
         closed = true;
         for (int rank = 0; rank < size; rank++) {
             withdraw(rank);
+        }
+    }
+
+    /** Refuses new operations and ends the waits for peers, because the network has failed. */
+    synchronized void fail(PgasException failure) {
+        if (!closed) {
+            networkFailure = failure;
+            close();
         }
     }
 

@@ -27,6 +27,7 @@ import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -61,6 +62,13 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         this.windows = new Windows(this, memory::flushAround);
         this.reclamation = new Reclamation(memory, memory::routeTo, RemoteHolder.of(member.self));
         this.jmx = settings.jmx() ? new JmxEntry(member.self, new LiveMetrics(member)) : null;
+        if (progress != null) {
+            progress.whenFailed(failure -> {
+                member.routes.fail(failure);
+                member.liveness.onCutOff(member.routes.size(), String.valueOf(failure.getMessage()));
+                System.getLogger("io.pgas").log(Level.ERROR, "the network has failed", failure.getCause());
+            });
+        }
     }
 
     @Override
@@ -213,6 +221,19 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     /** Returns the ranks to which this one has opened a connection. */
     public List<Integer> connectedRanks() {
         return progress == null ? List.of() : progress.ask(Endpoint::connectedRanks);
+    }
+
+    public boolean hasNetworkFailed() {
+        return progress != null && progress.hasFailed();
+    }
+
+    /** Waits until the network has failed, which is never if there is none. */
+    public void awaitNetworkFailure() throws InterruptedException {
+        if (progress == null) {
+            new CountDownLatch(1).await();
+        } else {
+            progress.awaitFailure();
+        }
     }
 
     /** Returns how many frames and datagrams were dropped as garbage, forged or replayed. */

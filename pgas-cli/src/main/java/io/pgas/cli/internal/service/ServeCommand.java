@@ -12,7 +12,6 @@ import io.pgas.internal.runtime.Startup;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +22,8 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = {
             "Runs a rank of a service that only holds data, until it is told to stop.",
-            "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays."
+            "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays.",
+            "If its network fails, it exits with status 1, so that it can be restarted."
         })
 public final class ServeCommand implements Callable<Integer> {
     @Mixin
@@ -46,15 +46,20 @@ public final class ServeCommand implements Callable<Integer> {
         Settings settings = settings();
         RunningRank pgas = Startup.join(settings);
         Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(() -> {
-            pgas.close();
             // Being told to stop is how this command succeeds.
-            Runtime.getRuntime().halt(0);
+            int status = 1;
+            try {
+                pgas.close();
+                status = pgas.hasNetworkFailed() ? 1 : 0;
+            } finally {
+                Runtime.getRuntime().halt(status);
+            }
         }));
         System.out.println("joined as " + pgas);
         pgas.addMembershipListener(System.out::println);
         sweepAfterRestart(pgas, settings.timeout());
-        new CountDownLatch(1).await();
-        return 0;
+        pgas.awaitNetworkFailure();
+        return 1;
     }
 
     /** The last incarnation may have been killed. Other threads serve meanwhile, and go on whatever happens here. */

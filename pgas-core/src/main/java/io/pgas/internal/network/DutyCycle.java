@@ -41,11 +41,8 @@ final class DutyCycle {
     private final Endpoint endpoint;
     private final CallQueue calls = new CallQueue();
     private final Queue<Consumer<Endpoint>> tasks = new ConcurrentLinkedQueue<>();
-    private final Consumer<Call> submit = this::submit;
+    private final Consumer<Call> submit;
     private volatile @Nullable Supplier<RuntimeException> endReason;
-
-    /** The call that was on its way into the endpoint when an error struck. */
-    private @Nullable Call stranded;
 
     /** Any thread reads this. A stale value only moves the end of a datagram. */
     private int takings;
@@ -59,6 +56,7 @@ final class DutyCycle {
     DutyCycle(Transport transport, Endpoint endpoint, long now) {
         this.transport = transport;
         this.endpoint = endpoint;
+        this.submit = endpoint::submit;
         this.nextMaintenance = now;
     }
 
@@ -140,10 +138,6 @@ final class DutyCycle {
         endpoint.failCalls(reason);
         endReason = reason;
         failQueuedIfEnded();
-        if (stranded != null) {
-            stranded.fail(reason.get());
-            stranded = null;
-        }
     }
 
     private int takeCalls() {
@@ -154,15 +148,6 @@ final class DutyCycle {
         return taken;
     }
 
-    private void submit(Call call) {
-        try {
-            endpoint.submit(call);
-        } catch (RuntimeException | Error failure) {
-            stranded = call;
-            throw failure;
-        }
-    }
-
     private void failQueuedIfEnded() {
         Supplier<RuntimeException> reason = endReason;
         if (reason != null) {
@@ -171,14 +156,7 @@ final class DutyCycle {
     }
 
     private synchronized void failQueued(Supplier<RuntimeException> reason) {
-        calls.drain(call -> {
-            try {
-                call.fail(reason.get());
-            } catch (VirtualMachineError exhausted) {
-                calls.add(call);
-                throw exhausted;
-            }
-        });
+        calls.drain(call -> call.fail(reason.get()));
         for (Consumer<Endpoint> task = tasks.peek(); task != null; task = tasks.peek()) {
             if (task instanceof Question<?> question) {
                 question.answer.cancel(false);

@@ -257,7 +257,7 @@ public final class NetworkRoute implements Route {
         private final ByteBuffer request = Wire.allocate(KEPT_BYTES);
         private final Reply reply = Reply.reusable(KEPT_BYTES);
         private Call call = new Call(rank, 0, request, reply);
-        private boolean sent;
+        private boolean unanswered;
 
         @Override
         public ByteBuffer request() {
@@ -269,19 +269,20 @@ public final class NetworkRoute implements Route {
             request.flip();
             call = call.again(service);
             requests.incrementAndGet();
-            sent = true;
+            unanswered = true;
             progress.enqueue(call);
-            return await(reply);
+            ByteBuffer result = await(reply);
+            unanswered = false;
+            return result;
         }
 
         @Override
         public void close() {
-            if (sent && !reply.isDone()) {
-                // An error has cut the wait short, and the call may still be under way.
+            if (unanswered) {
+                // After an error the call may still be under way, or be told of its failure again.
                 hasKeptExchange.set(false);
                 return;
             }
-            sent = false;
             request.clear();
             reply.reset();
             spare.setRelease(this);

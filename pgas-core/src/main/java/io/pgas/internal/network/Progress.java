@@ -440,7 +440,8 @@ public final class Progress {
     }
 
     private static PgasException describe(Throwable cause) {
-        return new PgasException("this process's network has failed (" + cause + "); close the Pgas and join again", cause);
+        return new PgasException(
+                "this process's network has failed (" + cause + "); close the Pgas and join again", cause);
     }
 
     private final class Callers implements AdaptiveIdle.Callers {

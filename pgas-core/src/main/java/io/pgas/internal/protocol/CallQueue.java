@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class CallQueue {
     private final AtomicReference<@Nullable Call> newest = new AtomicReference<>();
 
-    /** Adds a call that is in no queue. Any thread may call this. */
+    /** The oldest of the calls that have been swapped out, and have yet to be handed to a taker. */
+    private @Nullable Call taken;
+
+    /** Adds a call that is in no queue, and has never failed. Any thread may call this. */
     public void add(Call call) {
         Call before;
         do {
@@ -27,40 +30,31 @@ public final class CallQueue {
     }
 
     /**
-     * Takes every call, oldest first, and returns how many there were. If the taker throws, the calls after that one are queued
-     * again, so that they can still be failed.
+     * Takes every call, oldest first, and returns how many there were. One thread at a time may call this. If the taker throws, that
+     * call and those after it are kept for the next time, so that they can still be failed. Keeping them takes no stack or memory.
      */
     public int drain(Consumer<Call> taker) {
-        if (isEmpty()) {
-            return 0;
-        }
-        Call oldest = reverse(newest.getAndSet(null));
-        int count = 0;
-        try {
-            for (; oldest != null; count++) {
-                Call call = oldest;
-                oldest = call.neighbour;
-                call.neighbour = null;
-                taker.accept(call);
+        int count = handOut(taker);
+        if (!isEmpty()) {
+            for (Call call = newest.getAndSet(null); call != null; ) {
+                Call older = call.neighbour;
+                call.neighbour = taken;
+                taken = call;
+                call = older;
             }
-        } finally {
-            while (oldest != null) {
-                Call call = oldest;
-                oldest = call.neighbour;
-                add(call);
-            }
+            count += handOut(taker);
         }
         return count;
     }
 
-    private static @Nullable Call reverse(@Nullable Call first) {
-        Call reversed = null;
-        for (Call call = first; call != null; ) {
-            Call next = call.neighbour;
-            call.neighbour = reversed;
-            reversed = call;
-            call = next;
+    private int handOut(Consumer<Call> taker) {
+        int count = 0;
+        for (Call call = taken; call != null; call = taken) {
+            taker.accept(call);
+            taken = call.neighbour;
+            call.neighbour = null;
+            count++;
         }
-        return reversed;
+        return count;
     }
 }

@@ -25,6 +25,7 @@ final class Inbound extends Connection {
     private final int ownRank;
     private final Host host;
     private final Consumer<Connection> attention;
+    private final Backoff noticeProbes;
 
     /** The ticket being watched on each bell, or 0: tickets are odd. */
     private final int[] tickets = new int[Bells.COUNT];
@@ -34,18 +35,26 @@ final class Inbound extends Connection {
     private long counted;
     private boolean dismissed;
 
-    /** Where the latest wake-up ends in the stream. */
-    private long wakeUpEnd;
+    /** Where the latest notice ends in the stream. */
+    private long noticeEnd;
 
     /** Stays set if an error leaves a request unanswered. Serving on could repeat it, or give it another's reply. */
     private boolean owesReply;
 
-    Inbound(long id, RankRecord caller, int ownRank, Host host, Consumer<Connection> attention, Budget budget) {
+    Inbound(
+            long id,
+            RankRecord caller,
+            int ownRank,
+            Host host,
+            Consumer<Connection> attention,
+            Timer timer,
+            Budget budget) {
         super(Frames.REPLIES, id, budget);
         this.caller = caller;
         this.ownRank = ownRank;
         this.host = host;
         this.attention = attention;
+        this.noticeProbes = new Backoff(timer);
         this.address = caller.address();
     }
 
@@ -68,9 +77,9 @@ final class Inbound extends Connection {
         stream.onFrame(frame, inPlace);
     }
 
-    /** Tells whether a wake-up may have been lost. Its caller has no call open, and so does not ask for it soon. */
-    boolean owesWakeUp() {
-        return !stream.isAcknowledged(wakeUpEnd);
+    /** Tells whether to probe for a notice that may have been lost. Its caller may have no call open, and so not ask soon. */
+    boolean isProbeDue() {
+        return !stream.isAcknowledged(noticeEnd) && noticeProbes.isDue();
     }
 
     /** Returns how many requests have been served since this was last asked. */
@@ -208,8 +217,8 @@ final class Inbound extends Connection {
 
     private void push(int kind, ByteBuffer body) {
         if (!closed) {
-            long end = stream.send(kind, body);
-            wakeUpEnd = kind == Messages.WOKEN ? end : wakeUpEnd;
+            noticeEnd = stream.send(kind, body);
+            noticeProbes.restart();
             attention.accept(this);
         }
     }

@@ -4,8 +4,6 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.memory.Bells;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,8 +28,8 @@ final class Outbound extends Connection {
     private final Backoff retry;
     private final Host host;
     private final Timer timer;
-    private final Queue<Call> unwritten = new ArrayDeque<>();
-    private final Deque<Call> unanswered = new ArrayDeque<>();
+    private final Queue<Call> unwritten = new CallRing();
+    private final Queue<Call> unanswered = new CallRing();
 
     /** The subscriptions that the server has accepted, by number. They may last, so they do not count as calls that wait. */
     private final Map<Long, Call> subscribed = new LinkedHashMap<>();

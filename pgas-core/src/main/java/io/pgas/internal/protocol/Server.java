@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Server {
     private static final int MOST_CALLERS_REMEMBERED = 1 << 16;
 
-    private static final long WAKE_UP_PROBE_NANOS = 100_000_000;
-
     private record Greeting(long incarnation, long number) {
         boolean follows(@Nullable Greeting other) {
             return other == null
@@ -48,7 +46,6 @@ final class Server {
     private @Nullable Inbound latest;
 
     private Phase phase = Phase.RUNNING;
-    private long lastWakeUpProbe;
 
     Server(
             RankRecord self,
@@ -107,7 +104,7 @@ final class Server {
             if (existing != null) {
                 close(existing);
             }
-            Inbound inbound = new Inbound(id, caller, self.rank(), host, attention, budget);
+            Inbound inbound = new Inbound(id, caller, self.rank(), host, attention, timer, budget);
             inbound.lastHeard = timer.now();
             byId.put(id, inbound);
             byCaller.put(caller.uuid(), inbound);
@@ -187,18 +184,15 @@ final class Server {
     }
 
     void onTimer() {
-        // Callers do the probing, except that a wake-up and a rank about to go cannot wait for their next keep-alive.
+        // Callers do the probing, except that a notice and a rank about to go cannot wait for their next keep-alive.
         boolean probing = phase == Phase.FINISHED && farewell.isDue();
-        boolean probingWakeUps = timer.since(lastWakeUpProbe) >= WAKE_UP_PROBE_NANOS;
-        lastWakeUpProbe = probingWakeUps ? timer.now() : lastWakeUpProbe;
         for (Inbound inbound : List.copyOf(byId.values())) {
             if (isSuperseded(inbound.caller)) {
                 close(inbound);
             } else if (timer.since(inbound.lastHeard) > forgetNanos) {
                 byId.remove(inbound.id);
                 dormant.add(inbound);
-            } else if ((probing && inbound.stream.unacknowledgedBytes() > 0)
-                    || (probingWakeUps && inbound.owesWakeUp())) {
+            } else if ((probing && inbound.stream.unacknowledgedBytes() > 0) || inbound.isProbeDue()) {
                 inbound.stream.probe();
                 attention.accept(inbound);
             }

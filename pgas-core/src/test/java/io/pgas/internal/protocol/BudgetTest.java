@@ -192,7 +192,8 @@ class BudgetTest {
 
     /** Returns clients that are connected to the holder. */
     private List<Node> clients(int count) {
-        List<Node> clients = IntStream.range(0, count).mapToObj(_ -> new Node(-1)).toList();
+        List<Node> clients =
+                IntStream.range(0, count).mapToObj(_ -> new Node(-1)).toList();
         complete(clients.stream().map(client -> client.call(0, 0, 0)).toList());
         holder.host.applied.clear();
         return clients;

@@ -31,7 +31,7 @@ class CallQueueTest {
     }
 
     @Test
-    void theCallsBehindOneThatThrowsStayQueued() {
+    void aCallWhoseTakerThrowsStaysQueuedWithThoseBehindIt() {
         add(0, 3);
         assertThrows(
                 IllegalStateException.class,
@@ -40,7 +40,7 @@ class CallQueueTest {
                 }));
         List<Integer> left = new ArrayList<>();
         queue.drain(call -> left.add(call.service));
-        assertEquals(List.of(1, 2), left);
+        assertEquals(List.of(0, 1, 2), left);
         assertTrue(queue.isEmpty());
     }
 

@@ -22,7 +22,7 @@ class ConnectionTest {
     private final FailingOnce host = new FailingOnce();
     private final Timer timer = new Timer(0, 1_000_000_000);
     private final Budget budget = new Budget(1 << 30, timer, _ -> {}, _ -> {});
-    private final Inbound inbound = new Inbound(1, PEER, 0, host, _ -> {}, budget);
+    private final Inbound inbound = new Inbound(1, PEER, 0, host, _ -> {}, timer, budget);
 
     @Test
     void aRequestThatEndsInAnErrorInItsFrameIsNotAppliedAgain() {

@@ -1,5 +1,6 @@
 package io.pgas.stress;
 
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
@@ -60,6 +61,16 @@ public abstract class ForwardingTransport implements Transport {
     @Override
     public void wake() {
         real.wake();
+    }
+
+    @Override
+    public long stampOfFrame() {
+        return real.stampOfFrame();
+    }
+
+    @Override
+    public void rejectFrame(Rejection reason) {
+        real.rejectFrame(reason);
     }
 
     @Override

@@ -5,25 +5,34 @@ import io.aeron.ExclusivePublication;
 import io.aeron.Publication;
 import io.aeron.exceptions.AeronException;
 import io.aeron.logbuffer.BufferClaim;
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A link: an exclusive publication, which the progress thread adds, replaces when it leads nowhere, and removes. */
-final class AeronLink implements Transport.GatheringLink {
+final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     static final long RETRY_DELAY = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A peer that has no room says so several times within this period. */
+    private static final long SHORTAGE_MEMORY = TimeUnit.SECONDS.toNanos(2);
 
     private final UdpEndpoint endpoint;
     private final HostLookup lookup;
     private final Outbox outbox;
     private final int termLength;
-    private final int mtu;
+    private final DriverErrors errors;
     private final BufferClaim claim = new BufferClaim();
+    private int mtu;
+    private long stamp;
+    private Transport.Supervisor supervisor = (_, _) -> {};
+    private long peerFullUntil = System.nanoTime();
     private @Nullable InetAddress address;
     private long registration = Aeron.NULL_VALUE;
     private @Nullable ExclusivePublication publication;
@@ -34,7 +43,8 @@ final class AeronLink implements Transport.GatheringLink {
     private boolean silent;
     private boolean closed;
 
-    AeronLink(UdpEndpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing) {
+    AeronLink(UdpEndpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing, DriverErrors errors) {
+        this.errors = errors;
         this.endpoint = endpoint;
         this.lookup = lookup;
         this.outbox = outbox;
@@ -83,8 +93,12 @@ final class AeronLink implements Transport.GatheringLink {
         if (closed) {
             return "the link to " + endpoint + " is closed";
         }
+        if (peerFullUntil - System.nanoTime() > 0 && !isRefused()) {
+            return Rejection.NO_ROOM.describe(endpoint.toString());
+        }
         if (connected()) {
-            return "";
+            // The answers need a log too.
+            return errors.shortage();
         }
         String lookupTrouble = lookup.trouble();
         if (!lookupTrouble.isEmpty()) {
@@ -94,12 +108,42 @@ final class AeronLink implements Transport.GatheringLink {
             return "the link to " + endpoint + (addFailure.isEmpty() ? " is opening" : " cannot open: " + addFailure);
         }
         if (outlet.socket().refused()) {
-            return "nothing listens on UDP " + endpoint;
+            return "nothing listens on UDP " + endpoint + "; start the rank there, or correct the address";
         }
         IOException failure = outlet.socket().failure();
         return failure == null
-                ? "no answer from UDP " + endpoint
-                : "cannot send to UDP " + endpoint + " (" + failure.getMessage() + ")";
+                ? "no answer from UDP " + endpoint + "; check that it runs, and that UDP passes both ways"
+                : "cannot send to UDP " + endpoint + " (" + failure.getMessage()
+                        + "); check the address and the routes";
+    }
+
+    @Override
+    public @Nullable InetSocketAddress peer() {
+        return connected() ? new InetSocketAddress(address, endpoint.port()) : null;
+    }
+
+    @Override
+    public void stamp(long newStamp) {
+        stamp = newStamp;
+    }
+
+    @Override
+    public void supervise(Transport.Supervisor newSupervisor) {
+        supervisor = newSupervisor;
+    }
+
+    @Override
+    public void onRejected(Rejection reason, long rejected) {
+        if (reason == Rejection.NO_ROOM) {
+            peerFullUntil = System.nanoTime() + SHORTAGE_MEMORY;
+        } else {
+            supervisor.onRejected(reason, rejected);
+        }
+    }
+
+    @Override
+    public boolean mayResendTo(InetSocketAddress asker) {
+        return supervisor.mayResendTo(asker);
     }
 
     @Override
@@ -128,6 +172,15 @@ final class AeronLink implements Transport.GatheringLink {
     boolean advance(Aeron client, long now) {
         if (registration != Aeron.NULL_VALUE) {
             return finishAdding(client, now);
+        }
+        if (publication != null && outlet != null && outlet.losesLongDatagrams() && mtu > Sizing.MIN_MTU) {
+            // Frames cannot be cut once they are in the stream, so they are dropped with it and left to the protocol
+            // above.
+            mtu = Sizing.shorterMtu(mtu);
+            publication.revoke();
+            publication = null;
+            outlet = null;
+            return true;
         }
         if (!closed && connected()) {
             silent = false;
@@ -162,6 +215,7 @@ final class AeronLink implements Transport.GatheringLink {
         if (result < 0) {
             return false;
         }
+        claim.reservedValue(stamp);
         outbox.onOffered(stream, result);
         return true;
     }
@@ -214,8 +268,13 @@ final class AeronLink implements Transport.GatheringLink {
         if (resolved == null) {
             return false;
         }
+        if (address != null && !address.equals(resolved)) {
+            // The stamp was agreed with whoever listened at the last address.
+            supervisor.onRejected(Rejection.UNKNOWN_STAMP, stamp);
+        }
         address = resolved;
-        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu;
+        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu
+                + "|init-term-id=0|term-id=0|term-offset=0";
         try {
             registration = client.asyncAddExclusivePublication(channel, EmbeddedDriver.STREAM_ID);
         } catch (AeronException failure) {
@@ -232,6 +291,9 @@ final class AeronLink implements Transport.GatheringLink {
             }
             publication = added;
             outlet = outbox.outlet(added.sessionId());
+            if (outlet != null) {
+                outlet.supervisor = this;
+            }
             addFailure = "";
             silent = false;
         } catch (AeronException failure) {

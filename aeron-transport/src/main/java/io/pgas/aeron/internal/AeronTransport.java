@@ -4,9 +4,11 @@ import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import io.aeron.exceptions.AeronException;
 import io.pgas.PgasException;
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider.Settings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -37,6 +39,7 @@ final class AeronTransport implements Transport {
     private final Sizing sizing;
     private final Resolver resolver;
     private final Sleeper sleeper;
+    private final DriverErrors errors = new DriverErrors();
     private final Inbox inbox;
     private final Outbox outbox;
     private final EmbeddedDriver driver;
@@ -51,12 +54,12 @@ final class AeronTransport implements Transport {
         this.sizing = sizing;
         this.resolver = resolver;
         this.sleeper = sleeper;
-        inbox = new Inbox(sleeper);
-        outbox = new Outbox(sleeper);
+        inbox = new Inbox(sleeper, errors);
+        outbox = new Outbox(sleeper, sizing.termLength());
         MediaDriver.Context context = new MediaDriver.Context();
         inbox.install(context);
         outbox.install(context);
-        driver = new EmbeddedDriver(context, directory, sizing);
+        driver = new EmbeddedDriver(context, directory, sizing, errors);
     }
 
     static Transport start(Settings settings, Resolver resolver) {
@@ -75,7 +78,7 @@ final class AeronTransport implements Transport {
             transport.listen(endpoint, address);
             listening = true;
             return transport;
-        } catch (IOException | AeronException | IllegalArgumentException failure) {
+        } catch (IOException | UncheckedIOException | AeronException | IllegalArgumentException failure) {
             throw new PgasException(
                     "cannot start Aeron in " + directory + " (" + failure
                             + "): check that PGAS_DIR is writable and that this process may open more files",
@@ -95,7 +98,7 @@ final class AeronTransport implements Transport {
     @Override
     public Link open(String address) {
         UdpEndpoint endpoint = UdpEndpoint.parse(address);
-        AeronLink link = new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing);
+        AeronLink link = new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing, errors);
         links.add(link);
         sleeper.dueBy(System.nanoTime());
         return link;
@@ -159,6 +162,16 @@ final class AeronTransport implements Transport {
     @Override
     public long refusedFrames() {
         return inbox.refusedDatagrams();
+    }
+
+    @Override
+    public long stampOfFrame() {
+        return inbox.stampOfFrame();
+    }
+
+    @Override
+    public void rejectFrame(Rejection reason) {
+        inbox.rejectFrame(reason);
     }
 
     @Override
@@ -228,7 +241,7 @@ final class AeronTransport implements Transport {
     private static InetAddress resolveOwn(UdpEndpoint endpoint, Resolver resolver) {
         try {
             InetAddress literal = endpoint.literal();
-            InetAddress address = literal == null ? resolver.resolve(endpoint.host()) : literal;
+            InetAddress address = literal == null ? resolver.resolve(endpoint.host())[0] : literal;
             if (address.isMulticastAddress()) {
                 throw cannotListen(endpoint, "it is a multicast group; set PGAS_BIND to an address of this host", null);
             }

@@ -27,10 +27,10 @@ public final class AeronTransportProvider implements TransportProvider {
                     + " to the java command");
         }
         try {
-            return AeronTransport.start(settings, InetAddress::getByName);
+            return AeronTransport.start(settings, InetAddress::getAllByName);
         } catch (LinkageError mismatch) {
             throw new PgasException(
-                    "the Aeron or Agrona on the class path is not the release that this transport drives (" + mismatch
+                    "the Aeron or Agrona on the class path is not a release that this transport drives (" + mismatch
                             + "): use " + DRIVER_JAR + ", " + CLIENT_JAR + " and " + AGRONA_JAR,
                     mismatch);
         }

@@ -25,13 +25,15 @@ final class DriverFiles implements LogFactory {
     static final int PAGE_SIZE = 4096;
 
     private final Path directory;
+    private final AsciiPath asciiDirectory;
     private final FileStoreLogFactory sparseLogs;
     private final ByteBuffer zeros = ByteBuffer.allocateDirect(64 << 10);
 
     DriverFiles(Path directory, ErrorHandler errors) {
         this.directory = directory;
         AtomicCounter mappedBytes = new AtomicCounter(new UnsafeBuffer(ByteBuffer.allocateDirect(128)), 0);
-        sparseLogs = new FileStoreLogFactory(directory.toString(), PAGE_SIZE, false, 0, errors, mappedBytes);
+        asciiDirectory = AsciiPath.of(directory);
+        sparseLogs = new FileStoreLogFactory(asciiDirectory.name(), PAGE_SIZE, false, 0, errors, mappedBytes);
     }
 
     MappedByteBuffer mapNew(String name, long length) {
@@ -58,6 +60,7 @@ final class DriverFiles implements LogFactory {
     @Override
     public void close() {
         sparseLogs.close();
+        asciiDirectory.close();
     }
 
     private RawLog reserved(RawLog log) {

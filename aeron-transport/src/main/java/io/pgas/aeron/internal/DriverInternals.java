@@ -5,6 +5,7 @@ import static java.lang.invoke.MethodType.methodType;
 import io.aeron.driver.DataPacketDispatcher;
 import io.aeron.driver.DriverConductor;
 import io.aeron.driver.MediaDriver;
+import io.aeron.driver.NameResolver;
 import io.aeron.driver.NetworkPublication;
 import io.aeron.driver.Receiver;
 import io.aeron.driver.Sender;
@@ -23,6 +24,7 @@ import java.lang.reflect.Method;
 import java.nio.MappedByteBuffer;
 import java.util.Queue;
 import org.agrona.ErrorHandler;
+import org.agrona.concurrent.AgentInvoker;
 import org.agrona.concurrent.CountedErrorHandler;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
@@ -46,8 +48,6 @@ final class DriverInternals {
             method(DriverConductor.class, "trackStreamPositions", methodType(int.class, int.class, long.class));
     private static final Field LAST_SETUP = field(NetworkPublication.class, "timeOfLastSetupNs");
     private static final Field LAST_HEARTBEAT = field(NetworkPublication.class, "timeOfLastDataOrHeartbeatNs");
-    private static final Field INITIAL_TERM_ID = field(NetworkPublication.class, "initialTermId");
-    private static final Field POSITION_SHIFT = field(NetworkPublication.class, "positionBitsToShift");
 
     private DriverInternals() {}
 
@@ -74,6 +74,7 @@ final class DriverInternals {
             write(context, "cncMetaDataBuffer", controlHeader);
             write(context, "logFactory", logs);
             write(context, "lossReport", lossReport);
+            runTasksInline(context);
             call(context, "concludeNullProperties");
             call(context, "concludeCounters");
             ErrorHandler errors = context.errorHandler();
@@ -82,7 +83,7 @@ final class DriverInternals {
             call(context, "concludeDependantProperties");
             context.errorHandler(errors); // That step wrapped it in one that prints.
             Parts parts = new Parts(
-                    construct(DriverConductor.class, context),
+                    newConductor(context),
                     construct(Sender.class, context),
                     construct(Receiver.class, context),
                     (Queue<Runnable>) read(context, "senderCommandQueue"),
@@ -145,16 +146,6 @@ final class DriverInternals {
         }
     }
 
-    /** Converts a place in one of the publication's terms to a position in its stream. */
-    static long position(NetworkPublication publication, int termId, int termOffset) {
-        try {
-            int terms = termId - INITIAL_TERM_ID.getInt(publication); // Ids wrap.
-            return ((long) terms << POSITION_SHIFT.getInt(publication)) + termOffset;
-        } catch (IllegalAccessException denied) {
-            throw mismatch(denied);
-        }
-    }
-
     /** Has the driver forget a stream for which it could make no log, which it would otherwise ignore for ever. */
     static void forgetFailedSetup(DataPacketDispatcher dispatcher, int sessionId, int streamId) {
         try {
@@ -168,6 +159,31 @@ final class DriverInternals {
                     field(states, "INIT_IN_PROGRESS").get(null));
         } catch (ReflectiveOperationException missing) {
             throw mismatch(missing);
+        }
+    }
+
+    /** Keeps the driver from starting a thread for look-ups. The setting is public, but 1.51 renamed it. */
+    private static void runTasksInline(MediaDriver.Context context) throws ReflectiveOperationException {
+        try {
+            MediaDriver.Context.class
+                    .getMethod("asyncExecutorEnabled", boolean.class)
+                    .invoke(context, false);
+        } catch (NoSuchMethodException earlierRelease) {
+            MediaDriver.Context.class
+                    .getMethod("asyncTaskExecutorThreads", int.class)
+                    .invoke(context, 0);
+        }
+    }
+
+    private static DriverConductor newConductor(MediaDriver.Context context) throws ReflectiveOperationException {
+        try {
+            return construct(DriverConductor.class, context);
+        } catch (NoSuchMethodException laterRelease) {
+            // From 1.51 it is handed an invoker for its tasks, of which there are none to run, and its resolver.
+            Constructor<DriverConductor> constructor = DriverConductor.class.getDeclaredConstructor(
+                    MediaDriver.Context.class, AgentInvoker.class, NameResolver.class);
+            constructor.setAccessible(true);
+            return constructor.newInstance(context, null, read(context, "nameResolver"));
         }
     }
 

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.Aeron;
 import io.aeron.CncFileDescriptor;
-import io.aeron.driver.DefaultNameResolver;
 import io.aeron.driver.DefaultUnicastFlowControlSupplier;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
@@ -44,20 +43,27 @@ final class EmbeddedDriver implements AutoCloseable {
     private static final int COUNTERS_PER_LINK = 12;
     private static final int COMMAND_BYTES_PER_LINK = 128;
 
-    private final DriverErrors errors = new DriverErrors();
+    private final DriverErrors errors;
     private final MediaDriver.Context context;
     private final DriverInternals.Parts parts;
     private final Aeron client;
 
     /** Starts a driver with the endpoint suppliers and policies that {@code context} already has. */
-    EmbeddedDriver(MediaDriver.Context context, Path directory, Sizing sizing) {
+    EmbeddedDriver(MediaDriver.Context context, Path directory, Sizing sizing, DriverErrors errors) {
+        this.errors = errors;
         this.context = context;
         // Counters need no file, since the only client is in this process.
         int counters = sizing.maxLinks() * COUNTERS_PER_LINK;
         UnsafeBuffer counterLabels = allocate(counters * CountersReader.METADATA_LENGTH);
         UnsafeBuffer counterValues = allocate(counters * CountersReader.COUNTER_LENGTH);
         configure(directory).countersMetaDataBuffer(counterLabels).countersValuesBuffer(counterValues);
-        parts = assemble(new DriverFiles(directory, errors), sizing.maxLinks());
+        DriverFiles files = new DriverFiles(directory, errors);
+        try {
+            parts = assemble(files, sizing.maxLinks());
+        } catch (RuntimeException | LinkageError failure) {
+            files.close();
+            throw failure;
+        }
         try {
             parts.conductor().onStart();
             parts.sender().onStart();
@@ -139,10 +145,8 @@ final class EmbeddedDriver implements AutoCloseable {
         context.aeronDirectoryName(directory.toString()).concludeAeronDirectory();
         // In this mode the parts queue their commands to each other instead of running them on the spot.
         return context.threadingMode(ThreadingMode.DEDICATED)
-                .asyncTaskExecutorThreads(0)
                 .errorHandler(errors)
                 .filePageSize(DriverFiles.PAGE_SIZE)
-                .nameResolver(DefaultNameResolver.INSTANCE)
                 .resolverInterface(null)
                 .reResolutionCheckIntervalNs(0)
                 .unicastFlowControlSupplier(new DefaultUnicastFlowControlSupplier())

@@ -10,6 +10,7 @@ import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.logbuffer.Header;
 import io.aeron.protocol.DataHeaderFlyweight;
 import io.aeron.protocol.SetupFlyweight;
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,6 +39,8 @@ final class Inbox implements FragmentHandler {
     private static final int LEAST_IN_PLACE = 2048;
 
     private final Sleeper sleeper;
+    private final DriverErrors errors;
+    private final Rejections rejections = new Rejections();
     private final NakBackoff nakBackoff = new NakBackoff();
     private final Int2ObjectHashMap<Inlet> inlets = new Int2ObjectHashMap<>();
     private final Newcomers newcomers = new Newcomers();
@@ -45,6 +48,10 @@ final class Inbox implements FragmentHandler {
     private Transport.Receiver receiver = (_, _, _) -> {};
     private @Nullable Inlet filled;
     private @Nullable DataPacketDispatcher dispatcher;
+    private @Nullable Socket socket;
+    private @Nullable InetSocketAddress lastSource;
+    private int lastSession;
+    private long stamp;
     private boolean vouchedFor;
     private long refused;
     private boolean reading;
@@ -53,17 +60,18 @@ final class Inbox implements FragmentHandler {
     private int socketBuffer;
     private int port;
 
-    Inbox(Sleeper sleeper) {
+    Inbox(Sleeper sleeper, DriverErrors errors) {
+        this.errors = errors;
         this.sleeper = sleeper;
     }
 
     void install(MediaDriver.Context context) {
         context.receiveChannelEndpointSupplier(Socket::new)
                 .unicastFeedbackDelayGenerator(nakBackoff)
-                .congestControlSupplier((_, _, _, sessionId, termLength, mtu, _, _, _, _, _) -> {
+                .congestControlSupplier((_, _, _, sessionId, termLength, mtu, _, source, _, _, _) -> {
                     // A window beyond the socket's buffer would only have the kernel drop datagrams.
                     int window = Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
-                    Inlet inlet = new Inlet(this, sessionId, window);
+                    Inlet inlet = new Inlet(this, sessionId, source, window);
                     inlets.put(sessionId, inlet);
                     newcomers.onLog(sessionId);
                     return inlet;
@@ -76,6 +84,16 @@ final class Inbox implements FragmentHandler {
 
     long refusedDatagrams() {
         return refused;
+    }
+
+    long stampOfFrame() {
+        return stamp;
+    }
+
+    void rejectFrame(Rejection reason) {
+        if (socket != null && lastSource != null) {
+            socket.sendTo(rejections.encode(lastSession, reason, stamp), lastSource);
+        }
     }
 
     /** Clears up after the setup frames that the driver has turned down. */
@@ -148,6 +166,7 @@ final class Inbox implements FragmentHandler {
     @Override
     public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
         if ((header.flags() & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED && length <= frame.length) {
+            stamp = header.reservedValue();
             if (length < LEAST_IN_PLACE || !handOverInPlace(buffer, offset, length)) {
                 buffer.getBytes(offset, frame, 0, length);
                 receiver.onFrame(frame, 0, length);
@@ -197,6 +216,7 @@ final class Inbox implements FragmentHandler {
         Socket(UdpChannel channel, DataPacketDispatcher dispatcher, AtomicCounter status, MediaDriver.Context context) {
             super(channel, dispatcher, status, context);
             Inbox.this.dispatcher = dispatcher;
+            socket = this;
         }
 
         @Override
@@ -228,8 +248,22 @@ final class Inbox implements FragmentHandler {
         public int onDataPacket(
                 DataHeaderFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
             int sessionId = header.sessionId();
+            if (header.streamId() == AddressProbe.STREAM_ID) {
+                sendTo(rejections.encode(sessionId, Rejection.UNKNOWN_STAMP, 0), source);
+                return 0;
+            }
             Inlet inlet = inlets.get(sessionId);
-            if (inlet == null) {
+            if (inlet != null && !inlet.comesFrom(source)) {
+                // Aeron would let anybody who guesses the session write into its log, between a frame's arrival and its
+                // check.
+                refused++;
+                return 0;
+            }
+            lastSession = sessionId;
+            lastSource = source;
+            if (inlet != null && inlet.isYoung()) {
+                reportShortage(sessionId, source);
+            } else if (inlet == null) {
                 refused++;
                 if (!newcomers.mayEnquire(System.nanoTime())) {
                     return 0;
@@ -259,8 +293,16 @@ final class Inbox implements FragmentHandler {
                 refused++;
                 return;
             }
+            reportShortage(header.sessionId(), source);
             super.onSetupMessage(header, buffer, length, source, index);
             sleeper.dueBy(System.nanoTime()); // Only the progress thread may make the image's file.
+        }
+
+        /** A newcomer needs a log for its stream and one for the answers, and would see the lack of either only as silence. */
+        private void reportShortage(int sessionId, InetSocketAddress source) {
+            if (!errors.shortage().isEmpty()) {
+                sendTo(rejections.encode(sessionId, Rejection.NO_ROOM, 0), source);
+            }
         }
     }
 }

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
 final class Inlet implements CongestionControl {
     private final Inbox inbox;
     private final int sessionId;
+    private final InetSocketAddress sender;
     private final int window;
     private @Nullable Image image;
     private long reportedPosition;
     private boolean newcomer = true;
     private boolean probed = true;
 
-    Inlet(Inbox inbox, int sessionId, int window) {
+    Inlet(Inbox inbox, int sessionId, InetSocketAddress sender, int window) {
+        this.sender = sender;
         this.inbox = inbox;
         this.sessionId = sessionId;
         this.window = window;
@@ -29,11 +31,20 @@ final class Inlet implements CongestionControl {
         image = newImage;
     }
 
+    boolean comesFrom(InetSocketAddress source) {
+        return sender.equals(source);
+    }
+
     /** Returns true the first time only. */
     boolean stopBeingNewcomer() {
         boolean was = newcomer;
         newcomer = false;
         return was;
+    }
+
+    /** Tells whether the stream has carried so little that its sender may still be shaking hands. */
+    boolean isYoung() {
+        return reportedPosition < Sizing.MIN_TERM;
     }
 
     void onProbe() {

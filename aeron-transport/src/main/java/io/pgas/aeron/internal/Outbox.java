@@ -2,7 +2,10 @@ package io.pgas.aeron.internal;
 
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.NetworkPublication;
+import io.aeron.protocol.NakFlyweight;
 import io.aeron.protocol.StatusMessageFlyweight;
+import io.pgas.internal.transport.Rejection;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.concurrent.TimeUnit;
 import org.agrona.collections.ArrayListUtil;
@@ -15,6 +18,7 @@ final class Outbox {
     static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(2);
 
     private final Sleeper sleeper;
+    private final int termLength;
     private final Int2ObjectHashMap<Outlet> outlets = new Int2ObjectHashMap<>();
     private final ArrayList<Outlet> queued = new ArrayList<>();
     private final ArrayList<Outlet> unsettled = new ArrayList<>();
@@ -22,7 +26,8 @@ final class Outbox {
     private long nextProbe;
     private boolean stalled;
 
-    Outbox(Sleeper sleeper) {
+    Outbox(Sleeper sleeper, int termLength) {
+        this.termLength = termLength;
         this.sleeper = sleeper;
     }
 
@@ -133,15 +138,34 @@ final class Outbox {
             outlet.onSetupWanted(System.nanoTime());
             watch(outlet);
         } else if ((message.flags() & StatusMessageFlyweight.END_OF_STREAM_FLAG) == 0) {
-            outlet.onReport(message.consumptionTermId(), message.consumptionTermOffset(), System.nanoTime());
+            outlet.onReport(position(message.consumptionTermId(), message.consumptionTermOffset()), System.nanoTime());
         }
     }
 
-    void onNak(int sessionId) {
+    /** Returns whether the gap may be sent again. */
+    boolean onNak(NakFlyweight message, InetSocketAddress source) {
+        Outlet outlet = outlets.get(message.sessionId());
+        if (outlet == null || !outlet.supervisor.mayResendTo(source)) {
+            return false;
+        }
+        long now = System.nanoTime();
+        outlet.onNak(position(message.termId(), message.termOffset()), message.length(), now);
+        if (outlet.losesLongDatagrams()) {
+            sleeper.dueBy(now);
+        }
+        return true;
+    }
+
+    void onRejected(int sessionId, Rejection reason, long stamp) {
         Outlet outlet = outlets.get(sessionId);
         if (outlet != null) {
-            outlet.onNak(System.nanoTime());
+            outlet.supervisor.onRejected(reason, stamp);
         }
+    }
+
+    /** Every stream starts at term 0. */
+    private long position(int termId, int termOffset) {
+        return (long) termId * termLength + termOffset;
     }
 
     private void watch(Outlet outlet) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.driver.NetworkPublication;
+import io.pgas.internal.transport.Transport;
 
 /**
  * One outgoing stream, as the driver sees it. It is <em>settled</em> when the receiver has reported having all of it, and
@@ -30,6 +31,7 @@ final class Outlet {
 
     private final NetworkPublication publication;
     private final SendSocket socket;
+    private final BlackHoleDetector blackHole = new BlackHoleDetector();
     private long offeredPosition;
     private long sentPosition;
     private long reportedPosition = -1;
@@ -38,6 +40,9 @@ final class Outlet {
     private long lossyUntil;
     private long probeInterval = STALLED_PROBE;
     private long nextProbe;
+
+    /** Set by the stream's link. */
+    Transport.Supervisor supervisor = (_, _) -> {};
 
     /** Whether this is in the outbox's list of outlets with new frames. */
     boolean queued;
@@ -121,8 +126,8 @@ final class Outlet {
         }
     }
 
-    void onReport(int termId, int termOffset, long now) {
-        reportedPosition = Math.max(reportedPosition, DriverInternals.position(publication, termId, termOffset));
+    void onReport(long position, long now) {
+        reportedPosition = Math.max(reportedPosition, position);
         lastReport = now;
         reclaim(); // A little at a time, where a link that had run out of room would stall for half a term's cleaning.
     }
@@ -134,7 +139,12 @@ final class Outlet {
         nextProbe = now;
     }
 
-    void onNak(long now) {
+    boolean losesLongDatagrams() {
+        return blackHole.hasDetected();
+    }
+
+    void onNak(long position, int length, long now) {
+        blackHole.onNak(position, length, lastReport, now);
         lossyUntil = now + LOSS_MEMORY;
         send(now); // Also ends the last retransmission, during which a NAK for the same range is ignored.
         probeAfter(QUICK_PROBE, now);

@@ -3,8 +3,8 @@ package io.pgas.aeron.internal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 
-/** Looks a host name up, which may block. */
+/** Looks up all the addresses of a host name, in the order that the JVM prefers, which may block. */
 @FunctionalInterface
 interface Resolver {
-    InetAddress resolve(String name) throws UnknownHostException;
+    InetAddress[] resolve(String name) throws UnknownHostException;
 }

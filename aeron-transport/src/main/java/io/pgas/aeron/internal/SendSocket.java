@@ -5,8 +5,10 @@ import io.aeron.driver.MediaDriver;
 import io.aeron.driver.NetworkPublication;
 import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
+import io.aeron.protocol.ErrorFlyweight;
 import io.aeron.protocol.NakFlyweight;
 import io.aeron.protocol.StatusMessageFlyweight;
+import io.pgas.internal.transport.Rejection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.PortUnreachableException;
@@ -89,8 +91,24 @@ final class SendSocket extends SendChannelEndpoint {
 
     @Override
     public void onNakMessage(NakFlyweight message, UnsafeBuffer buffer, int length, InetSocketAddress source) {
-        outbox.onNak(message.sessionId());
-        super.onNakMessage(message, buffer, length, source);
+        if (outbox.onNak(message, source)) {
+            super.onNakMessage(message, buffer, length, source);
+        }
+    }
+
+    /** Aeron itself would take the receiver for gone. */
+    @Override
+    public void onError(
+            ErrorFlyweight message,
+            UnsafeBuffer buffer,
+            int length,
+            InetSocketAddress source,
+            DriverConductorProxy conductor) {
+        Rejection reason = Rejections.reasonIn(message);
+        if (reason != null) {
+            failure = null;
+            outbox.onRejected(message.sessionId(), reason, Rejections.stampIn(message));
+        }
     }
 
     @Override

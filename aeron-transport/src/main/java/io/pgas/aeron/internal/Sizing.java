@@ -18,7 +18,7 @@ record Sizing(int termLength, int chosenMtu, int maxLinks) {
     /** Half a term may be in flight, which is then twice what the protocol above leaves unacknowledged. */
     static final int MAX_TERM = 1 << 20;
 
-    private static final int MIN_MTU = Settings.MIN_MTU;
+    static final int MIN_MTU = Settings.MIN_MTU;
     private static final int NETWORK_MTU = 1408;
 
     /** The longest that the loopback interface carries in one IPv6 packet. */
@@ -40,6 +40,11 @@ record Sizing(int termLength, int chosenMtu, int maxLinks) {
         int termLength = Integer.highestOneBit(Math.clamp(affordable, MIN_TERM, MAX_TERM));
         // Twice the ranks, because a link that is being replaced lingers beside its successor.
         return new Sizing(termLength, mtu, 2 * ranks + SPARE_LINKS);
+    }
+
+    /** Returns what to try on a path that drops datagrams of this length: what fits Ethernet, then what fits any IPv6 path. */
+    static int shorterMtu(int mtu) {
+        return mtu > NETWORK_MTU ? NETWORK_MTU : MIN_MTU;
     }
 
     /** Returns the longest datagram for a destination: a multiple of 32, and small enough for four to be in flight. */

@@ -12,10 +12,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pgas.PgasException;
+import io.pgas.internal.transport.Rejection;
+import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.Transport.Link;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
@@ -120,7 +123,7 @@ class LinkTest {
         try (Node sender = new Node(directory)) {
             Link link = sender.transport.open(LOOPBACK + ":" + port);
             for (int incarnation = 0; incarnation < 2; incarnation++) {
-                driveUntil(() -> link.trouble().equals("nothing listens on UDP 127.0.0.1:" + port), sender);
+                driveUntil(() -> link.trouble().startsWith("nothing listens on UDP 127.0.0.1:" + port), sender);
                 try (Node receiver = new Node(directory, LOOPBACK, port, 0, 2, NO_NAMES)) {
                     driveUntil(() -> link.trouble().isEmpty(), sender, receiver);
                     driveUntil(() -> offer(link, frame(1, 8)) && !receiver.frames.isEmpty(), sender, receiver);
@@ -139,7 +142,7 @@ class LinkTest {
             if (known.get() == null) {
                 throw new UnknownHostException("unknown");
             }
-            return known.get();
+            return new InetAddress[] {known.get()};
         };
         try (Node sender = new Node(directory, LOOPBACK, 0, 0, 2, resolver);
                 Node receiver = new Node(directory)) {
@@ -148,13 +151,93 @@ class LinkTest {
             sender.connect(receiver.address(), receiver);
             assertEquals("the name peer is still being looked up", named.trouble());
             answer.complete(null);
-            driveUntil(() -> named.trouble().equals("the name peer does not resolve (unknown)"), sender);
+            driveUntil(() -> named.trouble().startsWith("the name peer does not resolve (unknown)"), sender);
             assertFalse(offer(named, frame(1, 8)));
             known.set(InetAddress.ofLiteral("127.0.0.2"));
             driveUntil(() -> named.trouble().startsWith("nothing listens"), sender);
             known.set(InetAddress.ofLiteral(LOOPBACK));
             driveUntil(() -> offer(named, frame(1, 8)), sender, receiver);
             driveUntil(() -> receiver.frames.size() == 1, sender, receiver);
+        }
+    }
+
+    @Test
+    void aLinkFindsTheOneOfANamesAddressesAtWhichThePeerListens() {
+        Resolver resolver =
+                _ -> new InetAddress[] {InetAddress.ofLiteral("127.0.0.2"), InetAddress.ofLiteral(LOOPBACK)};
+        try (Node sender = new Node(directory, LOOPBACK, 0, 0, 2, resolver);
+                Node receiver = new Node(directory)) {
+            Link link = sender.connect("peer:" + receiver.transport.port(), receiver);
+            assertEquals(
+                    new InetSocketAddress(InetAddress.ofLiteral(LOOPBACK), receiver.transport.port()), link.peer());
+        }
+    }
+
+    @Test
+    void aLinkShortensItsDatagramsUntilThePathCarriesThem() throws Exception {
+        try (Node sender = new Node(directory);
+                Node receiver = new Node(directory);
+                Relay relay = new Relay(receiver)) {
+            relay.longest = 1232;
+            Link link = sender.connect(relay.address(), receiver);
+            for (int longest : new int[] {1376, 1184}) {
+                driveUntil(() -> offer(link, frame(1, link.maxFrameLength())), sender, receiver);
+                driveUntil(() -> offer(link, frame(2, 8)), sender, receiver);
+                driveUntil(() -> link.maxFrameLength() == longest, sender, receiver);
+            }
+            driveUntil(() -> offer(link, frame(3, link.maxFrameLength())), sender, receiver);
+            driveUntil(() -> !receiver.frames.isEmpty(), sender, receiver);
+            assertArrayEquals(new Object[] {frame(3, 1184)}, receiver.frames.toArray());
+        }
+    }
+
+    @Test
+    void aStampArrivesWithItsFrameAndComesBackWithARejection() {
+        try (Node sender = new Node(directory);
+                Node receiver = new Node(directory)) {
+            Link link = sender.connect(receiver.address(), receiver);
+            List<Object> seen = new ArrayList<>();
+            link.supervise((reason, stamp) -> seen.addAll(List.of(reason, stamp)));
+            link.stamp(-42);
+            assertTrue(offer(link, frame(1, 8)));
+            driveUntil(
+                    () -> {
+                        receiver.transport.receive((_, _, _) -> {
+                            seen.add(receiver.transport.stampOfFrame());
+                            receiver.transport.rejectFrame(Rejection.OTHER_USER);
+                        });
+                        return seen.size() == 3;
+                    },
+                    sender);
+            assertEquals(List.of(-42L, Rejection.OTHER_USER, -42L), seen);
+        }
+    }
+
+    @Test
+    void nothingIsSentAgainWithoutTheSupervisorsConsent() throws Exception {
+        try (Node sender = new Node(directory);
+                Node receiver = new Node(directory);
+                Relay relay = new Relay(receiver)) {
+            Link link = sender.connect(relay.address(), receiver);
+            List<InetSocketAddress> askers = new ArrayList<>();
+            link.supervise(new Transport.Supervisor() {
+                @Override
+                public void onRejected(Rejection reason, long stamp) {}
+
+                @Override
+                public boolean mayResendTo(InetSocketAddress asker) {
+                    askers.add(asker);
+                    return askers.size() > 5;
+                }
+            });
+            relay.longest = 100;
+            assertTrue(offer(link, frame(1, 200)));
+            driveUntil(() -> relay.dropped.get() > 0, sender);
+            relay.longest = Integer.MAX_VALUE;
+            assertTrue(offer(link, frame(2, 8)));
+            driveUntil(() -> !receiver.frames.isEmpty(), sender, receiver);
+            assertTrue(askers.size() > 5, askers.toString());
+            assertEquals(link.peer(), askers.getFirst());
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.function.BooleanSupplier;
 final class Relay implements AutoCloseable {
     final AtomicInteger dropped = new AtomicInteger();
     volatile BooleanSupplier drop = () -> false;
+    volatile int longest = Integer.MAX_VALUE;
 
     private final DatagramSocket socket = new DatagramSocket(0, InetAddress.ofLiteral("127.0.0.1"));
     private final SocketAddress target;
@@ -43,7 +44,7 @@ final class Relay implements AutoCloseable {
                 if (forward) {
                     sender = packet.getSocketAddress();
                 }
-                if (drop.getAsBoolean()) {
+                if (packet.getLength() > longest || drop.getAsBoolean()) {
                     dropped.incrementAndGet();
                 } else {
                     packet.setSocketAddress(forward ? target : sender);

@@ -1,6 +1,7 @@
 package io.pgas.internal.config;
 
 import io.pgas.PgasException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -52,7 +53,7 @@ public enum Setting {
         Map<Setting, String> values = new EnumMap<>(Setting.class);
         String file = environment.getOrDefault(FILE_VARIABLE, "").strip();
         if (!file.isEmpty()) {
-            values.putAll(SettingsFile.read(Path.of(file)));
+            values.putAll(SettingsFile.read(path(FILE_VARIABLE, file)));
         }
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             String name = variable.getKey();
@@ -79,6 +80,21 @@ public enum Setting {
         return new PgasException(
                 variable() + " speaks of other ranks, but PGAS_RANK is not set; set PGAS_RANK=client to"
                         + " use a service, or PGAS_RANK and PGAS_SIZE to be one of the ranks");
+    }
+
+    static Path path(String variable, String text) {
+        // The JVM puts U+FFFD for bytes that are not of its locale, which would name another directory.
+        boolean garbled = (text.startsWith("/") ? text : System.getProperty("user.dir") + text).contains("\uFFFD");
+        try {
+            if (!garbled) {
+                return Path.of(text).toAbsolutePath();
+            }
+        } catch (InvalidPathException unnameable) {
+            // Refused below.
+        }
+        throw new PgasException(variable + " is '" + text + "', which is no path in this locale's encoding, "
+                + System.getProperty("sun.jnu.encoding")
+                + "; set LC_ALL to a locale that can name it, such as C.UTF-8");
     }
 
     PgasException refuse(String value, String expected) {

@@ -4,7 +4,6 @@ import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.transport.TransportProvider;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -212,11 +211,7 @@ public final class SettingsParser {
 
     private @Nullable Path path(Setting setting) {
         String text = values.get(setting);
-        try {
-            return text == null ? null : Path.of(text).toAbsolutePath();
-        } catch (InvalidPathException malformed) {
-            throw setting.refuse(malformed.getInput(), "a path");
-        }
+        return text == null ? null : Setting.path(setting.variable(), text);
     }
 
     private Duration timeout() {

@@ -1,5 +1,6 @@
 package io.pgas.internal.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
@@ -7,10 +8,12 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +29,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  */
 public final class SharedFile implements AutoCloseable {
     public static final int HUGE_PAGE_BYTES = 2 << 20;
+
+    /** How the JDK's own calls spell file names, which follows the locale. */
+    private static final Charset FILE_NAMES = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
     private static final int AT_FDCWD = -100;
     private static final int READ_WRITE_CLOSE_ON_EXEC = 0x80002;
@@ -71,7 +77,9 @@ public final class SharedFile implements AutoCloseable {
     private SharedFile(Path path, Path opened, int flags) throws IOException {
         this.path = path;
         try (Arena arena = Arena.ofConfined()) {
-            long name = arena.allocateFrom(opened.toString()).address();
+            byte[] bytes = opened.toString().getBytes(FILE_NAMES);
+            long name = arena.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1))
+                    .address();
             descriptor = check(Syscalls.OPENAT.call(AT_FDCWD, name, flags, OWNER_ONLY, 0, 0));
         }
     }

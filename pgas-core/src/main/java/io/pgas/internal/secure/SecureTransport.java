@@ -2,6 +2,7 @@ package io.pgas.internal.secure;
 
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.Transport.Link;
 import io.pgas.internal.wire.Wire;
@@ -11,6 +12,7 @@ import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * then the answer brings a new key. What was sealed in between is lost, which the protocol above already copes with. A link's
  * counter never starts again, so no order of answers can make it use a nonce twice.
  *
- * <p>Nothing is sent in answer to a frame that fails its check.
+ * <p>A frame that fails its check gets no answer but a {@link Rejection}.
  */
 public final class SecureTransport implements Transport {
     private static final int MOST_FRAME_BYTES = 64 << 10;
@@ -64,19 +66,18 @@ public final class SecureTransport implements Transport {
         new Seal(nonce, handshake.linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
     }
 
-    /** Reads the secret, if the settings name one, and returns what puts a transport under it. */
+    /** Returns what keeps strangers off a transport: the secret, which it reads, or else a check of each peer's user. */
     public static UnaryOperator<Transport> protection(Settings settings, String boundHost) {
+        Function<Transport, String> ownAddress = inner ->
+                settings.advertised(new HostAndPort(boundHost, inner.port())).toString();
         Path file = settings.secretFile();
         if (file == null) {
-            return UnaryOperator.identity();
+            Admission admission = settings.allowInsecure() ? Admission.ANYBODY : Admission.sameUser();
+            return inner -> new StampedTransport(
+                    inner, admission, ownAddress.apply(inner), System::nanoTime, new SecureRandom()::nextLong);
         }
         Secret secret = Secret.read(file);
-        return inner -> new SecureTransport(
-                inner,
-                secret,
-                settings.advertised(new HostAndPort(boundHost, inner.port())).toString(),
-                System::nanoTime,
-                BYTES_PER_KEY);
+        return inner -> new SecureTransport(inner, secret, ownAddress.apply(inner), System::nanoTime, BYTES_PER_KEY);
     }
 
     @Override
@@ -186,7 +187,10 @@ public final class SecureTransport implements Transport {
 
         private boolean onHandshake(byte[] bytes, int offset, int length) {
             return switch (handshake.decode(bytes, offset, length)) {
-                case null -> false;
+                case null -> {
+                    explainRefusal(length == 0 ? 0 : bytes[offset]);
+                    yield false;
+                }
                 case Handshake.Offer offer -> onOffer(offer);
                 case Handshake.Challenge challenge -> {
                     SecureLink link = byNonce.get(challenge.senderNonce());
@@ -195,6 +199,14 @@ public final class SecureTransport implements Transport {
                     yield proven;
                 }
             };
+        }
+
+        private void explainRefusal(byte type) {
+            if (type == Handshake.OFFER) {
+                inner.rejectFrame(Rejection.OTHER_SECRET);
+            } else if (type != Seal.SEALED && type != Handshake.CHALLENGE) {
+                inner.rejectFrame(Rejection.SECRET_NEEDED);
+            }
         }
 
         private boolean onOffer(Handshake.Offer offer) {
@@ -220,11 +232,13 @@ public final class SecureTransport implements Transport {
         private long lastAnswered;
         private long retryNanos = FIRST_RETRY_NANOS;
         private long nextOffer;
+        private @Nullable Rejection rejection;
 
         SecureLink(String address) {
             this.address = address;
             this.nextOffer = clock.getAsLong();
             this.link = links.acquire(address, nextOffer);
+            link.supervise((reason, _) -> rejection = reason);
             byNonce.put(nonce, this);
         }
 
@@ -250,9 +264,12 @@ public final class SecureTransport implements Transport {
         @Override
         public String trouble() {
             String trouble = link.trouble();
-            return trouble.isEmpty() && offersSent > lastAnswered + 1
-                    ? "something listens there, but it has not proved that it has this rank's PGAS_SECRET_FILE"
-                    : trouble;
+            if (!trouble.isEmpty() || offersSent <= lastAnswered + 1) {
+                return trouble;
+            }
+            return rejection == null
+                    ? StampHandshake.describeSilence(address, ownAddress)
+                    : rejection.describe(address);
         }
 
         @Override
@@ -271,6 +288,7 @@ public final class SecureTransport implements Transport {
                 return false;
             }
             lastAnswered = challenge.number();
+            rejection = null;
             retryNanos = OFFER_PERIOD_NANOS;
             if (!challenge.receiverNonce().equals(receiverNonce)) {
                 receiverNonce = challenge.receiverNonce();

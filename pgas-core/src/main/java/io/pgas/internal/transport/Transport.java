@@ -1,7 +1,9 @@
 package io.pgas.internal.transport;
 
 import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries frames between processes. Frames on one link arrive whole and normally in order, but any may be lost or repeated:
@@ -51,6 +53,14 @@ public interface Transport extends AutoCloseable {
         return 0;
     }
 
+    /** Returns the {@linkplain Link#stamp stamp} of the frame that a receiver is being handed. */
+    default long stampOfFrame() {
+        return 0;
+    }
+
+    /** Tells the sender of the frame that a receiver is being handed why it is dropped. That takes no link, and may be lost. */
+    default void rejectFrame(Rejection reason) {}
+
     /** Releases every socket, thread and file. */
     @Override
     void close();
@@ -82,14 +92,25 @@ public interface Transport extends AutoCloseable {
 
     /** One direction of traffic, to one address. */
     interface Link extends AutoCloseable {
-        /** Returns the length of the longest frame that this link takes: at least 1,024, and constant. */
+        /** Returns the length of the longest frame that this link takes: at least 1,024. It changes only in {@link #maintain}. */
         int maxFrameLength();
 
         /** Copies a frame for sending, or returns false if the link is not connected or has no room just now. */
         boolean offer(byte[] bytes, int offset, int length);
 
-        /** Says, for an error message, why the link is not connected; empty if it is. */
+        /** Says, for an error message, why frames do not get through and how to mend that; empty if nothing is known to be wrong. */
         String trouble();
+
+        /** Returns the socket at the other end while the link is connected. */
+        default @Nullable InetSocketAddress peer() {
+            return null;
+        }
+
+        /** Sets a word that travels beside every later frame, in room that the transport has to spare. At first it is 0. */
+        default void stamp(long stamp) {}
+
+        /** Sets who is told and asked about what comes back on this link. */
+        default void supervise(Supervisor supervisor) {}
 
         /** Tells whether the host at the other end has reported that nothing listens on the port. */
         default boolean isRefused() {
@@ -98,6 +119,18 @@ public interface Transport extends AutoCloseable {
 
         @Override
         void close();
+    }
+
+    /** Follows what comes back on a link. It is called during {@link #receive} and {@link #maintain}. */
+    @FunctionalInterface
+    interface Supervisor {
+        /** Learns that a frame with this stamp was dropped. */
+        void onRejected(Rejection reason, long stamp);
+
+        /** Decides whether earlier frames may go again to whoever now asks for them from the link's address. */
+        default boolean mayResendTo(InetSocketAddress asker) {
+            return true;
+        }
     }
 
     /** A link that can take the end of a frame straight from a user's memory. */

@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.stress.SocketlessTransport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +62,7 @@ class SecureTransportTest {
     }
 
     @Test
-    void aWrongSecretGetsNoAnswer() {
+    void aWrongSecretGetsNoAnswerButARejection() {
         Node stranger = new Node("a:1", "another secret, just as long as ours");
         Node receiver = new Node("b:1", SECRET);
         Transport.Link link = stranger.secure.open("b:1");
@@ -73,7 +75,7 @@ class SecureTransportTest {
         assertEquals(5, receiver.secure.refusedFrames());
         assertEquals(List.of(), stranger.seen);
         assertEquals(0, receiver.secure.knownSenders());
-        assertTrue(link.trouble().contains("PGAS_SECRET_FILE"));
+        assertEquals(Collections.nCopies(5, Rejection.OTHER_SECRET), receiver.rejections);
     }
 
     @Test
@@ -202,6 +204,7 @@ class SecureTransportTest {
         final Queue<byte[]> inbox = new ArrayDeque<>();
         final List<byte[]> seen = new ArrayList<>();
         final List<String> delivered = new ArrayList<>();
+        final List<Rejection> rejections = new ArrayList<>();
         final SecureTransport secure;
         int openLinks;
 
@@ -250,6 +253,11 @@ class SecureTransportTest {
                     openLinks--;
                 }
             };
+        }
+
+        @Override
+        public void rejectFrame(Rejection reason) {
+            rejections.add(reason);
         }
 
         @Override

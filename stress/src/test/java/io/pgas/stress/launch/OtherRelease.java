@@ -3,6 +3,7 @@ package io.pgas.stress.launch;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
 import io.pgas.stress.ForwardingTransport;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Set;
@@ -57,6 +58,16 @@ public final class OtherRelease implements TransportProvider {
         @Override
         public String trouble() {
             return real.trouble();
+        }
+
+        @Override
+        public InetSocketAddress peer() {
+            return real.peer();
+        }
+
+        @Override
+        public void stamp(long stamp) {
+            real.stamp(stamp);
         }
 
         @Override

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // The qualified exports name modules that are built later.
 module io.pgas {
+    requires java.logging;
     requires java.management;
     requires static transitive org.jspecify;
 

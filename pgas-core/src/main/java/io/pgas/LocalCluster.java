@@ -79,7 +79,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /**
-     * Returns one of the ranks. In a job, closing it waits for the others, so leave that to {@link #close}.
+     * Returns one of the ranks. Leave closing it to {@link #close}.
      *
      * @throws IllegalArgumentException if there is no such rank
      */
@@ -124,6 +124,6 @@ public final class LocalCluster implements AutoCloseable {
      */
     @Override
     public void close() {
-        run(Pgas::close);
+        run(rank -> ((RunningRank) rank).closeAndWait());
     }
 }

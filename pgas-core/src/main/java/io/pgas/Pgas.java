@@ -221,10 +221,16 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
     void removeMembershipListener(Consumer<? super MembershipEvent> listener);
 
     /**
-     * Leaves the cluster, after completing the operations in flight. A rank of a job keeps serving its memory until
-     * every rank has closed or is lost, and the last to go removes the files. A rank of a service then returns, and its
-     * heap stays. Calls that use the cluster then throw {@link IllegalStateException}; closing again does nothing. It
-     * is not a barrier: a collective that this rank has not entered throws on the others.
+     * Leaves the cluster, after completing the operations in flight. Calls that use the cluster then throw
+     * {@link IllegalStateException}; closing again does nothing. A service's heaps stay.
+     *
+     * <p>A rank of a job keeps serving its memory until every rank has closed or is lost, and the last to go removes the
+     * files. This call waits for that for a second, and then returns, so that an exception which is passing through it
+     * comes out. The JVM stays until the rank has left, through {@link System#exit} too, and so does this thread's next
+     * {@link #join}. If meanwhile this thread or {@code main} ends with an exception, or the JVM exits with a status
+     * other than 0, the job fails: every call on every rank throws {@link RankUnavailableException}, naming this one.
+     *
+     * <p>It is not a barrier: a collective that this rank has not entered throws on the others.
      *
      * @throws PgasException after leaving, if a non-blocking operation has failed and no flush has thrown that
      */

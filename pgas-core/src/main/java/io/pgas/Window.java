@@ -57,6 +57,10 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
      * Flushes, waits until every rank has called this, and detaches this rank's part. A {@linkplain Pgas##collectives
      * collective}; closing again does nothing. If the collective fails, the part stays attached for the others until
      * this rank closes.
+     *
+     * <p>After a second it returns, so that an exception which is passing through it comes out. The part stays attached
+     * until all have come. This thread's next call on the cluster waits for that instead, and throws what this would
+     * have, unless it is made in a method called {@code close} or {@code unlock}.
      */
     @Override
     void close();

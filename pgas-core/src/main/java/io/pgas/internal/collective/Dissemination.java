@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * message:  least signature (i64), greatest signature (i64), length (i32), then the payload if it fits an inbox,
- *           or else a pointer (i64) to it in the sender's heap
+ *           or else a pointer (i64) to it in the sender's heap; each signature has its rank in its low 10 bits
  * </pre>
  */
 public final class Dissemination {
@@ -46,6 +46,7 @@ public final class Dissemination {
 
     private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
     private static final int MOST_INLINE_BYTES = Inboxes.MAX_MESSAGE_BYTES - HEADER_BYTES;
+    private static final int RANK_BITS = 10;
     private static final long LOOK_AROUND_NANOS = 50_000_000;
 
     private record Delivery(Route route, Reply reply) {}
@@ -106,16 +107,20 @@ public final class Dissemination {
                 throw failure(broken);
             }
             sequence++;
-            leastSignature = signature.bits();
-            greatestSignature = signature.bits();
+            leastSignature = signature.bits() << RANK_BITS | rank;
+            greatestSignature = leastSignature;
             runRounds(exchange);
-            if (leastSignature != greatestSignature) {
-                throw signature.disagreement(
-                        rank, greatestSignature == signature.bits() ? leastSignature : greatestSignature);
+            if (!allAgree()) {
+                long other = greatestSignature >>> RANK_BITS == signature.bits() ? leastSignature : greatestSignature;
+                throw signature.disagreement(rank, (int) other & ((1 << RANK_BITS) - 1), other >>> RANK_BITS);
             }
         } finally {
             busy.set(false);
         }
+    }
+
+    private boolean allAgree() {
+        return leastSignature >>> RANK_BITS == greatestSignature >>> RANK_BITS;
     }
 
     private void runRounds(Exchange exchange) {
@@ -123,7 +128,7 @@ public final class Dissemination {
         lent.clear();
         try {
             for (int round = 0; 1 << round < size; round++) {
-                send(round, leastSignature == greatestSignature ? exchange.send(1 << round) : Exchange.NOTHING);
+                send(round, allAgree() ? exchange.send(1 << round) : Exchange.NOTHING);
                 receive(round, exchange);
             }
             deliveries.forEach(this::awaitDelivery);
@@ -170,7 +175,7 @@ public final class Dissemination {
         ByteBuffer message = inboxes.read(round, sequence);
         leastSignature = Math.min(leastSignature, message.getLong());
         greatestSignature = Math.max(greatestSignature, message.getLong());
-        if (leastSignature == greatestSignature) {
+        if (allAgree()) {
             byte[] payload = new byte[message.getInt()];
             if (payload.length <= MOST_INLINE_BYTES) {
                 message.get(payload);

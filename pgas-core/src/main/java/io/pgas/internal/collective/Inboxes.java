@@ -1,5 +1,7 @@
 package io.pgas.internal.collective;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
@@ -8,6 +10,7 @@ import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +18,16 @@ import org.jspecify.annotations.Nullable;
  * inboxes for each round, used in turn, are never overwritten unread.
  *
  * <pre>
- * heap:     0 the earliest abort: sequence (bits 11 and up), 1 if lost (bit 10), rank (bits 0 to 9)    64 inboxes
+ * heap:     0 the earliest abort: sequence (bits 11 and up), 1 if lost (bit 10), rank (bits 0 to 9)    64 inboxes, then the failure
  * inbox:    0 sequence, written last    8 length    16 message
- * request:  round (u8), sequence (i64), message; or ABORT (u8), abort (i64)
+ * failure:  0 one more than the rank whose program failed    8 length, written last    16 the cause, in UTF-8
+ * request:  round (u8), sequence (i64), message; or ABORT (u8), abort (i64); or FAILURE (u8), rank (i64), cause
  * </pre>
  */
 public final class Inboxes implements Service {
+    /** Word that a rank's program has failed, which ends the job. */
+    public record FailureNotice(int rank, String cause) {}
+
     public static final int SERVICE = 2;
     static final int BELL = 0;
 
@@ -30,6 +37,7 @@ public final class Inboxes implements Service {
     private static final int MESSAGE = 16;
     static final int MAX_MESSAGE_BYTES = INBOX_BYTES - MESSAGE;
     private static final byte ABORT = -1;
+    private static final byte FAILURE = -2;
     private static final int LOST = 1 << 10;
     private static final int SEQUENCE_SHIFT = 11;
 
@@ -51,12 +59,37 @@ public final class Inboxes implements Service {
         return Wire.allocate(1 + Long.BYTES).put(ABORT).putLong(abort).flip();
     }
 
+    /** Returns the request that leaves a notice in a heap, with as much of its cause as fits. */
+    public static ByteBuffer failure(FailureNotice notice) {
+        ByteBuffer request = Wire.allocate(1 + Long.BYTES + MAX_MESSAGE_BYTES);
+        request.put(FAILURE).putLong(notice.rank());
+        UTF_8.newEncoder().encode(CharBuffer.wrap(notice.cause()), request, true);
+        return request.flip();
+    }
+
+    /** Returns the first notice that this heap was given, or null. */
+    public @Nullable FailureNotice failure() {
+        long inbox = inbox(ROUNDS, 0);
+        if (memory.getLongVolatile(inbox + LENGTH) == 0) {
+            return null;
+        }
+        return new FailureNotice(
+                (int) memory.getLongPlain(inbox) - 1, new String(read(ROUNDS, 0).array(), UTF_8));
+    }
+
     @Override
     public ByteBuffer serve(ByteBuffer request) {
         int round = request.get();
         long word = request.getLong();
         if (round == ABORT) {
             keepEarliest(word);
+        } else if (round == FAILURE && word >= 0 && word < LOST && request.remaining() <= MAX_MESSAGE_BYTES) {
+            long inbox = inbox(ROUNDS, 0);
+            if (memory.compareAndSetLong(inbox, 0, word + 1)) {
+                int length = request.remaining();
+                memory.write(inbox + MESSAGE, MemorySegment.ofBuffer(request));
+                memory.putLongVolatile(inbox + LENGTH, length);
+            }
         } else if (round >= 0 && round < ROUNDS && request.remaining() <= MAX_MESSAGE_BYTES) {
             long inbox = inbox(round, word);
             memory.putLongPlain(inbox + LENGTH, request.remaining());

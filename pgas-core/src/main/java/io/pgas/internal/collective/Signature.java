@@ -10,7 +10,7 @@ import java.util.List;
  * What a rank thinks a collective is. All must agree.
  *
  * <pre>
- * bits:  48 to 55 kind    46 and 47 type of element    36 to 45 root, reduction or rank    0 to 35 length or window
+ * bits:  48 to 51 kind    46 and 47 type of element    36 to 45 root, reduction or rank    0 to 35 length or window
  * </pre>
  */
 record Signature(Kind kind, int type, int choice, long count) {
@@ -32,8 +32,8 @@ record Signature(Kind kind, int type, int choice, long count) {
         CREATE_WINDOW(8),
         FENCE(9),
         CLOSE_WINDOW(10),
-        OUT_OF_MEMORY(254),
-        BAD_ARGUMENT(255);
+        OUT_OF_MEMORY(14),
+        BAD_ARGUMENT(15);
 
         private final long code;
 
@@ -62,30 +62,31 @@ record Signature(Kind kind, int type, int choice, long count) {
         return kind.code << KIND_SHIFT | (long) type << TYPE_SHIFT | (long) choice << CHOICE_SHIFT | count;
     }
 
-    /** Returns what {@code rank}, whose signature this is, throws on finding that another rank's was {@code otherBits}. */
-    PgasException disagreement(int rank, long otherBits) {
+    /** Returns what {@code rank}, whose signature this is, throws on finding that {@code otherRank}'s was {@code otherBits}. */
+    PgasException disagreement(int rank, int otherRank, long otherBits) {
         for (Kind otherKind : Kind.values()) {
             if (otherKind.code == otherBits >>> KIND_SHIFT) {
                 int otherType = (int) (otherBits >>> TYPE_SHIFT) & (TYPES.size() - 1);
                 int otherChoice = (int) (otherBits >>> CHOICE_SHIFT) & ((1 << (TYPE_SHIFT - CHOICE_SHIFT)) - 1);
-                return disagreement(rank, new Signature(otherKind, otherType, otherChoice, otherBits & COUNT_BITS));
+                return disagreement(
+                        rank, otherRank, new Signature(otherKind, otherType, otherChoice, otherBits & COUNT_BITS));
             }
         }
-        return mismatch(rank, "a collective that this release lacks");
+        return mismatch(rank, otherRank, "a collective that this release lacks");
     }
 
-    private PgasException disagreement(int rank, Signature other) {
+    private PgasException disagreement(int rank, int otherRank, Signature other) {
         String cause = describe() + " failed on every rank because rank " + other.choice;
         return switch (other.kind) {
             case OUT_OF_MEMORY -> new OutOfGlobalMemoryException(cause + " has no room; its exception says more");
             case BAD_ARGUMENT -> new PgasException(cause + " passed a bad argument; its exception says which");
-            default -> mismatch(rank, other.describe());
+            default -> mismatch(rank, otherRank, other.describe());
         };
     }
 
-    private PgasException mismatch(int rank, String other) {
-        return new PgasException("rank " + rank + " called " + describe() + " while another called " + other
-                + "; every rank must make the same collective calls in the same order");
+    private PgasException mismatch(int rank, int otherRank, String other) {
+        return new PgasException("rank " + rank + " called " + describe() + " while rank " + otherRank + " called "
+                + other + "; every rank must make the same collective calls in the same order");
     }
 
     @SuppressWarnings("EnumOrdinal") // Reduction keeps its order.

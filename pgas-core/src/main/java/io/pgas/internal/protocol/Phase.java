@@ -7,6 +7,8 @@ public enum Phase {
     /** Holds its place but cannot be reached yet. */
     STARTING(1),
     RUNNING(2),
+    /** Has closed, but still takes part in closing a window. */
+    CLOSING(7),
     /** Has closed, and still serves. */
     DEPARTED(3),
     /** Has closed, and so has every rank under it in the departure tree. */
@@ -35,11 +37,12 @@ public enum Phase {
             case 4 -> SUBTREE_DEPARTED;
             case 5 -> FINISHED;
             case 6 -> LOST;
+            case 7 -> CLOSING;
             default -> throw new IllegalArgumentException("unknown phase " + code);
         };
     }
 
     public boolean hasReached(Phase other) {
-        return code >= other.code;
+        return compareTo(other) >= 0;
     }
 }

@@ -45,13 +45,17 @@ record CollectivePeers(
                 return new Absence(blamed, blamed == settings.rank() || membership.phase(blamed) == Phase.LOST);
             }
         }
-        return membership.isNeighbour(awaited) ? null : absenceOf(awaited);
+        return membership.isNeighbour(awaited) ? null : absenceOf(awaited, Phase.DEPARTED);
     }
 
     @Override
     public @Nullable Absence absenceOf(int rank) {
+        return absenceOf(rank, Phase.CLOSING);
+    }
+
+    private @Nullable Absence absenceOf(int rank, Phase gone) {
         Phase phase = membership.phase(rank);
-        if (phase.hasReached(Phase.DEPARTED)) {
+        if (phase.hasReached(gone)) {
             return new Absence(rank, phase == Phase.LOST);
         }
         if (membership.isNeighbour(rank)) {

@@ -6,6 +6,7 @@ import io.pgas.internal.host.Roster;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Phase;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +46,13 @@ final class Departure {
         this.forAbsent = new Patience(settings.timeout());
     }
 
-    void run() {
+    /** Departs once {@code windowsClosed} has completed. */
+    void run(CompletableFuture<?> windowsClosed) {
         int rank = settings.rank();
+        if (!windowsClosed.isDone()) {
+            announce(Phase.CLOSING);
+            windowsClosed.join();
+        }
         announce(Phase.DEPARTED);
         awaitChildren(rank);
         // Listening to the ancestor comes first, or it could finish and go before it knew whom to tell.
@@ -74,6 +80,7 @@ final class Departure {
     }
 
     private void announce(Phase phase) {
+        checkNotHalted();
         roster.setPhase(settings.rank(), phase);
         if (progress != null) {
             progress.post(endpoint -> endpoint.announce(phase));
@@ -104,7 +111,8 @@ final class Departure {
     /** Waits until a rank has reached a phase, or returns false if it is lost first. */
     private boolean await(int peer, Phase wanted) {
         Patience pace = new Patience(settings.timeout());
-        while (!halted.getAsBoolean()) {
+        while (true) {
+            checkNotHalted();
             Phase phase = membership.phase(peer);
             if (phase == Phase.LOST) {
                 return false;
@@ -122,7 +130,12 @@ final class Departure {
             }
             pace.pause();
         }
-        throw new IllegalStateException("rank " + settings.rank() + " was stopped while it closed");
+    }
+
+    private void checkNotHalted() {
+        if (halted.getAsBoolean()) {
+            throw new IllegalStateException("rank " + settings.rank() + " was stopped while it closed");
+        }
     }
 
     private boolean isHeardOf(int peer) {

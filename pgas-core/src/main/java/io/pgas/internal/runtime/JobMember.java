@@ -4,6 +4,7 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.collective.Dissemination;
+import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Patience;
@@ -24,6 +25,8 @@ final class JobMember extends Member {
     private final RoutedMemory memory;
     private final Collectives collectives;
     private final DeathWatch deathWatch;
+    final JobFailure failure;
+    final WindowCloser windowCloser = new WindowCloser(routes, settings.rank());
 
     JobMember(Settings settings, Holding holding) {
         super(
@@ -37,7 +40,8 @@ final class JobMember extends Member {
         CollectivePeers peers = new CollectivePeers(settings, roster, membership, routes, progress);
         this.memory = new RoutedMemory(routes, peers);
         this.collectives = new Collectives(new Dissemination(holding.file().heap(), holding.segments(), memory, peers));
-        this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::tidy);
+        this.failure = new JobFailure(routes, new Inboxes(holding.file().heap()), settings.rank(), settings.size());
+        this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::doChores);
     }
 
     @Override
@@ -90,7 +94,15 @@ final class JobMember extends Member {
 
     @Override
     void depart(BooleanSupplier halted) {
-        new Departure(settings, roster, membership, progress, halted).run();
+        try {
+            new Departure(settings, roster, membership, progress, () -> halted.getAsBoolean() || failure.isKnown())
+                    .run(windowCloser.idle());
+        } finally {
+            Patience pace = new Patience(settings.timeout());
+            while (failure.isSpreading() && !halted.getAsBoolean()) {
+                pace.pause();
+            }
+        }
     }
 
     @Override
@@ -116,6 +128,11 @@ final class JobMember extends Member {
             membership.onSilent(rank, reason);
             onLost(rank, reason);
         }
+    }
+
+    private void doChores() {
+        failure.poll();
+        tidy();
     }
 
     private void onDeath(int rank) {

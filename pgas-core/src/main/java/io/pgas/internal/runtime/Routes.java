@@ -33,12 +33,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the route to each rank, from first contact until it is withdrawn. */
 final class Routes {
-    private final String owner;
+    private final CallAdmission admission;
     private final IntFunction<Route> contact;
     private final ExecutorService watcherThreads;
     private final Contacts timedContacts;
     private final Executor callbacks;
     private final AtomicReferenceArray<@Nullable Route> byRank;
+
+    /** The routes that calls may take without asking for {@link CallAdmission}. */
+    private final AtomicReferenceArray<@Nullable Route> unrestricted;
 
     /** The shortcut that word operations take. It has an element for every rank that a pointer can name. */
     private final @Nullable WordAccess[] mappedAccess = new WordAccess[PointerLayout.MAX_RANKS];
@@ -49,12 +52,10 @@ final class Routes {
     private final AtomicIntegerArray epochs;
     private final LongAdder requestsToLostHeaps = new LongAdder();
     private volatile int size;
-    private volatile boolean closed;
-    private volatile @Nullable PgasException networkFailure;
 
     /** Calls {@code contact} for a rank that has no route. That installs one, or throws. */
     Routes(Settings settings, IntFunction<Route> contact) {
-        this.owner = settings.isClient() ? "this client" : "rank " + settings.rank();
+        this.admission = new CallAdmission(settings.isClient() ? "this client" : "rank " + settings.rank());
         this.contact = contact;
         this.watcherThreads = Executors.newCachedThreadPool(Thread.ofPlatform()
                 .name("pgas-bell-" + settings.rank())
@@ -64,6 +65,7 @@ final class Routes {
         this.callbacks = new CallbackPool("pgas-callback-" + settings.rank());
         this.size = settings.size();
         this.byRank = new AtomicReferenceArray<>(size == 0 ? PointerLayout.MAX_RANKS : size);
+        this.unrestricted = new AtomicReferenceArray<>(byRank.length());
         this.epochs = new AtomicIntegerArray(byRank.length());
     }
 
@@ -88,11 +90,17 @@ final class Routes {
     }
 
     Route to(int rank) {
-        Route route = rank >= 0 && rank < byRank.length() ? byRank.get(rank) : null;
+        Route route = rank >= 0 && rank < unrestricted.length() ? unrestricted.get(rank) : null;
+        return route != null ? route : admitTo(rank);
+    }
+
+    private Route admitTo(int rank) {
+        checkRank(rank);
+        checkOpen();
+        Route route = byRank.get(rank);
         if (route != null) {
             return route;
         }
-        checkRank(rank);
         Deadline deadline = Deadline.current();
         return deadline == null ? contact(rank) : timedContacts.await(rank, deadline);
     }
@@ -120,21 +128,20 @@ final class Routes {
                 + networkRoutes.values().stream().mapToLong(Route::requestsSent).sum();
     }
 
-    /** Returns the route to a rank if there is one already. */
+    /** Returns the route to a rank if there is one already, and calls are not refused. */
     @Nullable
     Route existing(int rank) {
-        return byRank.get(rank);
+        return admission.isRefusing() ? null : byRank.get(rank);
     }
 
     /** Returns the route to a rank, which {@code choice} makes if there is none. Nothing is withdrawn meanwhile. */
     synchronized Route install(int rank, Supplier<Route> choice) {
-        checkOpen();
+        admission.check();
         Route route = byRank.get(rank);
         if (route == null) {
             route = choice.get();
-            mappedAccess[rank] =
-                    route instanceof MappedRoute mapped ? mapped.heap().words() : null;
             byRank.set(rank, route);
+            updateShortcuts(rank);
         }
         return route;
     }
@@ -197,14 +204,28 @@ final class Routes {
         return networkRoutes.computeIfAbsent(rank, _ -> new NetworkRoute(rank, progress));
     }
 
+    /** Returns when the calling thread is {@linkplain CallAdmission admitted}. */
     void checkOpen() {
-        if (closed) {
-            PgasException failure = networkFailure;
-            if (failure != null) {
-                throw new PgasException(String.valueOf(failure.getMessage()), failure.getCause());
-            }
-            throw new IllegalStateException(owner + " has closed; join again to go on");
+        if (!admission.isUnrestricted()) {
+            admission.admit();
         }
+    }
+
+    /** Makes this thread run {@code wait} before each call. Other threads' calls go on, a little more slowly. */
+    void delayCalls(Runnable wait) {
+        admission.delayCalls(wait);
+        updateShortcuts();
+    }
+
+    void cancelDelay(Thread thread, Runnable wait) {
+        admission.cancelDelay(thread, wait);
+        updateShortcuts();
+    }
+
+    /** Refuses every operation, because the job or the network has failed. */
+    void fail(Supplier<PgasException> refusal) {
+        admission.fail(refusal);
+        updateShortcuts();
     }
 
     /** Waits for everything in flight. */
@@ -217,7 +238,7 @@ final class Routes {
     /** Stops using a rank's route. Its heap stays mapped, since threads may be in the middle of an access. */
     synchronized void withdraw(int rank) {
         byRank.set(rank, null);
-        mappedAccess[rank] = null;
+        updateShortcuts(rank);
     }
 
     /** Withdraws the routes to those of the peers' heaps whose files are {@code outdated}. */
@@ -232,20 +253,28 @@ final class Routes {
         }
     }
 
-    /** Refuses new operations. */
-    synchronized void close() {
-        closed = true;
+    /** Refuses the user's new operations. */
+    void close() {
+        admission.close();
+        updateShortcuts();
+    }
+
+    /** Refuses the library's own operations too. */
+    void stop() {
+        admission.stop();
+        updateShortcuts();
+    }
+
+    private synchronized void updateShortcuts() {
         for (int rank = 0; rank < size; rank++) {
-            withdraw(rank);
+            updateShortcuts(rank);
         }
     }
 
-    /** Refuses new operations and ends the waits for peers, because the network has failed. */
-    synchronized void fail(PgasException failure) {
-        if (!closed) {
-            networkFailure = failure;
-            close();
-        }
+    private void updateShortcuts(int rank) {
+        Route route = admission.isUnrestricted() ? byRank.get(rank) : null;
+        mappedAccess[rank] = route instanceof MappedRoute mapped ? mapped.heap().words() : null;
+        unrestricted.set(rank, route);
     }
 
     /** Unmaps the peers' heaps. */

@@ -27,6 +27,7 @@ import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
@@ -48,7 +49,8 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     private final @Nullable JmxEntry jmx;
     private final ReentrantLock closing = new ReentrantLock();
     private volatile boolean halted;
-    private boolean released;
+    private final CompletableFuture<Boolean> left = new CompletableFuture<>();
+    private boolean closed;
 
     RunningRank(Member member) {
         this.member = member;
@@ -64,7 +66,7 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         this.jmx = settings.jmx() ? new JmxEntry(member.self, new LiveMetrics(member)) : null;
         if (progress != null) {
             progress.whenFailed(failure -> {
-                member.routes.fail(failure);
+                member.routes.fail(() -> new PgasException(String.valueOf(failure.getMessage()), failure.getCause()));
                 member.liveness.onCutOff(member.routes.size(), String.valueOf(failure.getMessage()));
                 System.getLogger("io.pgas").log(Level.ERROR, "the network has failed", failure.getCause());
             });
@@ -242,28 +244,57 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     }
 
     @Override
+    public void closeWindow(Runnable collective) {
+        ((JobMember) member).windowCloser.close(collective);
+    }
+
+    /**
+     * Waits only briefly for a job's other ranks, since an exception may be passing through, which they would never see. The
+     * rank then leaves in the background.
+     */
+    @Override
     public void close() {
+        if (!(member instanceof JobMember job) || size() == 1) {
+            closeAndWait();
+            return;
+        }
         closing.lock();
         try {
-            if (!released) {
-                routes.close();
-                depart();
+            if (startClosing()) {
+                // No daemon, so that the JVM stays for the other ranks when main returns.
+                Thread.ofPlatform().name("pgas-close-" + rank).daemon(false).start(this::leave);
+                if (!Closing.awaitBriefly(left)) {
+                    ExitWatch.start(left, job.failure::report);
+                }
             }
         } finally {
-            release();
             closing.unlock();
         }
-        memory.finish(!halted);
+        finish();
+    }
+
+    /** Closes, and returns only when this rank has left. */
+    public void closeAndWait() {
+        closing.lock();
+        try {
+            if (startClosing()) {
+                leave();
+            }
+        } finally {
+            closing.unlock();
+        }
+        left.join();
+        finish();
     }
 
     /** Goes at once, without waiting for anybody. To its peers this rank is then lost, as if it had been killed. */
     public void halt() {
         halted = true;
-        routes.close();
+        routes.stop();
         if (progress != null) {
             progress.stop();
         }
-        close();
+        closeAndWait();
     }
 
     @Override
@@ -272,26 +303,51 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
                 + member.directory() + "]";
     }
 
-    private void depart() {
+    /** Refuses new calls and completes those in flight. Returns false if that had been done. */
+    private boolean startClosing() {
+        if (closed) {
+            return false;
+        }
+        routes.close();
+        unlessHalted(() -> {
+            reclamation.leave();
+            routes.drain();
+        });
+        closed = true;
+        return true;
+    }
+
+    private void leave() {
+        try {
+            unlessHalted(() -> member.depart(() -> halted));
+        } finally {
+            try {
+                routes.stop();
+                if (jmx != null) {
+                    jmx.close();
+                }
+                member.release();
+            } finally {
+                left.complete(true);
+            }
+        }
+    }
+
+    private void unlessHalted(Runnable step) {
         try {
             if (!halted) {
-                reclamation.leave();
-                routes.drain();
-                member.depart(() -> halted);
+                step.run();
             }
         } catch (PgasException | IllegalStateException cutShort) {
             System.getLogger("io.pgas").log(Level.DEBUG, "leaving without waiting for the other ranks", cutShort);
         }
     }
 
-    private void release() {
-        if (released) {
-            return;
+    /** Throws the failures that no call has. */
+    private void finish() {
+        memory.finish(!halted);
+        if (!halted && member instanceof JobMember job) {
+            job.windowCloser.throwFailure();
         }
-        released = true;
-        if (jmx != null) {
-            jmx.close();
-        }
-        member.release();
     }
 }

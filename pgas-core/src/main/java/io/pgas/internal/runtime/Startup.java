@@ -28,6 +28,7 @@ public final class Startup {
 
     public static RunningRank join(Settings settings) {
         Syscalls.requireSupportedSystem();
+        ExitWatch.awaitEarlierCloses();
         // Not a secret, and seeding a SecureRandom would slow every start.
         ThreadLocalRandom random = ThreadLocalRandom.current();
         UUID uuid = new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime());

@@ -74,10 +74,10 @@ public final class OpenWindow implements Window {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            windows.flushAround.accept(() -> {
+            windows.host.closeWindow(() -> windows.flushAround.accept(() -> {
                 collectives.closeWindow(number);
                 own.forEach(Segment::close);
-            });
+            }));
         }
     }
 

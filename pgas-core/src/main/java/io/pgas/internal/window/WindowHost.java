@@ -12,4 +12,7 @@ public interface WindowHost {
     Segment attach(long bytes);
 
     GlobalMemory memory();
+
+    /** Runs the collective that closes a window, and may return before it has ended. */
+    void closeWindow(Runnable collective);
 }

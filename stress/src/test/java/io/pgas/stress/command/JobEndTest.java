@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
+import io.pgas.Window;
 import io.pgas.stress.harness.Await;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Scratch;
@@ -80,6 +81,31 @@ class JobEndTest {
                 throw new IllegalStateException(interrupted);
             }
         }
+    }
+
+    /** Rank 2 throws out of a window while the others are at its fence. */
+    static final class WindowLeaver {
+        static void main() {
+            try (Pgas pgas = Pgas.join();
+                    Window window = pgas.createWindow(8)) {
+                if (pgas.rank() == 2) {
+                    // It is the last to exit.
+                    Runtime.getRuntime().addShutdownHook(new Thread(() -> Saboteur.linger(Duration.ofMillis(500))));
+                    throw new ArithmeticException("the root cause");
+                }
+                window.fence();
+            }
+        }
+    }
+
+    @Test
+    void theRankThatThrewOutOfAWindowIsNamed() {
+        ProcessBuilder builder =
+                Installation.command("run", "-n", "3", "-cp", TEST_CLASSES, WindowLeaver.class.getName());
+        builder.environment().put("PGAS_DIR", heaps.path().toString());
+        job = Child.start("pgas", builder);
+
+        assertEnds(1, "pgas: rank 2 failed with exit status 1: java.lang.ArithmeticException: the root cause");
     }
 
     @AfterEach

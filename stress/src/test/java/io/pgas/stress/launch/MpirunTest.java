@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalQueue;
 import io.pgas.stress.command.Installation;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Needs;
@@ -77,6 +79,40 @@ class MpirunTest {
 
         assertEquals(
                 List.of("0 of 3", "1 of 3", "2 of 3"), output.stream().sorted().toList());
+    }
+
+    /** Rank 1 throws, and rank 0 waits for an element of a queue in its own heap. */
+    static final class Producer {
+        static void main() throws InterruptedException {
+            try (Pgas pgas = Pgas.join()) {
+                var queue =
+                        GlobalQueue.builder(pgas, "numbers", Codec.LONG).home(0).open();
+                if (pgas.rank() == 1) {
+                    throw new ArithmeticException("the root cause");
+                }
+                queue.take();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "mpirun.openmpi --allow-run-as-root --host localhost:2 --oversubscribe"
+                        + " --mca oob_tcp_if_include lo --mca btl_tcp_if_include lo -n 2",
+                "mpirun.mpich -launcher fork -hosts 127.0.0.1 -iface lo -n 2"
+            })
+    void anExceptionInOneRankEndsTheJobAndNamesThatRank(String commandLine) {
+        List<String> mpirun = List.of(commandLine.split(" "));
+        Needs.programs(mpirun.getFirst());
+        ProcessBuilder builder =
+                Installation.commandUnder(mpirun, "exec", "-cp", Installation.TEST_CLASSES, Producer.class.getName());
+
+        try (Child job = Child.start("the job", builder)) {
+            String errors = job.awaitFailure();
+
+            assertTrue(errors.contains("rank 1 has failed, which ends the job: java.lang.ArithmeticException"), errors);
+        }
     }
 
     /** Reads the environment twice, as a program may that prints its settings before it joins. */

@@ -62,7 +62,7 @@ final class CollectivesTest {
                         Runnable call = calls.get(pgas.rank() == (usual + odd) % 5 ? odd : usual);
                         String message = assertThrowsExactly(PgasException.class, call::run)
                                 .getMessage();
-                        assertTrue(message.contains("while another called"), message);
+                        assertTrue(message.matches(".* while rank \\d called .*"), message);
                     }
                 }
                 assertArrayEquals(before, data);

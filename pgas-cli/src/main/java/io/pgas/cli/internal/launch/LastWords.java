@@ -6,6 +6,7 @@ import io.pgas.RankUnavailableException;
 import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a rank's standard error says of why it failed, and of whether another rank's loss led to it. */
 final class LastWords {
@@ -13,6 +14,9 @@ final class LastWords {
     private static final Pattern UNCAUGHT = Pattern.compile("Exception in thread \"(.*?)\" (.+)");
     private static final Pattern LOST_RANK =
             Pattern.compile(Pattern.quote(RankUnavailableException.class.getName()) + ": rank (\\d{1,4})\\b");
+
+    /** A rank that closes a window out of turn is most likely on its way out with an exception of its own. */
+    private static final Pattern CLOSING_RANK = Pattern.compile(" while rank (\\d{1,4}) called close\\(\\) on window");
 
     private String summary = "";
     private OptionalInt lostRank = OptionalInt.empty();
@@ -64,7 +68,10 @@ final class LastWords {
     }
 
     private static OptionalInt lostRankIn(String line) {
-        Matcher lost = LOST_RANK.matcher(line);
-        return lost.find() ? OptionalInt.of(Integer.parseInt(lost.group(1))) : OptionalInt.empty();
+        return Stream.of(LOST_RANK, CLOSING_RANK)
+                .map(pattern -> pattern.matcher(line))
+                .filter(Matcher::find)
+                .mapToInt(found -> Integer.parseInt(found.group(1)))
+                .findFirst();
     }
 }

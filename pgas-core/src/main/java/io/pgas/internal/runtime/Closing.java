@@ -1,0 +1,25 @@
+package io.pgas.internal.runtime;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The waits of closing a window or a job, none of which heeds interrupts. */
+final class Closing {
+    /** How long a close waits for other ranks before it goes on in the background. */
+    private static final Duration GRACE = Duration.ofSeconds(1);
+
+    private Closing() {}
+
+    static boolean awaitBriefly(CompletableFuture<?> future) {
+        return await(future, GRACE);
+    }
+
+    /** Tells whether a future has completed, in any way, within the timeout. */
+    static boolean await(CompletableFuture<?> future, Duration timeout) {
+        return future.isDone()
+                || future.handle((_, _) -> true)
+                        .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
+                        .join();
+    }
+}

@@ -1,5 +1,6 @@
 package io.pgas.stress.waiting;
 
+import java.util.concurrent.locks.LockSupport;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -197,7 +198,11 @@ class ManyWaitersTest {
             return fifo.watch(Fifo.Condition.ELEMENT);
         });
         return waiters.await(Long.MAX_VALUE, _ -> {
-            attempts.add(hasSlept.get() ? 1 : 0);
+            if (hasSlept.get()) {
+                attempts.increment();
+                // A slow taker leaves the element there for any other that is woken to see.
+                LockSupport.parkNanos(10_000_000);
+            }
             return shard.get().poll();
         });
     }

@@ -140,7 +140,8 @@ public sealed interface GlobalMemory extends Transfers permits RoutedMemory {
 
     /**
      * Waits like {@link #waitUntil(GlobalPtr, LongPredicate, int)}, but for any writer. Returns nothing if the
-     * condition is still false after {@code timeout}; with a timeout of zero, it looks once.
+     * condition is still false after {@code timeout}; with a timeout of zero, it looks once. It also returns nothing if
+     * the word's rank has by then not answered for half a second.
      */
     OptionalLong waitUntil(GlobalPtr pointer, LongPredicate condition, Duration timeout);
 

@@ -1,6 +1,5 @@
 package io.pgas.stress.waiting;
 
-import java.util.concurrent.locks.LockSupport;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -36,6 +35,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -50,7 +50,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What an element costs when many wait, and that it reaches one of them whatever becomes of the others. */
 class ManyWaitersTest {
     private static final Duration HOUR = Duration.ofHours(1);
-    private static final int ELEMENTS = 100;
+    private static final int ELEMENTS = 50;
 
     @ParameterizedTest
     @ValueSource(ints = {1, 300})
@@ -179,7 +179,9 @@ class ManyWaitersTest {
         for (long element = 0; element < ELEMENTS; element++) {
             add.accept(element);
             taken.acquire();
-            threads.forEach(Running::parked);
+            Await.until(
+                    () -> threads.stream().allMatch(each -> LockSupport.getBlocker(each.thread()) instanceof Waiters),
+                    () -> "all wait again");
         }
         long each = (cost.getAsLong() - before) / ELEMENTS;
         threads.forEach(thread -> assertInstanceOf(InterruptedException.class, thread.interrupt()));

@@ -66,5 +66,16 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>own-aeron</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.aeron</groupId>
+          <artifactId>aeron-driver</artifactId>
+          <version>${aeron.version}</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

@@ -177,7 +177,7 @@ public final class PgasConfig {
             return set(Setting.SECRET_FILE, file);
         }
 
-        /** Allows listening beyond loopback with no protection against strangers ({@code PGAS_ALLOW_INSECURE}). */
+        /** Allows listening beyond loopback, and other users, with no protection against strangers ({@code PGAS_ALLOW_INSECURE}). */
         public Builder allowInsecure(boolean allow) {
             return set(Setting.ALLOW_INSECURE, allow);
         }

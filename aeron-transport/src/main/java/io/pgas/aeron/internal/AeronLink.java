@@ -28,6 +28,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     private final Outbox outbox;
     private final int termLength;
     private final DriverErrors errors;
+    private final Mismatch mismatch;
     private final BufferClaim claim = new BufferClaim();
     private int mtu;
     private long stamp;
@@ -43,7 +44,14 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     private boolean silent;
     private boolean closed;
 
-    AeronLink(UdpEndpoint endpoint, HostLookup lookup, Outbox outbox, Sizing sizing, DriverErrors errors) {
+    AeronLink(
+            UdpEndpoint endpoint,
+            HostLookup lookup,
+            Outbox outbox,
+            Sizing sizing,
+            DriverErrors errors,
+            Mismatch mismatch) {
+        this.mismatch = mismatch;
         this.errors = errors;
         this.endpoint = endpoint;
         this.lookup = lookup;
@@ -134,6 +142,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     @Override
     public void onRejected(Rejection reason, long rejected) {
+        mismatch.onRejectedBy(endpoint, reason);
         if (reason == Rejection.NO_ROOM) {
             peerFullUntil = System.nanoTime() + SHORTAGE_MEMORY;
         } else {

@@ -40,6 +40,7 @@ final class AeronTransport implements Transport {
     private final Resolver resolver;
     private final Sleeper sleeper;
     private final DriverErrors errors = new DriverErrors();
+    private final Mismatch mismatch = new Mismatch();
     private final Inbox inbox;
     private final Outbox outbox;
     private final EmbeddedDriver driver;
@@ -98,7 +99,8 @@ final class AeronTransport implements Transport {
     @Override
     public Link open(String address) {
         UdpEndpoint endpoint = UdpEndpoint.parse(address);
-        AeronLink link = new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing, errors);
+        AeronLink link =
+                new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing, errors, mismatch);
         links.add(link);
         sleeper.dueBy(System.nanoTime());
         return link;
@@ -171,7 +173,15 @@ final class AeronTransport implements Transport {
 
     @Override
     public void rejectFrame(Rejection reason) {
-        inbox.rejectFrame(reason);
+        InetSocketAddress sender = inbox.rejectFrame(reason);
+        if (sender != null) {
+            mismatch.onRejecting(sender, reason);
+        }
+    }
+
+    @Override
+    public String mismatch() {
+        return mismatch.describe();
     }
 
     @Override

@@ -90,10 +90,13 @@ final class Inbox implements FragmentHandler {
         return stamp;
     }
 
-    void rejectFrame(Rejection reason) {
+    /** Returns where the frame came from. */
+    @Nullable
+    InetSocketAddress rejectFrame(Rejection reason) {
         if (socket != null && lastSource != null) {
             socket.sendTo(rejections.encode(lastSession, reason, stamp), lastSource);
         }
+        return lastSource;
     }
 
     /** Clears up after the setup frames that the driver has turned down. */

@@ -242,6 +242,24 @@ class LinkTest {
     }
 
     @Test
+    void aStreamTakesDatagramsOnlyFromTheSocketThatSetItUp() throws Exception {
+        try (Node sender = new Node(directory);
+                Node receiver = new Node(directory);
+                Relay relay = new Relay(receiver)) {
+            Link link = sender.connect(relay.address(), receiver);
+            relay.longest = 100;
+            assertTrue(offer(link, frame(1, 200)));
+            driveUntil(() -> relay.dropped.get() > 0, sender);
+            long before = receiver.transport.refusedFrames();
+
+            relay.sendAsStranger(relay.lastDropped);
+
+            driveUntil(() -> receiver.transport.refusedFrames() > before || !receiver.frames.isEmpty(), receiver);
+            assertEquals(0, receiver.frames.size());
+        }
+    }
+
+    @Test
     void framesCrossIpv6() throws Exception {
         assumeTrue(NetworkInterface.getByInetAddress(InetAddress.ofLiteral("::1")) != null, "this host has no IPv6");
         try (Node sender = new Node(directory);

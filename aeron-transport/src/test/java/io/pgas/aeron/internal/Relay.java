@@ -6,6 +6,7 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
@@ -14,6 +15,7 @@ final class Relay implements AutoCloseable {
     final AtomicInteger dropped = new AtomicInteger();
     volatile BooleanSupplier drop = () -> false;
     volatile int longest = Integer.MAX_VALUE;
+    volatile byte[] lastDropped = new byte[0];
 
     private final DatagramSocket socket = new DatagramSocket(0, InetAddress.ofLiteral("127.0.0.1"));
     private final SocketAddress target;
@@ -26,6 +28,13 @@ final class Relay implements AutoCloseable {
 
     String address() {
         return "127.0.0.1:" + socket.getLocalPort();
+    }
+
+    /** Sends the node a datagram from another socket than the relay's own. */
+    void sendAsStranger(byte[] bytes) throws IOException {
+        try (DatagramSocket stranger = new DatagramSocket(0, socket.getLocalAddress())) {
+            stranger.send(new DatagramPacket(bytes, bytes.length, target));
+        }
     }
 
     @Override
@@ -45,6 +54,7 @@ final class Relay implements AutoCloseable {
                     sender = packet.getSocketAddress();
                 }
                 if (packet.getLength() > longest || drop.getAsBoolean()) {
+                    lastDropped = Arrays.copyOf(bytes, packet.getLength());
                     dropped.incrementAndGet();
                 } else {
                     packet.setSocketAddress(forward ? target : sender);

@@ -320,9 +320,7 @@ final class Caller {
         if (outbound.address.isEmpty()) {
             return "was not found" + deadline + ": " + directory.describeSeeds();
         }
-        return "at " + outbound.address + " did not answer" + deadline + directory.troubleWith(outbound.address)
-                + "; check that it runs with the same PGAS_SECRET_FILE, and that UDP passes both ways between there and "
-                + self.address();
+        return "at " + outbound.address + " did not answer" + deadline + directory.describeTrouble(outbound.address);
     }
 
     private void close(Outbound outbound, String reason) {

@@ -216,22 +216,39 @@ final class Directory {
     /** Says, for an error message, what the seeds have had to say. */
     String describeSeeds() {
         if (seeds.isEmpty()) {
-            return "it has not announced itself at " + self.address() + "; check that it runs, and its PGAS_SEEDS";
+            return "it has not announced itself at " + self.address()
+                    + advise("check that it runs, and its PGAS_SEEDS");
         }
         List<String> reports = new ArrayList<>();
         for (Seed seed : seeds) {
-            String report = seed.refusal != null
-                    ? "refused: " + seed.refusal
-                    : seed.answered ? "has not heard of it" : "does not answer" + troubleWith(seed.address);
+            String trouble = links.to(seed.address).trouble();
+            String report;
+            if (seed.refusal != null) {
+                report = "refused: " + seed.refusal;
+            } else if (!trouble.isEmpty()) {
+                report = "does not answer: " + trouble;
+            } else if (seed.answered) {
+                report = "has not heard of it" + advise("check that it runs, and its PGAS_SEEDS");
+            } else {
+                report = "does not answer" + describeTrouble(seed.address);
+            }
             reports.add("seed " + seed.address + " " + report);
         }
-        return String.join("; ", reports)
-                + "; check that it runs, and PGAS_SEEDS, PGAS_BIND, PGAS_ADVERTISE and PGAS_SECRET_FILE";
+        return String.join("; ", reports);
     }
 
-    String troubleWith(String address) {
+    /** Says why nothing comes back from an address, in words that follow "does not answer". */
+    String describeTrouble(String address) {
         String trouble = links.to(address).trouble();
-        return trouble.isEmpty() ? "" : " (" + trouble + ")";
+        return trouble.isEmpty()
+                ? advise("check that it is not stopped, and that it can send UDP to " + self.address())
+                : ": " + trouble;
+    }
+
+    /** Gives a guess only if no handshake has failed, which is the likelier cause. */
+    private String advise(String guess) {
+        String mismatch = links.mismatch();
+        return "; " + (mismatch.isEmpty() ? guess : mismatch);
     }
 
     void onTimer() {

@@ -151,6 +151,11 @@ public final class Endpoint {
         return !directory.isRefusedByAll();
     }
 
+    /** See {@link Transport#mismatch}. Any thread may call this. */
+    public String mismatch() {
+        return transport.mismatch();
+    }
+
     public String describeSeeds() {
         return directory.describeSeeds();
     }

@@ -69,6 +69,10 @@ final class Links {
         send(entry, frame);
     }
 
+    String mismatch() {
+        return transport.mismatch();
+    }
+
     int count() {
         return entries.size();
     }

@@ -70,6 +70,14 @@ record CollectivePeers(
         return null;
     }
 
+    /** A neighbour that could not connect gives up, and the roster tells only that it has. */
+    @Override
+    public String describe(Absence absence) {
+        String fate = Peers.super.describe(absence);
+        String mismatch = progress == null ? "" : progress.endpoint().mismatch();
+        return mismatch.isEmpty() || loss(absence.rank()) != null ? fate : fate + " (" + mismatch + ")";
+    }
+
     @Override
     public @Nullable String loss(int rank) {
         return membership.loss(rank);

@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.host.StoredServices;
 import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.network.NetworkStart;
 import io.pgas.internal.network.Progress;
@@ -18,6 +19,7 @@ import io.pgas.internal.transport.TransportProvider;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -159,6 +161,11 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         String absence = "has not appeared in " + directory() + " (PGAS_TIMEOUT is "
                 + settings.timeout().toMillis() + " ms)";
         if (progress == null) {
+            List<Path> others = StoredServices.ofOtherUsers(Startup.base(settings), self.cluster());
+            if (!others.isEmpty()) {
+                return absence + ", but " + others.getFirst() + " is another user's cluster of that name; run as that"
+                        + " user, or reach it through PGAS_SEEDS with a PGAS_SECRET_FILE";
+            }
             return absence
                     + "; start it with the same PGAS_CLUSTER and PGAS_DIR, or set PGAS_SEEDS to reach other hosts";
         }

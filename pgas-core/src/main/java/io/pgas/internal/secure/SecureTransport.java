@@ -131,6 +131,11 @@ public final class SecureTransport implements Transport {
     }
 
     @Override
+    public String mismatch() {
+        return inner.mismatch();
+    }
+
+    @Override
     public long refusedFrames() {
         return refused + inner.refusedFrames();
     }

@@ -67,7 +67,7 @@ final class StampedLink implements Transport.GatheringLink, Transport.Supervisor
         }
         if (verdict instanceof Refused(String reason)) {
             return "UDP " + address + " " + reason + ", and without a secret only processes of one user on one host"
-                    + " connect; give both the same PGAS_SECRET_FILE, or set PGAS_ALLOW_INSECURE=true for both";
+                    + " connect; " + Rejection.SHARE_A_SECRET;
         }
         return rejection == null
                 ? StampHandshake.describeSilence(address, offer.address())

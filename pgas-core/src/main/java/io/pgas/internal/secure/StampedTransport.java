@@ -107,6 +107,11 @@ final class StampedTransport implements Transport {
     }
 
     @Override
+    public String mismatch() {
+        return inner.mismatch();
+    }
+
+    @Override
     public long refusedFrames() {
         return refused + inner.refusedFrames();
     }

@@ -15,22 +15,36 @@ public enum Rejection {
     SECRET_UNEXPECTED,
     /** Both have a secret, but not the same. */
     OTHER_SECRET,
-    /** The receiver's file system has no room for the transport's files. */
+    /** The receiver cannot make the buffers that another connection needs. */
     NO_ROOM;
+
+    /** The remedy where two processes are not of one user on one host. */
+    public static final String SHARE_A_SECRET =
+            "give both the same PGAS_SECRET_FILE, or set PGAS_ALLOW_INSECURE=true for both";
 
     /** Says, for the sender's error message, what is wrong with the process at {@code address} and how to mend it. */
     public String describe(String address) {
         return "the process at " + address + " "
                 + switch (this) {
                     case UNKNOWN_STAMP -> "has restarted";
-                    case OTHER_USER ->
-                        "admits only its own user on its own host; give both the same PGAS_SECRET_FILE, or set"
-                                + " PGAS_ALLOW_INSECURE=true for both";
+                    case OTHER_USER -> "admits only its own user on its own host; " + SHARE_A_SECRET;
                     case SECRET_NEEDED -> "has a secret and this one has none; set PGAS_SECRET_FILE to a copy of it";
                     case SECRET_UNEXPECTED ->
                         "has no secret and this one has; set PGAS_SECRET_FILE for both, or for neither";
                     case OTHER_SECRET -> "has a different secret; give both the same PGAS_SECRET_FILE";
-                    case NO_ROOM -> "has no room in its PGAS_DIR for another connection; free some space there";
+                    case NO_ROOM ->
+                        "has no room for another connection; see its log, and free some memory there or raise its limits";
                 };
+    }
+
+    /** Says the same for the receiver's error message, of the sender on {@code host}. */
+    public String describeSender(String host) {
+        return switch (this) {
+            case SECRET_NEEDED -> SECRET_UNEXPECTED.describe(host);
+            case SECRET_UNEXPECTED -> SECRET_NEEDED.describe(host);
+            case OTHER_SECRET -> describe(host);
+            case OTHER_USER -> "a process of another user at " + host + " was turned away; " + SHARE_A_SECRET;
+            case UNKNOWN_STAMP, NO_ROOM -> "a process at " + host + " was turned away";
+        };
     }
 }

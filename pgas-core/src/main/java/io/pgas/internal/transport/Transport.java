@@ -61,6 +61,11 @@ public interface Transport extends AutoCloseable {
     /** Tells the sender of the frame that a receiver is being handed why it is dropped. That takes no link, and may be lost. */
     default void rejectFrame(Rejection reason) {}
 
+    /** Describes a recent {@link Rejection} of a handshake, sent or received, which may be why a peer is missing; or is empty. Any thread may call this. */
+    default String mismatch() {
+        return "";
+    }
+
     /** Releases every socket, thread and file. */
     @Override
     void close();

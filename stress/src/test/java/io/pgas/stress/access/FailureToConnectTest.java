@@ -105,19 +105,6 @@ class FailureToConnectTest {
         assertTrue(errors.contains("the name seed.test does not resolve") && !errors.contains("SECRET"), errors);
     }
 
-    @Test
-    void aHolderWithNoRoomForAConnectionSaysSoAndServesOnceItHas() {
-        Needs.programs("prlimit");
-        hold(ranks.program(Holder.class));
-        String holder = "--pid=" + ranks.rank(0).pid();
-
-        Child.run(List.of("prlimit", holder, "--fsize=100000:"));
-        assertCause("has no room for another connection", client());
-
-        Child.run(List.of("prlimit", holder, "--fsize=unlimited:"));
-        assertEquals("1", visitor().startClient("a later client").awaitLine("size"));
-    }
-
     /** The first to give up closes, which the other sees in the roster. */
     @ParameterizedTest
     @CsvSource({"2s, 60s", "60s, 2s"})

@@ -83,6 +83,10 @@ public enum Setting {
     }
 
     static Path path(String variable, String text) {
+        if (text.startsWith("\"") || text.startsWith("'") || text.startsWith("~/")) {
+            throw new PgasException(variable + " is " + text + ", but only a shell takes off quotes or expands ~;"
+                    + " give the plain path, or start it with ./ if that is its name");
+        }
         // The JVM puts U+FFFD for bytes that are not of its locale, which would name another directory.
         boolean garbled = (text.startsWith("/") ? text : System.getProperty("user.dir") + text).contains("\uFFFD");
         try {

@@ -39,6 +39,10 @@ public final class SettingsFile {
             if (!seen.add(setting)) {
                 throw new PgasException(file + " sets " + entry.getKey() + " twice; remove one");
             }
+            if (entry.getValue().matches(".*\\s#.*")) {
+                throw new PgasException(file + " has a comment after the value of " + entry.getKey()
+                        + ", which would become part of it; give the comment a line of its own");
+            }
             if (!entry.getValue().isBlank()) {
                 values.put(setting, entry.getValue().strip());
             }

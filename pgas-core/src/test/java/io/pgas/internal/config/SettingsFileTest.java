@@ -35,6 +35,9 @@ class SettingsFileTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             pgas.sise=3                    | 'pgas.sise' in
             pgas.mtu=1408;pgas.mtu=8192    | sets pgas.mtu twice
+            pgas.dir='/var/lib/pgas'       | give the plain path
+            pgas.dir=~/pgas                | give the plain path
+            pgas.dir=/var/lib/pgas # local | give the comment a line of its own
             pgas.timeout=soon              | PGAS_TIMEOUT is 'soon'
             pgas.accept-loss=true          | PGAS_ACCEPT_LOSS is 'true'
             pgas.rank=client;pgas.mode=job | only a service has clients

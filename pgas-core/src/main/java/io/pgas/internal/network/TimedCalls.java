@@ -36,10 +36,11 @@ final class TimedCalls {
     /** A longer request is not copied in order to expire, and may well take longer than that to arrive. */
     private static final int MOST_EXPIRING_BYTES = 64 << 10;
 
-    /** A rank has answered lately within this many round trips, so that pings take at most a hundredth of a caller's time. */
+    /** A rank has answered lately within this many round trips, so that pings take little of a caller's time. */
     private static final int RECENT_TRIPS = 100;
 
-    private static final long LONGEST_RECENT_NANOS = 1_000_000_000;
+    /** Less than any grace period, so a rank that some call has found silent is always pinged. */
+    private static final long LONGEST_RECENT_NANOS = 250_000_000;
 
     /** A pause of this process looks like silence until the network has been read again. */
     private static final long LEAST_OVERTIME_IN_DOUBT_NANOS = 200_000_000;

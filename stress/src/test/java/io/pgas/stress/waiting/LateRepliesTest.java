@@ -141,6 +141,8 @@ class LateRepliesTest {
             try (Pgas pgas = Pgas.join()) {
                 GlobalQueue<Long> queue = queueOf(pgas);
                 assertEquals(4, queue.size());
+                // The first timed call loads classes on both sides, which could make it expire.
+                assertNull(GlobalQueue.open(pgas, "empty", Codec.LONG).poll(0, MILLISECONDS));
                 assertNull(withRepliesHeld(() -> queue.poll(20, MILLISECONDS)));
                 assertEquals(1, queue.poll());
 

@@ -142,15 +142,14 @@ class ManyWaitersTest {
             }
             Child holder = ranks.program(Producer.class).start(0);
             holder.awaitLine("ready");
-            List<Child> takers = new ArrayList<>();
-            for (int index = 0; index < 3; index++) {
-                takers.add(ranks.program(Taker.class).startClient("taker " + index));
-                takers.getLast().awaitLine("waiting");
-            }
-            takers.get(2).send("take");
+            List<Child> takers = IntStream.range(0, 3)
+                    .mapToObj(index -> ranks.program(Taker.class).startClient("taker " + index))
+                    .toList();
+            takers.forEach(taker -> taker.awaitLine("waiting"));
             takers.get(0).kill();
             takers.get(1).pause();
-            for (int element = 0; element < 3; element++) {
+            takers.get(2).send("take");
+            for (int element = 0; element < 10; element++) {
                 holder.send(Integer.toString(element));
                 assertEquals(Integer.toString(element), takers.get(2).awaitLine("took"));
             }

@@ -9,6 +9,7 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.transport.Transport;
 import java.lang.System.Logger.Level;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -130,9 +131,10 @@ public final class Progress {
         }
     }
 
-    /** Waits until the network has failed. Waking takes no memory. */
-    public void awaitFailure() throws InterruptedException {
+    /** Waits until the network has failed, and returns the cause. Waking takes no memory. */
+    public Throwable awaitFailure() throws InterruptedException {
         failed.await();
+        return Objects.requireNonNull(failure);
     }
 
     /** Fails the calls in flight, closes the transport and waits for the progress thread to end. */

@@ -28,7 +28,6 @@ import java.lang.System.Logger.Level;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -229,13 +228,12 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         return progress != null && progress.hasFailed();
     }
 
-    /** Waits until the network has failed, which is never if there is none. */
-    public void awaitNetworkFailure() throws InterruptedException {
-        if (progress == null) {
-            new CountDownLatch(1).await();
-        } else {
-            progress.awaitFailure();
+    /** Waits until the network has failed, which is never if there is none, and returns the cause. */
+    public Throwable awaitNetworkFailure() throws InterruptedException {
+        while (progress == null) {
+            Thread.sleep(Long.MAX_VALUE);
         }
+        return progress.awaitFailure();
     }
 
     /** Returns how many frames and datagrams were dropped as garbage, forged or replayed. */
@@ -319,7 +317,7 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     private void leave() {
         try {
-            unlessHalted(() -> member.depart(() -> halted));
+            unlessHalted(() -> member.depart(this::isHalted));
         } finally {
             try {
                 routes.stop();
@@ -333,9 +331,14 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         }
     }
 
+    /** A rank whose network has failed can serve nobody, so it goes at once too. */
+    private boolean isHalted() {
+        return halted || hasNetworkFailed();
+    }
+
     private void unlessHalted(Runnable step) {
         try {
-            if (!halted) {
+            if (!isHalted()) {
                 step.run();
             }
         } catch (PgasException | IllegalStateException cutShort) {

@@ -58,7 +58,10 @@ public final class ServeCommand implements Callable<Integer> {
         System.out.println("joined as " + pgas);
         pgas.addMembershipListener(System.out::println);
         sweepAfterRestart(pgas, settings.timeout());
-        pgas.awaitNetworkFailure();
+        Throwable cause = pgas.awaitNetworkFailure();
+        // The library logs this too, but the JVM may be gone by then.
+        System.err.println("pgas: exiting, because the network has failed");
+        cause.printStackTrace();
         return 1;
     }
 

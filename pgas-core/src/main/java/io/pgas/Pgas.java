@@ -213,7 +213,8 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      * Tells a listener the latest news of each rank, this one included, and then every change. A service watches all
      * its ranks; a job reports a rank as up at first contact, and as down if it is lost. Listeners are called one at a
      * time and in order, on a thread of their own, and may block and use this {@code Pgas}. What they throw is logged.
-     * This call waits for none of them.
+     * This call waits for none of them. If this process's own network fails, every rank is reported as down, and every call
+     * throws from then on.
      */
     void addMembershipListener(Consumer<? super MembershipEvent> listener);
 

@@ -19,7 +19,7 @@ final class Outlet {
 
     /**
      * Without recent loss, a lost last datagram is left for the next one to reveal: the protocol above sends one within
-     * milliseconds if a call is waiting, and within three seconds if not.
+     * milliseconds if anybody waits for what was lost.
      */
     private static final long LAZY_PROBE = MILLISECONDS.toNanos(3500);
 

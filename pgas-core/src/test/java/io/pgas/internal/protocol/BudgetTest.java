@@ -33,7 +33,8 @@ class BudgetTest {
     private double loss;
     private final MemoryNetwork network = new MemoryNetwork(() -> random.nextDouble() < loss);
     private final List<Node> nodes = new ArrayList<>();
-    private final Node holder = new Node(0);
+    private long javaHeap = JAVA_HEAP;
+    private Node holder = new Node(0);
     private long tickNanos = MILLISECOND;
     private long now;
     private int calls;
@@ -55,6 +56,15 @@ class BudgetTest {
         complete(gets);
         assertEquals(gets.stream().map(get -> get.number).toList(), holder.host.applied);
         assertTrue(holder.peakBytes < LONG + 3 * MIB, () -> holder.peakBytes + " bytes");
+    }
+
+    @Test
+    void aBudgetThatBoundsNothingIsCaught() {
+        nodes.clear();
+        javaHeap = Long.MAX_VALUE;
+        holder = new Node(0);
+        AssertionError caught = assertThrows(AssertionError.class, this::longRequestsTakeTurnsWithinTheBudget);
+        assertTrue(caught.getMessage().contains(" bytes"), caught::getMessage);
     }
 
     @Test
@@ -252,7 +262,7 @@ class BudgetTest {
                     host,
                     random,
                     now,
-                    JAVA_HEAP);
+                    javaHeap);
             nodes.add(this);
         }
 

@@ -47,12 +47,14 @@ class FailedNetworkTest {
     @Test
     void serveExitsWithAFailureWhereverItsNetworkFailsAndServesItsDataAfterARestart() throws IOException {
         try (Ranks ranks = service()) {
+            int starts = 0;
             for (Step step : Step.values()) {
-                Child holder = failing(ranks.program(PgasCommand.class, "serve")).start(0);
+                Child holder =
+                        failing(ranks.program(PgasCommand.class, "serve")).start(0);
                 holder.awaitLine("joined");
                 try (Pgas client = client(ranks)) {
                     map(client).put(step.name(), 1L);
-                    assertEquals(step.ordinal() + 1, map(client).size());
+                    assertEquals(++starts, map(client).size());
                 }
                 holder.send(step.name());
                 holder.awaitLine("armed");
@@ -95,7 +97,10 @@ class FailedNetworkTest {
     void noCallIsLeftWaitingByAJavaHeapThatWasFullToTheLastByte() {
         try (Ranks ranks = service()) {
             ranks.program(PgasCommand.class, "serve").start(0).awaitLine("joined");
-            ranks.program(Hoarder.class).jvmOptions("-Xmx24m").startClient("client").awaitSuccess();
+            ranks.program(Hoarder.class)
+                    .jvmOptions("-Xmx24m")
+                    .startClient("client")
+                    .awaitSuccess();
         }
     }
 

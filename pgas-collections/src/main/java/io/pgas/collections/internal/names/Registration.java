@@ -8,10 +8,10 @@ package io.pgas.collections.internal.names;
 public record Registration(Descriptor descriptor, long token, Stage stage) {
     /** A registration only moves forward. The order is part of the stored format. */
     public enum Stage {
-        /** A copy whose maker has yet to check that the structure still exists. */
+        /** Its maker has yet to check that the structure still exists. */
         TENTATIVE,
         LIVE,
-        /** On the registrar only: somebody has begun to destroy the structure, and anybody may finish. */
+        /** Somebody has begun to destroy the structure, and anybody may finish. */
         DYING
     }
 

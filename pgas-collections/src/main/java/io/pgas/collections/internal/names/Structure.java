@@ -1,5 +1,10 @@
 package io.pgas.collections.internal.names;
 
+import java.util.stream.IntStream;
+import java.util.function.IntConsumer;
+import java.util.ArrayList;
+import java.util.TreeSet;
+import java.util.Set;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
@@ -29,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p><b>Correctness.</b> One rank, the name's registrar, decides. The structure is created by one insertion into that rank's
- * {@link Catalog}, and ends when its registration there turns {@code DYING}. The destroyer then drops every other rank's
- * copy, and the registrar's last; anybody who opens the name meanwhile does the same before creating it anew. So at most one
+ * {@link Catalog}, and ends when its registration there turns {@code DYING}. The destroyer then marks every other rank's
+ * copy likewise, drops those, and drops the registrar's last; anybody who opens the name meanwhile does the same before creating it anew. So at most one
  * structure of a name is live, and its predecessors' confirmed copies are gone.
  *
  * <p>A copy is made by whoever first needs it: inserted as {@code TENTATIVE}, checked against the registrar, then confirmed.
@@ -39,8 +44,10 @@ import org.jspecify.annotations.Nullable;
  * rank's token once and never another, so after {@link #destroy} every handle meets a destroyed pool or a failed check.
  *
  * <p>The exception is a rank whose loss of its heap an operator has accepted. Its tokens are learned again, and its parts start
- * empty. As a registrar it takes a name back from any confirmed copy, so that the other ranks' parts are not mistaken for those
- * of a predecessor.
+ * empty. As a registrar it takes a name back from the confirmed copies, so that the other ranks' parts are not mistaken for those
+ * of a predecessor. It does so as a copy is made: tentatively, until a copy is seen to be live afterwards. One dying copy is proof
+ * that the structure has ended, and there is such proof for as long as part of it is gone and part is live: no copy is dropped
+ * before all are marked, and if a rank cannot be reached, the others keep an empty, dying copy.
  */
 public final class Structure {
     /** The longest name, in chars. */
@@ -106,7 +113,7 @@ public final class Structure {
         Registration original = findOriginal();
         return (original != null && original.isOf(descriptor.id()))
                 ? original.stage() == Stage.DYING
-                : part.stage() == Stage.TENTATIVE;
+                : part.stage() != Stage.LIVE;
     }
 
     public Descriptor descriptor() {
@@ -146,21 +153,46 @@ public final class Structure {
      * @throws RankUnavailableException if a rank could not be reached; the next destroy or open of the name finishes
      */
     public void destroy() {
-        ask(registrar, Action.ADVANCE, descriptor, Stage.DYING);
-        RankUnavailableException failure = null;
-        for (int rank = placement().firstRank(); rank < placement().endRank(); rank++) {
-            try {
-                if (rank != registrar) {
-                    drop(rank, descriptor);
-                }
-            } catch (RankUnavailableException unavailable) {
-                failure = unavailable;
+        // A registrar that has lost its heap must have the name back before it can end it.
+        findOriginal();
+        markDying(registrar, descriptor);
+        Set<Integer> copies = new TreeSet<>();
+        IntStream.range(placement().firstRank(), placement().endRank()).forEach(copies::add);
+        copies.remove(registrar);
+        RankUnavailableException unmarked = onEach(copies, rank -> markDying(rank, descriptor));
+        RankUnavailableException undropped = onEach(copies, rank -> {
+            drop(rank, descriptor);
+            if (unmarked != null) {
+                leaveTombstone(rank);
             }
-        }
+        });
+        RankUnavailableException failure = unmarked != null ? unmarked : undropped;
         if (failure != null) {
             throw failure;
         }
         drop(registrar, descriptor);
+    }
+
+    /** Takes a step on each rank, removes those that cannot be reached, and returns the last such failure. */
+    private static @Nullable RankUnavailableException onEach(Set<Integer> ranks, IntConsumer step) {
+        RankUnavailableException failure = null;
+        for (int rank : List.copyOf(ranks)) {
+            try {
+                step.accept(rank);
+            } catch (RankUnavailableException unavailable) {
+                failure = unavailable;
+                ranks.remove(rank);
+            }
+        }
+        return failure;
+    }
+
+    private void leaveTombstone(int rank) {
+        try {
+            register(rank, descriptor, Stage.DYING);
+        } catch (OutOfGlobalMemoryException full) {
+            LOG.log(Level.DEBUG, "rank " + rank + " has no room to remember the end of " + descriptor, full);
+        }
     }
 
     /** This handle's descriptor is only a wish, and has no id. */
@@ -199,16 +231,44 @@ public final class Structure {
 
     private @Nullable Registration findOriginal() {
         Registration original = find(registrar);
-        if (original != null || cluster.epoch(registrar) == 0) {
-            return original;
+        return cluster.epoch(registrar) == 0 ? original : takeNameBack(original);
+    }
+
+    /** Returns the registration that a registrar has after the loss of its heap, given the one that it has now. */
+    private @Nullable Registration takeNameBack(@Nullable Registration found) {
+        Registration original = found;
+        while (original == null || original.stage() == Stage.TENTATIVE) {
+            Registration witness = findWitness();
+            boolean isLive = witness != null && witness.stage() == Stage.LIVE;
+            if (original == null) {
+                if (witness == null) {
+                    return null;
+                }
+                original = register(registrar, witness.descriptor(), isLive ? Stage.TENTATIVE : Stage.DYING);
+                continue;
+            }
+            if (witness != null && isLive && witness.isOf(original.descriptor().id())) {
+                confirm(registrar, original);
+            } else {
+                markDying(registrar, original.descriptor());
+            }
+            original = find(registrar);
         }
+        return original;
+    }
+
+    /** Returns a live copy of a structure that has no dying one; failing that a dying copy; or null. */
+    private @Nullable Registration findWitness() {
+        List<Registration> live = new ArrayList<>();
+        List<Registration> dying = new ArrayList<>();
         for (int rank = 0; rank < cluster.size(); rank++) {
-            Registration copy = find(rank);
-            if (copy != null && copy.stage() == Stage.LIVE) {
-                return register(registrar, copy.descriptor(), Stage.LIVE);
+            Registration copy = rank == registrar ? null : find(rank);
+            if (copy != null && copy.stage() != Stage.TENTATIVE) {
+                (copy.stage() == Stage.LIVE ? live : dying).add(copy);
             }
         }
-        return null;
+        live.removeIf(copy -> dying.stream().anyMatch(ended -> ended.isOf(copy.descriptor().id())));
+        return live.isEmpty() ? dying.stream().findFirst().orElse(null) : live.getFirst();
     }
 
     private @Nullable Registration findCopy() {
@@ -218,7 +278,7 @@ public final class Structure {
                     + Math.floorMod(cluster.rank() + step, placement().ranks());
             try {
                 Registration copy = rank == registrar ? null : find(rank);
-                if (copy != null && copy.stage() == Stage.LIVE) {
+                if (copy != null && copy.stage() != Stage.TENTATIVE) {
                     return copy;
                 }
             } catch (RankUnavailableException unavailable) {
@@ -252,13 +312,17 @@ public final class Structure {
             if (copy.isOf(descriptor.id()) && copy.stage() == Stage.LIVE) {
                 return copy.token();
             }
+            if (copy.isOf(descriptor.id()) && copy.stage() == Stage.DYING) {
+                // It stays, as proof, until the destruction is finished.
+                throw Pool.destroyed();
+            }
             Registration original = findOriginal();
             if (original == null || !original.isOf(descriptor.id()) || original.stage() != Stage.LIVE) {
                 drop(rank, descriptor);
                 throw Pool.destroyed();
             }
             if (copy.isOf(descriptor.id())) {
-                CatalogService.call(cluster.route(rank), Action.CONFIRM, descriptor, Stage.LIVE, copy.token());
+                confirm(rank, copy);
                 return copy.token();
             }
             // This structure was live after that copy was seen, so the copy is of an earlier one.
@@ -276,6 +340,14 @@ public final class Structure {
 
     private Registration register(int rank, Descriptor subject, Stage stage) {
         return Objects.requireNonNull(ask(rank, Action.REGISTER, subject, stage));
+    }
+
+    private void confirm(int rank, Registration tentative) {
+        CatalogService.call(cluster.route(rank), Action.CONFIRM, tentative.descriptor(), Stage.LIVE, tentative.token());
+    }
+
+    private void markDying(int rank, Descriptor subject) {
+        ask(rank, Action.ADVANCE, subject, Stage.DYING);
     }
 
     private void drop(int rank, Descriptor subject) {

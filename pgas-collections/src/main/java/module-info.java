@@ -13,6 +13,8 @@ module io.pgas.collections {
 
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;
+    provides io.pgas.internal.route.Recovery with
+            io.pgas.collections.internal.sweep.SweepAfterDeaths;
     provides io.pgas.internal.route.ServiceProvider with
             io.pgas.collections.internal.list.ListService,
             io.pgas.collections.internal.names.InventoryService,

@@ -11,6 +11,8 @@ module io.pgas {
     exports io.pgas;
     exports io.pgas.internal.heap to
             io.pgas.collections;
+    exports io.pgas.internal.linux to
+            io.pgas.aeron;
     exports io.pgas.internal.memory to
             io.pgas.collections;
     exports io.pgas.internal.pool to
@@ -23,6 +25,7 @@ module io.pgas {
             io.pgas.collections;
 
     uses io.pgas.internal.heap.HeapCheck;
+    uses io.pgas.internal.route.Recovery;
     uses io.pgas.internal.route.ServiceProvider;
     uses io.pgas.internal.transport.TransportProvider;
 }

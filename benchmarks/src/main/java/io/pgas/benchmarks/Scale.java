@@ -90,7 +90,13 @@ final class Scale {
         long resident = statusKib(process, "RssAnon:") + statusKib(process, "RssFile:");
         if (link == Link.AERON) {
             return new Footprint(
-                    "Aeron", ranks, contact, allocatedKib(mapped), resident, connections, sockets(process));
+                    "Aeron",
+                    ranks,
+                    contact,
+                    allocatedKib(mapped) + logsKib(process),
+                    resident,
+                    connections,
+                    sockets(process));
         }
         // It maps others' heaps as well as its own, so its share of the memory is the mean.
         long heaps = mapped.stream().filter(file -> file.endsWith(".heap")).count();
@@ -106,6 +112,15 @@ final class Scale {
         return Long.parseLong(total.split("\t", -1)[0]);
     }
 
+    /** Aeron's files are in no directory, and have no holes. */
+    private static long logsKib(Path process) throws IOException {
+        long bytes = 0;
+        for (Path descriptor : descriptorsOf(process, "/memfd:pgas-aeron")) {
+            bytes += descriptor.toFile().length();
+        }
+        return bytes >> 10;
+    }
+
     private static long statusKib(Path process, String key) throws IOException {
         return Files.readAllLines(process.resolve("status")).stream()
                 .filter(line -> line.startsWith(key))
@@ -114,16 +129,22 @@ final class Scale {
     }
 
     private static long sockets(Path process) throws IOException {
-        long count = 0;
+        return descriptorsOf(process, "socket:").size();
+    }
+
+    private static List<Path> descriptorsOf(Path process, String prefix) throws IOException {
+        List<Path> found = new ArrayList<>();
         try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
             for (Path descriptor : descriptors.toList()) {
                 try {
-                    count += Files.readSymbolicLink(descriptor).toString().startsWith("socket:") ? 1 : 0;
+                    if (Files.readSymbolicLink(descriptor).toString().startsWith(prefix)) {
+                        found.add(descriptor);
+                    }
                 } catch (NoSuchFileException _) {
                     // It was closed meanwhile.
                 }
             }
         }
-        return count;
+        return found;
     }
 }

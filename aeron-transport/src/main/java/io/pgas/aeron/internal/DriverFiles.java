@@ -1,88 +1,99 @@
 package io.pgas.aeron.internal;
 
-import io.aeron.driver.buffer.FileStoreLogFactory;
 import io.aeron.driver.buffer.LogFactory;
 import io.aeron.driver.buffer.RawLog;
 import io.aeron.logbuffer.LogBufferDescriptor;
 import io.pgas.PgasException;
-import java.io.File;
+import io.pgas.internal.linux.MemoryFile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
-import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import org.agrona.ErrorHandler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.IoUtil;
-import org.agrona.concurrent.UnsafeBuffer;
-import org.agrona.concurrent.status.AtomicCounter;
 
 /**
- * Makes the driver's files. Each gets all its pages through {@code write}, which fails cleanly on a full file system,
- * before anything touches its mapping, which would not.
+ * Makes the driver's files. Only this process opens them, so they are in memory and in no file system: heaps that have
+ * filled theirs cannot keep a peer out, and a kill leaves nothing behind. All their pages are backed before they are mapped.
  */
 final class DriverFiles implements LogFactory {
     static final int PAGE_SIZE = 4096;
 
     private final Path directory;
-    private final AsciiPath asciiDirectory;
-    private final FileStoreLogFactory sparseLogs;
-    private final ByteBuffer zeros = ByteBuffer.allocateDirect(64 << 10);
+    private final List<Path> links = new ArrayList<>();
+    private final Set<MemoryFile> open = ConcurrentHashMap.newKeySet();
 
-    DriverFiles(Path directory, ErrorHandler errors) {
+    DriverFiles(Path directory) {
         this.directory = directory;
-        AtomicCounter mappedBytes = new AtomicCounter(new UnsafeBuffer(ByteBuffer.allocateDirect(128)), 0);
-        asciiDirectory = AsciiPath.of(directory);
-        sparseLogs = new FileStoreLogFactory(asciiDirectory.name(), PAGE_SIZE, false, 0, errors, mappedBytes);
     }
 
+    /** Maps a new file that Aeron's client will look for under that name in the directory. */
     MappedByteBuffer mapNew(String name, long length) {
-        File file = directory.resolve(name).toFile();
-        reserve(file.toPath(), length);
-        return IoUtil.mapExistingFile(file, name);
+        MemoryFile file = create("control", length);
+        try {
+            links.add(Files.createSymbolicLink(directory.resolve(name), file.path()));
+        } catch (IOException failure) {
+            throw new PgasException(
+                    "cannot write in " + directory + " (" + failure + "): check that PGAS_DIR is writable", failure);
+        }
+        return IoUtil.mapExistingFile(file.path().toFile(), name);
     }
 
     @Override
     public RawLog newPublication(long correlationId, int termLength, boolean sparse) {
-        return reserved(sparseLogs.newPublication(correlationId, termLength, true));
+        return newLog("publication", termLength);
     }
 
     @Override
     public RawLog newImage(long correlationId, int termLength, boolean sparse) {
-        // The length comes off the wire, and must not be able to take all the space.
+        // The length comes off the wire, and must not be able to take all the memory.
         if (termLength > Sizing.MAX_TERM) {
             throw new IllegalArgumentException("a sender asked for terms of " + termLength + " bytes");
         }
         LogBufferDescriptor.checkTermLength(termLength);
-        return reserved(sparseLogs.newImage(correlationId, termLength, true));
+        return newLog("image", termLength);
     }
 
     @Override
     public void close() {
-        sparseLogs.close();
-        asciiDirectory.close();
+        links.forEach(link -> IoUtil.delete(link.toFile(), true));
+        links.clear();
+        open.forEach(this::close);
     }
 
-    private RawLog reserved(RawLog log) {
+    private RawLog newLog(String role, int termLength) {
+        long length = LogBufferDescriptor.computeLogLength(termLength, PAGE_SIZE);
+        MemoryFile file = create(role, length);
         try {
-            reserve(Path.of(log.fileName()), LogBufferDescriptor.computeLogLength(log.termLength(), PAGE_SIZE));
-            return log;
-        } catch (PgasException noSpace) {
-            log.close();
-            throw noSpace;
+            return new MemoryLog(file.path(), termLength, () -> close(file));
+        } catch (IOException failure) {
+            close(file);
+            throw shortage(length, failure);
         }
     }
 
-    private void reserve(Path file, long length) {
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            for (long left = length; left > 0; ) {
-                left -= channel.write(zeros.clear().limit((int) Math.min(left, zeros.capacity())));
-            }
+    private MemoryFile create(String role, long length) {
+        try {
+            MemoryFile file = MemoryFile.create("pgas-aeron-" + role, length);
+            open.add(file);
+            return file;
         } catch (IOException failure) {
-            throw new PgasException(
-                    "cannot reserve " + length + " bytes for Aeron in " + directory + " (" + failure.getMessage()
-                            + "): free some space there, enlarge it, or set PGAS_DIR to a larger file system",
-                    failure);
+            throw shortage(length, failure);
         }
+    }
+
+    private void close(MemoryFile file) {
+        open.remove(file);
+        file.close();
+    }
+
+    private static PgasException shortage(long length, IOException cause) {
+        return new PgasException(
+                "cannot reserve " + length + " bytes for Aeron (" + cause.getMessage()
+                        + "): free some memory, or raise this process's limits on files",
+                cause);
     }
 }

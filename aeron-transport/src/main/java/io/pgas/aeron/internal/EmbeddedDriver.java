@@ -57,7 +57,7 @@ final class EmbeddedDriver implements AutoCloseable {
         UnsafeBuffer counterLabels = allocate(counters * CountersReader.METADATA_LENGTH);
         UnsafeBuffer counterValues = allocate(counters * CountersReader.COUNTER_LENGTH);
         configure(directory).countersMetaDataBuffer(counterLabels).countersValuesBuffer(counterValues);
-        DriverFiles files = new DriverFiles(directory, errors);
+        DriverFiles files = new DriverFiles(directory);
         try {
             parts = assemble(files, sizing.maxLinks());
         } catch (RuntimeException | LinkageError failure) {

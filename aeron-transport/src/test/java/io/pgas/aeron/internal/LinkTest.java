@@ -15,6 +15,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.Transport.Link;
+import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -30,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -286,19 +288,29 @@ class LinkTest {
     }
 
     @Test
-    void aClosedLinkDeliversItsLastFrameAndFreesItsLog() {
+    void aClosedLinkDeliversItsLastFrameAndFreesItsLog() throws IOException {
         try (Node sender = new Node(directory);
                 Node receiver = new Node(directory)) {
             Link link = sender.connect(receiver.address(), receiver);
             assertTrue(offer(link, frame(1, 8)));
             link.close();
             assertFalse(offer(link, frame(2, 8)));
-            Path logs = sender.directory.resolve("publications");
-            while (logs.toFile().list().length > 0) {
+            long logs = countPublications();
+            assertTrue(logs > 0);
+            while (countPublications() == logs) {
                 progress(sender);
                 receiver.exchange();
             }
             assertEquals(1, receiver.frames.size());
+        }
+    }
+
+    private static long countPublications() throws IOException {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"))) {
+            return mappings.filter(line -> line.contains("pgas-aeron-publication"))
+                    .map(line -> line.split(" +", -1)[4])
+                    .distinct()
+                    .count();
         }
     }
 

@@ -4,7 +4,6 @@ import io.pgas.PgasException;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ServiceLoader;
 
@@ -12,20 +11,24 @@ import java.util.ServiceLoader;
 final class StartupProgram {
     private StartupProgram() {}
 
-    /** Takes a directory, a host, and optionally how many bytes to fill the directory with once the transport is up. */
-    public static void main(String[] arguments) throws IOException {
+    /** Takes a directory, a host, and optionally the most bytes that a file may have, from the start of the transport until that bites. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         Path parent = Path.of(arguments[0]);
         TransportProvider provider =
                 ServiceLoader.load(TransportProvider.class).findFirst().orElseThrow();
         try (Transport transport =
                 provider.start(new TransportProvider.Settings(arguments[1], 0, parent.resolve("aeron"), 0, 2))) {
-            Path filler = Files.write(
-                    parent.resolve("filler"), new byte[arguments.length > 2 ? Integer.parseInt(arguments[2]) : 0]);
+            boolean isLimited = arguments.length > 2;
+            if (isLimited) {
+                limitFiles(arguments[2]);
+            }
             Transport.Link link = transport.open(arguments[1] + ":" + transport.port());
             while (!link.trouble().isEmpty()) {
                 transport.receive((_, _, _) -> {});
                 transport.maintain();
-                if (link.trouble().contains("cannot open") && Files.deleteIfExists(filler)) {
+                if (link.trouble().contains("cannot open") && isLimited) {
+                    isLimited = false;
+                    limitFiles("unlimited");
                     System.out.println("trouble: " + link.trouble());
                 }
                 transport.sleep(Long.MAX_VALUE);
@@ -34,5 +37,11 @@ final class StartupProgram {
         } catch (PgasException refusal) {
             System.out.println("refused: " + refusal.getMessage());
         }
+    }
+
+    private static void limitFiles(String bytes) throws IOException, InterruptedException {
+        new ProcessBuilder("prlimit", "--pid=" + ProcessHandle.current().pid(), "--fsize=" + bytes + ":")
+                .start()
+                .waitFor();
     }
 }

@@ -76,15 +76,13 @@ class StartupTest {
     }
 
     @Test
-    void aFullFileSystemIsAnErrorAtTheStart() throws Exception {
-        String output = runIsolated("64k", java(OPENS, CLASS_PATH, LOOPBACK));
-        assertContains("refused: cannot reserve", output);
-        assertContains("set PGAS_DIR to a larger file system", output);
+    void itNeedsNoRoomInItsFileSystem() throws Exception {
+        assertContains("connected\n", runIsolated("4k", java(OPENS, CLASS_PATH, LOOPBACK)));
     }
 
     @Test
-    void aLinkWaitsOutAFullFileSystem() throws Exception {
-        String output = runIsolated("1m", java(OPENS, CLASS_PATH, LOOPBACK, "700000"));
+    void aLinkWaitsOutALackOfRoomForItsLog() throws Exception {
+        String output = runIsolated("1m", java(OPENS, CLASS_PATH, LOOPBACK, "100000"));
         assertContains("trouble: the link to", output);
         assertContains("cannot reserve 200704 bytes", output);
         assertContains("connected\n", output);
@@ -106,6 +104,7 @@ class StartupTest {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
                 option,
                 "-cp",
                 classPath,

@@ -19,14 +19,17 @@ import java.util.concurrent.locks.LockSupport;
  * any number of threads.
  *
  * <p>Each visitor has blocks of its own, so a stopped process holds up nobody else. A block's slots are ignored, and the block
- * is taken over, only when its visitor is proved dead. Blocks form a list that only grows.
+ * is taken over, only when its visitor is proved dead. Blocks form a list that only grows. Since every visitor has one, the list
+ * also tells of their {@link Deaths}.
  *
  * <pre>
- * block:  0 visitor, or 0 if unused    8 older block    64 * (1..16) slots
+ * block:  0 visitor, or 0 if unused    8 older block    16 a visitor that has closed, or whose death is counted
+ *         64 * (1..16) slots
  * </pre>
  */
 final class AccessGuards {
     static final int SLOTS = 16;
+    static final int MOST_PROVIDED = 64;
 
     /** Set in a slot that {@link WordAccess} holds. */
     static final long UNCHECKED = 1;
@@ -34,7 +37,7 @@ final class AccessGuards {
     private static final int STRIDE = 64;
     private static final int BLOCK_BYTES = (SLOTS + 1) * STRIDE;
     private static final int OLDER = 8;
-    private static final int MOST_PROVIDED = 64;
+    private static final int ACCOUNTED_FOR = 16;
 
     private final Memory memory;
     private final MetadataZone metadata;
@@ -44,14 +47,18 @@ final class AccessGuards {
     AccessGuards(Memory memory, MetadataZone metadata) {
         this.memory = memory;
         this.metadata = metadata;
-        this.firstBlock = takeBlock();
+        this.firstBlock = takeBlock(true);
         this.blocks = new long[] {firstBlock};
     }
 
     /** Adds unused blocks ahead of need, so that peers can still make first contact when the heap is full. */
     static void provide(Memory memory, MetadataZone metadata, int visitors) {
+        provide(memory, metadata, visitors, true);
+    }
+
+    private static void provide(Memory memory, MetadataZone metadata, int visitors, boolean forJoining) {
         long bytes = Math.ceilDiv(Math.min(visitors, MOST_PROVIDED) * BLOCK_BYTES, PAGE_BYTES) * (long) PAGE_BYTES;
-        long start = metadata.allocate(bytes);
+        long start = metadata.allocate(bytes, forJoining);
         for (long block = start; block + BLOCK_BYTES <= start + bytes; block += BLOCK_BYTES) {
             long newest;
             do {
@@ -115,6 +122,23 @@ final class AccessGuards {
         return entries;
     }
 
+    /** Counts the visitors that have died since the last call by anybody. */
+    void countDeaths() {
+        for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
+            long visitor = memory.getLongVolatile(block);
+            if (visitor != 0 && memory.getLongVolatile(block + ACCOUNTED_FOR) != visitor && !memory.isAlive(visitor)) {
+                countDeath(block, visitor);
+            }
+        }
+    }
+
+    /** Says that this visitor is closing, so that its going will not count as a death. */
+    void announceClosing() {
+        for (long block : blocks) {
+            memory.putLongVolatile(block + ACCOUNTED_FOR, memory.visitor());
+        }
+    }
+
     private long claimAnother(long entry) {
         while (true) {
             long[] seen = blocks;
@@ -127,7 +151,7 @@ final class AccessGuards {
                 }
             }
             try {
-                remember(takeBlock());
+                remember(takeBlock(false));
             } catch (OutOfGlobalMemoryException full) {
                 // Every slot is held by a thread of this process that is in the middle of one access.
                 LockSupport.parkNanos(50_000);
@@ -141,9 +165,10 @@ final class AccessGuards {
         blocks = more;
     }
 
-    private long takeBlock() {
+    private long takeBlock(boolean forJoining) {
         while (true) {
-            // Unused blocks first: finding a dead visitor costs a system call for each block.
+            // Blocks that are unused or known to be left first: finding a dead visitor costs a system call for each
+            // block.
             long block = takeOver(false);
             if (block == 0) {
                 block = takeOver(true);
@@ -151,15 +176,21 @@ final class AccessGuards {
             if (block != 0) {
                 return block;
             }
-            provide(memory, metadata, PAGE_BYTES / BLOCK_BYTES);
+            provide(memory, metadata, PAGE_BYTES / BLOCK_BYTES, forJoining);
         }
     }
 
     private long takeOver(boolean fromTheDead) {
         for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
             long visitor = memory.getLongVolatile(block);
-            if ((visitor == 0 || (fromTheDead && !memory.isAlive(visitor)))
-                    && memory.compareAndSetLong(block, visitor, memory.visitor())) {
+            if (visitor != 0) {
+                boolean isWorthAsking = fromTheDead || memory.getLongVolatile(block + ACCOUNTED_FOR) == visitor;
+                if (!isWorthAsking || memory.isAlive(visitor)) {
+                    continue;
+                }
+                countDeath(block, visitor);
+            }
+            if (memory.compareAndSetLong(block, visitor, memory.visitor())) {
                 for (int index = 0; index < SLOTS; index++) {
                     release(slot(block, index));
                 }
@@ -167,6 +198,14 @@ final class AccessGuards {
             }
         }
         return 0;
+    }
+
+    /** Counts a visitor that is gone, unless it closed or has been counted. A late write only gets another counted again. */
+    private void countDeath(long block, long visitor) {
+        if (memory.getLongVolatile(block + ACCOUNTED_FOR) != visitor) {
+            memory.getAndAddLong(HeapHeader.DEATHS, 1);
+            memory.putLongVolatile(block + ACCOUNTED_FOR, visitor);
+        }
     }
 
     private long newestBlock() {

@@ -112,10 +112,21 @@ public final class HeapFile implements AutoCloseable {
         if (!closed) {
             closed = true;
             SharedFile again = reopenToSeal(memory.file(), session);
-            memory.close();
+            memory.close(this::announceClosing);
             if (again != null) {
                 StoredHeap.sealIfLast(again, memory.visitor());
             }
+        }
+    }
+
+    /** A file that has been cut short or overwritten is not touched again. */
+    private void announceClosing() {
+        try {
+            if (currentMark() != null) {
+                heap.guards().announceClosing();
+            }
+        } catch (IOException unknown) {
+            System.getLogger("io.pgas").log(Level.DEBUG, "this process will count as dead", unknown);
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.function.LongUnaryOperator;
  *    16  feature flags    40  rank             64  zone bytes (Z)
  *    88  the {@link TrustMark} of a service's heap              264  the nonces of its {@link Lineage}
  *   128  reserved bytes  192  last visitor    256  top of the metadata zone    320  newest guard block
+ *   328  {@link Deaths}    336  deaths repaired    344  1 if the limit was set, and is not the default
  *   384  links to further hazard records    512  hints at retired segments
  *  1024  bells
  *  2048  first hazard records
@@ -53,6 +54,9 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     static final long METADATA_TOP = 256;
     static final long STARTS = 264;
     static final long NEWEST_GUARD_BLOCK = 320;
+    static final long DEATHS = 328;
+    static final long REPAIRED_DEATHS = 336;
+    static final long LIMIT_IS_SET = 344;
     static final long RETIRED_HINTS = 512;
     static final long BELLS = 1024;
     static final long TABLE_DIRECTORY = 4096;
@@ -120,8 +124,9 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
         memory.putLongPlain(LIMIT, limit);
         memory.putLongPlain(RESERVED, CONTROL_BYTES);
         memory.putLongPlain(METADATA_TOP, metadataZone().start());
-        memory.reserve(poolZone().start(), PAGE_BYTES);
-        AccessGuards.provide(memory, new MetadataZone(memory, metadataZone()), clusterSize);
+        memory.reserveForJoining(poolZone().start(), PAGE_BYTES);
+        AccessGuards.provide(
+                memory, new MetadataZone(memory, metadataZone()), service ? AccessGuards.MOST_PROVIDED : clusterSize);
         memory.putLongVolatile(VERSION, FORMAT);
     }
 

@@ -12,6 +12,7 @@ import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.memory.Gate;
 import io.pgas.internal.memory.Memory;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -32,6 +33,9 @@ public final class MappedMemory implements Memory, AutoCloseable {
     /** From this size on, free space is looked at first: the kernel would fill the file system before it gave up. */
     private static final long LARGE_RESERVATION = 16 << 20;
 
+    /** What data leaves free in the file system, for the few pages that newcomers and restarts need. */
+    private static final long HEADROOM = 512 << 10;
+
     private static final long GATE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long GATE_RETRY_NANOS = 20_000;
 
@@ -43,6 +47,9 @@ public final class MappedMemory implements Memory, AutoCloseable {
     // Guarded by the list's monitor.
     private final List<Gate> gates = new ArrayList<>();
     private boolean closing;
+
+    /** Found at the first reservation. Racing threads may each find it. */
+    private volatile @Nullable CgroupRoom cgroups;
 
     MappedMemory(SharedFile file, long bytes) throws IOException {
         this.file = file;
@@ -183,17 +190,51 @@ public final class MappedMemory implements Memory, AutoCloseable {
     public void reserve(long address, long length) {
         long reserved = charge(length);
         try {
-            if (length >= LARGE_RESERVATION && length > freeSpace()) {
-                throw new IOException("no space left on the device");
+            cgroups().admit(length, getLongVolatile(HeapHeader.LIMIT_IS_SET) == 0);
+        } catch (IOException unreadable) {
+            System.getLogger("io.pgas").log(Level.DEBUG, "cannot read the limits of the memory cgroup", unreadable);
+        } catch (OutOfGlobalMemoryException full) {
+            getAndAddLong(HeapHeader.RESERVED, -length);
+            throw full;
+        }
+        allocate(address, length, reserved, HEADROOM);
+    }
+
+    @Override
+    public void reserveForJoining(long address, long length) {
+        allocate(address, length, getAndAddLong(HeapHeader.RESERVED, length), 0);
+    }
+
+    /** Says whether the heap's limit is the operator's choice. If not, reserving also leaves room for the JVMs to grow. */
+    public void setLimitIsChosen(boolean isChosen) {
+        putLongVolatile(HeapHeader.LIMIT_IS_SET, isChosen ? 1 : 0);
+    }
+
+    private CgroupRoom cgroups() throws IOException {
+        CgroupRoom found = cgroups;
+        if (found == null) {
+            found = CgroupRoom.ofThisProcess(file.path());
+            cgroups = found;
+        }
+        return found;
+    }
+
+    /** Backs a range that has been charged, and leaves {@code headroom} free. */
+    private void allocate(long address, long length, long reserved, long headroom) {
+        try {
+            if (length >= LARGE_RESERVATION) {
+                requireFree(length + headroom);
             }
             preferHugePages(address, length);
             file.allocate(address, length);
+            // Afterwards, so that rivals cannot take the headroom between them.
+            requireFree(headroom);
         } catch (IOException failure) {
             // A disk's file system may keep the part that it did allocate.
             release(address, length);
             throw new OutOfGlobalMemoryException(
                     "cannot reserve " + length + " bytes in " + file.path() + ", which holds "
-                            + reserved + " on a file system with " + freeSpace() + " free (" + failure.getMessage()
+                            + reserved + " on a file system with " + file.freeBytes() + " free (" + failure.getMessage()
                             + "); free some memory, enlarge the file system, or set PGAS_DIR to a larger one");
         }
     }
@@ -268,10 +309,17 @@ public final class MappedMemory implements Memory, AutoCloseable {
     /** Lets guarded operations finish first. If one never does, the heap stays mapped for it. */
     @Override
     public void close() {
+        close(() -> {});
+    }
+
+    /** Does the same, and runs {@code whenIdle} before unmapping, if every guarded operation has finished. */
+    void close(Runnable whenIdle) {
         synchronized (gates) {
             if (!closing) {
                 closing = true;
-                if (!shutGates()) {
+                if (shutGates()) {
+                    whenIdle.run();
+                } else {
                     file.holdMappings();
                 }
                 guarded.refuseAll();
@@ -321,7 +369,9 @@ public final class MappedMemory implements Memory, AutoCloseable {
         }
     }
 
-    private long freeSpace() {
-        return file.path().toFile().getUsableSpace();
+    private void requireFree(long bytes) throws IOException {
+        if (file.freeBytes() < bytes) {
+            throw new IOException("no space left on the device, of which " + HEADROOM + " bytes are kept for joining");
+        }
     }
 }

@@ -8,6 +8,11 @@ import io.pgas.internal.memory.Zone;
 record MetadataZone(Memory memory, Zone zone) {
     /** Returns the address of {@code bytes} reserved bytes, a multiple of the page size. */
     long allocate(long bytes) {
+        return allocate(bytes, false);
+    }
+
+    /** Does the same, and if it is {@code forJoining}, as {@link Memory#reserveForJoining} does. */
+    long allocate(long bytes, boolean forJoining) {
         long start;
         do {
             start = memory.getLongVolatile(HeapHeader.METADATA_TOP);
@@ -17,7 +22,11 @@ record MetadataZone(Memory memory, Zone zone) {
             }
         } while (!memory.compareAndSetLong(HeapHeader.METADATA_TOP, start, start + bytes));
         try {
-            memory.reserve(start, bytes);
+            if (forJoining) {
+                memory.reserveForJoining(start, bytes);
+            } else {
+                memory.reserve(start, bytes);
+            }
         } catch (OutOfGlobalMemoryException full) {
             // If somebody has allocated since, only addresses are lost.
             memory.compareAndSetLong(HeapHeader.METADATA_TOP, start + bytes, start);

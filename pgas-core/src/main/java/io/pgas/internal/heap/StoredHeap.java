@@ -2,6 +2,7 @@ package io.pgas.internal.heap;
 
 import io.pgas.PgasException;
 import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.memory.Zone;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -146,6 +147,7 @@ public final class StoredHeap implements AutoCloseable {
     public HeapFile map() throws IOException {
         if (alone) {
             beginSession(file, mark);
+            restoreCorePages();
         }
         if (!file.tryLockShared(sessionByte(mark)) || !file.tryLockShared(IN_USE)) {
             throw new IOException(file.path() + " is locked by a program other than pgas");
@@ -164,6 +166,23 @@ public final class StoredHeap implements AutoCloseable {
         if (!mapped) {
             file.close();
         }
+    }
+
+    /**
+     * Gives back the pages around the header and the metadata that reading has backed, as a core dump does, and backs those
+     * that a sparse copy has left as holes. Nobody else may be adding metadata meanwhile.
+     */
+    private void restoreCorePages() throws IOException {
+        HeapHeader header = HeapFile.readHeader(file);
+        Zone metadata = header.metadataZone();
+        long top = Math.clamp(mark.word(HeapHeader.METADATA_TOP), metadata.start() + 1, metadata.end());
+        file.punchHole(HeapHeader.CONTROL_BYTES, header.poolZone().start() - HeapHeader.CONTROL_BYTES);
+        if (top < metadata.end()) {
+            file.punchHole(top, metadata.end() - top);
+        }
+        Backing backing = new Backing(file);
+        backing.back(0, HeapHeader.CONTROL_BYTES);
+        backing.back(metadata.start(), top - metadata.start());
     }
 
     private static StoredHeap first(SharedFile file) throws IOException {

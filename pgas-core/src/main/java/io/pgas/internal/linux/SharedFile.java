@@ -54,10 +54,15 @@ public final class SharedFile implements AutoCloseable {
     private static final int NO_ACCESS = 0;
     private static final int MAP_SHARED = 1;
     private static final int MAP_SHARED_FIXED = 0x11;
+    private static final int MADV_DONTDUMP = 16;
     private static final int MADV_COLLAPSE = 25;
     private static final int STAT_BYTES = 144;
     private static final int STAT_BLOCKS = 64;
     private static final int STAT_BLOCK_BYTES = 512;
+    private static final int STATFS_BYTES = 120;
+    private static final int STATFS_BLOCK_BYTES = 8;
+    private static final int STATFS_BLOCKS = 16;
+    private static final int STATFS_AVAILABLE = 32;
 
     private final Path path;
     private final long descriptor;
@@ -128,6 +133,16 @@ public final class SharedFile implements AutoCloseable {
         }
     }
 
+    /** Returns the room that is left in the file's file system, or {@link Long#MAX_VALUE} if that tells of no bound. */
+    public long freeBytes() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(STATFS_BYTES, Long.BYTES);
+            return call(Syscalls.FSTATFS, status.address(), 0, 0) != 0 || status.get(JAVA_LONG, STATFS_BLOCKS) == 0
+                    ? Long.MAX_VALUE
+                    : status.get(JAVA_LONG, STATFS_AVAILABLE) * status.get(JAVA_LONG, STATFS_BLOCK_BYTES);
+        }
+    }
+
     public FileStatus status() throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment status = arena.allocate(FileStatus.STATX_BYTES, Long.BYTES);
@@ -170,7 +185,7 @@ public final class SharedFile implements AutoCloseable {
 
     /** Backs a range with storage, lengthening the file if need be. */
     public void allocate(long offset, long length) throws IOException {
-        check(call(Syscalls.FALLOCATE, 0, offset, length));
+        check(Fallocate.inPieces(offset, length, (start, bytes) -> callOnce(Syscalls.FALLOCATE, 0, start, bytes)));
     }
 
     /** Backs so many bytes after the file's end with storage, until the next {@link #setLength}. The length stays. */
@@ -206,6 +221,8 @@ public final class SharedFile implements AutoCloseable {
         unmappings.add(() -> Syscalls.MUNMAP.call(room, roomBytes, 0, 0, 0, 0));
         long address = (room + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
         check(Syscalls.MMAP.call(address, length, READ_WRITE, MAP_SHARED_FIXED, descriptor, 0));
+        // A core dump would read every hole, and a tmpfs backs what is read.
+        check(Syscalls.MADVISE.call(room, roomBytes, MADV_DONTDUMP, 0, 0, 0));
         return MemorySegment.ofAddress(address).reinterpret(length, mappings, null);
     }
 
@@ -302,16 +319,20 @@ public final class SharedFile implements AutoCloseable {
     }
 
     private long call(Syscalls syscall, long second, long third, long fourth) {
+        long result;
+        do {
+            result = callOnce(syscall, second, third, fourth);
+        } while (result == -Syscalls.EINTR);
+        return result;
+    }
+
+    private long callOnce(Syscalls syscall, long second, long third, long fourth) {
         closing.readLock().lock();
         try {
             if (!mappings.scope().isAlive()) {
                 throw new IllegalStateException(path + " is closed");
             }
-            long result;
-            do {
-                result = syscall.call(descriptor, second, third, fourth, 0, 0);
-            } while (result == -Syscalls.EINTR);
-            return result;
+            return syscall.call(descriptor, second, third, fourth, 0, 0);
         } finally {
             closing.readLock().unlock();
         }

@@ -25,6 +25,8 @@ public enum Syscalls {
     PWRITE(18, 68),
     LSEEK(8, 62),
     FSYNC(74, 82),
+    FSTATFS(138, 44),
+    MEMFD_CREATE(319, 279),
     FTRUNCATE(77, 46),
     FALLOCATE(285, 47),
     MMAP(9, 222),

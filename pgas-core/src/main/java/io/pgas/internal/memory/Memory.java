@@ -88,6 +88,11 @@ public interface Memory {
      */
     void reserve(long address, long length);
 
+    /** Does the same for the little that a process needs to come in. It may exceed the limit, and take the last free pages. */
+    default void reserveForJoining(long address, long length) {
+        reserve(address, length);
+    }
+
     /** Gives whole reserved pages back to the system. Nobody may touch them until they are reserved again. */
     void release(long address, long length);
 

@@ -49,6 +49,18 @@ final class CellTable {
                 && root.page(Directory.CELLS, cellOf(address) / CELLS_PER_PAGE) != 0;
     }
 
+    /** Returns the address after the last cell that there can be. */
+    long end() {
+        return address(capacity);
+    }
+
+    /** Gives every cell up to this one a state. */
+    void extendTo(int cell) {
+        for (int page = 0; page <= cell / CELLS_PER_PAGE; page++) {
+            root.ensurePage(Directory.CELLS, page);
+        }
+    }
+
     /** Returns how many cells have a state. */
     int size() {
         int pages = 0;

@@ -75,6 +75,9 @@ final class GuardTable {
             return false;
         }
         try {
+            if (found != 0) {
+                root.countTakeover();
+            }
             guard.emptyUnpinned();
         } finally {
             guard.release();

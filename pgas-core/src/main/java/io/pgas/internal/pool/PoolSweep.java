@@ -1,6 +1,7 @@
 package io.pgas.internal.pool;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +31,22 @@ final class PoolSweep {
         this.repairs = new ArrayDeque<>(tracer == null ? List.of() : tracer.repairs(tally));
     }
 
-    /** Lifts every seal in a pool, a dead sweeper's too. */
-    static void unseal(Pools pools, Pool pool) {
-        try (Guard guard = pool.tryEnter()) {
-            for (int cell = guard == null ? -1 : pools.cells.size() - 1; cell >= 0; cell--) {
-                long state = pools.cells.state(cell);
-                if (CellState.isSlabOf(state, pool.cell)
-                        && pools.cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
-                    long hint = Pool.roomHintAddress(pools.cells.address(pool.cell), CellState.sizeClass(state));
-                    pools.memory.getAndSetInt(hint, 1);
-                }
+    /** Lifts every seal in the live pools, a dead sweeper's too. */
+    static void unsealAll(Pools pools) {
+        for (int cell = pools.cells.size() - 1; cell >= 0; cell--) {
+            long slab = pools.cells.state(cell);
+            if (CellState.isSlabWith(slab, CellState.SEALED | CellState.WATCHED)) {
+                unseal(pools, cell, slab);
+            }
+        }
+    }
+
+    private static void unseal(Pools pools, int cell, long slab) {
+        try (Guard guard = pools.tryEnter(CellState.poolCell(slab))) {
+            // Only the sweeper sets flags, so a slab that still has them is still that slab.
+            if (guard != null && pools.cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
+                long header = pools.cells.address(CellState.poolCell(slab));
+                pools.memory.getAndSetInt(Pool.roomHintAddress(header, CellState.sizeClass(slab)), 1);
             }
         }
     }
@@ -118,16 +125,20 @@ final class PoolSweep {
         pinned(guard -> doubtful.values().removeIf(slab -> slab.settle(guard, tally)));
     }
 
-    void reportObstacles() {
+    /** Tells whether there were any. */
+    boolean reportObstacles() {
+        List<String> obstacles = new ArrayList<>();
         pinned(_ -> {
             if (pools.memory.getLongVolatile(sealBroken) != 0) {
-                tally.addObstacle("the heap is so full that writers needed the slabs that were being swept; "
+                obstacles.add("the heap is so full that writers needed the slabs that were being swept; "
                         + "free some memory or pause the writers, and sweep again");
             }
             if (suspects() > 0) {
-                tally.addObstacle("some slabs were too busy to be swept; sweep again");
+                obstacles.add("some slabs were too busy to be swept; sweep again");
             }
         });
+        obstacles.forEach(tally::addObstacle);
+        return !obstacles.isEmpty();
     }
 
     private void acquit(Guard guard, long block) {

@@ -134,6 +134,13 @@ public final class Pools {
         }
     }
 
+    /** Pins the pool whose header is in that cell, or returns null if no live one is. */
+    @Nullable
+    Guard tryEnter(int poolCell) {
+        long state = cells.state(poolCell);
+        return CellState.isLive(state) ? new Pool(this, memory, CellState.tokenOf(state)).tryEnter() : null;
+    }
+
     void tidy(Guard held) {
         for (Guard guard : guards.all()) {
             guards.tryToEmpty(guard);

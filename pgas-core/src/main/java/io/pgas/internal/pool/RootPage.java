@@ -1,6 +1,7 @@
 package io.pgas.internal.pool;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.heap.Backing;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
@@ -17,6 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  *               8  the token of the anchor pool, or 0
  *              16  the visitor that is sweeping, or 0
  *              24  how many attempts to add a permanent page have begun
+ *              32  how many guards and sweeps have been taken over from the dead
+ *              40  that number plus one, as of the last complete sweep; 0 before the first
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
  *            2048  512 ints: the pages of the cell table, likewise
@@ -45,6 +48,8 @@ final class RootPage {
     private static final int ANCHOR = 8;
     private static final int SWEEPER = 16;
     private static final int ATTEMPTS = 24;
+    private static final int TAKEOVERS = 32;
+    private static final int SWEPT_TAKEOVERS = 40;
     private static final int CLAIMS = 64;
 
     private final Memory memory;
@@ -72,6 +77,24 @@ final class RootPage {
 
     long sweeperAddress() {
         return base + SWEEPER;
+    }
+
+    /** Notes that a visitor has died in an operation or a sweep, so that blocks may have leaked. */
+    void countTakeover() {
+        memory.getAndAddLong(base + TAKEOVERS, 1);
+    }
+
+    long takeovers() {
+        return memory.getLongVolatile(base + TAKEOVERS);
+    }
+
+    /** Tells whether a complete sweep has begun since the last of so many takeovers. */
+    boolean isSweptAfter(long takeovers) {
+        return memory.getLongVolatile(base + SWEPT_TAKEOVERS) == takeovers + 1;
+    }
+
+    void setSweptAfter(long takeovers) {
+        memory.putLongVolatile(base + SWEPT_TAKEOVERS, takeovers + 1);
     }
 
     /** Returns the address of a directory's page, or 0 if there is none. */
@@ -146,6 +169,24 @@ final class RootPage {
         }
     }
 
+    /** Backs the root and the pages in its directories, and gives back any other permanent page that has come to be backed. */
+    void restorePages(Backing backing) {
+        backing.back(base, Memory.PAGE_BYTES);
+        for (Directory directory : Directory.values()) {
+            for (int index = 0; page(directory, index) != 0; index++) {
+                backing.back(page(directory, index), Memory.PAGE_BYTES);
+            }
+        }
+        long address = backing.nextBacked(pageAddress(1));
+        for (; address < firstCellAddress(); address = backing.nextBacked(address + Memory.PAGE_BYTES)) {
+            int page = (int) ((address - pageAddress(1)) / Memory.PAGE_BYTES);
+            if (tryToClaim(page)) {
+                memory.discard(pageAddress(1 + page), Memory.PAGE_BYTES);
+                unclaimPage(page);
+            }
+        }
+    }
+
     private void addPage(Directory directory, int index) {
         int claimed = claimPage();
         long address = pageAddress(1 + claimed);
@@ -163,14 +204,18 @@ final class RootPage {
 
     private int claimPage() {
         for (int page = 0; page < permanentPages; page++) {
-            long bit = 1L << page;
-            long word = claimWord(page);
-            if ((memory.getLongVolatile(word) & bit) == 0 && (memory.getAndBitwiseOrLong(word, bit) & bit) == 0) {
+            if (tryToClaim(page)) {
                 return page;
             }
         }
         throw new OutOfGlobalMemoryException(
                 "all " + permanentPages + " pages for the bookkeeping of this heap's pools are in use");
+    }
+
+    private boolean tryToClaim(int page) {
+        long bit = 1L << page;
+        long word = claimWord(page);
+        return (memory.getLongVolatile(word) & bit) == 0 && (memory.getAndBitwiseOrLong(word, bit) & bit) == 0;
     }
 
     private void unclaimPage(int page) {

@@ -58,6 +58,7 @@ public final class Sweep {
     private final Structures structures;
     private final Duration patience;
     private final Tally tally;
+    private boolean hasMissedSlabs;
 
     private Sweep(Pools pools, Structures structures, Duration patience, Tally tally) {
         this.pools = pools;
@@ -74,10 +75,15 @@ public final class Sweep {
      * @param patience the longest wait for another sweeper, or for a round; after that the tally names the obstacle
      */
     public static void run(Pools pools, Structures structures, Duration patience, Tally tally) {
-        new Sweep(pools, structures, patience, tally).run();
+        new Sweep(pools, structures, patience, tally).run(true);
     }
 
-    private void run() {
+    /** Does the same, but walks the structures only if somebody has died in an operation since they were last swept. */
+    public static void runIfNeeded(Pools pools, Structures structures, Duration patience, Tally tally) {
+        new Sweep(pools, structures, patience, tally).run(false);
+    }
+
+    private void run(boolean walksInAnyCase) {
         if (!await(this::becomeSweeper)) {
             tally.addObstacle("another sweep of this heap has not ended in " + patience.toMillis()
                     + " ms; wait for it, or resume or end its process if that is stopped");
@@ -86,13 +92,22 @@ public final class Sweep {
         try {
             addPages(Item.SLABS, pools.root.salvagePages());
             destroyNamelessPools();
-            if (!salvageRuns() || !sweepBlocks()) {
+            boolean inTime = salvageRuns();
+            // That round has taken over the guards of all who had died by then.
+            long takeovers = pools.root.takeovers();
+            if (inTime && (walksInAnyCase || !pools.root.isSweptAfter(takeovers))) {
+                inTime = sweepBlocks();
+                if (inTime && !hasMissedSlabs) {
+                    pools.root.setSweptAfter(takeovers);
+                }
+            }
+            if (!inTime) {
                 tally.addObstacle("an operation has not ended in " + patience.toMillis()
                         + " ms; resume or end the stopped process that maps this heap, and sweep again");
             }
         } finally {
             try {
-                livePools().forEach(pool -> PoolSweep.unseal(pools, pool));
+                PoolSweep.unsealAll(pools);
                 pools.tidy();
             } finally {
                 memory.putLongVolatile(pools.root.sweeperAddress(), 0);
@@ -102,8 +117,14 @@ public final class Sweep {
 
     private boolean becomeSweeper() {
         long sweeper = memory.getLongVolatile(pools.root.sweeperAddress());
-        return (sweeper == 0 || !memory.isAlive(sweeper))
-                && memory.compareAndSetLong(pools.root.sweeperAddress(), sweeper, memory.visitor());
+        if ((sweeper != 0 && memory.isAlive(sweeper))
+                || !memory.compareAndSetLong(pools.root.sweeperAddress(), sweeper, memory.visitor())) {
+            return false;
+        }
+        if (sweeper != 0) {
+            pools.root.countTakeover();
+        }
+        return true;
     }
 
     private void destroyNamelessPools() {
@@ -186,7 +207,7 @@ public final class Sweep {
             }
             sweeps.forEach(PoolSweep::settle);
         }
-        sweeps.forEach(PoolSweep::reportObstacles);
+        sweeps.forEach(sweep -> hasMissedSlabs |= sweep.reportObstacles());
         return true;
     }
 

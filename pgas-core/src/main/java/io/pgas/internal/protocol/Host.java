@@ -40,6 +40,9 @@ public interface Host {
     /** Learns that a peer refused this rank or stayed silent past the deadline, just before the calls to it fail. */
     void onUnreachable(int rank, String reason);
 
+    /** Learns that a caller has gone without a goodbye, or seems to have. It may have been between two steps of an operation. */
+    default void onCallerSilent() {}
+
     /** Learns that a peer has accepted a connection. */
     default void onReachable(RankRecord peer) {}
 

@@ -22,6 +22,9 @@ final class Inbound extends Connection {
     final RankRecord caller;
     long lastHeard;
 
+    /** Whether the host has been told of the silence that began at {@link #lastHeard}. */
+    boolean silenceIsReported;
+
     private final int ownRank;
     private final Host host;
     private final Consumer<Connection> attention;

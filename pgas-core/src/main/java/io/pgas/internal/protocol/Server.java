@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Server {
     private static final int MOST_CALLERS_REMEMBERED = 1 << 16;
 
+    /** A caller of a service is heard every second. */
+    private static final long SILENCE_NANOS = 3_000_000_000L;
+
     private record Greeting(long incarnation, long number) {
         boolean follows(@Nullable Greeting other) {
             return other == null
@@ -102,6 +105,8 @@ final class Server {
                 newest.pollFirstEntry();
             }
             if (existing != null) {
+                // It has restarted, or given up on what it had under way.
+                host.onCallerSilent();
                 close(existing);
             }
             Inbound inbound = new Inbound(id, caller, self.rank(), host, attention, timer, budget);
@@ -187,7 +192,13 @@ final class Server {
         // Callers do the probing, except that a notice and a rank about to go cannot wait for their next keep-alive.
         boolean probing = phase == Phase.FINISHED && farewell.isDue();
         for (Inbound inbound : List.copyOf(byId.values())) {
-            if (isSuperseded(inbound.caller)) {
+            boolean isSuperseded = isSuperseded(inbound.caller);
+            boolean isSilent = isSuperseded || timer.since(inbound.lastHeard) > Math.min(SILENCE_NANOS, forgetNanos);
+            if (isSilent && !inbound.silenceIsReported) {
+                host.onCallerSilent();
+            }
+            inbound.silenceIsReported = isSilent;
+            if (isSuperseded) {
                 close(inbound);
             } else if (timer.since(inbound.lastHeard) > forgetNanos) {
                 byId.remove(inbound.id);

@@ -56,6 +56,15 @@ final class Liveness implements Absences {
         }
     }
 
+    synchronized boolean isUp(int rank) {
+        MembershipEvent last = latest.get(rank);
+        return last != null && last.isUp();
+    }
+
+    synchronized boolean isAnyDown() {
+        return !latest.values().stream().allMatch(MembershipEvent::isUp);
+    }
+
     /** Returns the latest event of each rank that has had one. */
     synchronized List<MembershipEvent> snapshot() {
         return List.copyOf(latest.values());

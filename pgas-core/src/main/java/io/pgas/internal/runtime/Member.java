@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.Deaths;
 import io.pgas.internal.host.StoredServices;
 import io.pgas.internal.network.NetworkRoute;
 import io.pgas.internal.network.NetworkStart;
@@ -11,6 +12,7 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.reclaim.Collector;
+import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.secure.SecureTransport;
@@ -44,6 +46,8 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     final RankRecord self;
 
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
+    private volatile @Nullable Cluster cluster;
 
     /** Belongs to the thread that steps the endpoint, which copies each reply before it serves again. */
     private @Nullable ByteBuffer replyRoom;
@@ -86,10 +90,35 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     /** Tells whether the death of a {@link io.pgas.internal.reclaim.RemoteHolder} has been proved. */
     abstract boolean hasDied(long holder);
 
-    /** Detaches the retired segments that no attach has come to detach. */
+    /** Gives the view through which repairs reach other ranks. Call it before {@link #start}. */
+    final void setCluster(Cluster view) {
+        cluster = view;
+    }
+
+    /** Detaches the retired segments that no attach has come to detach, and starts the repairs that deaths call for. */
     final void tidy() {
         if (collector != null) {
             collector.collectThoroughly();
+        }
+        Cluster view = cluster;
+        if (view == null) {
+            return;
+        }
+        // Only ranks map a job's heaps, so there is nothing to look for until one is lost.
+        if (own != null && isServing() && (settings.service() || liveness.isAnyDown())) {
+            RecoveryScheduler.poll(view, own.heap());
+        }
+        for (int rank = 0; settings.service() && rank < routes.size(); rank++) {
+            if (rank != settings.rank() && routes.existing(rank) instanceof MappedRoute peer && !liveness.isUp(rank)) {
+                RecoveryScheduler.poll(view, peer.heap());
+            }
+        }
+    }
+
+    @Override
+    public void onCallerSilent() {
+        if (own != null && settings.service()) {
+            new Deaths(own.heap()).suspect();
         }
     }
 

@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.Backing;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
@@ -14,6 +15,7 @@ import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Neighbourhood;
 import io.pgas.internal.host.Patience;
+import io.pgas.internal.pool.PoolPages;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
@@ -62,11 +64,14 @@ final class ServiceStart {
         Admitted heap = old != null ? old : Objects.requireNonNull(HeapAdmission.admitOwn(settings, path, pins));
         HeapFile file = heap.file();
         try {
+            file.memory().setLimitIsChosen(settings.heapLimit() != 0);
             Inheritance inheritance = null;
             if (old != null) {
                 Lineage.prepareStart(file.memory());
+                // First, since taking over counts the heap's pages anew.
+                PoolPages.restore(file.heap(), new Backing(file.memory()));
                 inheritance = Inheritance.takeOver(
-                        file, Startup.limit(settings, file.heap().header()));
+                        file, Startup.limit(settings, path, file.heap().header()));
             }
             return new Holding(directory, file, new SegmentAllocator(file.heap(), inheritance), heap.copied());
         } catch (IOException | RuntimeException failure) {

@@ -3,10 +3,13 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.CgroupRoom;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.host.Leftovers;
+import io.pgas.internal.linux.Mounts;
 import io.pgas.internal.linux.Syscalls;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -29,6 +32,13 @@ public final class Startup {
     public static RunningRank join(Settings settings) {
         Syscalls.requireSupportedSystem();
         ExitWatch.awaitEarlierCloses();
+        return join(settings, mounts());
+    }
+
+    /** Does the same, with the types of file systems that {@code mounts} gives. */
+    static RunningRank join(Settings settings, Mounts mounts) {
+        Path base = base(settings);
+        refuseNetwork(mounts, settings.cluster() == null ? base : Leftovers.clusterDirectory(base, settings.cluster()));
         // Not a secret, and seeding a SecureRandom would slow every start.
         ThreadLocalRandom random = ThreadLocalRandom.current();
         UUID uuid = new UUID(random.nextLong() ^ ProcessHandle.current().pid(), random.nextLong() ^ System.nanoTime());
@@ -38,6 +48,7 @@ public final class Startup {
             if (settings.service()) {
                 ExitHook.add(member, rank);
             }
+            member.setCluster(rank);
             member.start();
             return rank;
         } catch (RuntimeException | Error failure) {
@@ -49,6 +60,29 @@ public final class Startup {
     /** Returns the directory that holds the clusters' directories, unless a job has to fall back on another. */
     public static Path base(Settings settings) {
         return Objects.requireNonNullElse(settings.directory(), DEFAULT_DIRECTORY);
+    }
+
+    private static Mounts mounts() {
+        try {
+            return Mounts.ofThisProcess();
+        } catch (IOException failure) {
+            throw new PgasException("cannot list the file systems (" + describe(failure) + "); mount /proc", failure);
+        }
+    }
+
+    /** Hosts that mapped one file would each see pages of their own, and take each other for neighbours. */
+    private static void refuseNetwork(Mounts mounts, Path directory) {
+        String type;
+        try {
+            type = mounts.typeAt(directory);
+        } catch (IOException failure) {
+            throw unusable("PGAS_DIR", directory, failure);
+        }
+        if (Mounts.isNetwork(type)) {
+            throw new PgasException("cannot keep heaps in " + directory + ": it is on a network file system (" + type
+                    + "), where hosts do not see each other's writes to memory; set PGAS_DIR to a directory of this host,"
+                    + " best on a tmpfs, and PGAS_SEEDS to reach other hosts");
+        }
     }
 
     private static Member rank(Settings settings, UUID uuid) {
@@ -77,10 +111,14 @@ public final class Startup {
             }
             return enter(settings, base, cluster);
         } catch (IOException failure) {
+            if (settings.isClient()) {
+                // It has no heap, and must come in even if the heaps have filled their file system.
+                return fallBack(settings, cluster, failure);
+            }
             if (chosen != null) {
                 throw unusable("PGAS_DIR", base, failure);
             }
-            if (settings.service() && !settings.isClient()) {
+            if (settings.service()) {
                 throw unusable("a service must find them there again", base, failure);
             }
             if (settings.transport() != PgasConfig.Transport.AUTO) {
@@ -95,11 +133,12 @@ public final class Startup {
 
     private static ClusterDirectory fallBack(Settings settings, String cluster, IOException cause) {
         Path base = Path.of(System.getProperty("java.io.tmpdir"));
+        refuseNetwork(mounts(), base);
         try {
             ClusterDirectory directory = enter(settings, base, cluster);
             System.getLogger("io.pgas")
                     .log(
-                            Level.WARNING,
+                            settings.isClient() ? Level.DEBUG : Level.WARNING,
                             "cannot keep heaps in " + DEFAULT_DIRECTORY + " (" + describe(cause) + "), so they are in "
                                     + base + ", which may be slower; set PGAS_DIR to choose a directory");
             return directory;
@@ -130,11 +169,15 @@ public final class Startup {
     static HeapFile createHeap(Settings settings, Path path, UUID uuid) throws IOException {
         long zoneBytes = HeapHeader.zoneBytesFor(settings.heapLimit(), settings.size());
         HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes);
-        return HeapFile.create(path, header, limit(settings, header));
+        HeapFile file = HeapFile.create(path, header, limit(settings, path, header));
+        file.memory().setLimitIsChosen(settings.heapLimit() != 0);
+        return file;
     }
 
-    static long limit(Settings settings, HeapHeader header) {
-        return settings.heapLimit() == 0 ? header.zoneBytes() : settings.heapLimit();
+    static long limit(Settings settings, Path path, HeapHeader header) throws IOException {
+        return settings.heapLimit() == 0
+                ? CgroupRoom.ofThisProcess(path).limit(header.zoneBytes())
+                : settings.heapLimit();
     }
 
     private static PgasException unusable(String role, Path path, IOException cause) {

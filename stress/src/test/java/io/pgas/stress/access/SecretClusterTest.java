@@ -156,8 +156,8 @@ class SecretClusterTest {
         }
         Await.until(() -> refused() >= before + 300 - 32, () -> "all but 32 setup frames refused");
         assertStillServing();
-        long logs = ranks.heaps().contents().stream()
-                .filter(file -> file.toString().matches(".*rank-0\\.aeron.*/images/.+"))
+        long logs = Child.run(List.of("ls", "-l", "/proc/" + ranks.rank(0).pid() + "/fd")).stream()
+                .filter(file -> file.contains("pgas-aeron-image"))
                 .count();
         assertTrue(logs >= 2 && logs <= 32 + 1, logs + " logs");
     }

@@ -18,15 +18,17 @@ final class LinkCheck {
     private final long root;
     private final SlotTable slots;
     private final int rank;
+    private final int ranks;
     private final int used;
     private final BitSet hasPredecessor = new BitSet();
 
-    LinkCheck(Guard guard, Pool pool, SlotTable slots, int rank) {
+    LinkCheck(Guard guard, Pool pool, SlotTable slots, int rank, int ranks) {
         this.guard = guard;
         this.memory = pool.memory();
         this.root = pool.root();
         this.slots = slots;
         this.rank = rank;
+        this.ranks = ranks;
         this.used = slots.used();
     }
 
@@ -77,7 +79,9 @@ final class LinkCheck {
 
     /** Returns the address of a node that comes after the one at {@code from}, or 0 if it is on another rank. */
     private long follow(long from, long pointer) {
-        Damage.require(NodePointer.isWellFormed(pointer), "a link is no pointer to a node");
+        Damage.require(
+                NodePointer.isWellFormed(pointer) && NodePointer.rank(pointer) < ranks,
+                "a link is no pointer to a node");
         if (NodePointer.rank(pointer) != rank) {
             return 0;
         }

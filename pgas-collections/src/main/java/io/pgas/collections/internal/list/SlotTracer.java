@@ -19,13 +19,15 @@ import java.util.function.LongConsumer;
 public final class SlotTracer implements Tracer {
     private final Pool pool;
     private final int rank;
+    private final int ranks;
     private final SlotTable slots;
     private final BitSet suspects = new BitSet();
     private long[] words = {};
 
-    public SlotTracer(Pool pool, int rank) {
+    public SlotTracer(Pool pool, int rank, int ranks) {
         this.pool = pool;
         this.rank = rank;
+        this.ranks = ranks;
         this.slots = new SlotTable(pool.memory(), pool.root(), rank);
     }
 
@@ -60,7 +62,7 @@ public final class SlotTracer implements Tracer {
         forEachBlock(
                 page -> reached.add(page, ListRoot.PAGE_BYTES),
                 node -> reached.add(node, Node.bytes(pool.memory(), node)));
-        new LinkCheck(guard, pool, slots, rank).run();
+        new LinkCheck(guard, pool, slots, rank, ranks).run();
     }
 
     private void forEachBlock(LongConsumer pages, LongConsumer nodes) {

@@ -1,10 +1,5 @@
 package io.pgas.collections.internal.names;
 
-import java.util.stream.IntStream;
-import java.util.function.IntConsumer;
-import java.util.ArrayList;
-import java.util.TreeSet;
-import java.util.Set;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
@@ -16,8 +11,13 @@ import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -267,7 +267,8 @@ public final class Structure {
                 (copy.stage() == Stage.LIVE ? live : dying).add(copy);
             }
         }
-        live.removeIf(copy -> dying.stream().anyMatch(ended -> ended.isOf(copy.descriptor().id())));
+        live.removeIf(copy ->
+                dying.stream().anyMatch(ended -> ended.isOf(copy.descriptor().id())));
         return live.isEmpty() ? dying.stream().findFirst().orElse(null) : live.getFirst();
     }
 

@@ -244,7 +244,12 @@ final class LinkedFifo {
         while (true) {
             long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
             if (first == Node.END) {
-                return null;
+                // An empty chain at rest has nothing before its tail. A taker must not wait for elements that are cut
+                // off.
+                if (Node.link(memory, sentinel) == memory.getLongVolatile(tail) || !hasElement(guard)) {
+                    return null;
+                }
+                continue;
             }
             // Copied first, so that running out of Java heap loses nothing.
             byte[] element = Node.element(memory, first);

@@ -3,21 +3,27 @@ package io.pgas.collections.internal.sweep;
 import io.pgas.PgasException;
 import io.pgas.collections.internal.list.ListSweep;
 import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.InventoryService;
 import io.pgas.collections.internal.names.InventoryService.Part;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Registration;
+import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pools;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Sweeps a whole cluster: first what spans ranks, which is half-destroyed structures and lists, and then each heap in turn. */
@@ -58,6 +64,22 @@ public final class ClusterSweep {
         return sweep.tallies;
     }
 
+    /** Sweeps what spans ranks, as far as one heap has a share in it. It calls other ranks only for a list or a remnant. */
+    static void sweepPartsIn(Cluster cluster, Heap heap, Tally tally) {
+        for (Registration part : new Catalog(Pools.of(heap)).list()) {
+            Descriptor descriptor = part.descriptor();
+            attempt(tally, descriptor + " was not swept", () -> {
+                Structure structure = Structure.listed(cluster, descriptor);
+                if (part.stage() != Stage.LIVE && structure.isRemnant(heap.rank())) {
+                    structure.destroy();
+                    tally.add(Tally.Item.POOLS, 1);
+                } else if (descriptor.kind() == Kind.LIST && descriptor.isReadable()) {
+                    sweepList(cluster, descriptor, Map.of(heap.rank(), tally));
+                }
+            });
+        }
+    }
+
     private void takeInventory(int rank) {
         attempt(
                 rank,
@@ -85,13 +107,17 @@ public final class ClusterSweep {
     }
 
     private void sweepList(Descriptor descriptor) {
-        int home = (int) descriptor.parameter();
-        Structure structure = Structure.listed(cluster, descriptor);
-        attempt(home, descriptor + " was not swept", () -> {
-            if (!ListSweep.run(new RoutedParts(cluster, structure), home, tallies)) {
-                throw new PgasException("its end could not be reached; sweep again, or destroy it if a heap was lost");
-            }
-        });
+        Map<Integer, Tally> byRank = new HashMap<>();
+        IntStream.range(0, tallies.size()).forEach(rank -> byRank.put(rank, tallies.get(rank)));
+        attempt(
+                (int) descriptor.parameter(),
+                descriptor + " was not swept",
+                () -> sweepList(cluster, descriptor, byRank));
+    }
+
+    private static void sweepList(Cluster cluster, Descriptor descriptor, Map<Integer, Tally> tallies) {
+        RoutedParts parts = new RoutedParts(cluster, Structure.listed(cluster, descriptor));
+        ListSweep.run(parts, (int) descriptor.parameter(), tallies);
     }
 
     private void sweepHeap(int rank, Duration patience) {
@@ -103,10 +129,14 @@ public final class ClusterSweep {
     }
 
     private void attempt(int rank, String consequence, Runnable step) {
+        attempt(tallies.get(rank), consequence, step);
+    }
+
+    private static void attempt(Tally tally, String consequence, Runnable step) {
         try {
             step.run();
         } catch (PgasException | IllegalStateException failure) {
-            tallies.get(rank).addObstacle(consequence + ": " + failure.getMessage());
+            tally.addObstacle(consequence + ": " + failure.getMessage());
         }
     }
 }

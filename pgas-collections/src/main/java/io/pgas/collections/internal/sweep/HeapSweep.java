@@ -49,6 +49,14 @@ public final class HeapSweep implements Sweep.Structures {
         return tally;
     }
 
+    /** Does the same as far as {@link Sweep#runIfNeeded} finds necessary. */
+    static Tally runIfNeeded(Heap heap, Duration patience) {
+        Tally tally = new Tally();
+        // No later sweep by this release could do more for a format that it cannot read.
+        Sweep.runIfNeeded(Pools.of(heap), new HeapSweep(heap, new Tally()), patience, tally);
+        return tally;
+    }
+
     @Override
     public @Nullable Tracer tracer(Pool pool) {
         if (pool.kind() == Catalog.POOL_KIND) {
@@ -63,7 +71,8 @@ public final class HeapSweep implements Sweep.Structures {
         return switch (descriptor.kind()) {
             case MAP -> new PartitionTracer(pool, BucketGeometry.STANDARD, descriptor.id());
             case QUEUE -> new DirectFifo(pool, heap.bells(), Fifo.UNBOUNDED);
-            case LIST -> new SlotTracer(pool, heap.rank());
+            case LIST ->
+                new SlotTracer(pool, heap.rank(), descriptor.placement().endRank());
             case WORK_QUEUE -> new LeasedJobs(pool, heap);
         };
     }

@@ -47,7 +47,8 @@ final class SmallSharedMemory implements AutoCloseable {
         return List.of("nsenter", "--mount", "--target", Long.toString(holder.pid()), "--wd");
     }
 
-    private Path directory() {
+    /** Returns a name for it that processes outside the namespace can use. */
+    Path directory() {
         return Path.of("/proc/" + holder.pid() + "/root/dev/shm");
     }
 }

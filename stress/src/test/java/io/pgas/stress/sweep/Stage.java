@@ -112,13 +112,12 @@ final class Stage {
         millis += 10;
         int takenBefore = taken.size();
         if (subject == Subject.WORK_QUEUE) {
-            // A dead caller's acknowledgement counts only when a claim meets it, and its job leaks only once it is
+            // A dead caller's acknowledgement counts only when a claim meets it, and its job goes only once it is
             // passed.
             drain();
             add(survivorsBag);
             drain();
             assertEquals(0, survivorsBag.size().getAsLong());
-            sweepCompletely();
         } else {
             long size = survivorsBag.size().getAsLong();
             drain();

@@ -99,6 +99,10 @@ final class ClaimTable {
         return memory.getLongVolatile(job + JobNode.SLOT) - 1;
     }
 
+    long slots() {
+        return pages() * PAGE_SLOTS;
+    }
+
     /** Returns the job in a slot, protected, or 0. The slot's number may be made up. */
     long protect(Guard guard, int hazard, long slot) {
         return slot < 0 || slot / PAGE_SLOTS >= pages() ? 0 : protectAt(guard, hazard, address(slot));

@@ -9,9 +9,12 @@ import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
+import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.ReplyLimit;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -213,6 +216,60 @@ public final class LeasedJobs implements Jobs, Tracer {
         }
     }
 
+    /**
+     * Sets the marks that dead callers owed, without which a job would leak long after this sweep. Whoever had moved the
+     * head or settled the count by the first step has set its mark by the second, unless it died.
+     */
+    @Override
+    public List<Consumer<Guard>> repairs(Tally tally) {
+        var before = new Object() {
+            long headOrder;
+            long count;
+        };
+        return List.of(
+                guard -> {
+                    before.count = settledCount(guard);
+                    before.headOrder = order(protect(guard, head));
+                },
+                guard -> {
+                    markPassed(guard, before.headOrder);
+                    markSettled(guard, before.count);
+                });
+    }
+
+    private void markPassed(Guard guard, long headOrder) {
+        for (long slot = table.slots() - 1; slot >= 0; slot--) {
+            guard.abortIfClosing();
+            long job = table.protect(guard, JOB_HAZARD, slot);
+            if (job != 0 && order(job) < headOrder && !hasMark(job, JobNode.PASSED)) {
+                letGo(guard, job, JobNode.PASSED);
+            }
+        }
+    }
+
+    /** A job that has been counted is within reach only as the head or the one after it. */
+    private void markSettled(Guard guard, long count) {
+        long first;
+        long second;
+        do {
+            first = protect(guard, head);
+            second = link(first);
+        } while (!protectFirst(guard, first, second));
+        for (long job : new long[] {first, second}) {
+            if (job != sentinel
+                    && job != 0
+                    && hasMark(job, JobNode.COUNTED)
+                    && memory.getLongVolatile(job + JobNode.TALLY) < count
+                    && !hasMark(job, JobNode.SETTLED)) {
+                letGo(guard, job, JobNode.SETTLED);
+            }
+        }
+    }
+
+    private boolean hasMark(long job, long mark) {
+        return (memory.getLongVolatile(job + JobNode.MARKS) & mark) != 0;
+    }
+
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
         long count = settledCount(guard);
@@ -348,7 +405,7 @@ public final class LeasedJobs implements Jobs, Tracer {
     private void count(Guard guard, long job) {
         while (true) {
             long count = settledCount(guard);
-            if ((memory.getLongVolatile(job + JobNode.MARKS) & JobNode.COUNTED) != 0) {
+            if (hasMark(job, JobNode.COUNTED)) {
                 // It may have been marked since the count was read, by a caller that has yet to empty its slot.
                 settledCount(guard);
                 return;

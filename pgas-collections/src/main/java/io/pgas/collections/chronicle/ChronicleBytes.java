@@ -2,6 +2,7 @@ package io.pgas.collections.chronicle;
 
 import io.pgas.Segment;
 import io.pgas.collections.Codec;
+import io.pgas.collections.internal.codec.FunctionCodec;
 import io.pgas.collections.internal.codec.ShapeIds;
 import io.pgas.internal.heap.AttachedSegment;
 import io.pgas.internal.heap.MappedMemory;
@@ -35,7 +36,8 @@ public final class ChronicleBytes {
      * names and types of its fields, so it changes when they do. Otherwise as {@link #codec(String, Class, Supplier)}.
      */
     public static <T extends BytesMarshallable> Codec<T> codec(Class<T> type, Supplier<? extends T> factory) {
-        return codec(shapeOf(type, new HashSet<>()), type, factory);
+        Codec<T> codec = codec(shapeOf(type, new HashSet<>(), false), type, factory);
+        return new FunctionCodec<>(codec.id(), shapeOf(type, new HashSet<>(), true), type, codec::encode, codec::decode);
     }
 
     /**
@@ -115,7 +117,7 @@ public final class ChronicleBytes {
         }
     }
 
-    private static String shapeOf(Class<?> type, Set<Class<?>> described) {
+    private static String shapeOf(Class<?> type, Set<Class<?>> described, boolean inFull) {
         described.add(type);
         List<String> fields = new ArrayList<>();
         for (Class<?> level = type; level != null; level = level.getSuperclass()) {
@@ -125,11 +127,11 @@ public final class ChronicleBytes {
                             && !described.contains(field.getType());
                     fields.add(field.getName() + ": "
                             + (nested
-                                    ? shapeOf(field.getType(), described)
+                                    ? shapeOf(field.getType(), described, inFull)
                                     : field.getGenericType().getTypeName()));
                 }
             }
         }
-        return ShapeIds.of("marshallable", type, fields);
+        return inFull ? ShapeIds.inFull("marshallable", type, fields) : ShapeIds.of("marshallable", type, fields);
     }
 }

@@ -19,10 +19,6 @@ import io.pgas.internal.pool.PoolPages;
 import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.Inet6Address;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,7 +107,7 @@ final class ServiceStart {
             return new ServiceMember(settings, neighbourhood(settings), null, null, identity, null);
         }
         HostAndPort bind = settings.bind().isWildcard() && settings.advertise() == null
-                ? new HostAndPort(addressTowardSeeds(settings), settings.bind().port())
+                ? new HostAndPort(ClientAddress.towardSeeds(settings), settings.bind().port())
                 : settings.bind();
         ClusterDirectory scratch = Startup.enter(settings, "client-" + uuid);
         try {
@@ -154,25 +150,6 @@ final class ServiceStart {
         if (stored.rank() != settings.rank()) {
             throw new PgasException(path + " is the heap of rank " + stored.rank() + "; give it its own name back");
         }
-    }
-
-    /** Asks the routing table which of this host's addresses leads to a seed. Connecting a UDP socket sends nothing. */
-    private static String addressTowardSeeds(Settings settings) {
-        Patience patience = new Patience(settings.timeout());
-        String trouble = "there is none";
-        do {
-            for (HostAndPort seed : settings.seeds()) {
-                try (DatagramSocket socket = new DatagramSocket()) {
-                    socket.connect(new InetSocketAddress(InetAddress.getByName(seed.host()), seed.port()));
-                    InetAddress own = socket.getLocalAddress();
-                    return own instanceof Inet6Address ? "[" + own.getHostAddress() + "]" : own.getHostAddress();
-                } catch (IOException unreachable) {
-                    trouble = seed + ": " + unreachable.getMessage();
-                }
-            }
-        } while (!settings.seeds().isEmpty() && patience.pause());
-        throw new PgasException("no address of this host leads to a seed (" + trouble
-                + "); check PGAS_SEEDS, or set PGAS_BIND to the address that the ranks can answer to");
     }
 
     private static Neighbourhood neighbourhood(Settings settings) {

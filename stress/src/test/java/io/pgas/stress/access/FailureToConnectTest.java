@@ -94,15 +94,29 @@ class FailureToConnectTest {
     void anEmptyPortAndAnUnknownNameAreNamed() throws IOException {
         assertFalse(assertCause("nothing listens on UDP " + seed, client()).contains("SECRET"));
 
-        String errors = visitor()
+        Program nameless = visitor()
                 .jvmOptions("-Djdk.net.hosts.file=" + Files.createFile(files.resolve("hosts")))
                 .env("PGAS_SEEDS", "seed.test:7000")
-                .env("PGAS_ADVERTISE", "127.0.0.1")
-                .env("PGAS_BIND", "127.0.0.1")
-                .env("PGAS_TIMEOUT", "2s")
-                .startClient("a client that knows no names")
-                .awaitFailure();
-        assertTrue(errors.contains("the name seed.test does not resolve") && !errors.contains("SECRET"), errors);
+                .env("PGAS_ALLOW_INSECURE", "true")
+                .env("PGAS_TIMEOUT", "2s");
+        Child unbound = nameless.startClient("a client that looks for its own address");
+        Child bound = nameless.env("PGAS_BIND", "127.0.0.1").env("PGAS_ADVERTISE", "127.0.0.1").startClient("a bound client");
+        for (String errors : List.of(unbound.awaitFailure(), bound.awaitFailure())) {
+            assertTrue(errors.contains("the name seed.test does not resolve") && !errors.contains("SECRET"), errors);
+        }
+    }
+
+    @Test
+    void aHolderWithNoRoomForAConnectionSaysSoAndServesOnceItHas() {
+        Needs.programs("prlimit");
+        hold(ranks.program(Holder.class));
+        String holder = "--pid=" + ranks.rank(0).pid();
+
+        Child.run(List.of("prlimit", holder, "--fsize=100000:"));
+        assertCause("has no room for another connection", client());
+
+        Child.run(List.of("prlimit", holder, "--fsize=unlimited:"));
+        assertEquals("1", visitor().startClient("a later client").awaitLine("size"));
     }
 
     /** The first to give up closes, which the other sees in the roster. */

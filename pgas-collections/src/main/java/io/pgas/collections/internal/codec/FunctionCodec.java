@@ -6,8 +6,8 @@ import java.util.function.Function;
 
 /** A codec given as two functions. */
 public record FunctionCodec<T>(
-        String id, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder)
-        implements Codec<T> {
+        String id, String shape, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder)
+        implements Codec<T>, Shaped {
     public FunctionCodec {
         Objects.requireNonNull(encoder, "encoder");
         Objects.requireNonNull(decoder, "decoder");
@@ -17,6 +17,12 @@ public record FunctionCodec<T>(
         if (type.isPrimitive()) {
             throw new IllegalArgumentException("no object is of type " + type + ": give the codec " + id + " its box");
         }
+    }
+
+    /** For an id that holds no digest. */
+    public FunctionCodec(
+            String id, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder) {
+        this(id, id, type, encoder, decoder);
     }
 
     @Override

@@ -9,11 +9,12 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A record as the {@link Fields} of its components. */
-final class RecordCodec<R> implements Codec<R> {
+final class RecordCodec<R> implements Codec<R>, Shaped {
     private final Class<R> type;
     private final List<Codec<Object>> codecs;
     private final List<Method> accessors;
@@ -34,10 +35,12 @@ final class RecordCodec<R> implements Codec<R> {
         } catch (NoSuchMethodException e) {
             throw new IllegalArgumentException(type.getName() + " has no canonical constructor", e);
         }
-        List<String> members = IntStream.range(0, components.length)
-                .mapToObj(index -> describe(components[index], codecs.get(index)))
-                .toList();
-        this.id = ShapeIds.of("record", type, members);
+        this.id = ShapeIds.of("record", type, members(Codec::id));
+    }
+
+    @Override
+    public String shape() {
+        return ShapeIds.inFull("record", type, members(Shaped::shapeOf));
     }
 
     @Override
@@ -82,9 +85,16 @@ final class RecordCodec<R> implements Codec<R> {
         return new IllegalArgumentException(type.getName() + " cannot " + action + ": " + cause, cause);
     }
 
+    private List<String> members(Function<Codec<?>, String> naming) {
+        RecordComponent[] components = type.getRecordComponents();
+        return IntStream.range(0, components.length)
+                .mapToObj(index -> describe(components[index], naming.apply(codecs.get(index))))
+                .toList();
+    }
+
     /** A primitive is marked, because it cannot take the nulls that its box may have stored. */
-    private static String describe(RecordComponent component, Codec<?> codec) {
-        return component.getName() + ": " + codec.id() + (component.getType().isPrimitive() ? "!" : "");
+    private static String describe(RecordComponent component, String codec) {
+        return component.getName() + ": " + codec + (component.getType().isPrimitive() ? "!" : "");
     }
 
     private static <M extends Executable> M opened(M member) {

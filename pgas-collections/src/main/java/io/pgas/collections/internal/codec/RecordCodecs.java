@@ -83,6 +83,7 @@ public final class RecordCodecs {
     private static Codec<List<?>> listCodec(Codec<Object> element) {
         return new FunctionCodec<List<?>>(
                 "list<" + element.id() + ">",
+                "list<" + Shaped.shapeOf(element) + ">",
                 List.class,
                 list -> Fields.join(list, index -> element),
                 bytes -> Collections.unmodifiableList(Fields.split(bytes, index -> element)));

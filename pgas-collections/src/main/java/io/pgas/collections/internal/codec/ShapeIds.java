@@ -15,8 +15,12 @@ public final class ShapeIds {
     /** Returns {@code kind Name(member, member)}, with a digest in place of members that would make it too long. */
     public static String of(String kind, Class<?> type, List<String> members) {
         String spelled = String.join(", ", members);
-        String shape = spelled.length() <= MAX_SPELLED_CHARS ? spelled : "#" + digest(spelled);
-        return kind + " " + type.getSimpleName() + "(" + shape + ")";
+        return inFull(kind, type, spelled.length() <= MAX_SPELLED_CHARS ? members : List.of("#" + digest(spelled)));
+    }
+
+    /** Spells the members out however long they are, for {@link Shaped}. */
+    public static String inFull(String kind, Class<?> type, List<String> members) {
+        return kind + " " + type.getSimpleName() + "(" + String.join(", ", members) + ")";
     }
 
     private static String digest(String text) {

@@ -94,8 +94,8 @@ public final class Structure {
             throw new IllegalArgumentException(
                     "there is no rank " + (placement.endRank() - 1) + ": ranks are 0 to " + (cluster.size() - 1));
         }
-        List<String> codecIds = codecs.stream().map(Codec::id).toList();
-        return new Structure(cluster, new Descriptor(name, kind, kind.format(), 0, parameter, placement, codecIds))
+        List<String> labels = codecs.stream().map(CodecLabels::of).toList();
+        return new Structure(cluster, new Descriptor(name, kind, kind.format(), 0, parameter, placement, labels))
                 .findOrCreate();
     }
 

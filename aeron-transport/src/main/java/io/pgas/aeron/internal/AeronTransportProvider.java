@@ -31,7 +31,8 @@ public final class AeronTransportProvider implements TransportProvider {
         } catch (LinkageError mismatch) {
             throw new PgasException(
                     "the Aeron or Agrona on the class path is not a release that this transport drives (" + mismatch
-                            + "): use aeron-driver and aeron-client of one release, such as " + DRIVER_JAR + ", " + CLIENT_JAR + " and " + AGRONA_JAR,
+                            + "): use aeron-driver and aeron-client of one release, such as " + DRIVER_JAR + ", "
+                            + CLIENT_JAR + " and " + AGRONA_JAR,
                     mismatch);
         }
     }

@@ -4,7 +4,7 @@ import io.pgas.internal.transport.Rejection;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 
-/** The latest handshake that failed over a secret, a user or a lack of room, whichever side began it. */
+/** The latest handshake that failed over a secret, a user, a release or a lack of room, whichever side began it. */
 final class Mismatch {
     /** A peer that is turned away tries again far more often than this. */
     private static final long MEMORY = TimeUnit.SECONDS.toNanos(10);

@@ -37,7 +37,8 @@ public final class ChronicleBytes {
      */
     public static <T extends BytesMarshallable> Codec<T> codec(Class<T> type, Supplier<? extends T> factory) {
         Codec<T> codec = codec(shapeOf(type, new HashSet<>(), false), type, factory);
-        return new FunctionCodec<>(codec.id(), shapeOf(type, new HashSet<>(), true), type, codec::encode, codec::decode);
+        return new FunctionCodec<>(
+                codec.id(), shapeOf(type, new HashSet<>(), true), type, codec::encode, codec::decode);
     }
 
     /**

@@ -27,14 +27,17 @@ final class ClientAddress {
                         try (DatagramSocket socket = new DatagramSocket()) {
                             socket.connect(new InetSocketAddress(address, seed.port()));
                             InetAddress own = socket.getLocalAddress();
-                            return own instanceof Inet6Address ? "[" + own.getHostAddress() + "]" : own.getHostAddress();
+                            return own instanceof Inet6Address
+                                    ? "[" + own.getHostAddress() + "]"
+                                    : own.getHostAddress();
                         } catch (SocketException unreachable) {
                             trouble = seed + " cannot be reached (" + unreachable.getMessage() + "); check PGAS_SEEDS,"
                                     + " or set PGAS_BIND to the address that the ranks can answer to";
                         }
                     }
                 } catch (UnknownHostException unknown) {
-                    trouble = "the name " + seed.host() + " does not resolve; correct PGAS_SEEDS, or add it to DNS or /etc/hosts";
+                    trouble = "the name " + seed.host()
+                            + " does not resolve; correct PGAS_SEEDS, or add it to DNS or /etc/hosts";
                 }
             }
         } while (!settings.seeds().isEmpty() && patience.pause());

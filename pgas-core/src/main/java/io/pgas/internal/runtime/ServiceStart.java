@@ -107,7 +107,8 @@ final class ServiceStart {
             return new ServiceMember(settings, neighbourhood(settings), null, null, identity, null);
         }
         HostAndPort bind = settings.bind().isWildcard() && settings.advertise() == null
-                ? new HostAndPort(ClientAddress.towardSeeds(settings), settings.bind().port())
+                ? new HostAndPort(
+                        ClientAddress.towardSeeds(settings), settings.bind().port())
                 : settings.bind();
         ClusterDirectory scratch = Startup.enter(settings, "client-" + uuid);
         try {

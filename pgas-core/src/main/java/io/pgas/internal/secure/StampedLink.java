@@ -118,9 +118,12 @@ final class StampedLink implements Transport.GatheringLink, Transport.Supervisor
 
     /** Stops sending if the peer has gone. Asking the kernel is costly, so that waits until frames go unanswered. */
     void sweep(boolean heard) {
-        unansweredSweeps = used && !heard ? unansweredSweeps + 1 : 0;
+        if (heard) {
+            unansweredSweeps = 0;
+        }
+        boolean inDoubt = used && !heard && ++unansweredSweeps > 1;
         used = false;
-        if (agreed && (link.isRefused() || (unansweredSweeps > 1 && hasChangedHands()))) {
+        if (agreed && (link.isRefused() || (inDoubt && hasChangedHands()))) {
             startOver();
         }
     }

@@ -151,7 +151,7 @@ final class StampedTransport implements Transport {
                     if (stamps.accepts(inner.stampOfFrame(), clock)) {
                         receiver.onFrame(bytes, offset, length);
                     } else {
-                        reject(Rejection.UNKNOWN_STAMP);
+                        reject(inner.stampOfFrame() == 0 ? Rejection.OTHER_RELEASE : Rejection.UNKNOWN_STAMP);
                     }
                 }
             }

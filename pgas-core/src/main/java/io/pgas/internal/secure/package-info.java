@@ -1,2 +1,2 @@
-/** A transport around another that authenticates and encrypts its frames with the cluster's secret. */
+/** Transports around another that keep strangers out: by the cluster's secret, which also encrypts, or else by their user. */
 package io.pgas.internal.secure;

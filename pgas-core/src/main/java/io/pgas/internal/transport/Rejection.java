@@ -16,7 +16,9 @@ public enum Rejection {
     /** Both have a secret, but not the same. */
     OTHER_SECRET,
     /** The receiver cannot make the buffers that another connection needs. */
-    NO_ROOM;
+    NO_ROOM,
+    /** The sender has skipped the handshake, as releases did that had none without a secret. */
+    OTHER_RELEASE;
 
     /** The remedy where two processes are not of one user on one host. */
     public static final String SHARE_A_SECRET =
@@ -27,6 +29,7 @@ public enum Rejection {
         return "the process at " + address + " "
                 + switch (this) {
                     case UNKNOWN_STAMP -> "has restarted";
+                    case OTHER_RELEASE -> "runs another release of pgas; run the same on every rank and client";
                     case OTHER_USER -> "admits only its own user on its own host; " + SHARE_A_SECRET;
                     case SECRET_NEEDED -> "has a secret and this one has none; set PGAS_SECRET_FILE to a copy of it";
                     case SECRET_UNEXPECTED ->
@@ -42,7 +45,7 @@ public enum Rejection {
         return switch (this) {
             case SECRET_NEEDED -> SECRET_UNEXPECTED.describe(host);
             case SECRET_UNEXPECTED -> SECRET_NEEDED.describe(host);
-            case OTHER_SECRET -> describe(host);
+            case OTHER_SECRET, OTHER_RELEASE -> describe(host);
             case OTHER_USER -> "a process of another user at " + host + " was turned away; " + SHARE_A_SECRET;
             case UNKNOWN_STAMP, NO_ROOM -> "a process at " + host + " was turned away";
         };

@@ -147,6 +147,16 @@ class StampedTransportTest {
     }
 
     @Test
+    void aSenderThatSkipsTheHandshakeIsAnotherRelease() {
+        List<Rejection> rejections = new ArrayList<>();
+        Node receiver = new Node(1, OURS);
+        receiver.inbox.add(new Frame(new byte[9], 0, (reason, _) -> rejections.add(reason)));
+        step();
+
+        assertEquals(List.of(Rejection.OTHER_RELEASE), rejections);
+    }
+
+    @Test
     void garbageIsDroppedAndOffersHoldBoundedLinks() {
         Node receiver = new Node(1, OURS);
         for (int count = 0; count < 2000; count++) {

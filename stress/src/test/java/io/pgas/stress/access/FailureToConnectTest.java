@@ -100,7 +100,9 @@ class FailureToConnectTest {
                 .env("PGAS_ALLOW_INSECURE", "true")
                 .env("PGAS_TIMEOUT", "2s");
         Child unbound = nameless.startClient("a client that looks for its own address");
-        Child bound = nameless.env("PGAS_BIND", "127.0.0.1").env("PGAS_ADVERTISE", "127.0.0.1").startClient("a bound client");
+        Child bound = nameless.env("PGAS_BIND", "127.0.0.1")
+                .env("PGAS_ADVERTISE", "127.0.0.1")
+                .startClient("a bound client");
         for (String errors : List.of(unbound.awaitFailure(), bound.awaitFailure())) {
             assertTrue(errors.contains("the name seed.test does not resolve") && !errors.contains("SECRET"), errors);
         }

@@ -6,7 +6,11 @@ import java.util.function.Function;
 
 /** A codec given as two functions. */
 public record FunctionCodec<T>(
-        String id, String shape, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder)
+        String id,
+        String shape,
+        Class<? super T> type,
+        Function<? super T, byte[]> encoder,
+        Function<byte[], ? extends T> decoder)
         implements Codec<T>, Shaped {
     public FunctionCodec {
         Objects.requireNonNull(encoder, "encoder");
@@ -21,7 +25,10 @@ public record FunctionCodec<T>(
 
     /** For an id that holds no digest. */
     public FunctionCodec(
-            String id, Class<? super T> type, Function<? super T, byte[]> encoder, Function<byte[], ? extends T> decoder) {
+            String id,
+            Class<? super T> type,
+            Function<? super T, byte[]> encoder,
+            Function<byte[], ? extends T> decoder) {
         this(id, id, type, encoder, decoder);
     }
 

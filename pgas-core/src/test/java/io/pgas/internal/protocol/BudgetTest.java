@@ -200,6 +200,18 @@ class BudgetTest {
         assertEquals(1, holder.endpoint.callers());
     }
 
+    @Test
+    void aClientThatSleptThroughARestartSendsNothingOnItsOldConnection() {
+        Node client = clients(1).getFirst();
+        client.stopped = true;
+        nodes.remove(holder);
+        holder = new Node(0, 0, 2);
+        runFor(Duration.ofSeconds(2));
+        client.stopped = false;
+        client.endpoint.advance(now);
+        complete(List.of(client.call(0, 0, 0)));
+    }
+
     /** Returns clients that are connected to the holder. */
     private List<Node> clients(int count) {
         List<Node> clients =
@@ -252,8 +264,12 @@ class BudgetTest {
         long peakBytes;
 
         Node(int rank) {
-            String address = "127.0.0.1:" + (1 + nodes.size());
-            RankRecord record = new RankRecord(address, "test", rank, RANKS, 1, new UUID(1, nodes.size()), true);
+            this(rank, nodes.size(), 1);
+        }
+
+        Node(int rank, int machine, int incarnation) {
+            String address = "127.0.0.1:" + (1 + machine);
+            RankRecord record = new RankRecord(address, "test", rank, RANKS, incarnation, new UUID(1, machine), true);
             endpoint = new Endpoint(
                     record,
                     List.of("127.0.0.1:1"),

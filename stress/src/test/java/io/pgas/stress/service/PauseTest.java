@@ -9,6 +9,8 @@ import io.pgas.stress.harness.Await;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
+import io.pgas.stress.harness.Scratch;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +32,12 @@ class PauseTest {
             .toList();
 
     @Test
-    void afterAPauseOfAnyLengthEveryCallWorksOnceAndNobodyIsBlamed() throws InterruptedException {
-        try (Ranks ranks = service(1 + PAUSES.size())) {
+    void afterAPauseOfAnyLengthEveryCallWorksOnceAndNobodyIsBlamed() throws InterruptedException, IOException {
+        try (Ranks ranks = service(1 + PAUSES.size());
+                Scratch files = Scratch.onDisk()) {
+            if (Boolean.getBoolean("pgas.pause.secret")) {
+                ranks.env("PGAS_SECRET_FILE", ProcessFaultsTest.secretIn(files));
+            }
             Child holder = ranks.program(Agent.class).start(0);
             String word = Agent.tell(holder, "attach 8");
             List<Child> sleepers = new ArrayList<>();

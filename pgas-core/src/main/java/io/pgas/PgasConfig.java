@@ -207,6 +207,14 @@ public final class PgasConfig {
         }
 
         /**
+         * Sets whether the network's thread spins instead of sleeping ({@code PGAS_DEDICATED_THREAD}), by default not. No
+         * call then waits for it to wake up, but it takes a whole core, even when idle.
+         */
+        public Builder dedicatedThread(boolean dedicated) {
+            return set(Setting.DEDICATED_THREAD, dedicated);
+        }
+
+        /**
          * Checks the settings. Files and addresses are not tried until joining. The builder can be used again.
          *
          * @throws PgasException naming the setting that is wrong, and what it takes

@@ -26,7 +26,8 @@ public enum Setting {
     HEAP_LIMIT,
     ACCEPT_LOSS,
     JMX,
-    MTU;
+    MTU,
+    DEDICATED_THREAD;
 
     /** Names a properties file, which the other variables override. */
     public static final String FILE_VARIABLE = "PGAS_CONFIG_FILE";

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepsHeap whether only the latest writes of that heap are given up, and the file that is there is to be used
  * @param heapLimit 0 for the default
  * @param mtu 0 to choose by destination
+ * @param dedicatedThread whether the progress thread spins, and does all the work of the network
  */
 public record Settings(
         @Nullable String cluster,
@@ -42,7 +43,8 @@ public record Settings(
         boolean keepsHeap,
         boolean jmx,
         long heapLimit,
-        int mtu) {
+        int mtu,
+        boolean dedicatedThread) {
 
     public boolean isClient() {
         return rank < 0;

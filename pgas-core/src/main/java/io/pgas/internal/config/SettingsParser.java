@@ -85,7 +85,8 @@ public final class SettingsParser {
                 choice(Setting.JMX, service ? List.of("true", "false") : List.of("false", "true"))
                         .equals("true"),
                 heapLimit(),
-                mtu());
+                mtu(),
+                choice(Setting.DEDICATED_THREAD, List.of("false", "true")).equals("true"));
     }
 
     private int rank(int size) {

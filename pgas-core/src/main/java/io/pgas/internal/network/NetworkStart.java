@@ -19,6 +19,7 @@ public final class NetworkStart {
      *
      * @param protect wraps the transport in whatever the settings ask for
      * @param endpointFor makes the endpoint, when the transport knows its port
+     * @param dedicated whether the progress thread spins, and does all the work
      * @param go completes when the endpoint's host is ready to be called
      */
     public static Progress start(
@@ -26,6 +27,7 @@ public final class NetworkStart {
             TransportProvider.Settings settings,
             UnaryOperator<Transport> protect,
             Function<Transport, Endpoint> endpointFor,
+            boolean dedicated,
             CompletableFuture<?> go) {
         TransportProvider provider = ServiceLoader.load(TransportProvider.class, NetworkStart.class.getClassLoader())
                 .findFirst()
@@ -38,7 +40,7 @@ public final class NetworkStart {
             try {
                 transport = provider.start(settings);
                 transport = protect.apply(transport);
-                progress = new Progress(transport, endpointFor.apply(transport), false);
+                progress = new Progress(transport, endpointFor.apply(transport), dedicated);
             } catch (RuntimeException | Error failure) {
                 if (transport != null) {
                     transport.close();

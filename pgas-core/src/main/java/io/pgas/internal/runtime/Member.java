@@ -223,6 +223,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
                         new SplittableRandom(identity.uuid().getLeastSignificantBits() ^ System.nanoTime()),
                         System.nanoTime(),
                         Runtime.getRuntime().maxMemory()),
+                settings.dedicatedThread(),
                 started);
     }
 }

@@ -192,7 +192,7 @@ public final class PgasConfig {
 
         /**
          * Sets the most memory that this rank's heap may hold ({@code PGAS_HEAP_LIMIT}): 1 MiB to 1 TiB, by default 64
-         * GiB, and less above 256 ranks.
+         * GiB, and less above 256 ranks or if a memory cgroup would leave the JVM too little beside it.
          */
         public Builder heapLimit(long bytes) {
             return set(Setting.HEAP_LIMIT, bytes);

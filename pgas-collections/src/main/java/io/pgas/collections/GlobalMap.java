@@ -299,7 +299,8 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Adds up the partitions' counts, one rank after another. The sum is exact while nobody writes, except that each
-     * thread that was killed while inserting or removing may have left it one too high, until {@code pgas sweep}.
+     * thread that was killed while inserting or removing may have left it one too high, for the few seconds until the
+     * sweep that follows its death.
      */
     public long mappingCount() {
         return map.everyRank().count();

@@ -3,11 +3,15 @@ package io.pgas.internal.route;
 import io.pgas.internal.heap.Heap;
 import java.util.List;
 
-/** Repairs what dead processes left in a module's structures. Found by {@link java.util.ServiceLoader} after a death. */
+/**
+ * Repairs what dead processes left in a module's structures, while others use them. Found by {@link
+ * java.util.ServiceLoader} after a death. Each method returns what stood in its way, and is then called again later. They
+ * run on threads of their own, so that waiting for an absent rank delays no repair that needs none.
+ */
 public interface Recovery {
-    /**
-     * Repairs one mapped heap while others use it, and may wait for them or for other ranks. Returns what stood in the way,
-     * in which case it is called again later.
-     */
-    List<String> recover(Cluster cluster, Heap heap);
+    /** Makes the repairs that need only this mapped heap. */
+    List<String> repairHeap(Heap heap);
+
+    /** Makes the repairs in this mapped heap for which other ranks have to be asked. */
+    List<String> repairAcrossRanks(Cluster cluster, Heap heap);
 }

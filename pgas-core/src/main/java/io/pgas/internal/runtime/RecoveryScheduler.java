@@ -9,36 +9,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
- * Runs every {@link Recovery} on one heap when its {@link Deaths} call for it. Between repairs it has no thread, and it
- * rests after each for twice as long as that took, so that a stream of deaths cannot take more than a third of a core.
+ * Runs every {@link Recovery} on one heap when its {@link Deaths} call for it. Between repairs it has no thread, and each
+ * task rests for twice as long as it took, so that a stream of deaths keeps it busy for a third of the time at most.
  */
 final class RecoveryScheduler {
-    private static final System.Logger LOG = System.getLogger("io.pgas");
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long LONGEST_BACKOFF_NANOS = TimeUnit.SECONDS.toNanos(16);
     private static final int FAILURES_TO_WARN = 5;
 
-    private final Cluster cluster;
-    private final FormattedHeap heap;
+    private final int rank;
     private final Deaths deaths;
-
-    // The thread that polls owns these while no repair runs, and the repair's thread otherwise.
+    private final List<Task> tasks;
     private long nextLook = System.nanoTime();
-    private long nextRetry = nextLook;
-    private long attempted;
-    private int failures;
-
-    private volatile boolean isRunning;
 
     private RecoveryScheduler(Cluster cluster, FormattedHeap heap) {
-        this.cluster = cluster;
-        this.heap = heap;
+        this.rank = heap.rank();
         this.deaths = new Deaths(heap);
+        this.tasks = List.of(
+                new Task(recovery -> recovery.repairHeap(heap)),
+                new Task(recovery -> recovery.repairAcrossRanks(cluster, heap)));
     }
 
-    /** Starts a repair of the heap if one is due, and never waits. One thread calls this, several times a second. */
+    /** Starts the repairs of a heap that are due, and never waits. One thread calls this, several times a second. */
     static void poll(Cluster cluster, FormattedHeap heap) {
         heap.attachment(RecoveryScheduler.class, _ -> new RecoveryScheduler(cluster, heap))
                 .poll();
@@ -46,59 +41,97 @@ final class RecoveryScheduler {
 
     private void poll() {
         long now = System.nanoTime();
-        if (isRunning || now - nextLook < 0) {
+        if (now - nextLook >= 0) {
+            nextLook = now + LOOK_NANOS;
+            deaths.look();
+        }
+        long unrepaired = deaths.unrepaired();
+        if (unrepaired == 0) {
             return;
         }
-        nextLook = now + LOOK_NANOS;
-        deaths.look();
-        long unrepaired = deaths.unrepaired();
-        if (unrepaired != 0 && (unrepaired != attempted || now - nextRetry >= 0)) {
-            attempted = unrepaired;
-            isRunning = true;
-            try {
-                Thread.ofPlatform()
-                        .name("pgas-recovery-" + heap.rank())
-                        .daemon()
-                        .start(this::run);
-            } catch (OutOfMemoryError noThread) {
-                isRunning = false;
-                LOG.log(Level.DEBUG, "the repair after a death waits for a thread", noThread);
-            }
+        boolean allAreDone = true;
+        for (Task task : tasks) {
+            allAreDone &= task.advance(unrepaired, now);
+        }
+        if (allAreDone) {
+            deaths.setRepaired(unrepaired);
         }
     }
 
-    private void run() {
-        long start = System.nanoTime();
-        try {
-            List<String> obstacles = recover();
-            failures = obstacles.isEmpty() ? 0 : failures + 1;
-            if (failures > 0) {
-                LOG.log(
-                        failures == FAILURES_TO_WARN ? Level.WARNING : Level.DEBUG,
-                        "what a dead process left in the heap of rank " + heap.rank() + " is not yet repaired: "
-                                + String.join("; ", obstacles));
+    private final class Task {
+        private final Function<Recovery, List<String>> step;
+
+        // The thread that polls owns these while the task is not running, and the task's thread otherwise.
+        private long attemptedDeaths;
+        private int failures;
+        private long restsUntil = System.nanoTime();
+        private long retriesAt;
+
+        private volatile boolean isRunning;
+
+        Task(Function<Recovery, List<String>> step) {
+            this.step = step;
+        }
+
+        /** Starts this task if it is due, and tells whether it has succeeded since there have been so many deaths. */
+        boolean advance(long unrepaired, long now) {
+            if (isRunning) {
+                return false;
             }
-        } finally {
+            boolean isRetry = unrepaired == attemptedDeaths;
+            if (isRetry && failures == 0) {
+                return true;
+            }
+            if (now - restsUntil >= 0 && (!isRetry || now - retriesAt >= 0)) {
+                attemptedDeaths = unrepaired;
+                // Until it has succeeded, also if an error ends its thread or there is none to be had.
+                failures++;
+                isRunning = true;
+                try {
+                    Thread.ofPlatform().name("pgas-recovery-" + rank).daemon().start(this::run);
+                } catch (OutOfMemoryError noThread) {
+                    finish(now);
+                }
+            }
+            return false;
+        }
+
+        private void run() {
+            long start = System.nanoTime();
+            try {
+                List<String> obstacles = attempt();
+                if (obstacles.isEmpty()) {
+                    failures = 0;
+                } else {
+                    System.getLogger("io.pgas")
+                            .log(
+                                    failures == FAILURES_TO_WARN ? Level.WARNING : Level.DEBUG,
+                                    "what a dead process left in the heap of rank " + rank + " is not yet repaired: "
+                                            + String.join("; ", obstacles));
+                }
+            } finally {
+                finish(start);
+            }
+        }
+
+        private List<String> attempt() {
+            List<String> obstacles = new ArrayList<>();
+            try {
+                for (Recovery recovery : ServiceLoader.load(Recovery.class, Recovery.class.getClassLoader())) {
+                    obstacles.addAll(step.apply(recovery));
+                }
+            } catch (RuntimeException failure) {
+                // Such as this process closing. The count stays for whoever maps the heap next.
+                obstacles.add(failure.toString());
+            }
+            return obstacles;
+        }
+
+        private void finish(long start) {
             long end = System.nanoTime();
-            nextLook = end + 2 * (end - start);
-            nextRetry = end + Math.min(LOOK_NANOS << Math.min(failures, Byte.SIZE), LONGEST_BACKOFF_NANOS);
+            restsUntil = end + 2 * (end - start);
+            retriesAt = end + Math.min(LOOK_NANOS << Math.min(failures, Byte.SIZE), LONGEST_BACKOFF_NANOS);
             isRunning = false;
         }
-    }
-
-    private List<String> recover() {
-        List<String> obstacles = new ArrayList<>();
-        try {
-            for (Recovery recovery : ServiceLoader.load(Recovery.class, RecoveryScheduler.class.getClassLoader())) {
-                obstacles.addAll(recovery.recover(cluster, heap));
-            }
-            if (obstacles.isEmpty()) {
-                deaths.setRepaired(attempted);
-            }
-        } catch (RuntimeException failure) {
-            // Such as this process closing. The count stays for whoever maps the heap next.
-            obstacles.add(failure.toString());
-        }
-        return obstacles;
     }
 }

@@ -3,13 +3,13 @@ package io.pgas.cli.internal.doctor;
 import io.pgas.PgasConfig;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.host.Leftovers;
+import io.pgas.internal.linux.Mounts;
 import io.pgas.internal.runtime.Startup;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Checks the directory that holds the heaps. */
@@ -23,8 +23,6 @@ final class DirectoryChecks {
     /** Above a container's default of 64 MiB, which works but is seldom what anyone wants. */
     private static final long CRAMPED_MIB = 256;
 
-    private static final Set<String> NETWORK_FILE_SYSTEMS =
-            Set.of("nfs", "nfs4", "cifs", "smb3", "lustre", "gpfs", "beegfs", "ceph", "9p");
     private static final String USE_TMPFS = "set PGAS_DIR to a writable directory on a tmpfs";
 
     private DirectoryChecks() {}
@@ -36,7 +34,11 @@ final class DirectoryChecks {
             // Permission bits do not tell of a read-only mount or a security policy.
             Files.delete(Files.createTempDirectory(directory, "doctor-"));
             FileStore store = Files.getFileStore(directory);
-            return List.of(fileSystem(directory, store.type()), space(directory, store), leftovers(directory));
+            String type = Mounts.ofThisProcess().typeAt(directory);
+            return List.of(
+                    fileSystem(directory, type.isEmpty() ? store.type() : type),
+                    space(directory, store),
+                    leftovers(directory));
         } catch (IOException failure) {
             String trouble = directory
                     + (Files.isDirectory(directory)
@@ -61,7 +63,7 @@ final class DirectoryChecks {
         if (type.equals("tmpfs")) {
             return Finding.ok(SUBJECT, observation);
         }
-        return NETWORK_FILE_SYSTEMS.contains(type)
+        return Mounts.isNetwork(type)
                 ? Finding.fail(SUBJECT, observation + ", where hosts' atomics would not see each other", USE_TMPFS)
                 : Finding.warn(SUBJECT, observation + ", so heaps are also written to disk", USE_TMPFS);
     }

@@ -16,10 +16,18 @@ public final class SweepAfterDeaths implements Recovery {
     public SweepAfterDeaths() {}
 
     @Override
-    public List<String> recover(Cluster cluster, Heap heap) {
-        // The heap comes first, since it needs no other rank.
-        Tally tally = HeapSweep.runIfNeeded(heap, PATIENCE);
+    public List<String> repairHeap(Heap heap) {
+        return report(heap, HeapSweep.runIfNeeded(heap, PATIENCE));
+    }
+
+    @Override
+    public List<String> repairAcrossRanks(Cluster cluster, Heap heap) {
+        Tally tally = new Tally();
         ClusterSweep.sweepPartsIn(cluster, heap, tally);
+        return report(heap, tally);
+    }
+
+    private static List<String> report(Heap heap, Tally tally) {
         System.getLogger("io.pgas").log(Level.DEBUG, () -> "swept the heap of rank " + heap.rank() + ": " + tally);
         return tally.obstacles();
     }

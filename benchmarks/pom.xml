@@ -30,10 +30,10 @@
       <groupId>io.pgas</groupId>
       <artifactId>pgas-collections</artifactId>
     </dependency>
-    <!-- For the picocli that the pgas command puts on the class path. -->
     <dependency>
-      <groupId>io.pgas</groupId>
-      <artifactId>pgas-cli</artifactId>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
@@ -105,7 +105,7 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>io.pgas,io.aeron,org.agrona,org.jspecify,info.picocli</excludeGroupIds>
+              <excludeGroupIds>io.pgas,io.aeron,org.agrona,org.jspecify</excludeGroupIds>
               <stripVersion>true</stripVersion>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>

@@ -35,9 +35,10 @@
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
+      <!-- Every job starts with it, and it loads in a few milliseconds. -->
+      <groupId>commons-cli</groupId>
+      <artifactId>commons-cli</artifactId>
+      <version>1.11.0</version>
     </dependency>
   </dependencies>
 

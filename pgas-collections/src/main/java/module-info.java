@@ -2,6 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Lock-free distributed map, queue and list, and the codecs of their contents. */
 @NullMarked
+@SuppressWarnings("module") // The qualified exports name a module that is built later.
 module io.pgas.collections {
     requires transitive io.pgas;
     requires static transitive org.jspecify;
@@ -10,6 +11,10 @@ module io.pgas.collections {
 
     exports io.pgas.collections;
     exports io.pgas.collections.chronicle;
+    exports io.pgas.collections.internal.names to
+            io.pgas.cli;
+    exports io.pgas.collections.internal.sweep to
+            io.pgas.cli;
 
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;

@@ -10,19 +10,31 @@ module io.pgas {
 
     exports io.pgas;
     exports io.pgas.internal.heap to
+            io.pgas.cli,
             io.pgas.collections;
     exports io.pgas.internal.linux to
-            io.pgas.aeron;
+            io.pgas.aeron,
+            io.pgas.cli;
     exports io.pgas.internal.memory to
             io.pgas.collections;
     exports io.pgas.internal.pool to
+            io.pgas.cli,
             io.pgas.collections;
     exports io.pgas.internal.route to
+            io.pgas.cli,
             io.pgas.collections;
     exports io.pgas.internal.transport to
             io.pgas.aeron;
     exports io.pgas.internal.wire to
             io.pgas.collections;
+    exports io.pgas.internal.config to
+            io.pgas.cli;
+    exports io.pgas.internal.host to
+            io.pgas.cli;
+    exports io.pgas.internal.runtime to
+            io.pgas.cli;
+    exports io.pgas.internal.secure to
+            io.pgas.cli;
 
     uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.route.Recovery;

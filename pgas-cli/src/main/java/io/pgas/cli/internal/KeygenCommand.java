@@ -5,6 +5,9 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.pgas.PgasException;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.internal.secure.Secret;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,26 +16,25 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
 /** Makes a secret. */
-@Command(name = "keygen", description = "Writes a new secret for PGAS_SECRET_FILE.")
-final class KeygenCommand implements Runnable {
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "FILE",
-            description = "A new file, which only you can read. Without one, the secret goes to standard output.")
-    private @Nullable Path file;
+final class KeygenCommand implements Command {
+    @Override
+    public Syntax syntax() {
+        return new Syntax("pgas keygen", "Writes a new secret for PGAS_SECRET_FILE.")
+                .operand(
+                        "[FILE]",
+                        "A new file, which only you can read. Without one, the secret goes to standard output.");
+    }
 
     @Override
-    public void run() {
+    public int run(Arguments arguments) {
         String secret = Secret.generate();
-        if (file == null) {
+        if (arguments.operands().isEmpty()) {
             System.out.print(secret);
-            return;
+            return 0;
         }
+        Path file = Path.of(arguments.operands().getFirst());
         try (FileChannel channel = FileChannel.open(
                 file,
                 Set.of(CREATE_NEW, WRITE),
@@ -47,5 +49,6 @@ final class KeygenCommand implements Runnable {
                     "cannot write " + file + " (" + failure + "); name a file in a directory that you can write to",
                     failure);
         }
+        return 0;
     }
 }

@@ -1,91 +1,68 @@
 package io.pgas.cli.internal;
 
-import io.pgas.PgasException;
-import io.pgas.cli.internal.launch.Job;
-import io.pgas.cli.internal.launch.JobSpec;
 import io.pgas.cli.internal.program.BuiltIn;
-import io.pgas.cli.internal.program.Commands;
 import io.pgas.cli.internal.program.Resources;
 import io.pgas.cli.internal.service.CleanCommand;
 import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
 import io.pgas.cli.internal.service.SweepCommand;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
+import io.pgas.cli.internal.syntax.UsageException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.IVersionProvider;
-import picocli.CommandLine.Model.UsageMessageSpec;
-import picocli.CommandLine.ScopeType;
 
 /** The {@code pgas} command, which the script of that name starts. */
-@Command(
-        name = "pgas",
-        description = "Runs programs that share a partitioned global address space.",
-        mixinStandardHelpOptions = true,
-        scope = ScopeType.INHERIT,
-        sortOptions = false,
-        sortSynopsis = false,
-        versionProvider = PgasCommand.Version.class)
-public final class PgasCommand {
-    private static final List<Class<?>> SUBCOMMANDS = List.of(
-            RunCommand.class,
-            ExecCommand.class,
-            ServeCommand.class,
-            StatusCommand.class,
-            SweepCommand.class,
-            CleanCommand.class,
-            ClasspathCommand.class,
-            DoctorCommand.class,
-            KeygenCommand.class);
+public final class PgasCommand implements Command {
+    private final Map<String, Command> subcommands = new LinkedHashMap<>();
 
-    private PgasCommand() {}
+    PgasCommand() {
+        subcommands.put("run", new RunCommand());
+        subcommands.put("exec", new ExecCommand());
+        subcommands.put("serve", new ServeCommand());
+        subcommands.put("status", new StatusCommand());
+        subcommands.put("sweep", new SweepCommand());
+        subcommands.put("clean", new CleanCommand());
+        subcommands.put("classpath", new ClasspathCommand());
+        subcommands.put("doctor", new DoctorCommand());
+        subcommands.put("keygen", new KeygenCommand());
+    }
 
     /** Runs the command and exits with its status. */
     public static void main(String[] arguments) throws InterruptedException {
-        System.exit(execute(arguments));
+        System.exit(new PgasCommand().execute(List.of(arguments)));
     }
 
-    static int execute(String... arguments) throws InterruptedException {
-        JobSpec plain = PlainRun.parse(List.of(arguments));
-        if (plain != null) {
-            try {
-                return Job.run(plain);
-            } catch (PgasException failure) {
-                System.err.println("pgas: " + failure.getMessage());
-                return CommandLine.ExitCode.SOFTWARE;
-            }
+    @Override
+    public int execute(List<String> words) throws InterruptedException {
+        Command subcommand = words.isEmpty() ? null : subcommands.get(words.getFirst());
+        return subcommand == null ? Command.super.execute(words) : subcommand.execute(words.subList(1, words.size()));
+    }
+
+    @Override
+    public Syntax syntax() {
+        Syntax syntax = new Syntax("pgas", "Runs programs that share a partitioned global address space.")
+                .option("-V, --version", "Prints the version.")
+                .operand("COMMAND [ARGS...]", "One of these, each with its own --help:");
+        subcommands.forEach(
+                (name, command) -> syntax.note("  " + name, command.syntax().summary()));
+        syntax.note("PROGRAM", "For run and exec, your own or one of these:");
+        BuiltIn.all().forEach(program -> syntax.note("  " + program.name(), program.summary()));
+        return syntax;
+    }
+
+    @Override
+    public int run(Arguments arguments) {
+        if (arguments.has("--version")) {
+            System.out.println("pgas "
+                    + Resources.text("/io/pgas/cli/internal/version.txt").strip());
+            return 0;
         }
-        // Each subcommand that picocli prepares adds to the start of a job.
-        boolean runs = arguments.length > 0 && arguments[0].equals("run");
-        return parser(runs ? List.of(RunCommand.class) : SUBCOMMANDS).execute(arguments);
-    }
-
-    static CommandLine parser(List<Class<?>> subcommands) {
-        CommandLine command = new CommandLine(new PgasCommand());
-        subcommands.forEach(command::addSubcommand);
-        Commands.withPlainErrors(command)
-                // Whatever follows PROGRAM is the program's own, also --help and @file.
-                .setStopAtPositional(true)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true);
-        command.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_FOOTER, PgasCommand::listPrograms);
-        return command;
-    }
-
-    private static String listPrograms(CommandLine.Help help) {
-        Map<String, String> programs = new LinkedHashMap<>();
-        BuiltIn.all().forEach(program -> programs.put(program.name(), program.summary()));
-        return help.createHeading("Programs:%n") + help.createTextTable(programs);
-    }
-
-    static final class Version implements IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {
-                "pgas " + Resources.text("/io/pgas/cli/internal/version.txt").strip()
-            };
-        }
+        String mistake = arguments.operands().isEmpty()
+                ? "no command is given"
+                : "there is no command " + arguments.operands().getFirst();
+        throw new UsageException(mistake + "; name one of " + String.join(", ", subcommands.keySet()));
     }
 }

@@ -14,8 +14,7 @@ final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        PgasCommand.parser(List.of(RunCommand.class)).parseArgs("run", "-n", "2", "--transport", "auto", "program");
-        PgasCommand.execute("run", "-n", "1", Program.class.getName());
+        new PgasCommand().execute(List.of("run", "-n", "1", Program.class.getName()));
         RankMain.main(new String[] {Program.class.getName()});
         for (PgasConfig.Transport transport : List.of(PgasConfig.Transport.SHM, PgasConfig.Transport.AERON)) {
             try (LocalCluster cluster =

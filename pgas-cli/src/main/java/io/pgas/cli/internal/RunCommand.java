@@ -2,79 +2,66 @@ package io.pgas.cli.internal;
 
 import io.pgas.cli.internal.launch.Job;
 import io.pgas.cli.internal.launch.JobSpec;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
+import io.pgas.cli.internal.syntax.UsageException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** Runs a job on this machine. */
-@Command(
-        name = "run",
-        description = {"Runs N ranks of a program on this machine.", "The exit status is 0 only if every rank's is."})
-final class RunCommand implements Callable<Integer> {
+final class RunCommand implements Command {
     private static final int MAX_RANKS = 1024;
 
-    enum Transport {
-        AUTO,
-        SHM,
-        AERON
+    @Override
+    public Syntax syntax() {
+        return ProgramOptions.addTo(new Syntax(
+                        "pgas run",
+                        "Runs N ranks of a program on this machine.",
+                        "The exit status is 0 only if every rank's is.")
+                .option("-n N", "The number of ranks, 1 to 1024. Required.")
+                .option(
+                        "--transport auto|shm|aeron",
+                        "Shared memory where possible (the default), only that, or only Aeron.")
+                .option("--hosts H", "Splits the ranks into H blocks: shared memory within one, Aeron between them."));
     }
-
-    @Spec
-    CommandSpec command = CommandSpec.create();
-
-    @Option(names = "-n", paramLabel = "N", required = true, description = "The number of ranks, 1 to 1024.")
-    int size;
-
-    @Option(
-            names = "--transport",
-            paramLabel = "auto|shm|aeron",
-            description = "How ranks reach each other: by shared memory where they can (auto, the default), only by"
-                    + " shared memory, or only by Aeron UDP on loopback.")
-    @Nullable
-    Transport transport;
-
-    @Option(
-            names = "--hosts",
-            paramLabel = "H",
-            description = "Splits the ranks into H blocks: shared memory within one, Aeron between them.")
-    @Nullable
-    Integer hosts;
-
-    @Mixin
-    ProgramOptions program = new ProgramOptions();
 
     @Override
-    public Integer call() throws InterruptedException {
-        return Job.run(job());
+    public int run(Arguments arguments) throws InterruptedException {
+        return Job.run(job(arguments));
     }
 
-    JobSpec job() {
-        require(size >= 1 && size <= MAX_RANKS, "-n must be from 1 to " + MAX_RANKS + ", not " + size);
+    static JobSpec job(Arguments arguments) {
+        UsageException.unless(arguments.has("-n"), "give the number of ranks, as in -n 4");
+        int size = arguments.number("-n", 0);
+        UsageException.unless(size >= 1 && size <= MAX_RANKS, "-n must be from 1 to " + MAX_RANKS + ", not " + size);
         Map<String, String> settings = new HashMap<>();
-        if (transport != null) {
-            settings.put("PGAS_TRANSPORT", transport.name().toLowerCase(Locale.ROOT));
+        String transport = arguments.value("--transport", "auto").toLowerCase(Locale.ROOT);
+        UsageException.unless(
+                List.of("auto", "shm", "aeron").contains(transport),
+                "--transport must be auto, shm or aeron, not " + transport);
+        if (arguments.has("--transport")) {
+            settings.put("PGAS_TRANSPORT", transport);
         }
-        if (hosts != null) {
-            require(hosts >= 1 && hosts <= size, "--hosts must be from 1 to the " + size + " ranks, not " + hosts);
-            require(
-                    hosts == 1 || transport != Transport.SHM,
+        if (arguments.has("--hosts")) {
+            int hosts = arguments.number("--hosts", 1);
+            UsageException.unless(
+                    hosts >= 1 && hosts <= size, "--hosts must be from 1 to the " + size + " ranks, not " + hosts);
+            UsageException.unless(
+                    hosts == 1 || !transport.equals("shm"),
                     "--hosts needs Aeron between the hosts, which --transport shm forbids");
-            settings.put("PGAS_HOSTS", hosts.toString());
+            settings.put("PGAS_HOSTS", Integer.toString(hosts));
         }
-        return new JobSpec(size, settings, program.classPath, program.jvmOptions, program.name, program.arguments);
-    }
-
-    private void require(boolean condition, String mistake) {
-        if (!condition) {
-            throw new ParameterException(command.commandLine(), mistake);
-        }
+        String program = ProgramOptions.program(arguments);
+        List<String> words = arguments.operands();
+        return new JobSpec(
+                size,
+                settings,
+                arguments.value("-cp", ""),
+                arguments.values("-J"),
+                program,
+                words.subList(1, words.size()));
     }
 }

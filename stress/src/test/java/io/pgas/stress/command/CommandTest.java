@@ -154,7 +154,7 @@ class CommandTest {
     @Test
     void aProgramCompiledAgainstTheClasspathRunsAsAJar() throws IOException {
         String classPath = outputOf("classpath").getFirst();
-        assertFalse(classPath.contains("picocli"), classPath);
+        assertFalse(classPath.contains("commons-"), classPath);
         Path source = Files.writeString(directory.resolve("App.java"), """
                 package demo;
                 class App { public static void main(String[] a) { IO.println(io.pgas.RouteKind.OWN + a[0]); } }

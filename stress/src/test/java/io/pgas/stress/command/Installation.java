@@ -120,6 +120,6 @@ public final class Installation {
                         .getFileName()
                         .toString()
                         .matches(
-                                "pgas-(core|collections|cli)|samples|aeron-.*|agrona|picocli|jspecify|commons-(compress|io)");
+                                "pgas-(core|collections|cli)|samples|aeron-.*|agrona|jspecify|commons-(cli|compress|io)");
     }
 }

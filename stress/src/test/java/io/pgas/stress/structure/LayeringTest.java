@@ -60,7 +60,7 @@ final class LayeringTest {
             layer(COLLECTIONS, "names"),
             layer(COLLECTIONS, "list", "map", "queue", "work"),
             layer(COLLECTIONS, "sweep"),
-            layer(COMMAND, "json", "program"),
+            layer(COMMAND, "json", "program", "syntax"),
             layer(COMMAND, "doctor", "launch", "linktest", "service"),
             List.of("io.pgas.cli.internal", SAMPLES));
 

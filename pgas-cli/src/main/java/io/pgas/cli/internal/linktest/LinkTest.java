@@ -2,7 +2,9 @@ package io.pgas.cli.internal.linktest;
 
 import io.pgas.Pgas;
 import io.pgas.PgasException;
-import io.pgas.cli.internal.program.Commands;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
@@ -11,63 +13,44 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.concurrent.Callable;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** The program {@code linktest}. */
-@Command(
-        name = "linktest",
-        sortOptions = false,
-        showDefaultValues = true,
-        description = {
-            "Measures the latency and bandwidth from every rank to every other.",
-            "A link that is silent for PGAS_TIMEOUT is shown as dead, and the exit status is then 1."
-        })
-public final class LinkTest implements Callable<Integer> {
+public final class LinkTest implements Command {
     private static final int MAX_MESSAGE_BYTES = 1 << 30;
-
-    @Option(names = "--serial", description = "Measure one link at a time, and not N/2 pairs at once.")
-    boolean serial;
-
-    @Option(names = "--warmup", paramLabel = "N", description = "Untimed operations before each measurement.")
-    int warmup = 20;
-
-    @Option(names = "--messages", paramLabel = "N", description = "Timed operations in each measurement.")
-    int messages = 200;
-
-    @Option(names = "--size", paramLabel = "BYTES", description = "The length of each put, at most 1 GiB.")
-    int messageBytes = 65_536;
-
-    @Option(names = "--retest", paramLabel = "N", description = "The slowest links, by each measure, to measure again.")
-    int retests = 4;
-
-    @Option(names = "--json", paramLabel = "FILE", description = "Write the data here.")
-    @Nullable
-    Path json;
-
-    @Option(names = "--html", paramLabel = "FILE", description = "Write a report with heat maps and histograms here.")
-    @Nullable
-    Path html;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
 
     private LinkTest() {}
 
     /** Runs one rank. */
-    public static void main(String[] arguments) {
-        System.exit(Commands.withPlainErrors(new CommandLine(new LinkTest())).execute(arguments));
+    public static void main(String[] arguments) throws InterruptedException {
+        System.exit(new LinkTest().execute(List.of(arguments)));
     }
 
     @Override
-    public Integer call() {
+    public Syntax syntax() {
+        return new Syntax(
+                        "linktest",
+                        "Measures the latency and bandwidth from every rank to every other.",
+                        "A link that is silent for PGAS_TIMEOUT is shown as dead, and the exit status is then 1.")
+                .option("--serial", "Measure one link at a time, and not N/2 pairs at once.")
+                .option("--warmup N", "Untimed operations before each measurement (default: 20).")
+                .option("--messages N", "Timed operations in each measurement (default: 200).")
+                .option("--size BYTES", "The length of each put, at most 1 GiB (default: 65536).")
+                .option("--retest N", "The slowest links, by each measure, to measure again (default: 4).")
+                .option("--json FILE", "Write the data here.")
+                .option("--html FILE", "Write a report with heat maps and histograms here.");
+    }
+
+    @Override
+    public int run(Arguments arguments) {
+        int warmup = arguments.number("--warmup", 20);
+        int messages = arguments.number("--messages", 200);
+        int messageBytes = arguments.number("--size", 65_536);
+        int retests = arguments.number("--retest", 4);
+        String json = arguments.value("--json");
+        String html = arguments.value("--html");
         require(warmup >= 0, "--warmup must be 0 or more, not " + warmup);
         require(messages >= 1, "--messages must be 1 or more, not " + messages);
         require(retests >= 0, "--retest must be 0 or more, not " + retests);
@@ -80,11 +63,15 @@ public final class LinkTest implements Callable<Integer> {
             requireWritable(json);
             requireWritable(html);
         }
-        return run(new Plan(serial, warmup, messages, messageBytes, retests), settings.timeout());
+        return run(
+                new Plan(arguments.has("--serial"), warmup, messages, messageBytes, retests),
+                settings.timeout(),
+                json,
+                html);
     }
 
-    /** Reports before closing, which waits a timeout for ranks that are stopped or cut off. */
-    private int run(Plan plan, Duration timeout) {
+    /** Reports before closing, since the JVM then stays for a timeout for ranks that are stopped or cut off. */
+    private static int run(Plan plan, Duration timeout, @Nullable String json, @Nullable String html) {
         try (Pgas pgas = Pgas.join()) {
             Findings findings = Survey.conduct(pgas, plan, timeout);
             if (!reports(pgas.rank(), findings)) {
@@ -103,10 +90,10 @@ public final class LinkTest implements Callable<Integer> {
                 && (rank == 0 || 2 * findings.rows().size() >= findings.size());
     }
 
-    private static void write(@Nullable Path file, Findings findings, Function<Findings, String> report) {
+    private static void write(@Nullable String file, Findings findings, Function<Findings, String> report) {
         if (file != null) {
             try {
-                Files.writeString(file, report.apply(findings));
+                Files.writeString(Path.of(file), report.apply(findings));
             } catch (IOException failure) {
                 throw new PgasException("cannot write " + file + ": " + failure, failure);
             }
@@ -114,8 +101,9 @@ public final class LinkTest implements Callable<Integer> {
     }
 
     /** Finds out now, and not after minutes of measuring. */
-    private static void requireWritable(@Nullable Path file) {
-        if (file != null) {
+    private static void requireWritable(@Nullable String name) {
+        if (name != null) {
+            Path file = Path.of(name);
             Path place = Files.exists(file) ? file : file.toAbsolutePath().getParent();
             require(
                     place != null && Files.isWritable(place) && !Files.isDirectory(file),

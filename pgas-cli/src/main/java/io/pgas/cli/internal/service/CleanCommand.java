@@ -1,6 +1,9 @@
 package io.pgas.cli.internal.service;
 
 import io.pgas.PgasException;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.host.Leftovers;
 import io.pgas.internal.host.StoredServices;
@@ -9,28 +12,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Removes leftovers. A service's name is taken from the command line alone, never from the environment. */
-@Command(
-        name = "clean",
-        description = {
-            "Removes the files that this user's dead jobs and killed clients left on this host.",
-            "A service's data stays, unless the service is named."
-        })
-public final class CleanCommand implements Runnable {
-    @Option(names = "--dir", paramLabel = "DIR", description = "Where heaps live (PGAS_DIR).")
-    @Nullable
-    String directory;
-
-    @Parameters(paramLabel = "SERVICE", description = "A stopped service whose data on this host is to go for good.")
-    List<String> services = new ArrayList<>();
+public final class CleanCommand implements Command {
+    @Override
+    public Syntax syntax() {
+        return new Syntax(
+                        "pgas clean",
+                        "Removes the files that this user's dead jobs and killed clients left on this host.",
+                        "A service's data stays, unless the service is named.")
+                .option("--dir DIR", "Where heaps live (PGAS_DIR).")
+                .operand("[SERVICE...]", "A stopped service whose data on this host is to go for good.");
+    }
 
     @Override
-    public void run() {
+    public int run(Arguments arguments) {
+        String directory = arguments.value("--dir");
+        List<String> services = arguments.operands();
         for (String service : services) {
             if (service.startsWith("--dir")) {
                 throw new PgasException(
@@ -58,5 +56,6 @@ public final class CleanCommand implements Runnable {
         for (String kept : StoredServices.names(base)) {
             System.out.println("kept the service '" + kept + "'; name it to remove its data");
         }
+        return 0;
     }
 }

@@ -1,6 +1,9 @@
 package io.pgas.cli.internal.service;
 
 import io.pgas.PgasException;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
@@ -11,39 +14,24 @@ import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** A rank of a service that only holds data. */
-@Command(
-        name = "serve",
-        description = {
-            "Runs a rank of a service that only holds data, until it is told to stop.",
-            "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays.",
-            "If its network fails, it exits with status 1, so that it can be restarted."
-        })
-public final class ServeCommand implements Callable<Integer> {
-    @Mixin
-    ServiceOptions service = new ServiceOptions();
-
-    @Option(names = "--rank", paramLabel = "R", description = "This rank's number (PGAS_RANK).")
-    @Nullable
-    String rank;
-
-    @Option(names = "--size", paramLabel = "N", description = "The number of ranks (PGAS_SIZE).")
-    @Nullable
-    String size;
-
-    @Option(names = "--bind", paramLabel = "ADDRESS", description = "host or host:port to listen on (PGAS_BIND).")
-    @Nullable
-    String bind;
+public final class ServeCommand implements Command {
+    @Override
+    public Syntax syntax() {
+        return ServiceOptions.addTo(new Syntax(
+                        "pgas serve",
+                        "Runs a rank of a service that only holds data, until it is told to stop.",
+                        "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays.",
+                        "If its network fails, it exits with status 1, so that it can be restarted."))
+                .option("--rank R", "This rank's number (PGAS_RANK).")
+                .option("--size N", "The number of ranks (PGAS_SIZE).")
+                .option("--bind ADDRESS", "host or host:port to listen on (PGAS_BIND).");
+    }
 
     @Override
-    public Integer call() throws InterruptedException {
-        Settings settings = settings();
+    public int run(Arguments arguments) throws InterruptedException {
+        Settings settings = settings(arguments);
         RunningRank pgas = Startup.join(settings);
         Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(() -> {
             // Being told to stop is how this command succeeds.
@@ -78,11 +66,11 @@ public final class ServeCommand implements Callable<Integer> {
         }
     }
 
-    private Settings settings() {
-        Map<String, String> environment = service.environment();
-        ServiceOptions.override(environment, Setting.RANK.variable(), rank);
-        ServiceOptions.override(environment, Setting.SIZE.variable(), size);
-        ServiceOptions.override(environment, Setting.BIND.variable(), bind);
+    private static Settings settings(Arguments arguments) {
+        Map<String, String> environment = ServiceOptions.environment(arguments);
+        ServiceOptions.override(environment, Setting.RANK.variable(), arguments.value("--rank"));
+        ServiceOptions.override(environment, Setting.SIZE.variable(), arguments.value("--size"));
+        ServiceOptions.override(environment, Setting.BIND.variable(), arguments.value("--bind"));
         environment.merge(Setting.MODE.variable(), "service", (given, usual) -> given.isBlank() ? usual : given);
         Settings settings = SettingsParser.parse(Setting.fromEnvironment(environment));
         if (!settings.service() || settings.isClient()) {

@@ -1,6 +1,8 @@
 package io.pgas.cli.internal.service;
 
 import io.pgas.PgasException;
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.internal.config.LauncherSettings;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
@@ -12,33 +14,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** The options that say which service is meant. Each stands for a variable, and overrides it. */
 final class ServiceOptions {
-    @Option(names = "--cluster", paramLabel = "NAME", description = "The service's name (PGAS_CLUSTER).")
-    @Nullable
-    String cluster;
+    private ServiceOptions() {}
 
-    @Option(names = "--dir", paramLabel = "DIR", description = "Where heaps live (PGAS_DIR).")
-    @Nullable
-    String directory;
-
-    @Option(names = "--seeds", paramLabel = "LIST", description = "host:port of ranks on other hosts (PGAS_SEEDS).")
-    @Nullable
-    String seeds;
-
-    @Option(names = "--config", paramLabel = "FILE", description = "A properties file of settings (PGAS_CONFIG_FILE).")
-    @Nullable
-    String file;
+    static Syntax addTo(Syntax syntax) {
+        return syntax.option("--cluster NAME", "The service's name (PGAS_CLUSTER).")
+                .option("--dir DIR", "Where heaps live (PGAS_DIR).")
+                .option("--seeds LIST", "host:port of ranks on other hosts (PGAS_SEEDS).")
+                .option("--config FILE", "A properties file of settings (PGAS_CONFIG_FILE).");
+    }
 
     /** Returns this process's environment, with the options over it. */
-    Map<String, String> environment() {
+    static Map<String, String> environment(Arguments arguments) {
         Map<String, String> environment = new HashMap<>(System.getenv());
-        override(environment, Setting.CLUSTER.variable(), cluster);
-        override(environment, Setting.DIR.variable(), directory);
-        override(environment, Setting.SEEDS.variable(), seeds);
-        override(environment, Setting.FILE_VARIABLE, file);
+        override(environment, Setting.CLUSTER.variable(), arguments.value("--cluster"));
+        override(environment, Setting.DIR.variable(), arguments.value("--dir"));
+        override(environment, Setting.SEEDS.variable(), arguments.value("--seeds"));
+        override(environment, Setting.FILE_VARIABLE, arguments.value("--config"));
         return environment;
     }
 
@@ -49,11 +43,11 @@ final class ServiceOptions {
     }
 
     /** Turns the settings of a rank, beside which a command is often run, into those of a client on the same host. */
-    Settings client(String timeout) {
-        Map<Setting, String> values = Setting.givenIn(environment());
-        LauncherSettings.completeFromPod(values, environment());
+    static Settings client(Arguments arguments) {
+        Map<Setting, String> values = Setting.givenIn(environment(arguments));
+        LauncherSettings.completeFromPod(values, environment(arguments));
         values.put(Setting.RANK, "client");
-        values.put(Setting.TIMEOUT, timeout);
+        values.put(Setting.TIMEOUT, arguments.value("--timeout", "5s"));
         values.put(Setting.JMX, "false");
         values.remove(Setting.MODE);
         for (Setting address : List.of(Setting.BIND, Setting.ADVERTISE)) {

@@ -1,41 +1,35 @@
 package io.pgas.cli.internal.service;
 
+import io.pgas.cli.internal.syntax.Arguments;
+import io.pgas.cli.internal.syntax.Command;
+import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.collections.internal.sweep.ClusterSweep;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** Joins a service as a client, and sweeps every rank's heap. */
-@Command(
-        name = "sweep",
-        description = {
-            "Recovers the memory that killed processes leaked in a service, while it goes on serving.",
-            "It takes a rank's or a client's settings, and exits with status 0 if nothing stood in its way."
-        })
-public final class SweepCommand implements Callable<Integer> {
-    @Mixin
-    ServiceOptions service = new ServiceOptions();
-
-    @Option(
-            names = "--timeout",
-            paramLabel = "TIME",
-            description = "How long to wait for a rank, a stalled operation or another sweep (default: 5s).")
-    String timeout = "5s";
-
-    @Option(names = "--json", description = "Prints JSON.")
-    boolean json;
+public final class SweepCommand implements Command {
+    @Override
+    public Syntax syntax() {
+        return ServiceOptions.addTo(
+                        new Syntax(
+                                "pgas sweep",
+                                "Recovers the memory that killed processes leaked in a service, while it goes on serving.",
+                                "It takes a rank's or a client's settings, and exits with status 0 if nothing stood in its way."))
+                .option(
+                        "--timeout TIME",
+                        "How long to wait for a rank, a stalled operation or another sweep (default: 5s).")
+                .option("--json", "Prints JSON.");
+    }
 
     @Override
-    public Integer call() {
-        Settings settings = service.client(timeout);
+    public int run(Arguments arguments) {
+        Settings settings = ServiceOptions.client(arguments);
         try (RunningRank client = Startup.join(settings)) {
             SweepReport report =
                     new SweepReport(String.valueOf(settings.cluster()), ClusterSweep.run(client, settings.timeout()));
-            System.out.print(json ? report.json() : report.table());
+            System.out.print(arguments.has("--json") ? report.json() : report.table());
             return report.isComplete() ? 0 : 1;
         }
     }

@@ -29,7 +29,7 @@ class LinkTestTest {
 
     /** Starts on a signal, so that a short timeout need not cover the others' JVMs starting. */
     static final class Gated {
-        static void main(String[] arguments) {
+        static void main(String[] arguments) throws InterruptedException {
             IO.println("ready");
             IO.readln();
             LinkTest.main(arguments);

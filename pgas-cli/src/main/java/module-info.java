@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code pgas} command. It exports nothing. */
+@NullMarked
+module io.pgas.cli {
+    requires io.pgas;
+    requires io.pgas.collections;
+    requires org.apache.commons.cli;
+    requires static jdk.compiler;
+    requires static org.jspecify;
+}

@@ -35,8 +35,10 @@ import org.jspecify.annotations.Nullable;
  * lost, and {@link IllegalStateException} once the queue is destroyed or the caller's rank has closed. Those also end a
  * wait.
  *
- * <p>An element is delivered at most once: it is lost if its consumer dies on receiving it, cannot decode it, or gets a
- * {@code RankUnavailableException} whose outcome is unknown, and if a reply that carries it never arrives. Waiters are not served in any order.
+ * <p>An element is delivered at most once: it is lost if its consumer dies on receiving it or gets a
+ * {@code RankUnavailableException} whose outcome is unknown, and if a reply that carries it never arrives. One that the codec
+ * cannot decode leaves the queue, and the codec's exception carries its bytes in a suppressed
+ * {@link UndeliveredElementsException}. Waiters are not served in any order.
  *
  * <h2 id="silence">A silent home</h2>
  *
@@ -172,13 +174,14 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
      */
     @Override
     public E take() throws InterruptedException {
-        return codec.decode(Objects.requireNonNull(handle.poll(Long.MAX_VALUE)));
+        return Drain.decode(codec, Objects.requireNonNull(handle.poll(Long.MAX_VALUE)));
     }
 
     /** Returns a copy of the first element, or null if there is none. Linearizable; does not wait for one. */
     @Override
     public @Nullable E peek() {
-        return decode(handle.fifo().peek());
+        byte[] first = handle.fifo().peek();
+        return first == null ? null : codec.decode(first);
     }
 
     /** As {@link #drainTo(Collection, int)}, without a limit. */
@@ -192,8 +195,8 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
      * carries up to 1,024 into a {@link BlockingQueue} or one of the JDK's plain lists, deques and hash sets, and
      * otherwise one.
      *
-     * <p>If {@code target} or the codec throws, that element and the rest of its trip go back to the front of this queue,
-     * even beyond its capacity.
+     * <p>If {@code target} throws, that element goes back to the front of this queue, even beyond its capacity. So does the
+     * rest of its trip, also if the codec throws.
      *
      * @throws IllegalStateException if {@code target} is a {@code BlockingQueue} that fills up; the other elements keep
      *     their places
@@ -251,7 +254,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     }
 
     private @Nullable E decode(byte @Nullable [] element) {
-        return element == null ? null : codec.decode(element);
+        return element == null ? null : Drain.decode(codec, element);
     }
 
     private void requireAnother(Collection<?> other) {

@@ -36,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A lease is positive and at most 365 days, or else {@link IllegalArgumentException} is thrown. It is timed by the
  * monotonic clock of the host that holds the job, and rounded up to milliseconds. A rank that is unavailable is passed
- * over, and its jobs wait for its return. So is one that has not answered for 3 s, or for 0.5 s in a call that waits for
- * a job. Every operation throws {@link IllegalStateException} once the queue is destroyed or the caller's rank has
- * closed, which also ends a wait.
+ * over, and its jobs wait for its return. One that has not answered for 3 s, or for 0.5 s in a call that waits for a
+ * job, is passed over while another rank will serve. Every operation throws {@link IllegalStateException} once the
+ * queue is destroyed or the caller's rank has closed, which also ends a wait.
  *
  * @param <E> the type of the jobs
  */
@@ -80,7 +80,7 @@ public final class WorkQueue<E> {
      * @throws NullPointerException if the job is null
      * @throws IllegalArgumentException if its encoding is above 16 MiB
      * @throws io.pgas.OutOfGlobalMemoryException if no rank has room; nothing was stored
-     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost or fell silent with the job on its way there. If the outcome
+     * @throws io.pgas.RankUnavailableException if no rank is available, or one was lost with the job on its way there. If the outcome
      *     is unknown, the job may have been stored, and submitting it again may make two.
      */
     public void submit(E job) {
@@ -89,7 +89,8 @@ public final class WorkQueue<E> {
 
     /**
      * Claims a job for the length of the lease, or returns null if no available rank has one. Does not wait for a job:
-     * the duration is not a timeout. Needs no memory in any heap.
+     * the duration is not a timeout. Before it returns null, it waits for a rank that does not answer, up to the cluster's
+     * timeout. Needs no memory in any heap.
      *
      * @throws io.pgas.RankUnavailableException if no rank is available
      */

@@ -1,5 +1,6 @@
 package io.pgas.internal.route;
 
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ public interface Cluster {
      */
     default int epoch(int rank) {
         return 0;
+    }
+
+    /** Returns how long an untimed call waits for a silent rank. Zero suits a simulator, whose routes never report one. */
+    default Duration timeout() {
+        return Duration.ZERO;
     }
 
     /** Returns where to complete users' futures, so that their code never runs on the thread that drives the network. */

@@ -84,9 +84,9 @@ public final class Deadline {
         return graceNanos;
     }
 
-    /** Returns the grace period of a request that cannot be undone, where giving up leaves its outcome unknown. */
+    /** Returns the grace period of a request that cannot be undone, where giving up leaves its outcome unknown. Untimed calls wait on. */
     public long graceNanosInDoubt() {
-        return Math.max(2 * GRACE_NANOS, graceNanos);
+        return isTimed() ? 2 * GRACE_NANOS : Long.MAX_VALUE;
     }
 
     public boolean hasPassed() {

@@ -26,6 +26,7 @@ import io.pgas.internal.window.WindowHost;
 import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.ValueLayout;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -132,6 +133,11 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     @Override
     public int epoch(int rank) {
         return routes.epoch(rank);
+    }
+
+    @Override
+    public Duration timeout() {
+        return settings.timeout();
     }
 
     @Override

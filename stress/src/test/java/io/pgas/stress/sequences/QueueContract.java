@@ -18,6 +18,7 @@ import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalQueue;
+import io.pgas.collections.UndeliveredElementsException;
 import io.pgas.stress.GuavaSuites;
 import io.pgas.stress.harness.Await;
 import java.util.AbstractList;
@@ -30,12 +31,12 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -151,12 +152,11 @@ abstract class QueueContract extends TwoRanks {
     }
 
     @Test
-    void aDrainLosesNothingToACodecThatThrows() {
-        AtomicBoolean broken = new AtomicBoolean(true);
+    void anUndecodableElementLeavesWithTheExceptionAndHoldsUpNoOther() {
         Codec<Long> codec = Codec.of("fragile", Long.class, Codec.LONG::encode, bytes -> {
             long element = Codec.LONG.decode(bytes);
-            if (element == 3 && broken.getAndSet(false)) {
-                throw new IllegalArgumentException("unreadable");
+            if (element <= 3 && element != 2) {
+                throw new ArithmeticException("unreadable");
             }
             return element;
         });
@@ -164,10 +164,12 @@ abstract class QueueContract extends TwoRanks {
         queue.addAll(range(100));
         List<Long> drained = new ArrayList<>();
 
-        assertThrows(IllegalArgumentException.class, () -> queue.drainTo(drained));
-        assertEquals(97, queue.drainTo(drained));
-
-        assertEquals(range(100), drained);
+        assertEquals(List.of(0L), undelivered(queue::poll));
+        assertEquals(List.of(1L), undelivered(queue::take));
+        assertEquals(List.of(3L), undelivered(() -> queue.drainTo(drained)));
+        assertEquals(List.of(2L), drained);
+        assertEquals(96, queue.drainTo(drained));
+        assertEquals(range(100).subList(4, 100), drained.subList(1, 97));
     }
 
     @Test
@@ -309,6 +311,12 @@ abstract class QueueContract extends TwoRanks {
         String message =
                 assertThrows(IllegalArgumentException.class, action::run).getMessage();
         assertTrue(message.contains(one) && message.contains(other), message);
+    }
+
+    private static List<Long> undelivered(Executable call) {
+        Throwable carrier = assertThrows(ArithmeticException.class, call).getSuppressed()[0];
+        return ((UndeliveredElementsException) carrier)
+                .encodings().stream().map(Codec.LONG::decode).toList();
     }
 
     private static List<Long> range(int end) {

@@ -13,6 +13,7 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
+import io.pgas.internal.route.Deadline;
 import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.harness.Await;
 import io.pgas.stress.harness.Child;
@@ -24,8 +25,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,19 +98,36 @@ class LateRepliesTest {
                 WorkQueue<Long> jobs = WorkQueue.open(pgas, "jobs", Codec.LONG);
                 if (pgas.rank() == 1) {
                     cutOff(() -> queue.offer(1L, 20, MILLISECONDS), queue::size);
-                    AtomicLong afterwards = new AtomicLong();
-                    cutOff(
-                            () -> {
-                                if (HeldReplies.held && afterwards.incrementAndGet() > 10) {
-                                    return false;
-                                }
-                                jobs.submit(1L);
-                                return true;
-                            },
-                            jobs::size);
+                    rideOutSilence(jobs);
                 }
                 pgas.barrier();
             }
+        }
+
+        /** An untimed submit that has left waits for its reply, for longer than others take to pass over the rank. */
+        private static void rideOutSilence(WorkQueue<Long> jobs) throws Exception {
+            AtomicLong added = new AtomicLong();
+            AtomicBoolean enough = new AtomicBoolean();
+            List<Running<Long>> producers = Stream.generate(() -> Running.start(() -> {
+                        while (!enough.get()) {
+                            jobs.submit(1L);
+                            added.incrementAndGet();
+                        }
+                        return 0L;
+                    }))
+                    .limit(4)
+                    .toList();
+            Await.until(() -> added.get() > 200, () -> "they are under way");
+            HeldReplies.held = true;
+            enough.set(true);
+            Thread.sleep(Duration.ofNanos(Deadline.onSilence().graceNanos()).plusSeconds(1));
+            jobs.submit(1L);
+            jobs.submit(1L);
+            HeldReplies.held = false;
+            for (Running<Long> producer : producers) {
+                producer.result();
+            }
+            assertEquals(added.get() + 2, jobs.size());
         }
 
         /** Adds until that returns false, and holds the replies back from some point on. */

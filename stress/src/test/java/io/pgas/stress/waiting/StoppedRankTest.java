@@ -139,7 +139,6 @@ class StoppedRankTest {
                     return finish(10, done, () -> unopened.take(HOUR));
                 })
                 .result();
-        assertNull(Running.start(() -> jobs.poll(HOUR)).result());
         assertNull(Running.start(() -> jobs.poll(HOUR, BRIEFLY)).result());
         assertInstanceOf(
                 InterruptedException.class,
@@ -150,6 +149,27 @@ class StoppedRankTest {
         rest.result();
         assertEquals(120, done.size());
         assertEquals(0, jobs.size());
+    }
+
+    @Test
+    void anUntimedPollWaitsForASilentRankAndMeanwhileServesTheOthers() throws Exception {
+        WorkQueue<Long> jobs = WorkQueue.open(client, "jobs", Codec.LONG);
+        LongStream.range(0, 2).forEach(jobs::submit);
+        ranks.rank(1).pause();
+        Set<Long> done = ConcurrentHashMap.newKeySet();
+        finish(1, done, () -> jobs.poll(HOUR));
+        assertNull(jobs.poll(HOUR, BRIEFLY));
+        // One of these passes over the rank, and from then on every call knows that it is silent.
+        LongStream.range(2, 5).forEach(jobs::submit);
+        Running.start(() -> finish(3, done, () -> jobs.poll(HOUR))).result();
+
+        var served = Running.start(() -> finish(1, done, () -> jobs.poll(HOUR))).parked();
+        jobs.submit(5L);
+        served.result();
+        var last = Running.start(() -> finish(1, done, () -> jobs.poll(HOUR))).parked();
+        ranks.rank(1).resume();
+        last.result();
+        assertNull(jobs.poll(HOUR));
     }
 
     private static int finish(int count, Set<Long> done, Callable<Claim<Long>> next) throws Exception {

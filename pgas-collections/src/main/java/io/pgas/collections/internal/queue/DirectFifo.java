@@ -13,6 +13,7 @@ import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.ReplyLimit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A queue's operations, run by whoever has its heap mapped. The queue is two {@link LinkedFifo}s in a row: the elements that were
  * taken and given back, and then those that were offered. The first is hardly ever used, and until then costs one read.
+ *
+ * <p><b>Correctness.</b> The size, "empty" and "full" are read from the second chain between two equal readings of the first one's
+ * version, so the first did not change meanwhile. A poll or an offer that succeeds on the second chain needs no such check: an element
+ * that is given back meanwhile may be overtaken, as it could while it was away, and may exceed the capacity.
  */
 public final class DirectFifo implements Fifo, Tracer {
     private final Pool pool;
@@ -43,14 +48,14 @@ public final class DirectFifo implements Fifo, Tracer {
     @Override
     public boolean offer(byte[] element) {
         try (Guard guard = pool.enter()) {
-            return append(guard, offered, element, room(guard));
+            return offer(guard, element);
         }
     }
 
     @Override
     public int offerAll(List<byte[]> batch) {
         try (Guard guard = pool.enter()) {
-            return appendAll(batch, element -> append(guard, offered, element, room(guard)));
+            return appendAll(batch, element -> offer(guard, element));
         }
     }
 
@@ -64,7 +69,7 @@ public final class DirectFifo implements Fifo, Tracer {
     @Override
     public byte @Nullable [] poll() {
         try (Guard guard = pool.enter()) {
-            return removeFirst(guard);
+            return first(guard, LinkedFifo::removeFirst);
         }
     }
 
@@ -78,7 +83,7 @@ public final class DirectFifo implements Fifo, Tracer {
         try (Guard guard = pool.enter()) {
             long bytes = 0;
             while (batch.size() < limit && !Batches.isFull(batch.size(), bytes)) {
-                byte[] element = removeFirst(guard);
+                byte[] element = first(guard, LinkedFifo::removeFirst);
                 if (element == null) {
                     break;
                 }
@@ -97,8 +102,7 @@ public final class DirectFifo implements Fifo, Tracer {
     @Override
     public byte @Nullable [] peek() {
         try (Guard guard = pool.enter()) {
-            byte[] first = returned.wasEverUsed() ? returned.peek(guard) : null;
-            return first != null ? first : offered.peek(guard);
+            return first(guard, LinkedFifo::peek);
         }
     }
 
@@ -106,10 +110,10 @@ public final class DirectFifo implements Fifo, Tracer {
     public long size() {
         try (Guard guard = pool.enter()) {
             while (true) {
-                long front = returnedSize(guard);
-                long rest = offered.size(guard);
-                if (returnedSize(guard) == front) {
-                    return front + rest;
+                long version = returned.version(guard);
+                long size = (version == 0 ? 0 : returned.size(guard)) + offered.size(guard);
+                if (returned.version(guard) == version) {
+                    return size;
                 }
             }
         }
@@ -176,17 +180,27 @@ public final class DirectFifo implements Fifo, Tracer {
         return appended;
     }
 
-    private byte @Nullable [] removeFirst(Guard guard) {
-        byte[] first = returned.wasEverUsed() ? returned.removeFirst(guard) : null;
-        return first != null ? first : offered.removeFirst(guard);
+    private boolean offer(Guard guard, byte[] element) {
+        while (true) {
+            long version = capacity == UNBOUNDED ? 0 : returned.version(guard);
+            if (append(guard, offered, element, version == 0 ? capacity : capacity - returned.size(guard))) {
+                return true;
+            }
+            if (returned.version(guard) == version) {
+                return false;
+            }
+        }
     }
 
-    /** Returns how many offered elements the queue may hold. */
-    private long room(Guard guard) {
-        return capacity == UNBOUNDED ? UNBOUNDED : capacity - returnedSize(guard);
-    }
-
-    private long returnedSize(Guard guard) {
-        return returned.wasEverUsed() ? returned.size(guard) : 0;
+    /** Peeks at or removes the first element. */
+    private byte @Nullable [] first(Guard guard, BiFunction<LinkedFifo, Guard, byte @Nullable []> access) {
+        while (true) {
+            long version = returned.version(guard);
+            byte[] first = version == 0 ? null : access.apply(returned, guard);
+            first = first != null ? first : access.apply(offered, guard);
+            if (first != null || returned.version(guard) == version) {
+                return first;
+            }
+        }
     }
 }

@@ -1,7 +1,9 @@
 package io.pgas.collections.internal.queue;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.Codec;
+import io.pgas.collections.UndeliveredElementsException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.internal.route.PartialWork;
 import java.util.ArrayDeque;
@@ -22,7 +24,7 @@ import java.util.concurrent.SynchronousQueue;
 /**
  * One move of a queue's elements into a collection.
  *
- * <p>An element leaves the queue before the target sees it, or two consumers could get it. One that the target or the codec then
+ * <p>An element leaves the queue before the target sees it, or two consumers could get it. One that the target then
  * refuses is given back, but others may have overtaken it meanwhile. To keep that rare, a trip takes no more than the target is known to accept.
  */
 public final class Drain<E> {
@@ -47,6 +49,19 @@ public final class Drain<E> {
         this.queue = queue;
         this.codec = codec;
         this.target = target;
+    }
+
+    /**
+     * Decodes an element that has left its queue. If that fails, the bytes go to the caller with the exception: back in the queue
+     * they would stop every consumer, for ever.
+     */
+    public static <E> E decode(Codec<E> codec, byte[] element) {
+        try {
+            return codec.decode(element);
+        } catch (RuntimeException | Error undecodable) {
+            undecodable.addSuppressed(new UndeliveredElementsException(List.of(element), null));
+            throw undecodable;
+        }
     }
 
     /** Moves at most {@code limit} elements, and returns how many. */
@@ -96,22 +111,25 @@ public final class Drain<E> {
         int next = 0;
         try {
             while (next < batch.size()) {
-                E element = codec.decode(batch.get(next));
+                E element = decode(codec, batch.get(next++));
                 try {
                     target.add(element);
-                } catch (RankUnavailableException lost) {
+                } catch (RuntimeException | Error refusal) {
                     // A target of our own that may have got the element has not refused it.
-                    next += lost.outcome() == RankUnavailableException.Outcome.UNKNOWN ? 1 : 0;
-                    throw lost;
+                    next -= refusal instanceof RankUnavailableException lost && lost.outcome() == Outcome.UNKNOWN
+                            ? 0
+                            : 1;
+                    throw refusal;
                 }
-                next++;
                 moved++;
             }
         } catch (RuntimeException | Error refusal) {
             try {
-                queue.giveBack(batch.subList(next, batch.size()));
+                while (next < batch.size()) {
+                    next += queue.fifo().giveBack(batch.subList(next, batch.size()));
+                }
             } catch (RuntimeException failure) {
-                refusal.addSuppressed(failure);
+                refusal.addSuppressed(new UndeliveredElementsException(batch.subList(next, batch.size()), failure));
             }
             throw refusal;
         }

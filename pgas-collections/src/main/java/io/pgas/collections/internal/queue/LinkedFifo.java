@@ -92,6 +92,11 @@ final class LinkedFifo {
         }
     }
 
+    /** Returns a number that rises with every append and removal. While it is 0, reading it is one access. */
+    long version(Guard guard) {
+        return wasEverUsed() ? settledCount(guard) + appendsUpTo(protectLast(guard)) : 0;
+    }
+
     boolean holdsAnchorOf(Scan scan) {
         long order = switchOrder(scan.anchorOrder());
         return scan.anchorOrder() > 0 && order > orderBase && order - orderBase < QueueRoot.RETURNED_ORDERS;

@@ -8,7 +8,6 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One process's way to a queue: it makes waits and bulk operations out of single trips. */
@@ -56,15 +55,6 @@ public final class QueueHandle {
 
     /** Appends in batches until the queue is full, and returns how many went in. */
     public int offerAll(List<byte[]> elements) {
-        return inBatches(elements, batch -> fifo().offerAll(batch));
-    }
-
-    /** As {@link Fifo#giveBack}, in batches. */
-    void giveBack(List<byte[]> elements) {
-        inBatches(elements, batch -> fifo().giveBack(batch));
-    }
-
-    private static int inBatches(List<byte[]> elements, ToIntFunction<List<byte[]>> trip) {
         int start = 0;
         while (start < elements.size()) {
             int end = start;
@@ -73,7 +63,7 @@ public final class QueueHandle {
             }
             int added;
             try {
-                added = trip.applyAsInt(elements.subList(start, end));
+                added = fifo().offerAll(elements.subList(start, end));
             } catch (PgasException failure) {
                 throw Batches.failureAfter(start, elements.size(), failure);
             }

@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.work;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
@@ -18,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One process's way to a work queue: it picks the partition, and passes over ranks that are unavailable or silent. That is cheap,
- * because a call to a rank that is known to be either ends at once. A silent rank is waited for only if there is no other.
+ * because a call to a rank that is known to be either ends at once. A silent rank is waited for only if no other will serve.
  */
 public final class WorkHandle {
     /** One claim in so many starts at the next partition in turn, so that a busy near one starves no other. */
     private static final int FAIR_TURN = 64;
+
+    private static final long RETRY_NANOS = 50_000_000;
 
     private final Cluster cluster;
     private final int ranks;
@@ -64,12 +68,24 @@ public final class WorkHandle {
         }
     }
 
-    /** Claims from the own partition, or else a mapped one, or else any. Throws only if no rank is available. */
+    /**
+     * Claims from the own partition, or else a mapped one, or else any. Throws only if no rank is available. A silent rank may
+     * hold jobs, so this finds none only once it has answered or the cluster's timeout has passed, and tries the others meanwhile.
+     */
     public @Nullable Grant claim(long leaseMillis) {
-        try {
-            return claimAnywhere(leaseMillis, ranks == 1 ? null : Deadline.onSilence(), null);
-        } catch (DeadlineExceededException noOtherRank) {
-            return claimAnywhere(leaseMillis, null, null);
+        Deadline timeout = null;
+        while (true) {
+            try {
+                return claimAnywhere(leaseMillis, ranks == 1 ? null : Deadline.onSilence(), null);
+            } catch (DeadlineExceededException silent) {
+                timeout = timeout != null ? timeout : Deadline.after(NANOSECONDS.convert(cluster.timeout()));
+                if (timeout.hasPassed()) {
+                    return claimAnywhere(leaseMillis, Deadline.onSilence(), Deadline.onSilence());
+                }
+                Deadline pause = Deadline.after(RETRY_NANOS);
+                pause.park();
+                pause.restoreInterrupt();
+            }
         }
     }
 
@@ -134,8 +150,8 @@ public final class WorkHandle {
      * Tries each partition once.
      *
      * @param eachRank when to pass over a silent rank, or null for never
-     * @param overall when to leave the remaining ranks out, or null for never
-     * @throws DeadlineExceededException if no rank has answered, and some are silent
+     * @param overall when to leave the remaining ranks out and to count the silent ones as unavailable, or null for never
+     * @throws DeadlineExceededException if there is no job elsewhere, and a silent rank is still to be waited for
      */
     private @Nullable Grant claimAnywhere(long leaseMillis, @Nullable Deadline eachRank, @Nullable Deadline overall) {
         int first = cluster.rank();
@@ -169,6 +185,7 @@ public final class WorkHandle {
                 answered = true;
             } catch (DeadlineExceededException passedOver) {
                 silent = passedOver;
+                failure = new RankUnavailableException(rank, Outcome.NOT_APPLIED, "does not answer");
                 if (overall != null && overall.hasPassed()) {
                     // Ranks that are known to be silent take no time. Those that are found to be must not add up.
                     overrun = overrun != null ? overrun : Deadline.after(overall.graceNanos() / 2);
@@ -183,7 +200,7 @@ public final class WorkHandle {
                 answered = true;
             }
         }
-        if (silent != null && !answered) {
+        if (silent != null && (overall == null || overall.isTimed())) {
             throw silent;
         }
         if (failure != null && !answered) {

@@ -58,9 +58,11 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
      * collective}; closing again does nothing. If the collective fails, the part stays attached for the others until
      * this rank closes.
      *
-     * <p>After a second it returns, so that an exception which is passing through it comes out. The part stays attached
-     * until all have come. This thread's next call on the cluster waits for that instead, and throws what this would
-     * have, unless it is made in a method called {@code close} or {@code unlock}.
+     * <p>After a second it returns, so that an exception which is passing through it comes out. The part, and any
+     * {@link Segment} that is closed meanwhile, stay attached until all have come. The next call on the cluster by this
+     * thread, or by one that it starts afterwards, waits for that instead, and throws what this would have. Inside a
+     * method called {@code close} or {@code unlock} that call waits only until the cluster's timeout. Threads that
+     * already run do not wait, so call {@link #fence} first if they need the barrier.
      */
     @Override
     void close();

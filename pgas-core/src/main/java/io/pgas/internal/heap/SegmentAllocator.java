@@ -1,5 +1,6 @@
 package io.pgas.internal.heap;
 
+import java.util.concurrent.CompletableFuture;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import java.util.Arrays;
@@ -29,6 +30,7 @@ public final class SegmentAllocator {
     private int detachedCount;
     private long bytesSinceScan;
     private boolean closed;
+    private volatile @Nullable CompletableFuture<?> detachBarrier;
 
     public SegmentAllocator(FormattedHeap heap) {
         this(heap, null);
@@ -124,11 +126,25 @@ public final class SegmentAllocator {
         }
     }
 
+    /** Puts off the detaching of segments that are closed before {@code barrier} completes, since peers may use them until then. */
+    public void deferDetachingUntil(CompletableFuture<?> barrier) {
+        detachBarrier = barrier;
+    }
+
     FormattedHeap heap() {
         return heap;
     }
 
     void detach(AttachedSegment segment) {
+        CompletableFuture<?> barrier = detachBarrier;
+        if (barrier == null || barrier.isDone()) {
+            detachNow(segment);
+        } else {
+            var _ = barrier.thenRun(() -> detachNow(segment));
+        }
+    }
+
+    private void detachNow(AttachedSegment segment) {
         lock.lock();
         try {
             int generation = PointerLayout.generation(segment.bits);

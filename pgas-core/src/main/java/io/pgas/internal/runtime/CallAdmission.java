@@ -16,7 +16,7 @@ final class CallAdmission {
     }
 
     private final String owner;
-    private final Map<Thread, Runnable> waits = new ConcurrentHashMap<>();
+    private volatile @Nullable Runnable delay;
     private volatile boolean closed;
     private volatile boolean stopped;
     private volatile @Nullable Supplier<PgasException> failure;
@@ -35,7 +35,7 @@ final class CallAdmission {
 
     /** Tells whether every call is admitted at once, so that none need ask. */
     boolean isUnrestricted() {
-        return !isRefusing() && waits.isEmpty();
+        return !isRefusing() && delay == null;
     }
 
     boolean isRefusing() {
@@ -44,11 +44,9 @@ final class CallAdmission {
 
     /** Returns when the calling thread may start a call. */
     void admit() {
-        if (!waits.isEmpty()) {
-            Runnable wait = waits.get(Thread.currentThread());
-            if (wait != null && !closed && !isCleaningUp()) {
-                wait.run();
-            }
+        Runnable wait = delay;
+        if (wait != null && !closed && !(Thread.currentThread() instanceof InternalThread)) {
+            wait.run();
         }
         check();
     }
@@ -64,14 +62,9 @@ final class CallAdmission {
         }
     }
 
-    /** Makes this thread run {@code wait} before each call, until that is cancelled. */
-    void delayCalls(Runnable wait) {
-        waits.put(Thread.currentThread(), wait);
-    }
-
-    /** Takes back {@link #delayCalls}. */
-    void cancelDelay(Thread thread, Runnable wait) {
-        waits.remove(thread, wait);
+    /** Has each of the user's calls run {@code wait} first; null ends that. */
+    void delayCalls(@Nullable Runnable wait) {
+        delay = wait;
     }
 
     void fail(Supplier<PgasException> refusal) {
@@ -87,12 +80,5 @@ final class CallAdmission {
     void stop() {
         stopped = true;
         closed = true;
-    }
-
-    /** Closing and unlocking may be an exception on its way out, which a wait for other ranks would hide for ever. */
-    private static boolean isCleaningUp() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getMethodName)
-                        .anyMatch(method -> method.equals("close") || method.equals("unlock")));
     }
 }

@@ -1,5 +1,7 @@
 package io.pgas.internal.runtime;
 
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,9 +19,20 @@ final class Closing {
 
     /** Tells whether a future has completed, in any way, within the timeout. */
     static boolean await(CompletableFuture<?> future, Duration timeout) {
-        return future.isDone()
-                || future.handle((_, _) -> true)
-                        .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
-                        .join();
+        long start = System.nanoTime();
+        boolean interrupted = false;
+        while (!future.isDone() && System.nanoTime() - start < timeout.toNanos()) {
+            try {
+                future.get(timeout.toNanos() - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException _) {
+                interrupted = true;
+            } catch (ExecutionException | TimeoutException _) {
+                // The loop's condition tells which.
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return future.isDone();
     }
 }

@@ -26,7 +26,7 @@ final class JobMember extends Member {
     private final Collectives collectives;
     private final DeathWatch deathWatch;
     final JobFailure failure;
-    final WindowCloser windowCloser = new WindowCloser(routes, settings.rank());
+    final WindowCloser windowCloser;
 
     JobMember(Settings settings, Holding holding) {
         super(
@@ -41,6 +41,7 @@ final class JobMember extends Member {
         this.memory = new RoutedMemory(routes, peers);
         this.collectives = new Collectives(new Dissemination(holding.file().heap(), holding.segments(), memory, peers));
         this.failure = new JobFailure(routes, new Inboxes(holding.file().heap()), settings.rank(), settings.size());
+        this.windowCloser = new WindowCloser(routes, settings, holding.segments());
         this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::doChores);
     }
 

@@ -211,14 +211,9 @@ final class Routes {
         }
     }
 
-    /** Makes this thread run {@code wait} before each call. Other threads' calls go on, a little more slowly. */
-    void delayCalls(Runnable wait) {
+    /** As {@link CallAdmission#delayCalls}. Calls are a little slower meanwhile. */
+    void delayCalls(@Nullable Runnable wait) {
         admission.delayCalls(wait);
-        updateShortcuts();
-    }
-
-    void cancelDelay(Thread thread, Runnable wait) {
-        admission.cancelDelay(thread, wait);
         updateShortcuts();
     }
 

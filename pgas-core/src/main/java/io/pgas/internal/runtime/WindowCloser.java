@@ -1,5 +1,9 @@
 package io.pgas.internal.runtime;
 
+import java.util.List;
+import io.pgas.PgasException;
+import io.pgas.internal.config.Settings;
+import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
 import java.time.Duration;
@@ -10,18 +14,27 @@ import org.jspecify.annotations.Nullable;
  * Runs the collectives that close a rank's windows, in order, on threads of their own.
  *
  * <p>A close cannot tell whether an exception is passing through it, and then the other ranks may never come. So the caller waits
- * only briefly. If the collective is still under way, the caller's next call waits for it instead, which keeps the close a barrier.
+ * only briefly. If the collective is still under way, what the close would have ordered waits for it instead, which keeps it a barrier:
+ * the calls of that thread and of the threads that it starts afterwards, and the detaching of segments. Other threads' calls go on,
+ * since the late ranks may depend on them.
  */
 final class WindowCloser {
     private final Routes routes;
-    private final int rank;
+    private final Settings settings;
+    private final SegmentAllocator segments;
+
+    /** The close that a thread's next call must wait for. */
+    private final ThreadLocal<@Nullable CompletableFuture<?>> awaited = new InheritableThreadLocal<>();
+
+    private boolean delaying;
     private CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
 
     /** The first failure that no call has thrown. */
     private @Nullable Throwable failure;
 
-    WindowCloser(Routes routes, int rank) {
-        this.rank = rank;
+    WindowCloser(Routes routes, Settings settings, SegmentAllocator segments) {
+        this.settings = settings;
+        this.segments = segments;
         this.routes = routes;
     }
 
@@ -38,19 +51,16 @@ final class WindowCloser {
                 keep(thrown);
             } finally {
                 ended.complete(true);
+                stopDelayingIfIdle();
             }
         });
         if (first && Closing.awaitBriefly(ended)) {
             throwFailure();
             return;
         }
-        Delay delay = new Delay(ended);
-        routes.delayCalls(delay);
-        var _ = ended.thenRun(() -> {
-            if (!hasFailure()) {
-                delay.cancel();
-            }
-        });
+        awaited.set(ended);
+        segments.deferDetachingUntil(ended);
+        startDelaying();
     }
 
     /** Returns a future that completes when every close so far has ended. */
@@ -62,6 +72,7 @@ final class WindowCloser {
     synchronized void throwFailure() {
         Throwable thrown = failure;
         failure = null;
+        stopDelayingIfIdle();
         switch (thrown) {
             case null -> {}
             case Error error -> throw error;
@@ -81,34 +92,54 @@ final class WindowCloser {
         }
     }
 
-    private synchronized boolean hasFailure() {
-        return failure != null;
+    private synchronized void startDelaying() {
+        delaying = true;
+        routes.delayCalls(this::awaitClose);
+        stopDelayingIfIdle();
     }
 
-    /** What the thread that left a close under way does before its calls. */
-    private final class Delay implements Runnable {
-        private final Thread caller = Thread.currentThread();
-        private final CompletableFuture<?> ended;
-
-        Delay(CompletableFuture<?> ended) {
-            this.ended = ended;
+    private synchronized void stopDelayingIfIdle() {
+        if (delaying && last.isDone() && failure == null) {
+            delaying = false;
+            routes.delayCalls(null);
         }
+    }
 
-        @Override
-        public void run() {
-            Deadline deadline = Deadline.current();
-            while (deadline != null && !Closing.await(ended, Duration.ofNanos(Deadline.OVERTIME_PARK_NANOS))) {
-                if (deadline.hasPassed()) {
-                    throw new DeadlineExceededException(rank);
-                }
+    /**
+     * Runs before a call. One that is made while closing or unlocking something may have an exception on its way out, which an
+     * endless wait would hide. So the library's own do not wait, and the program's wait only until the timeout.
+     */
+    private void awaitClose() {
+        CompletableFuture<?> ended = awaited.get();
+        if (ended == null) {
+            return;
+        }
+        String cleaner = classCleaningUp();
+        if (cleaner.startsWith("io.pgas.internal.") || cleaner.startsWith("io.pgas.collections.")) {
+            return;
+        }
+        Deadline deadline = Deadline.current();
+        while (deadline != null && !Closing.await(ended, Duration.ofNanos(Deadline.OVERTIME_PARK_NANOS))) {
+            if (deadline.hasPassed()) {
+                throw new DeadlineExceededException(settings.rank());
             }
-            ended.join();
-            cancel();
-            throwFailure();
         }
+        if (!cleaner.isEmpty() && !Closing.await(ended, settings.timeout())) {
+            throw new PgasException("a call that " + cleaner + " makes while closing has waited for PGAS_TIMEOUT, but"
+                    + " not every rank has closed the window that this rank closed before it; if they are only slow,"
+                    + " call fence() before closing the window");
+        }
+        ended.join();
+        awaited.remove();
+        throwFailure();
+    }
 
-        void cancel() {
-            routes.cancelDelay(caller, this);
-        }
+    /** Returns the class of the innermost {@code close} or {@code unlock} method on the stack; empty if there is none. */
+    private static String classCleaningUp() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.filter(frame -> List.of("close", "unlock").contains(frame.getMethodName()))
+                        .map(StackWalker.StackFrame::getClassName)
+                        .findFirst()
+                        .orElse(""));
     }
 }

@@ -1,5 +1,8 @@
 package io.pgas.stress.lifecycle;
 
+import io.pgas.Segment;
+import io.pgas.GlobalPtr;
+import java.util.concurrent.locks.LockSupport;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -76,17 +79,51 @@ class FailedJobTest {
 
     /** Relies on a window's close as a barrier, though rank 1 comes late to it. */
     static final class LateWriter {
-        static void main() {
+        static void main(String[] arguments) throws Exception {
             try (Pgas pgas = Pgas.join();
                     Window results = pgas.createWindow(8)) {
-                try (Window _ = pgas.createWindow(8)) {
+                GlobalMemory memory = pgas.memory();
+                try (Segment input = pgas.attach(8);
+                        Window _ = pgas.createWindow(8)) {
+                    memory.putLong(input.pointer(), 7);
+                    GlobalPtr firstInput = pgas.broadcast(0, input.pointer());
                     if (pgas.rank() == 1) {
                         IO.readln();
-                        pgas.memory().putLong(results.pointer(0), 7);
+                        memory.putLong(results.pointer(0), memory.getLong(firstInput));
                     }
                 }
+                Runnable read = () -> IO.println("read " + memory.getLong(results.pointer(0)));
+                AutoCloseable report = new AutoCloseable() {
+                    @Override
+                    public void close() {
+                        read.run();
+                    }
+                };
                 IO.println("returned");
-                IO.println("read " + pgas.memory().getLong(results.pointer(0)));
+                switch (arguments[0]) {
+                    case "in a close method" -> report.close();
+                    case "on a new thread" -> Thread.ofVirtual().start(read).join();
+                    default -> read.run();
+                }
+            }
+        }
+    }
+
+    /** Rank 0 throws, and a resource of the program's own then makes a call, while rank 1 waits for its signal. */
+    static final class CallerInClose {
+        static void main() throws Exception {
+            try (Pgas pgas = Pgas.join();
+                    AutoCloseable _ = new AutoCloseable() {
+                        @Override
+                        public void close() {
+                            pgas.attach(8);
+                        }
+                    };
+                    Window window = pgas.createWindow(8)) {
+                if (pgas.rank() == 0) {
+                    throw new ArithmeticException("the root cause");
+                }
+                pgas.memory().waitUntil(window.pointer(1), word -> word != 0, Duration.ofHours(1));
             }
         }
     }
@@ -148,14 +185,28 @@ class FailedJobTest {
         }
     }
 
-    @Test
-    void aWindowsCloseThatReturnedEarlyStillOrdersTheNextCall() {
-        try (Ranks ranks = start(2, Layout.SHM, LateWriter.class)) {
+    @ParameterizedTest
+    @ValueSource(strings = {"directly", "in a close method", "on a new thread"})
+    void aWindowsCloseThatReturnedEarlyStillOrdersWhatFollows(String reading) {
+        try (Ranks ranks = start(2, Layout.SHM, LateWriter.class, reading)) {
             ranks.rank(0).awaitLine("returned");
+            // Gives a read that does not wait the time to come first.
+            LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
             ranks.rank(1).send("go");
 
             assertEquals("7", ranks.rank(0).awaitLine("read"));
             ranks.awaitSuccess();
+        }
+    }
+
+    @Test
+    void aCallInTheProgramsOwnCloseHoldsAnExceptionBackOnlyUntilTheTimeout() {
+        try (Ranks ranks = new Ranks(2, Layout.SHM)) {
+            ranks.program(CallerInClose.class).start(1);
+            ranks.env("PGAS_TIMEOUT", "4s").program(CallerInClose.class).start(0);
+
+            assertTrue(ranks.rank(0).awaitFailure().contains("\"main\" " + CAUSE), ranks.transcript());
+            assertOthersEndWith(ranks, CAUSE);
         }
     }
 

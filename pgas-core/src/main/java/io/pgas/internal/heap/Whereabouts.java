@@ -13,7 +13,7 @@ import java.util.UUID;
 /**
  * Names a boot and a file, each in one word. The kernel shows every write to the same file in the same boot, whoever has died.
  *
- * <p>A copy is told by its device, inode and time of birth. But {@code cp} onto an existing file keeps all three, and writes through
+ * <p>A copy is told by its file system, inode and time of birth. But {@code cp} onto an existing file keeps all three, and writes through
  * a mapping change the other times just as {@code cp} does. So the file gets a <i>canary</i>: storage past its end, which no copy
  * carries, and which the truncation that begins an overwrite frees. The low bit of a file's word says that it was given one.
  */
@@ -49,7 +49,7 @@ public final class Whereabouts {
 
     private static long identity(SharedFile file) throws IOException {
         FileStatus status = file.status();
-        return mix(mix(mix(status.device()) ^ status.inode()) ^ status.birthNanos()) & ~HAS_CANARY;
+        return mix(mix(mix(status.fileSystem()) ^ status.inode()) ^ status.birthNanos()) & ~HAS_CANARY;
     }
 
     /** Storage past the end shows only in that allocating it again takes no more. */

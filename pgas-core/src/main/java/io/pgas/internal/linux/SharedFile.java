@@ -148,7 +148,9 @@ public final class SharedFile implements AutoCloseable {
             MemorySegment status = arena.allocate(FileStatus.STATX_BYTES, Long.BYTES);
             long name = arena.allocateFrom(openedFile().toString()).address();
             check(Syscalls.STATX.call(AT_FDCWD, name, 0, FileStatus.STATX_MASK, status.address(), 0));
-            return FileStatus.of(status);
+            MemorySegment fileSystem = arena.allocate(STATFS_BYTES, Long.BYTES);
+            check(call(Syscalls.FSTATFS, fileSystem.address(), 0, 0));
+            return FileStatus.of(status, fileSystem);
         }
     }
 

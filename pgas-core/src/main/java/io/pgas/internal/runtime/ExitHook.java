@@ -1,5 +1,6 @@
 package io.pgas.internal.runtime;
 
+import java.util.concurrent.locks.LockSupport;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,22 +12,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * Halts the members of services that a program has not closed when its JVM shuts down, so that their heaps get sealed.
  *
- * <p>That must come after the program's own shutdown hooks, which may still use them, and the JDK runs all hooks at once. But when
- * they have ended, it goes on to the files that are to be deleted on exit, under the monitor of the class that lists them. So this
- * hook leaves a thread behind that holds that monitor, and does its work once the shutdown has come to wait for it. If the shutdown
- * should get past, the heaps are left as a kill leaves them.
+ * <p>That must come after the program's own shutdown hooks, which may still use them, but the JDK runs all hooks at once and has no
+ * public way to run later. When they have ended, it enters the monitor of the class that deletes files on exit. So this hook leaves
+ * two threads behind. A <i>holder</i> keeps that monitor while any halter lives. A <i>halter</i> does the work once the shutdown is
+ * blocked there. Halters are found by name, so one holder serves the copies of this class in all class loaders.
+ *
+ * <p>Nothing waits for ever: the holder steps aside for a hook that needs the monitor. Should the shutdown get past in that moment,
+ * the heaps are left as a kill leaves them.
  */
 final class ExitHook extends Thread {
     private static final String LAST_STAGE = "java.io.DeleteOnExitHook";
 
-    /** Another hook needs the monitor if it calls {@link java.io.File#deleteOnExit}, so it is let go for a moment this often. */
-    private static final long LONGEST_HOLD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final String HALTER = "pgas-exit-halter";
+    private static final long POLL_MILLIS = 2;
 
-    // Guarded by the map's monitor. There is one hook for all, since only one thread can hold the shutdown up.
+    /** A virtual thread that needs the monitor cannot be seen, so the holder also steps aside after this many polls. */
+    private static final int MOST_POLLS = 1000;
+
+    // Guarded by the map's monitor.
     private static final Map<Member, RunningRank> OPEN = new LinkedHashMap<>();
     private static @Nullable ExitHook registered;
 
     private volatile Thread shuttingDown = this;
+    private volatile boolean holding;
 
     private ExitHook() {
         super(null, null, "pgas-exit-hook", 0, false);
@@ -63,44 +71,55 @@ final class ExitHook extends Thread {
 
     @Override
     public void run() {
-        CompletableFuture<Boolean> holding = new CompletableFuture<>();
-        Thread.ofPlatform().name("pgas-exit").daemon().start(() -> haltAfterTheHooks(holding));
-        // Another copy of this class, from another class loader, may have the monitor.
-        holding.completeOnTimeout(false, LONGEST_HOLD_NANOS, TimeUnit.NANOSECONDS)
-                .join();
-    }
-
-    private void haltAfterTheHooks(CompletableFuture<Boolean> holding) {
+        Class<?> lastStage;
         try {
-            Class<?> lastStage = Class.forName(LAST_STAGE);
-            synchronized (lastStage) {
-                holding.complete(true);
-                awaitLastStage(lastStage);
-                members().forEach(RunningRank::halt);
-            }
-        } catch (ClassNotFoundException | InterruptedException failure) {
+            lastStage = Class.forName(LAST_STAGE);
+        } catch (ClassNotFoundException failure) {
             System.getLogger("io.pgas").log(Level.WARNING, "cannot seal heaps at exit; call close() first", failure);
-            holding.complete(false);
+            return;
+        }
+        Thread.ofPlatform().name(HALTER).daemon().start(this::haltAfterTheHooks);
+        Thread holder = Thread.ofPlatform().name("pgas-exit-holder").daemon().start(() -> hold(lastStage));
+        // A holder that is blocked is next in line, ahead of the shutdown.
+        while (!holding && holder.isAlive() && holder.getState() != State.BLOCKED) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
     }
 
-    private void awaitLastStage(Class<?> lastStage) throws InterruptedException {
-        long heldSince = System.nanoTime();
-        while (!members().isEmpty() && !hasReachedLastStage()) {
-            if (System.nanoTime() - heldSince > LONGEST_HOLD_NANOS) {
-                lastStage.wait(1);
-                heldSince = System.nanoTime();
+    private void haltAfterTheHooks() {
+        while (!members().isEmpty() && !isInLastStage(shuttingDown.getStackTrace(), "runHooks")) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+        }
+        members().forEach(RunningRank::halt);
+    }
+
+    private void hold(Class<?> lastStage) {
+        synchronized (lastStage) {
+            holding = true;
+            try {
+                for (int polls = 1; ; polls++) {
+                    Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
+                    if (stacks.keySet().stream()
+                            .noneMatch(thread -> thread.getName().equals(HALTER))) {
+                        return;
+                    }
+                    boolean wanted = polls % MOST_POLLS == 0
+                            || stacks.values().stream().anyMatch(stack -> isInLastStage(stack, "add"));
+                    if (wanted && !isInLastStage(shuttingDown.getStackTrace(), "runHooks")) {
+                        lastStage.wait(1);
+                    }
+                    Thread.sleep(POLL_MILLIS);
+                }
+            } catch (InterruptedException _) {
+                // The shutdown goes on.
             }
-            Thread.sleep(1);
         }
     }
 
-    private boolean hasReachedLastStage() {
-        if (shuttingDown.getState() != State.BLOCKED) {
-            return false;
-        }
-        StackTraceElement[] stack = shuttingDown.getStackTrace();
-        return stack.length > 0 && stack[0].getClassName().equals(LAST_STAGE);
+    private static boolean isInLastStage(StackTraceElement[] stack, String method) {
+        return stack.length > 0
+                && stack[0].getClassName().equals(LAST_STAGE)
+                && stack[0].getMethodName().equals(method);
     }
 
     private static List<RunningRank> members() {

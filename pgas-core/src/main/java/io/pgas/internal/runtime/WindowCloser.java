@@ -24,6 +24,7 @@ final class WindowCloser {
     private final SegmentAllocator segments;
 
     /** The close that a thread's next call must wait for. */
+    @SuppressWarnings("ThreadLocalUsage") // A thread may use several ranks.
     private final ThreadLocal<@Nullable CompletableFuture<?>> awaited = new InheritableThreadLocal<>();
 
     private boolean delaying;

@@ -1,5 +1,15 @@
 package io.pgas.stress.service;
 
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.ArrayList;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.route.Cluster;
+import io.pgas.stress.harness.Needs;
+import io.pgas.stress.harness.Scratch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -40,7 +50,9 @@ class SealingTest {
                 });
             }
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+                new File("no-such-file").deleteOnExit();
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
                 map.put(FAREWELL, FAREWELL);
             }));
             writing.await();
@@ -56,6 +68,42 @@ class SealingTest {
         public static void main(String[] arguments) {
             Pgas.join().close();
             Agent.main(arguments);
+        }
+    }
+
+    /** Runs two services, each through its own copy of the library, as applications in one server do. */
+    static final class TwoCopies {
+        public static void main(String[] arguments) throws Exception {
+            List<URL> classPath = new ArrayList<>();
+            for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+                classPath.add(Path.of(entry).toUri().toURL());
+            }
+            for (int rank = 0; rank < 2; rank++) {
+                new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())
+                        .loadClass(Application.class.getName())
+                        .getMethod("start", String.class, String.class)
+                        .invoke(null, arguments[0], "application-" + rank);
+            }
+        }
+    }
+
+    public static final class Application {
+        private Application() {}
+
+        public static void start(String directory, String cluster) {
+            Pgas.join(PgasConfig.builder()
+                    .mode(PgasConfig.Mode.SERVICE)
+                    .cluster(cluster)
+                    .directory(Path.of(directory))
+                    .build());
+        }
+    }
+
+    /** Counts its starts in a map, and dies as if killed. */
+    static final class Counter {
+        public static void main(String[] arguments) {
+            IO.println("start " + map(Pgas.join()).merge(0L, 1L, Long::sum));
+            Runtime.getRuntime().halt(0);
         }
     }
 
@@ -77,6 +125,49 @@ class SealingTest {
             }
             assertEquals(end.equals("TERM") ? 143 : 0, writer.awaitExit());
             assertWholeAfterAReboot(ranks);
+        }
+    }
+
+    @Test
+    void everyCopyOfTheLibraryInAJvmSeals() {
+        try (Ranks ranks = service()) {
+            String directory = ranks.heaps().path().toString();
+            assertEquals(0, ranks.program(TwoCopies.class, directory).start(0).awaitExit(), ranks.transcript());
+
+            reboot();
+            for (String cluster : List.of("application-0", "application-1")) {
+                try (Pgas owner = join(ranks, cluster)) {
+                    assertEquals(2, ((FormattedHeap) ((Cluster) owner).route(0).heap()).incarnation());
+                }
+            }
+        }
+    }
+
+    /** A container's own files get another device number at each start. */
+    @Test
+    void aKilledRanksHeapIsTrustedWhenItsOverlayHasBeenMountedAgain() {
+        Needs.root();
+        String script = """
+                set -e; cd "$0"; mkdir lower upper work merged filler
+                for start in 1 2; do
+                  mount -t overlay overlay -o lowerdir=lower,upperdir=upper,workdir=work merged
+                  PGAS_DIR=$0/merged PGAS_MODE=service PGAS_CLUSTER=shop "$@"
+                  umount merged; mount -t tmpfs tmpfs filler
+                done""";
+        try (Scratch layers = Scratch.inSharedMemory()) {
+            List<String> command = new ArrayList<>(List.of(
+                    "unshare", "--mount", "sh", "-c", script, layers.path().toString()));
+            command.addAll(List.of(
+                    ProcessHandle.current().info().command().orElseThrow(),
+                    "--enable-native-access=ALL-UNNAMED",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    Counter.class.getName()));
+            try (Child container = Child.start("container", Child.builder(command))) {
+                assertEquals("1", container.awaitLine("start"));
+                assertEquals("2", container.awaitLine("start"));
+                assertEquals(0, container.awaitExit());
+            }
         }
     }
 
@@ -142,9 +233,13 @@ class SealingTest {
     }
 
     private static Pgas join(Ranks ranks) {
+        return join(ranks, ranks.cluster());
+    }
+
+    private static Pgas join(Ranks ranks, String cluster) {
         return Pgas.join(PgasConfig.builder()
                 .mode(PgasConfig.Mode.SERVICE)
-                .cluster(ranks.cluster())
+                .cluster(cluster)
                 .directory(ranks.heaps().path())
                 .build());
     }

@@ -1,10 +1,10 @@
 package io.pgas.internal.heap;
 
-import java.util.concurrent.CompletableFuture;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import java.util.Arrays;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**

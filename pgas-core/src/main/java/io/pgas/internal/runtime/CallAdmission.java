@@ -1,8 +1,6 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.pgas.internal.runtime;
 
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** The waits of closing a window or a job, none of which heeds interrupts. */
 final class Closing {

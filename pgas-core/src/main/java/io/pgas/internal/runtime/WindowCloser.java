@@ -1,12 +1,12 @@
 package io.pgas.internal.runtime;
 
-import java.util.List;
 import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -138,7 +138,8 @@ final class WindowCloser {
     /** Returns the class of the innermost {@code close} or {@code unlock} method on the stack; empty if there is none. */
     private static String classCleaningUp() {
         return StackWalker.getInstance()
-                .walk(frames -> frames.filter(frame -> List.of("close", "unlock").contains(frame.getMethodName()))
+                .walk(frames -> frames.filter(
+                                frame -> List.of("close", "unlock").contains(frame.getMethodName()))
                         .map(StackWalker.StackFrame::getClassName)
                         .findFirst()
                         .orElse(""));

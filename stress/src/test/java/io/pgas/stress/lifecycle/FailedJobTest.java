@@ -1,13 +1,12 @@
 package io.pgas.stress.lifecycle;
 
-import io.pgas.Segment;
-import io.pgas.GlobalPtr;
-import java.util.concurrent.locks.LockSupport;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.GlobalMemory;
+import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
+import io.pgas.Segment;
 import io.pgas.Window;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
@@ -16,6 +15,7 @@ import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;

@@ -91,6 +91,39 @@ class RestoredHeapTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNameThatItBringsBackDisplacesNoLaterStructure(boolean oldHandleFirst) throws IOException {
+        try (InProcessService service = new InProcessService(2, RouteKind.AERON)) {
+            String name = InProcessService.nameRegisteredOn(0, 2);
+            Pgas owner = service.rank(0);
+            Pgas peer = service.rank(1);
+            GlobalMap<String, String> destroyed = map(peer, name);
+            owner.close();
+            HeapImage backup = HeapImage.of(service.heapFile(0));
+            owner = service.rank(0);
+            onceBack(destroyed::size);
+            GlobalMap<String, String> unused = map(peer, name);
+            destroyed.destroy();
+            GlobalMap<String, String> later = map(peer, name);
+            for (int key = 0; key < 64; key++) {
+                later.put("key " + key, "value");
+            }
+            int onThePeer = later.localEntrySet().size();
+            owner.close();
+
+            backup.moveTo(service.heapFile(0));
+            String keep = refusal(() -> service.rank(0), OLDER) + "/keep";
+            Pgas restored = service.rank(0, config -> config.acceptLoss(keep));
+            if (oldHandleFirst) {
+                assertThrows(IllegalStateException.class, () -> onceBack(unused::size));
+            }
+
+            assertEquals(onThePeer, onceBack(() -> map(restored, name).size()));
+            assertEquals(onThePeer, onceBack(later::size));
+        }
+    }
+
     @Test
     void theDirectoryNoticesWritesThatOnlyAClientMadeAndTakesTheLatestBack() throws IOException {
         try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {

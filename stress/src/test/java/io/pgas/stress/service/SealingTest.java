@@ -1,15 +1,5 @@
 package io.pgas.stress.service;
 
-import java.io.File;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.ArrayList;
-import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.route.Cluster;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Scratch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -17,11 +7,21 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.Whereabouts;
+import io.pgas.internal.route.Cluster;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
+import io.pgas.stress.harness.Needs;
 import io.pgas.stress.harness.Ranks;
+import io.pgas.stress.harness.Scratch;
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;

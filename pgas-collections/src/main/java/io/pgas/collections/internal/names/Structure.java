@@ -219,7 +219,10 @@ public final class Structure {
 
     private @Nullable Registration findAnywhere() {
         try {
-            return findOriginal();
+            Registration original = findOriginal();
+            boolean ended = original != null
+                    && IntStream.range(0, cluster.size()).anyMatch(rank -> endIfSucceeded(original, rank));
+            return ended ? findOriginal() : original;
         } catch (RankUnavailableException unavailable) {
             Registration copy = findCopy();
             if (copy == null) {
@@ -232,6 +235,33 @@ public final class Structure {
     private @Nullable Registration findOriginal() {
         Registration original = find(registrar);
         return cluster.epoch(registrar) == 0 ? original : takeNameBack(original);
+    }
+
+    /**
+     * Drops a registration that a restored registrar has brought back, if a rank that never went back in time has a live copy of
+     * another structure of the name, which must be a later one. Tells whether it did.
+     */
+    private boolean endIfSucceeded(Registration original, int rank) {
+        if (rank == registrar || cluster.epoch(registrar) == 0 || original.stage() != Stage.LIVE) {
+            return false;
+        }
+        try {
+            Registration copy = find(rank);
+            if (copy == null
+                    || !mayBeLater(copy, rank)
+                    || copy.isOf(original.descriptor().id())) {
+                return false;
+            }
+            drop(registrar, original.descriptor());
+            return true;
+        } catch (RankUnavailableException unavailable) {
+            // The first use of that rank asks again.
+            return false;
+        }
+    }
+
+    private boolean mayBeLater(Registration copy, int rank) {
+        return copy.stage() == Stage.LIVE && cluster.epoch(registrar) > 0 && cluster.epoch(rank) == 0;
     }
 
     /** Returns the registration that a registrar has after the loss of its heap, given the one that it has now. */
@@ -326,8 +356,12 @@ public final class Structure {
                 confirm(rank, copy);
                 return copy.token();
             }
-            // This structure was live after that copy was seen, so the copy is of an earlier one.
-            drop(rank, copy.descriptor());
+            if (mayBeLater(copy, rank)) {
+                endIfSucceeded(original, rank);
+            } else {
+                // This structure was live after that copy was seen, so the copy is of an earlier one.
+                drop(rank, copy.descriptor());
+            }
         }
     }
 

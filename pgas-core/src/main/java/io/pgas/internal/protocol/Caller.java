@@ -306,7 +306,10 @@ final class Caller {
      */
     private void startOver(Outbound outbound) {
         if (outbound.isEstablished()) {
-            close(outbound, "at " + outbound.address + " has restarted, or gave this rank up for dead");
+            close(
+                    outbound,
+                    "at " + outbound.address
+                            + " has restarted, or has dropped the connection because this process was silent");
         } else {
             forget(outbound);
             Outbound successor = open(outbound.rank);

@@ -2,8 +2,8 @@ package io.pgas.stress.fault;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingLink;
 import io.pgas.stress.ForwardingTransport;
-import java.net.InetSocketAddress;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The real transport, except that it throws one error, at the step that a line of standard input names. */
@@ -33,7 +33,13 @@ public final class FailingTransport implements TransportProvider {
             @Override
             public Link open(String address) {
                 take(Step.OPEN);
-                return new FailingLink(super.open(address));
+                return new ForwardingLink(super.open(address)) {
+                    @Override
+                    public boolean offer(byte[] bytes, int offset, int length) {
+                        take(Step.OFFER);
+                        return super.offer(bytes, offset, length);
+                    }
+                };
             }
 
             @Override
@@ -68,44 +74,6 @@ public final class FailingTransport implements TransportProvider {
     private static void take(Step step) {
         if (DOOMED.compareAndSet(step, null)) {
             throw new InternalError("struck at " + step);
-        }
-    }
-
-    private record FailingLink(Transport.Link real) implements Transport.Link {
-        @Override
-        public int maxFrameLength() {
-            return real.maxFrameLength();
-        }
-
-        @Override
-        public boolean offer(byte[] bytes, int offset, int length) {
-            take(Step.OFFER);
-            return real.offer(bytes, offset, length);
-        }
-
-        @Override
-        public String trouble() {
-            return real.trouble();
-        }
-
-        @Override
-        public InetSocketAddress peer() {
-            return real.peer();
-        }
-
-        @Override
-        public void stamp(long stamp) {
-            real.stamp(stamp);
-        }
-
-        @Override
-        public void supervise(Transport.Supervisor supervisor) {
-            real.supervise(supervisor);
-        }
-
-        @Override
-        public void close() {
-            real.close();
         }
     }
 }

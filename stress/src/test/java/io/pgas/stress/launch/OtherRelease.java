@@ -2,8 +2,8 @@ package io.pgas.stress.launch;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
+import io.pgas.stress.ForwardingLink;
 import io.pgas.stress.ForwardingTransport;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Set;
@@ -27,11 +27,15 @@ public final class OtherRelease implements TransportProvider {
         };
     }
 
-    private record Rewriting(Transport.Link real) implements Transport.Link {
+    private static final class Rewriting extends ForwardingLink {
+        Rewriting(Transport.Link real) {
+            super(real);
+        }
+
         @Override
         public boolean offer(byte[] bytes, int offset, int length) {
             if (!FRAMES_WITH_A_RECORD.contains(bytes[offset])) {
-                return real.offer(bytes, offset, length);
+                return super.offer(bytes, offset, length);
             }
             int recordBytes =
                     ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort(offset + RECORD);
@@ -47,32 +51,7 @@ public final class OtherRelease implements TransportProvider {
                 frame.putShort(RECORD + Short.BYTES, version.shortValue());
             }
             REWRITTEN.incrementAndGet();
-            return real.offer(frame.array(), 0, frame.capacity());
-        }
-
-        @Override
-        public int maxFrameLength() {
-            return real.maxFrameLength();
-        }
-
-        @Override
-        public String trouble() {
-            return real.trouble();
-        }
-
-        @Override
-        public InetSocketAddress peer() {
-            return real.peer();
-        }
-
-        @Override
-        public void stamp(long stamp) {
-            real.stamp(stamp);
-        }
-
-        @Override
-        public void close() {
-            real.close();
+            return super.offer(frame.array(), 0, frame.capacity());
         }
     }
 }

@@ -55,7 +55,7 @@ class UnlikeRanksTest {
 
             String errors = hosts.ranks().rank(1).awaitFailure();
 
-            assertTrue(errors.contains("protocol version 7 and the other version 1"), errors);
+            assertTrue(errors.contains("protocol version 7 and the other version 2"), errors);
         }
     }
 

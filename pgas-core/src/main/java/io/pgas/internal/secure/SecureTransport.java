@@ -27,16 +27,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A frame that fails its check gets no answer but a {@link Rejection}.
  */
-public final class SecureTransport implements Transport {
+public final class SecureTransport extends GuardingTransport {
     private static final int MOST_FRAME_BYTES = 64 << 10;
     private static final long FIRST_RETRY_NANOS = 5_000_000;
     private static final long OFFER_PERIOD_NANOS = 500_000_000;
-    private static final long ANSWER_RETRY_NANOS = 2_000_000;
 
     /** Far below the amount at which GCM's bounds weaken. A frame counts as a kibibyte more than it is. */
     private static final long BYTES_PER_KEY = 64L << 30;
 
-    private final Transport inner;
     private final String ownAddress;
     private final LongSupplier clock;
     private final long bytesPerKey;
@@ -49,11 +47,9 @@ public final class SecureTransport implements Transport {
     private final ByteBuffer sealed = Wire.allocate(MOST_FRAME_BYTES);
     private @Nullable SecureLink lastSealed;
     private long lastSweep;
-    private long refused;
-    private volatile boolean answersWaiting;
 
     SecureTransport(Transport inner, Secret secret, String ownAddress, LongSupplier clock, long bytesPerKey) {
-        this.inner = inner;
+        super(inner);
         this.ownAddress = ownAddress;
         this.clock = clock;
         this.bytesPerKey = bytesPerKey;
@@ -81,11 +77,6 @@ public final class SecureTransport implements Transport {
     }
 
     @Override
-    public int port() {
-        return inner.port();
-    }
-
-    @Override
     public Link open(String address) {
         return new SecureLink(address);
     }
@@ -101,11 +92,6 @@ public final class SecureTransport implements Transport {
     }
 
     @Override
-    public int transmit() {
-        return inner.transmit();
-    }
-
-    @Override
     public int maintain() {
         int work = inner.maintain();
         long now = clock.getAsLong();
@@ -118,31 +104,6 @@ public final class SecureTransport implements Transport {
         links.maintain(now);
         answersWaiting = links.hasAnswersWaiting();
         return work + inner.transmit();
-    }
-
-    @Override
-    public void sleep(long nanos) {
-        inner.sleep(answersWaiting ? Math.min(nanos, ANSWER_RETRY_NANOS) : nanos);
-    }
-
-    @Override
-    public void wake() {
-        inner.wake();
-    }
-
-    @Override
-    public String mismatch() {
-        return inner.mismatch();
-    }
-
-    @Override
-    public long refusedFrames() {
-        return refused + inner.refusedFrames();
-    }
-
-    @Override
-    public void close() {
-        inner.close();
     }
 
     int knownSenders() {

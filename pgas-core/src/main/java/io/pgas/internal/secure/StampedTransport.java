@@ -25,11 +25,9 @@ import java.util.function.LongSupplier;
  * A receiver rejects a stamp that it does not know, and the sender shakes hands again. The frames in between are lost, which the
  * protocol above already copes with.
  */
-final class StampedTransport implements Transport {
+final class StampedTransport extends GuardingTransport {
     private static final long SWEEP_PERIOD_NANOS = 250_000_000;
-    private static final long ANSWER_RETRY_NANOS = 2_000_000;
 
-    private final Transport inner;
     private final Admission admission;
     private final String ownAddress;
     private final LongSupplier clock;
@@ -39,11 +37,9 @@ final class StampedTransport implements Transport {
     private final List<StampedLink> links = new ArrayList<>();
     private final Gate gate = new Gate();
     private long lastSweep;
-    private long refused;
-    private volatile boolean answersOwed;
 
     StampedTransport(Transport inner, Admission admission, String ownAddress, LongSupplier clock, LongSupplier random) {
-        this.inner = inner;
+        super(inner);
         this.admission = admission;
         this.ownAddress = ownAddress;
         this.clock = clock;
@@ -51,11 +47,6 @@ final class StampedTransport implements Transport {
         this.shared = new SharedLinks(inner);
         this.stamps = new Stamps(admission, shared, random);
         this.lastSweep = clock.getAsLong();
-    }
-
-    @Override
-    public int port() {
-        return inner.port();
     }
 
     @Override
@@ -74,11 +65,6 @@ final class StampedTransport implements Transport {
     }
 
     @Override
-    public int transmit() {
-        return inner.transmit();
-    }
-
-    @Override
     public int maintain() {
         int work = inner.maintain();
         long now = now();
@@ -88,37 +74,12 @@ final class StampedTransport implements Transport {
             links.forEach(link -> link.sweep(heard.contains(link.address())));
             shared.maintain(now);
         }
-        if (!answersOwed) {
+        if (!answersWaiting) {
             return work;
         }
         stamps.sendAnswers();
-        answersOwed = stamps.owesAnswers();
+        answersWaiting = stamps.owesAnswers();
         return work + inner.transmit();
-    }
-
-    @Override
-    public void sleep(long nanos) {
-        inner.sleep(answersOwed ? Math.min(nanos, ANSWER_RETRY_NANOS) : nanos);
-    }
-
-    @Override
-    public void wake() {
-        inner.wake();
-    }
-
-    @Override
-    public String mismatch() {
-        return inner.mismatch();
-    }
-
-    @Override
-    public long refusedFrames() {
-        return refused + inner.refusedFrames();
-    }
-
-    @Override
-    public void close() {
-        inner.close();
     }
 
     long now() {
@@ -170,7 +131,7 @@ final class StampedTransport implements Transport {
                     if (!stamps.onOffer(offer, now())) {
                         reject(Rejection.OTHER_USER);
                     }
-                    answersOwed = stamps.owesAnswers();
+                    answersWaiting = stamps.owesAnswers();
                 }
             }
         }

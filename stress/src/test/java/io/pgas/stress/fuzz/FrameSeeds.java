@@ -35,8 +35,8 @@ final class FrameSeeds {
             List<byte[]> handshake = record(mode);
             scripts.add(join(mode, receiving(handshake)));
             for (byte[] request : requests()) {
-                byte[] honest = join(mode, request, new byte[] {EXCHANGE, RING, EXCHANGE});
-                scripts.add(honest);
+                byte[] honest = join(mode, request, new byte[] {EXCHANGE});
+                scripts.add(join(honest, new byte[] {RING, EXCHANGE}));
                 scripts.add(join(mode, receiving(after(handshake, record(honest))), new byte[] {RING}));
             }
             byte[] calling = join(mode, new byte[] {CALL, 0, 100, CALL, 0, 2, CALL, 1, 2});

@@ -31,7 +31,7 @@ class CheckAfterKillsTest {
     @ParameterizedTest
     @EnumSource
     void afterAKillAtEveryStepOfAStructuresLife(Subject subject) {
-        EveryStep.check(Fate.KILLED, 3, () -> {
+        EveryStep.check(Fate.KILLED, () -> {
             ArrayWorld world = new ArrayWorld(subject.ranks, 48);
             Participant victim = world.join(-1);
             return new Scene(

@@ -20,7 +20,7 @@ public final class Deaths {
         guards.countDeaths();
     }
 
-    /** Counts a caller over the network, whose death nobody can prove. */
+    /** Counts what {@link #look} cannot see, such as the silence of a caller over the network. */
     public void suspect() {
         memory.getAndAddLong(HeapHeader.DEATHS, 1);
     }

@@ -83,6 +83,12 @@ public final class Sweep {
         new Sweep(pools, structures, patience, tally).run(false);
     }
 
+    /** Returns the visitor that has gone in the middle of a sweep, or 0 if none has or another has taken over. */
+    public static long abandonedBy(Pools pools) {
+        long sweeper = pools.memory.getLongVolatile(pools.root.sweeperAddress());
+        return sweeper == 0 || pools.memory.isAlive(sweeper) ? 0 : sweeper;
+    }
+
     private void run(boolean walksInAnyCase) {
         if (!await(this::becomeSweeper)) {
             tally.addObstacle("another sweep of this heap has not ended in " + patience.toMillis()
@@ -110,7 +116,10 @@ public final class Sweep {
                 PoolSweep.unsealAll(pools);
                 pools.tidy();
             } finally {
-                memory.putLongVolatile(pools.root.sweeperAddress(), 0);
+                // A process that is closing cannot lift its seals. It stays the sweeper, so that another takes over.
+                if (!pools.guards.isShut()) {
+                    memory.putLongVolatile(pools.root.sweeperAddress(), 0);
+                }
             }
         }
     }

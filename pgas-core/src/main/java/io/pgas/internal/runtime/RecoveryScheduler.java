@@ -2,6 +2,8 @@ package io.pgas.internal.runtime;
 
 import io.pgas.internal.heap.Deaths;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Sweep;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Recovery;
 import java.lang.System.Logger.Level;
@@ -22,12 +24,15 @@ final class RecoveryScheduler {
 
     private final int rank;
     private final Deaths deaths;
+    private final Pools pools;
     private final List<Task> tasks;
+    private long lastAbandoner;
     private long nextLook = System.nanoTime();
 
     private RecoveryScheduler(Cluster cluster, FormattedHeap heap) {
         this.rank = heap.rank();
         this.deaths = new Deaths(heap);
+        this.pools = Pools.of(heap);
         this.tasks = List.of(
                 new Task(recovery -> recovery.repairHeap(heap)),
                 new Task(recovery -> recovery.repairAcrossRanks(cluster, heap)));
@@ -44,6 +49,12 @@ final class RecoveryScheduler {
         if (now - nextLook >= 0) {
             nextLook = now + LOOK_NANOS;
             deaths.look();
+            // Even one that closed in good order has left slabs sealed.
+            long sweeper = Sweep.abandonedBy(pools);
+            if (sweeper != 0 && sweeper != lastAbandoner) {
+                lastAbandoner = sweeper;
+                deaths.suspect();
+            }
         }
         long unrepaired = deaths.unrepaired();
         if (unrepaired == 0) {

@@ -156,8 +156,11 @@ class SecretClusterTest {
         }
         Await.until(() -> refused() >= before + 300 - 32, () -> "all but 32 setup frames refused");
         assertStillServing();
-        long logs = Child.run(List.of("ls", "-l", "/proc/" + ranks.rank(0).pid() + "/fd")).stream()
-                .filter(file -> file.contains("pgas-aeron-image"))
+        // The driver and its client each map a log, and the fifth field is its inode.
+        long logs = Child.run(List.of("cat", "/proc/" + ranks.rank(0).pid() + "/maps")).stream()
+                .filter(mapping -> mapping.contains("pgas-aeron-image"))
+                .map(mapping -> mapping.split(" +", -1)[4])
+                .distinct()
                 .count();
         assertTrue(logs >= 2 && logs <= 32 + 1, logs + " logs");
     }

@@ -46,7 +46,13 @@ class MemoryCgroupTest {
             Child rank = ranks.program(Attacher.class)
                     .without("PGAS_HEAP_LIMIT")
                     .jvmOptions("-Xmx128m", "-XX:-UseContainerSupport")
-                    .prefix(List.of("unshare", "--mount", "sh", "-c", script, groups.path().toString()))
+                    .prefix(List.of(
+                            "unshare",
+                            "--mount",
+                            "sh",
+                            "-c",
+                            script,
+                            groups.path().toString()))
                     .start(0);
             rank.awaitSuccess();
             long limit = Long.parseLong(rank.output().getFirst().substring("limit ".length()));

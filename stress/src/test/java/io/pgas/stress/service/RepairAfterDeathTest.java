@@ -2,6 +2,7 @@ package io.pgas.stress.service;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
@@ -13,8 +14,10 @@ import io.pgas.collections.internal.list.RoutedParts;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.internal.heap.Deaths;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
@@ -24,6 +27,7 @@ import io.pgas.stress.harness.Layout;
 import io.pgas.stress.harness.Ranks;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -34,6 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RepairAfterDeathTest {
     private static final int KEYS = 50;
     private static final int MAP_COUNT = 64;
+    private static final int SWEEPER = 16;
     private static final int DEATHS = 328;
     private static final int LEAKED_BYTES = 1 << 20;
 
@@ -125,6 +130,26 @@ class RepairAfterDeathTest {
             InProcessService.kill(client);
             Await.until(() -> pool(owner).usage().reservedBytes() < LEAKED_BYTES, () -> "the node is given back");
             assertEquals(List.of(1L), List.copyOf(GlobalList.open(owner, "it", Codec.LONG)));
+        }
+    }
+
+    @Test
+    void aSweepThatItsProcessCutsShortByClosingIsFinished() {
+        try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {
+            Pgas owner = service.rank(0);
+            map(owner).set(1L, 1L);
+            heap(owner).memory().getAndAddLong(pool(owner).root() + MAP_COUNT, 1);
+            Pgas client = service.client();
+            FormattedHeap mapped = heap(client);
+            long sweeperWord = mapped.poolZone().start() + SWEEPER;
+            try (Guard _ = pool(owner).enter()) {
+                CompletableFuture<?> sweep = CompletableFuture.runAsync(
+                        () -> HeapSweep.run(mapped, Await.PATIENCE), Thread.ofPlatform()::start);
+                Await.until(() -> mapped.memory().getLongVolatile(sweeperWord) != 0, () -> "the sweep has begun");
+                client.close();
+                assertThrows(CompletionException.class, sweep::join);
+            }
+            Await.until(() -> map(owner).size() == 1, () -> "the owner has finished the sweep");
         }
     }
 

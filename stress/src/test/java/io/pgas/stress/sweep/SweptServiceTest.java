@@ -137,7 +137,7 @@ class SweptServiceTest {
                     worker.join();
                 }
                 holder.kill();
-                ranks.program(PgasCommand.class, "serve").start(0).awaitLine("swept the heap and recovered");
+                ranks.program(PgasCommand.class, "serve").start(0).awaitLine("joined");
                 checkWholeAndWithoutLeak(pgas, shop);
             }
         }
@@ -173,7 +173,8 @@ class SweptServiceTest {
     }
 
     private static void checkWholeAndWithoutLeak(Pgas pgas, Shop shop) {
-        assertEquals(shop.map.keySet().stream().count(), shop.map.size());
+        long entries = shop.map.keySet().stream().count();
+        Await.until(() -> shop.map.size() == entries, () -> "the size is " + entries);
         IntStream.range(0, LASTING_KEYS)
                 .forEach(key -> assertTrue(Arrays.equals(Shop.value(key), shop.map.get((long) key))));
         shop.queue.forEach(Shop::check);

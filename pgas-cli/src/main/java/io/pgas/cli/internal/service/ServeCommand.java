@@ -4,15 +4,11 @@ import io.pgas.PgasException;
 import io.pgas.cli.internal.syntax.Arguments;
 import io.pgas.cli.internal.syntax.Command;
 import io.pgas.cli.internal.syntax.Syntax;
-import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
-import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.pool.Tally;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
-import java.time.Duration;
 import java.util.Map;
 
 /** A rank of a service that only holds data. */
@@ -45,25 +41,11 @@ public final class ServeCommand implements Command {
         }));
         System.out.println("joined as " + pgas);
         pgas.addMembershipListener(System.out::println);
-        sweepAfterRestart(pgas, settings.timeout());
         Throwable cause = pgas.awaitNetworkFailure();
         // The library logs this too, but the JVM may be gone by then.
         System.err.println("pgas: exiting, because the network has failed");
         cause.printStackTrace();
         return 1;
-    }
-
-    /** The last incarnation may have been killed. Other threads serve meanwhile, and go on whatever happens here. */
-    private static void sweepAfterRestart(RunningRank pgas, Duration patience) {
-        try {
-            if (pgas.route(pgas.rank()).heap() instanceof FormattedHeap heap && heap.incarnation() > 1) {
-                Tally tally = HeapSweep.run(heap, patience);
-                System.out.println("swept the heap and recovered " + Tables.bytes(tally.get(Tally.Item.BYTES)));
-                tally.obstacles().forEach(obstacle -> System.out.println("the sweep was incomplete: " + obstacle));
-            }
-        } catch (RuntimeException failure) {
-            System.out.println("the heap was not swept: " + failure.getMessage());
-        }
     }
 
     private static Settings settings(Arguments arguments) {

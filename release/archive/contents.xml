@@ -18,6 +18,10 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>${project.basedir}/../../CHANGELOG.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>${project.basedir}/THIRD-PARTY.md</source>
       <fileMode>0644</fileMode>
     </file>

@@ -6,7 +6,7 @@
  * is allocated in the timed part. In a dynamic window each is attached as it is appended; any other kind holds them all
  * from the start.
  */
-#include "player.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  * A fetched value proves that its operation was applied, so the atomics wait only for local completion, which saves
  * some implementations a round trip. A put waits until it is complete at the target.
  */
-#include "player.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +71,7 @@ static inline double loop(void (*call)(Round *), Round *round, double nanos) {
     return (now - start) / calls;
 }
 
-/* The same steps as a Java player's: a short warm-up, the loop, and single calls for the p99. */
+/* The same steps as a Java worker's: a short warm-up, the loop, and single calls for the p99. */
 static inline __attribute__((always_inline)) Figures measure(void (*call)(Round *), Round *round, double nanos) {
     loop(call, round, nanos / 8);
     Figures figures = {.typical = loop(call, round, nanos)};

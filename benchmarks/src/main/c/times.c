@@ -1,5 +1,5 @@
 /* The clock, and percentiles of what it measured. */
-#include "player.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <time.h>

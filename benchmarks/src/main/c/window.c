@@ -1,5 +1,5 @@
 /* The four kinds of window, each with every hint that can make it faster. */
-#include "player.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <string.h>

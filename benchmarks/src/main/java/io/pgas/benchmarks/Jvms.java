@@ -1,8 +1,8 @@
 package io.pgas.benchmarks;
 
-import io.pgas.benchmarks.contest.Squad;
-import io.pgas.benchmarks.players.Player;
-import io.pgas.benchmarks.players.Role;
+import io.pgas.benchmarks.contest.ProcessGroup;
+import io.pgas.benchmarks.workers.Role;
+import io.pgas.benchmarks.workers.Worker;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,43 +25,43 @@ final class Jvms {
             "-XX:-UsePerfData");
 
     /** A fixed young generation, so that no round pays for the heap's growing. */
-    private static final List<String> PLAYER_OPTIONS = List.of("-Xms512m", "-Xmn128m");
+    private static final List<String> WORKER_OPTIONS = List.of("-Xms512m", "-Xmn128m");
 
     private Jvms() {}
 
-    /** Returns the command that runs a class of this module, with its temporary files in the squad's directory. */
-    static List<String> command(Squad squad, List<String> options, Class<?> main, List<?> arguments) {
+    /** Returns the command that runs a class of this module, with its temporary files in the group's directory. */
+    static List<String> command(ProcessGroup group, List<String> options, Class<?> main, List<?> arguments) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(COMMON_OPTIONS);
-        command.add("-Djava.io.tmpdir=" + squad.directory());
+        command.add("-Djava.io.tmpdir=" + group.directory());
         command.addAll(options);
         command.addAll(List.of("-cp", absoluteClassPath(), main.getName()));
         arguments.forEach(argument -> command.add(argument.toString()));
         return command;
     }
 
-    /** Starts the players of a role, each with the environment for its index, and waits until all are ready. */
-    static void startPlayers(
-            Squad squad,
+    /** Starts the workers of a role, each with the environment for its index, and waits until all are ready. */
+    static void startWorkers(
+            ProcessGroup group,
             Role role,
-            int players,
+            int workers,
             List<Integer> settings,
             List<String> productOptions,
             IntFunction<Map<String, String>> environment)
             throws IOException, InterruptedException {
-        List<String> options = new ArrayList<>(PLAYER_OPTIONS);
-        // JMH gives its hints on inlining only to JVMs that it forks, and its lock would keep two players from running.
+        List<String> options = new ArrayList<>(WORKER_OPTIONS);
+        // JMH gives its hints on inlining only to JVMs that it forks, and its lock would keep two workers from running.
         options.add("-XX:+UnlockExperimentalVMOptions");
         options.add("-XX:CompileCommandFile=" + CompilerHints.hintsFile());
         options.add("-Djmh.ignoreLock=true");
         options.addAll(productOptions);
-        for (int index = 0; index < players; index++) {
-            List<Object> arguments = new ArrayList<>(List.of(role, index, players));
+        for (int index = 0; index < workers; index++) {
+            List<Object> arguments = new ArrayList<>(List.of(role, index, workers));
             arguments.addAll(settings);
-            squad.addPlayer(command(squad, options, Player.class, arguments), environment.apply(index));
+            group.addWorker(command(group, options, Worker.class, arguments), environment.apply(index));
         }
-        squad.awaitPlayers();
+        group.awaitWorkers();
     }
 
     private static String absoluteClassPath() {

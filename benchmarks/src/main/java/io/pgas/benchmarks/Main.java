@@ -86,7 +86,7 @@ public final class Main implements Callable<Integer> {
     }
 
     static List<Row> rows(List<String> jvmOptions) {
-        OurTeams ours = new OurTeams(jvmOptions);
+        OurDeployments ours = new OurDeployments(jvmOptions);
         return Stream.concat(new SameHostRows(ours).all().stream(), new NetworkRows(ours).all().stream())
                 .toList();
     }
@@ -118,8 +118,8 @@ public final class Main implements Callable<Integer> {
     private int run(Site site, List<Row> rows) throws IOException, InterruptedException {
         rows.stream()
                 .flatMap(row -> row.entrants().stream())
-                .filter(entrant -> isChosen(entrant.team().contestant()))
-                .flatMap(entrant -> entrant.team().lack().stream())
+                .filter(entrant -> isChosen(entrant.deployment().contestant()))
+                .flatMap(entrant -> entrant.deployment().lack().stream())
                 .distinct()
                 .forEach(System.err::println);
         Pace pace = new Pace(rounds, Duration.ofMillis(millis), Duration.ofSeconds(warmingSeconds));
@@ -171,7 +171,7 @@ public final class Main implements Callable<Integer> {
     private static Collection<String> contestants(List<Row> rows) {
         return rows.stream()
                 .flatMap(row -> row.entrants().stream())
-                .map(entrant -> entrant.team().contestant())
+                .map(entrant -> entrant.deployment().contestant())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 

@@ -1,9 +1,9 @@
 package io.pgas.benchmarks;
 
+import io.pgas.benchmarks.contest.Deployment;
+import io.pgas.benchmarks.contest.Deployment.Need;
 import io.pgas.benchmarks.contest.FreshWork.Job;
-import io.pgas.benchmarks.contest.Squad;
-import io.pgas.benchmarks.contest.Team;
-import io.pgas.benchmarks.contest.Team.Need;
+import io.pgas.benchmarks.contest.ProcessGroup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,24 +42,24 @@ enum Mpi {
     }
 
     /** Returns ranks that stay, and take commands. */
-    Team team(int ranks) {
-        return new Team(implementation, needs(), squad -> {
-            compile(squad);
-            squad.addPlayer(command(ranks), environment(squad));
-            squad.awaitPlayers();
+    Deployment deployment(int ranks) {
+        return new Deployment(implementation, needs(), group -> {
+            compile(group);
+            group.addWorker(command(ranks), environment(group));
+            group.awaitWorkers();
         });
     }
 
-    /** Returns a team without processes, for jobs that {@link #launched} starts. */
-    Team launcher() {
-        return new Team(implementation, needs(), this::compile);
+    /** Returns a deployment without processes, for jobs that {@link #launched} starts. */
+    Deployment launcher() {
+        return new Deployment(implementation, needs(), this::compile);
     }
 
     /** Returns a job that does one piece of work once. */
     Job launched(int ranks, String work) {
         List<String> command = new ArrayList<>(command(ranks));
         command.add(work);
-        return squad -> squad.run(command, environment(squad), Squad.PATIENCE);
+        return group -> group.run(command, environment(group), ProcessGroup.PATIENCE);
     }
 
     private boolean isOpenMpi() {
@@ -84,9 +84,9 @@ enum Mpi {
                 .toList();
     }
 
-    /** Keeps Open MPI's files in the squad's directory, and lets it run in a container, where the user is root. */
-    private static Map<String, String> environment(Squad squad) {
-        String directory = squad.directory().toString();
+    /** Keeps Open MPI's files in the group's directory, and lets it run in a container, where the user is root. */
+    private static Map<String, String> environment(ProcessGroup group) {
+        String directory = group.directory().toString();
         return Map.of(
                 "TMPDIR", directory,
                 "OMPI_MCA_btl_vader_backing_directory", directory,
@@ -97,12 +97,12 @@ enum Mpi {
     }
 
     private Path program() {
-        return Checkout.TARGET.resolve("player." + implementation);
+        return Checkout.TARGET.resolve("worker." + implementation);
     }
 
     /** Compiles the program unless it is newer than its sources. */
-    private void compile(Squad squad) throws IOException, InterruptedException {
-        Path fresh = squad.directory().resolve("player");
+    private void compile(ProcessGroup group) throws IOException, InterruptedException {
+        Path fresh = group.directory().resolve("worker");
         List<String> command =
                 new ArrayList<>(List.of("mpicc." + implementation, "-O2", "-Wall", "-Wextra", "-o", fresh.toString()));
         boolean stale = !Files.exists(program());
@@ -116,7 +116,7 @@ enum Mpi {
         }
         if (stale) {
             try {
-                squad.run(command, environment(squad), Squad.PATIENCE);
+                group.run(command, environment(group), ProcessGroup.PATIENCE);
             } catch (IOException failure) {
                 throw new IOException(
                         "cannot compile, which needs the packages %s: %s"

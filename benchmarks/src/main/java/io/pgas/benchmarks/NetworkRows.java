@@ -1,18 +1,18 @@
 package io.pgas.benchmarks;
 
-import static io.pgas.benchmarks.Lineup.OURS;
-import static io.pgas.benchmarks.OurTeams.NETWORK_MTU;
+import static io.pgas.benchmarks.OurDeployments.NETWORK_MTU;
+import static io.pgas.benchmarks.RowBuilder.OURS;
 
-import io.pgas.benchmarks.OurTeams.Link;
+import io.pgas.benchmarks.OurDeployments.Link;
 import io.pgas.benchmarks.contest.AskedWork;
+import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.IdleWork;
 import io.pgas.benchmarks.contest.LateWork;
 import io.pgas.benchmarks.contest.Row;
-import io.pgas.benchmarks.contest.Team;
 import io.pgas.benchmarks.contest.Work;
-import io.pgas.benchmarks.players.Role;
 import io.pgas.benchmarks.report.Target;
 import io.pgas.benchmarks.report.Unit;
+import io.pgas.benchmarks.workers.Role;
 import java.util.List;
 
 /** The rows whose processes talk over loopback. Aeron plays each at its usual MTU there, and at a real network's. */
@@ -30,20 +30,20 @@ final class NetworkRows {
     /** A round of the usual length would hold only a few dozen calls after 5 ms of quiet each. */
     private static final int QUIET_STRETCH = 3;
 
-    private final OurTeams ours;
-    private final Team memory;
-    private final Team memoryAtMtu;
-    private final Team map;
-    private final Team mapAtMtu;
-    private final Team bare = RivalTeams.bareAeron(SMALL_TERM_MTU, SMALL_TERM);
-    private final Team bareAtMtu = RivalTeams.bareAeron(NETWORK_MTU, SMALL_TERM);
-    private final Team openMpi = Mpi.OPEN_MPI_TCP.team(2);
-    private final Team mpich = Mpi.MPICH_TCP.team(2);
-    private final Team hazelcast = RivalTeams.hazelcast(KEYS);
-    private final Team redis = RivalTeams.redis(Role.REDIS_MAP, KEYS);
-    private final Team bareRedis = RivalTeams.redis(Role.BARE_REDIS_MAP, KEYS);
+    private final OurDeployments ours;
+    private final Deployment memory;
+    private final Deployment memoryAtMtu;
+    private final Deployment map;
+    private final Deployment mapAtMtu;
+    private final Deployment bare = RivalDeployments.bareAeron(SMALL_TERM_MTU, SMALL_TERM);
+    private final Deployment bareAtMtu = RivalDeployments.bareAeron(NETWORK_MTU, SMALL_TERM);
+    private final Deployment openMpi = Mpi.OPEN_MPI_TCP.deployment(2);
+    private final Deployment mpich = Mpi.MPICH_TCP.deployment(2);
+    private final Deployment hazelcast = RivalDeployments.hazelcast(KEYS);
+    private final Deployment redis = RivalDeployments.redis(Role.REDIS_MAP, KEYS);
+    private final Deployment bareRedis = RivalDeployments.redis(Role.BARE_REDIS_MAP, KEYS);
 
-    NetworkRows(OurTeams ours) {
+    NetworkRows(OurDeployments ours) {
         this.ours = ours;
         memory = ours.job(Role.PGAS_MEMORY, 2, Link.AERON);
         memoryAtMtu = ours.job(Role.PGAS_MEMORY, 2, Link.AERON_AT_NETWORK_MTU);
@@ -66,20 +66,20 @@ final class NetworkRows {
     }
 
     private Row roundTrip() {
-        Lineup lineup = new Lineup("net-fetch-add", "fetch-add round trip over Aeron", Unit.TIME);
-        addAeron(lineup, AskedWork.named("WordBenchmark.fetchAdd"), AskedWork.named("BareAeronBenchmark.roundTrip"))
-                .add("raw UDP", RivalTeams.rawUdp(), "RawUdpBenchmark.roundTrip");
-        return addMpi(lineup, "fetch-add")
+        RowBuilder builder = new RowBuilder("net-fetch-add", "fetch-add round trip over Aeron", Unit.TIME);
+        addAeron(builder, AskedWork.named("WordBenchmark.fetchAdd"), AskedWork.named("BareAeronBenchmark.roundTrip"))
+                .add("raw UDP", RivalDeployments.rawUdp(), "RawUdpBenchmark.roundTrip");
+        return addMpi(builder, "fetch-add")
                 .toRow(
                         Target.time(OURS, 1.2, BARE),
-                        Target.time(OURS, 1.1, "MPICH", lineup.labels("MPICH")),
-                        Target.time(OURS, 0.6, "Open MPI", lineup.labels("Open MPI")));
+                        Target.time(OURS, 1.1, "MPICH", builder.labels("MPICH")),
+                        Target.time(OURS, 0.6, "Open MPI", builder.labels("Open MPI")));
     }
 
     private Row secret() {
         String sealed = "pgas with a secret";
         Work work = AskedWork.named("WordBenchmark.fetchAdd");
-        return new Lineup("net-secret", "the round trip with a secret", Unit.TIME)
+        return new RowBuilder("net-secret", "the round trip with a secret", Unit.TIME)
                 .add(OURS, memory, work)
                 .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), new LateWork(work))
                 .add(
@@ -91,60 +91,63 @@ final class NetworkRows {
 
     private Row afterQuiet() {
         return addAeron(
-                        new Lineup("net-quiet", "the round trip after 5 ms of quiet", Unit.TIME),
+                        new RowBuilder("net-quiet", "the round trip after 5 ms of quiet", Unit.TIME),
                         new AskedWork("AfterQuietBenchmark.pgas", 1, QUIET_STRETCH),
                         new AskedWork("AfterQuietBenchmark.bareAeron", 1, QUIET_STRETCH))
                 .toRow(Target.time(OURS, 1.5, BARE));
     }
 
     private Row pipelined() {
-        Lineup lineup = addAeron(
-                new Lineup("net-pipelined", "pipelined fetch-add over Aeron", Unit.RATE),
+        RowBuilder builder = addAeron(
+                new RowBuilder("net-pipelined", "pipelined fetch-add over Aeron", Unit.RATE),
                 AskedWork.named("WordBenchmark.pipelinedFetchAdd"),
                 AskedWork.named("BareAeronBenchmark.pipelined"));
-        return addMpi(lineup, "pipelined").toRow(Target.speed(OURS, 25, "the best MPI", lineup.labels("MPI")));
+        return addMpi(builder, "pipelined").toRow(Target.speed(OURS, 25, "the best MPI", builder.labels("MPI")));
     }
 
     private Row put() {
-        Lineup lineup = new Lineup("net-put", "1 MiB put over Aeron", Unit.BANDWIDTH)
+        RowBuilder builder = new RowBuilder("net-put", "1 MiB put over Aeron", Unit.BANDWIDTH)
                 .add(OURS, memory, "PutBenchmark.put")
                 .add(OURS + AT_NETWORK_MTU, memoryAtMtu, "PutBenchmark.put")
-                .add(BARE, RivalTeams.bareAeron(LARGEST_MTU, BULK_TERM), "BareAeronBenchmark.put")
-                .add(BARE + AT_NETWORK_MTU, RivalTeams.bareAeron(NETWORK_MTU, BULK_TERM), "BareAeronBenchmark.put");
-        return addMpi(lineup, "put")
-                .toRow(Target.speed(OURS, 2, "MPICH", lineup.labels("MPICH")), Target.speed(OURS, 0.8, BARE));
+                .add(BARE, RivalDeployments.bareAeron(LARGEST_MTU, BULK_TERM), "BareAeronBenchmark.put")
+                .add(
+                        BARE + AT_NETWORK_MTU,
+                        RivalDeployments.bareAeron(NETWORK_MTU, BULK_TERM),
+                        "BareAeronBenchmark.put");
+        return addMpi(builder, "put")
+                .toRow(Target.speed(OURS, 2, "MPICH", builder.labels("MPICH")), Target.speed(OURS, 0.8, BARE));
     }
 
     private Row idle() {
         String label = "pgas, 8 ranks all-to-all";
-        return new Lineup("idle", "the busiest idle rank, of a core", Unit.CORE_SHARE)
+        return new RowBuilder("idle", "the busiest idle rank, of a core", Unit.CORE_SHARE)
                 .add(label, ours.job(Role.PGAS_MEMORY, 8, Link.AERON), new IdleWork())
                 .toRow(Target.coreShare(label, 2));
     }
 
     private Row map(String name, String title, String method, Unit unit, double overHazelcast, double overRedis) {
         String work = "MapBenchmark." + method;
-        Lineup lineup = new Lineup(name, title, unit)
+        RowBuilder builder = new RowBuilder(name, title, unit)
                 .add(OURS, map, work)
                 .add(OURS + AT_NETWORK_MTU, mapAtMtu, work)
                 .add("Hazelcast", hazelcast, work)
                 .add("Redis, Jedis", redis, work)
                 .add("Redis, bare spinning client", bareRedis, work);
-        return lineup.toRow(
+        return builder.toRow(
                 Target.speed(OURS, overHazelcast, "Hazelcast"),
-                Target.speed(OURS, overRedis, "Redis", lineup.labels("Redis")));
+                Target.speed(OURS, overRedis, "Redis", builder.labels("Redis")));
     }
 
-    private Lineup addAeron(Lineup lineup, AskedWork ourWork, AskedWork bareWork) {
-        return lineup.add(OURS, memory, ourWork)
+    private RowBuilder addAeron(RowBuilder builder, AskedWork ourWork, AskedWork bareWork) {
+        return builder.add(OURS, memory, ourWork)
                 .add(OURS + AT_NETWORK_MTU, memoryAtMtu, ourWork)
                 .add(BARE, bare, bareWork)
                 .add(BARE + AT_NETWORK_MTU, bareAtMtu, bareWork);
     }
 
     /** Open MPI's pt2pt component treats every kind of window alike. */
-    private Lineup addMpi(Lineup lineup, String work) {
-        return lineup.addWindows(Mpi.MPICH_TCP, mpich, work, "allocated", "created", "dynamic")
+    private RowBuilder addMpi(RowBuilder builder, String work) {
+        return builder.addWindows(Mpi.MPICH_TCP, mpich, work, "allocated", "created", "dynamic")
                 .addWindows(Mpi.OPEN_MPI_TCP, openMpi, work, "allocated");
     }
 }

@@ -1,16 +1,16 @@
 package io.pgas.benchmarks;
 
-import static io.pgas.benchmarks.Lineup.OURS;
+import static io.pgas.benchmarks.RowBuilder.OURS;
 
-import io.pgas.benchmarks.OurTeams.Link;
+import io.pgas.benchmarks.OurDeployments.Link;
 import io.pgas.benchmarks.contest.AskedWork;
+import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.FreshWork;
 import io.pgas.benchmarks.contest.Row;
-import io.pgas.benchmarks.contest.Team;
-import io.pgas.benchmarks.players.Role;
-import io.pgas.benchmarks.players.StartAndExit;
 import io.pgas.benchmarks.report.Target;
 import io.pgas.benchmarks.report.Unit;
+import io.pgas.benchmarks.workers.Role;
+import io.pgas.benchmarks.workers.StartAndExit;
 import java.util.List;
 
 /** The rows whose processes share memory. */
@@ -21,17 +21,17 @@ final class SameHostRows {
     /** How much longer attaching may take among a thousand times as many segments, and still count as level. */
     private static final double LEVEL = 1.25;
 
-    private final OurTeams ours;
-    private final Team memory;
-    private final Team map;
-    private final Team raw = RivalTeams.plainJava(Role.RAW_MEMORY);
-    private final Team chronicle = RivalTeams.chronicleMap(KEYS);
-    private final Team openMpiSm = Mpi.OPEN_MPI_SM.team(2);
-    private final Team openMpiRdma = Mpi.OPEN_MPI_RDMA.team(2);
-    private final Team openMpiPt2pt = Mpi.OPEN_MPI_PT2PT.team(2);
-    private final Team mpich = Mpi.MPICH.team(2);
+    private final OurDeployments ours;
+    private final Deployment memory;
+    private final Deployment map;
+    private final Deployment raw = RivalDeployments.plainJava(Role.RAW_MEMORY);
+    private final Deployment chronicle = RivalDeployments.chronicleMap(KEYS);
+    private final Deployment openMpiSm = Mpi.OPEN_MPI_SM.deployment(2);
+    private final Deployment openMpiRdma = Mpi.OPEN_MPI_RDMA.deployment(2);
+    private final Deployment openMpiPt2pt = Mpi.OPEN_MPI_PT2PT.deployment(2);
+    private final Deployment mpich = Mpi.MPICH.deployment(2);
 
-    SameHostRows(OurTeams ours) {
+    SameHostRows(OurDeployments ours) {
         this.ours = ours;
         memory = ours.job(Role.PGAS_MEMORY, 2, Link.MAPPED);
         map = ours.job(Role.PGAS_MAP, 2, Link.MAPPED, KEYS);
@@ -57,8 +57,8 @@ final class SameHostRows {
                 startUp());
     }
 
-    private Lineup word(String name, String title, String method) {
-        return new Lineup(name, title, Unit.TIME)
+    private RowBuilder word(String name, String title, String method) {
+        return new RowBuilder(name, title, Unit.TIME)
                 .add(OURS, memory, "WordBenchmark." + method)
                 .add("raw VarHandle", raw, "RawMemoryBenchmark." + method)
                 .addWindows(Mpi.OPEN_MPI_SM, openMpiSm, name, "shared", "allocated")
@@ -66,16 +66,16 @@ final class SameHostRows {
                 .addWindows(Mpi.MPICH, mpich, name, "shared", "allocated", "created", "dynamic");
     }
 
-    private static Row withWordTargets(Lineup lineup) {
-        return lineup.toRow(
-                Target.speed(OURS, 2, "MPI's best window", lineup.labels("MPI")),
-                Target.speed(OURS, 50, "Open MPI's best dynamic window", lineup.labels("Open MPI", "dynamic")),
+    private static Row withWordTargets(RowBuilder builder) {
+        return builder.toRow(
+                Target.speed(OURS, 2, "MPI's best window", builder.labels("MPI")),
+                Target.speed(OURS, 50, "Open MPI's best dynamic window", builder.labels("Open MPI", "dynamic")),
                 Target.noAllocation(OURS));
     }
 
     private Row put() {
         String copy = "MemorySegment copy";
-        return new Lineup("put", "1 MiB put", Unit.BANDWIDTH)
+        return new RowBuilder("put", "1 MiB put", Unit.BANDWIDTH)
                 .add(OURS, memory, "PutBenchmark.put")
                 .add(copy, raw, "RawMemoryBenchmark.copy")
                 .addWindows(Mpi.OPEN_MPI_SM, openMpiSm, "put", "shared")
@@ -89,7 +89,7 @@ final class SameHostRows {
         String many = "pgas, a million live";
         String rival = "Open MPI rdma, attach alone";
         String work = "AttachBenchmark.attachAndDetach";
-        return new Lineup("attach", "attach and detach 16 bytes", Unit.TIME)
+        return new RowBuilder("attach", "attach and detach 16 bytes", Unit.TIME)
                 .add(few, ours.job(Role.PGAS_SEGMENTS, 1, Link.MAPPED, 1000), work)
                 .add(many, ours.job(Role.PGAS_SEGMENTS, 1, Link.MAPPED, 1_000_000), work)
                 .add(rival, openMpiRdma, "attach:dynamic")
@@ -100,54 +100,56 @@ final class SameHostRows {
 
     /** The shared window's nodes are all there beforehand, so it does a smaller job, and no target names it. */
     private Row list() {
-        Lineup lineup = new Lineup("list", "linked list, 2 ranks of 1,000, warmed", Unit.TIME)
+        RowBuilder builder = new RowBuilder("list", "linked list, 2 ranks of 1,000, warmed", Unit.TIME)
                 .add(OURS, ours.job(Role.PGAS_LIST, 2, Link.MAPPED), "ListBenchmark.build")
                 .addWindows(Mpi.OPEN_MPI_PT2PT, openMpiPt2pt, "list", "dynamic")
                 .addWindows(Mpi.MPICH, mpich, "list", "dynamic")
                 .add("Open MPI sm, nodes made beforehand", openMpiSm, "list:shared");
-        return lineup.toRow(Target.speed(OURS, 10, "MPI's best dynamic window", lineup.labels("dynamic")));
+        return builder.toRow(Target.speed(OURS, 10, "MPI's best dynamic window", builder.labels("dynamic")));
     }
 
     /** MPICH never yields its core, so with more ranks than cores each remote operation takes it a time slice. */
     private Row crowdedList() {
-        return new Lineup("list-8", "linked list, 8 ranks of 1,000, warmed", Unit.TIME)
+        return new RowBuilder("list-8", "linked list, 8 ranks of 1,000, warmed", Unit.TIME)
                 .add(OURS, ours.job(Role.PGAS_LIST, 8, Link.MAPPED), "ListBenchmark.build")
-                .addWindows(Mpi.OPEN_MPI_PT2PT, Mpi.OPEN_MPI_PT2PT.team(8), "list", "dynamic")
+                .addWindows(Mpi.OPEN_MPI_PT2PT, Mpi.OPEN_MPI_PT2PT.deployment(8), "list", "dynamic")
                 .toRow();
     }
 
     private static Row coldList() {
         String timed = "appended 2000 nodes in ([0-9.]+) ms";
-        Lineup lineup = new Lineup("list-cold", "linked list, 2 ranks of 1,000, cold", Unit.TIME)
+        RowBuilder builder = new RowBuilder("list-cold", "linked list, 2 ranks of 1,000, cold", Unit.TIME)
                 .add(
                         OURS,
-                        OurTeams.launcher(),
-                        new FreshWork(OurTeams.launched(2, "linked-list", "--elements", "1000"), timed));
+                        OurDeployments.launcher(),
+                        new FreshWork(OurDeployments.launched(2, "linked-list", "--elements", "1000"), timed));
         for (Mpi mpi : List.of(Mpi.OPEN_MPI_PT2PT, Mpi.MPICH)) {
-            lineup.add(mpi.label() + ", dynamic window", mpi.launcher(), new FreshWork(mpi.launched(2, "list"), timed));
+            builder.add(
+                    mpi.label() + ", dynamic window", mpi.launcher(), new FreshWork(mpi.launched(2, "list"), timed));
         }
-        return lineup.toRow();
+        return builder.toRow();
     }
 
-    private Lineup map(String name, String title, String method, int callers) {
+    private RowBuilder map(String name, String title, String method, int callers) {
         AskedWork work = new AskedWork("MapBenchmark." + method, callers, 1);
-        return new Lineup(name, title, Unit.TIME).add(OURS, map, work).add(CHRONICLE, chronicle, work);
+        return new RowBuilder(name, title, Unit.TIME).add(OURS, map, work).add(CHRONICLE, chronicle, work);
     }
 
     private Row queue() {
         String work = "QueueBenchmark.offerAndPoll";
-        return new Lineup("queue", "queue offer and poll", Unit.TIME)
+        return new RowBuilder("queue", "queue offer and poll", Unit.TIME)
                 .add(OURS, ours.job(Role.PGAS_QUEUE, 2, Link.MAPPED), work)
-                .add("Redis", RivalTeams.redis(Role.REDIS_QUEUE), work)
-                .add("ConcurrentLinkedQueue", RivalTeams.plainJava(Role.JDK_QUEUE), work)
+                .add("Redis", RivalDeployments.redis(Role.REDIS_QUEUE), work)
+                .add("ConcurrentLinkedQueue", RivalDeployments.plainJava(Role.JDK_QUEUE), work)
                 .toRow(Target.speed(OURS, 200, "Redis"));
     }
 
     private static Row startUp() {
         String met = "all ranks met";
-        FreshWork.Job job = OurTeams.launched(4, "-cp", Checkout.CLASSES.toString(), StartAndExit.class.getName());
-        return new Lineup("start-up", "4 ranks start and exit", Unit.TIME)
-                .add(OURS, OurTeams.launcher(), new FreshWork(job, met))
+        FreshWork.Job job =
+                OurDeployments.launched(4, "-cp", Checkout.CLASSES.toString(), StartAndExit.class.getName());
+        return new RowBuilder("start-up", "4 ranks start and exit", Unit.TIME)
+                .add(OURS, OurDeployments.launcher(), new FreshWork(job, met))
                 .add("Open MPI", Mpi.OPEN_MPI_SM.launcher(), new FreshWork(Mpi.OPEN_MPI_SM.launched(4, "meet"), met))
                 .add("MPICH", Mpi.MPICH.launcher(), new FreshWork(Mpi.MPICH.launched(4, "meet"), met))
                 .toRow(Target.time(OURS, 3, "Open MPI"));

@@ -1,12 +1,12 @@
 package io.pgas.benchmarks;
 
-import io.pgas.benchmarks.OurTeams.Link;
+import io.pgas.benchmarks.OurDeployments.Link;
 import io.pgas.benchmarks.contest.Child;
+import io.pgas.benchmarks.contest.ProcessGroup;
 import io.pgas.benchmarks.contest.Site;
-import io.pgas.benchmarks.contest.Squad;
-import io.pgas.benchmarks.players.ScaleRanks;
 import io.pgas.benchmarks.report.Footprint;
 import io.pgas.benchmarks.report.Report;
+import io.pgas.benchmarks.workers.ScaleRanks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -30,12 +30,12 @@ final class Scale {
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-    private final Squad squad;
+    private final ProcessGroup group;
     private final Link link;
     private final int ranks;
 
-    private Scale(Squad squad, Link link, int ranks) {
-        this.squad = squad;
+    private Scale(ProcessGroup group, Link link, int ranks) {
+        this.group = group;
         this.link = link;
         this.ranks = ranks;
     }
@@ -45,8 +45,8 @@ final class Scale {
         List<Footprint> footprints = new ArrayList<>();
         for (Link link : List.of(Link.MAPPED, Link.AERON)) {
             for (int ranks = 2; ranks <= MOST_RANKS; ranks *= 2) {
-                try (Squad squad = site.newSquad()) {
-                    footprints.addAll(new Scale(squad, link, ranks).measureCluster());
+                try (ProcessGroup group = site.newProcessGroup()) {
+                    footprints.addAll(new Scale(group, link, ranks).measureCluster());
                 }
                 new Report("", List.of(), footprints).write(out);
             }
@@ -73,15 +73,15 @@ final class Scale {
     }
 
     private Child start(int first, int end) throws IOException {
-        return squad.addPlayer(
-                Jvms.command(squad, List.of(), ScaleRanks.class, List.of(first, end)),
-                OurTeams.environment(squad, ranks, link));
+        return group.addWorker(
+                Jvms.command(group, List.of(), ScaleRanks.class, List.of(first, end)),
+                OurDeployments.environment(group, ranks, link));
     }
 
     private Footprint footprint(Child measured, String contact) throws IOException, InterruptedException {
         long connections = Long.parseLong(measured.await("connections", PATIENCE));
         Path process = Path.of("/proc", Long.toString(measured.pid()));
-        String directory = squad.directory().toString();
+        String directory = group.directory().toString();
         List<String> mapped = Files.readAllLines(process.resolve("maps")).stream()
                 .filter(line -> line.contains(directory) && !line.endsWith("(deleted)"))
                 .map(line -> line.substring(line.indexOf(directory)))
@@ -108,7 +108,7 @@ final class Scale {
     private long allocatedKib(List<String> paths) throws IOException, InterruptedException {
         List<String> command =
                 Stream.concat(Stream.of("du", "-skc"), paths.stream()).toList();
-        String total = squad.run(command, Map.of(), PATIENCE).lines().toList().getLast();
+        String total = group.run(command, Map.of(), PATIENCE).lines().toList().getLast();
         return Long.parseLong(total.split("\t", -1)[0]);
     }
 

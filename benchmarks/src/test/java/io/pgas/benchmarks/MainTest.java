@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.benchmarks.contest.AskedWork;
 import io.pgas.benchmarks.contest.Row;
 import io.pgas.benchmarks.contest.Row.Entrant;
-import io.pgas.benchmarks.players.Player;
 import io.pgas.benchmarks.report.Target;
+import io.pgas.benchmarks.workers.Worker;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
@@ -39,7 +39,7 @@ class MainTest {
             for (Entrant entrant : row.entrants()) {
                 if (entrant.work() instanceof AskedWork work && !entrant.label().contains("MPI")) {
                     String[] parts = work.name().split("\\.", -1);
-                    Class<?> type = Class.forName(Player.class.getPackageName() + "." + parts[0]);
+                    Class<?> type = Class.forName(Worker.class.getPackageName() + "." + parts[0]);
                     assertTrue(
                             Stream.of(type.getMethods())
                                     .filter(method -> method.isAnnotationPresent(Benchmark.class))

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 public final class FreshWork implements Work {
     /** Runs a job to its end and returns its output. */
     public interface Job {
-        String run(Squad squad) throws IOException, InterruptedException;
+        String run(ProcessGroup group) throws IOException, InterruptedException;
     }
 
     private final Job job;
@@ -26,9 +26,9 @@ public final class FreshWork implements Work {
     }
 
     @Override
-    public Sample play(Squad squad, Duration length) throws IOException, InterruptedException {
+    public Sample play(ProcessGroup group, Duration length) throws IOException, InterruptedException {
         long start = System.nanoTime();
-        String output = job.run(squad);
+        String output = job.run(group);
         double elapsed = (double) (System.nanoTime() - start);
         Matcher matcher = expected.matcher(output);
         if (!matcher.find()) {
@@ -39,7 +39,7 @@ public final class FreshWork implements Work {
 
     /** Brings the program's files into the page cache. */
     @Override
-    public void warm(Squad squad, Duration limit) throws IOException, InterruptedException {
-        job.run(squad);
+    public void warm(ProcessGroup group, Duration limit) throws IOException, InterruptedException {
+        job.run(group);
     }
 }

@@ -11,25 +11,25 @@ public final class IdleWork implements Work {
     private static final int STRETCH = 6;
 
     @Override
-    public Sample play(Squad squad, Duration length) throws IOException, InterruptedException {
-        List<Child> players = squad.players();
-        long[] before = new long[players.size()];
+    public Sample play(ProcessGroup group, Duration length) throws IOException, InterruptedException {
+        List<Child> workers = group.workers();
+        long[] before = new long[workers.size()];
         long start = System.nanoTime();
         for (int index = 0; index < before.length; index++) {
-            before[index] = ProcessorTime.ofThreads(players.get(index).pid(), "");
+            before[index] = ProcessorTime.ofThreads(workers.get(index).pid(), "");
         }
         Thread.sleep(length.multipliedBy(STRETCH));
         long elapsed = System.nanoTime() - start;
         long most = 0;
         for (int index = 0; index < before.length; index++) {
-            most = Math.max(most, ProcessorTime.ofThreads(players.get(index).pid(), "") - before[index]);
+            most = Math.max(most, ProcessorTime.ofThreads(workers.get(index).pid(), "") - before[index]);
         }
         return Sample.of(100.0 * most / elapsed);
     }
 
     /** An idle loop reaches the compilers' thresholds slowly, and nothing can hurry it. */
     @Override
-    public void warm(Squad squad, Duration limit) throws InterruptedException {
+    public void warm(ProcessGroup group, Duration limit) throws InterruptedException {
         Thread.sleep(limit);
     }
 }

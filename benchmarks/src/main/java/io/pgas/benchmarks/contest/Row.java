@@ -10,6 +10,6 @@ import java.util.List;
  * @param entrants first ours, which the others are compared with
  */
 public record Row(String name, String title, Unit unit, List<Entrant> entrants, List<Target> targets) {
-    /** A team's way of doing the row's work. */
-    public record Entrant(String label, Team team, Work work) {}
+    /** A deployment's way of doing the row's work. */
+    public record Entrant(String label, Deployment deployment, Work work) {}
 }

@@ -40,10 +40,10 @@ public final class Site implements AutoCloseable {
         }
     }
 
-    /** Returns an empty squad with a directory of its own. */
-    public synchronized Squad newSquad() throws IOException {
+    /** Returns an empty group with a directory of its own. */
+    public synchronized ProcessGroup newProcessGroup() throws IOException {
         requireOpen();
-        return new Squad(this, Files.createTempDirectory(scratch, ""));
+        return new ProcessGroup(this, Files.createTempDirectory(scratch, ""));
     }
 
     /** Starts a process that sees none of the user's settings for pgas. */

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.benchmarks.contest.Contest.Pace;
+import io.pgas.benchmarks.contest.Deployment.Need;
 import io.pgas.benchmarks.contest.Row.Entrant;
-import io.pgas.benchmarks.contest.Team.Need;
 import io.pgas.benchmarks.report.RowResult;
 import io.pgas.benchmarks.report.Sample;
 import io.pgas.benchmarks.report.Score.Absence;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The players are shell scripts. */
+/** The workers are shell scripts. */
 class ContestTest {
     private static final String ANSWERS = "while read -r line; do echo round took 7 9 NaN; done";
 
@@ -56,13 +56,13 @@ class ContestTest {
     void contestantsTakeTurnsInAnOrderThatReverses() throws Exception {
         Path log = parent.resolve("log");
         String logs = "while read -r name _; do echo $name >>'" + log + "'; echo round took 1 1 1; done";
-        contest.play(row(entrant("a", team(logs)), entrant("b", team(logs))), List.of());
+        contest.play(row(entrant("a", deployment(logs)), entrant("b", deployment(logs))), List.of());
         assertEquals("ab" + "ab" + "ba" + "ab", String.join("", Files.readAllLines(log)));
     }
 
     @Test
-    void aTeamLastsUntilItsLastRow() throws Exception {
-        Row row = row(entrant("a", team(ANSWERS)));
+    void aDeploymentLastsUntilItsLastRow() throws Exception {
+        Row row = row(entrant("a", deployment(ANSWERS)));
         RowResult result = contest.play(row, List.of(row));
         assertEquals(
                 Collections.nCopies(3, new Sample(7, 9, Double.NaN)),
@@ -75,8 +75,9 @@ class ContestTest {
 
     @Test
     void aWrongResultIsReportedWithoutFiguresAndTheOthersGoOn() throws Exception {
-        Team wrong = team("for round in 1 2; do read -r line; echo round took 1 1 1; done; read -r line; echo 2+2=5");
-        RowResult result = contest.play(row(entrant("a", wrong), entrant("b", team(ANSWERS))), List.of());
+        Deployment wrong =
+                deployment("for round in 1 2; do read -r line; echo round took 1 1 1; done; read -r line; echo 2+2=5");
+        RowResult result = contest.play(row(entrant("a", wrong), entrant("b", deployment(ANSWERS))), List.of());
         assertEquals(
                 new Absence(Cause.FAILED, "it ended before it said round took: 2+2=5"),
                 result.scores().getFirst().absence());
@@ -86,8 +87,8 @@ class ContestTest {
 
     @Test
     void aMissingPeerIsNotStartedAndItsPackageIsNamed() throws Exception {
-        Team missing = new Team("a", List.of(new Need("no-such-server", "some-package")), launch(ANSWERS));
-        Team unwanted = new Team("unwanted", List.of(), launch(ANSWERS));
+        Deployment missing = new Deployment("a", List.of(new Need("no-such-server", "some-package")), launch(ANSWERS));
+        Deployment unwanted = new Deployment("unwanted", List.of(), launch(ANSWERS));
         RowResult result = contest.play(row(entrant("a", missing), entrant("b", unwanted)), List.of());
         assertTrue(result.scores().getFirst().absence().detail().endsWith("apt-get install some-package"));
         assertEquals(Cause.NOT_CHOSEN, result.scores().getLast().absence().cause());
@@ -96,9 +97,9 @@ class ContestTest {
 
     @Test
     void anInterruptedRunLeavesNoStoppedProcessAndNoFile() throws Exception {
-        Row row = row(entrant("a", new Team("a", List.of(), squad -> {
-            launch("touch file; " + ANSWERS).into(squad);
-            squad.stopBetweenTurns();
+        Row row = row(entrant("a", new Deployment("a", List.of(), group -> {
+            launch("touch file; " + ANSWERS).into(group);
+            group.stopBetweenTurns();
         })));
         contest.play(row, List.of(row));
         site.close();
@@ -111,23 +112,23 @@ class ContestTest {
 
     @Test
     void theNextRunRemovesAKilledRunsFilesButNotALiveOnes() throws IOException {
-        Path live = site.newSquad().directory();
+        Path live = site.newProcessGroup().directory();
         Path killed = Files.createDirectories(parent.resolve("pgas-benchmarks-999999999-1/heaps"));
         new Site(parent).close();
         assertFalse(Files.exists(killed.getParent()));
         assertTrue(Files.exists(live));
     }
 
-    private Team team(String script) {
-        return new Team("team", List.of(), launch(script));
+    private Deployment deployment(String script) {
+        return new Deployment("deployment", List.of(), launch(script));
     }
 
-    private Team.Launch launch(String script) {
-        return squad -> started.add(squad.addPlayer(List.of("sh", "-c", script), Map.of()));
+    private Deployment.Launch launch(String script) {
+        return group -> started.add(group.addWorker(List.of("sh", "-c", script), Map.of()));
     }
 
-    private static Entrant entrant(String name, Team team) {
-        return new Entrant(name, team, AskedWork.named(name));
+    private static Entrant entrant(String name, Deployment deployment) {
+        return new Entrant(name, deployment, AskedWork.named(name));
     }
 
     private static Row row(Entrant... entrants) {

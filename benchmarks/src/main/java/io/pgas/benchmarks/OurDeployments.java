@@ -1,0 +1,120 @@
+package io.pgas.benchmarks;
+
+import io.pgas.benchmarks.contest.Deployment;
+import io.pgas.benchmarks.contest.FreshWork.Job;
+import io.pgas.benchmarks.contest.ProcessGroup;
+import io.pgas.benchmarks.workers.Role;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** pgas, with its default settings but for the route and a timeout that outlasts the rivals' turns. */
+final class OurDeployments {
+    /** How ranks reach each other. */
+    enum Link {
+        MAPPED,
+        AERON,
+        AERON_AT_NETWORK_MTU,
+        AERON_WITH_SECRET,
+        AERON_WITH_SECRET_AT_NETWORK_MTU
+    }
+
+    /** The longest UDP payload that pgas sends to another host. */
+    static final int NETWORK_MTU = 1408;
+
+    /** The command builds the library if its sources have changed. */
+    private static final Duration BUILDING = Duration.ofMinutes(5);
+
+    private final List<String> jvmOptions;
+
+    OurDeployments(List<String> jvmOptions) {
+        this.jvmOptions = jvmOptions;
+    }
+
+    /** Returns the ranks of a job. */
+    Deployment job(Role role, int ranks, Link link, Integer... settings) {
+        return new Deployment(contestant(link), List.of(), group -> {
+            Map<String, String> shared = environment(group, ranks, link);
+            Jvms.startWorkers(
+                    group, role, ranks, List.of(settings), jvmOptions, rank -> with(shared, "PGAS_RANK", rank));
+        });
+    }
+
+    /** Returns a client and a service of one rank. */
+    Deployment clientAndService(Role role, Link link, Integer... settings) {
+        return new Deployment(contestant(link), List.of(), group -> {
+            Map<String, String> shared = with(environment(group, 1, link), "PGAS_MODE", "service");
+            Jvms.startWorkers(
+                    group,
+                    role,
+                    2,
+                    List.of(settings),
+                    jvmOptions,
+                    index -> with(shared, "PGAS_RANK", index == 0 ? "client" : "0"));
+        });
+    }
+
+    /** Returns a deployment without processes, for jobs that {@link #launched} starts. */
+    static Deployment launcher() {
+        return new Deployment(
+                "pgas",
+                List.of(),
+                group -> group.run(List.of(Checkout.COMMAND.toString(), "--version"), Map.of(), BUILDING));
+    }
+
+    /** Returns a job as a user starts it. */
+    static Job launched(int ranks, String... program) {
+        List<String> command =
+                new ArrayList<>(List.of(Checkout.COMMAND.toString(), "run", "-n", Integer.toString(ranks)));
+        command.addAll(List.of(program));
+        return group -> group.run(command, Map.of("PGAS_DIR", group.directory().toString()), ProcessGroup.PATIENCE);
+    }
+
+    static Map<String, String> environment(ProcessGroup group, int ranks, Link link) throws IOException {
+        Map<String, String> environment = Map.of(
+                "PGAS_CLUSTER",
+                "benchmark",
+                "PGAS_DIR",
+                group.directory().toString(),
+                "PGAS_SIZE",
+                Integer.toString(ranks),
+                "PGAS_TIMEOUT",
+                "1h",
+                "PGAS_TRANSPORT",
+                link == Link.MAPPED ? "shm" : "aeron");
+        return switch (link) {
+            case MAPPED, AERON -> environment;
+            case AERON_AT_NETWORK_MTU -> with(environment, "PGAS_MTU", NETWORK_MTU);
+            case AERON_WITH_SECRET -> with(environment, "PGAS_SECRET_FILE", writeSecret(group));
+            case AERON_WITH_SECRET_AT_NETWORK_MTU ->
+                with(environment(group, ranks, Link.AERON_WITH_SECRET), "PGAS_MTU", NETWORK_MTU);
+        };
+    }
+
+    private static String contestant(Link link) {
+        return switch (link) {
+            case MAPPED, AERON, AERON_WITH_SECRET -> "pgas";
+            case AERON_AT_NETWORK_MTU, AERON_WITH_SECRET_AT_NETWORK_MTU -> "pgas-" + NETWORK_MTU;
+        };
+    }
+
+    private static Path writeSecret(ProcessGroup group) throws IOException {
+        Path file = Files.createFile(
+                group.directory().resolve("secret"),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return Files.writeString(file, UUID.randomUUID().toString());
+    }
+
+    private static Map<String, String> with(Map<String, String> environment, String name, Object value) {
+        Map<String, String> extended = new HashMap<>(environment);
+        extended.put(name, value.toString());
+        return extended;
+    }
+}

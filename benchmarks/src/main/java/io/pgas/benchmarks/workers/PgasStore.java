@@ -1,0 +1,55 @@
+package io.pgas.benchmarks.workers;
+
+import io.pgas.Pgas;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Our map. */
+final class PgasStore implements Store {
+    private final GlobalMap<Long, byte[]> map;
+    private final List<CompletableFuture<byte @Nullable []>> window = new ArrayList<>();
+
+    private PgasStore(Pgas pgas) {
+        map = GlobalMap.open(pgas, "map", Codec.LONG, Codec.BYTES);
+    }
+
+    /** In a job every rank is a caller. A service's only rank just serves its client, so that no key is local. */
+    static Object open(WorkerState state) {
+        Pgas pgas = Ranks.join();
+        return state.index() >= pgas.size() ? pgas : Dataset.load(new PgasStore(pgas), state, pgas.size());
+    }
+
+    @Override
+    public byte @Nullable [] get(long key) {
+        return map.get(key);
+    }
+
+    @Override
+    public void put(long key, byte[] value) {
+        map.set(key, value);
+    }
+
+    @Override
+    public void checkWindow(long[] keys) {
+        window.clear();
+        for (long key : keys) {
+            window.add(map.getAsync(key));
+        }
+        for (int index = 0; index < keys.length; index++) {
+            Dataset.check(keys[index], window.get(index).join());
+        }
+    }
+
+    @Override
+    public void putWindow(long[] keys, byte[][] values) {
+        window.clear();
+        for (int index = 0; index < keys.length; index++) {
+            window.add(map.putAsync(keys[index], values[index]));
+        }
+        window.forEach(CompletableFuture::join);
+    }
+}

@@ -1,0 +1,65 @@
+package io.pgas.benchmarks.workers;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardProtocolFamily;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+
+/**
+ * One end of an echo on a connected socket, with both ends spinning: the floor for anything over the kernel's network.
+ */
+final class RawUdp {
+    private final DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
+    private final ByteBuffer message = ByteBuffer.allocateDirect(BareAeron.MESSAGE_BYTES);
+    private long sent;
+
+    private RawUdp(WorkerState state) throws IOException {
+        channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), state.setting(state.index())))
+                .connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), state.setting(1 - state.index())))
+                .configureBlocking(false);
+    }
+
+    static RawUdp open(WorkerState state) throws IOException {
+        RawUdp end = new RawUdp(state);
+        if (state.index() != 0) {
+            Worker.serve(end::echo);
+        }
+        return end;
+    }
+
+    void roundTrip() throws IOException {
+        channel.write(message.clear().putLong(0, ++sent));
+        message.clear().putLong(0, 0);
+        while (channel.read(message) == 0) {
+            Thread.onSpinWait();
+        }
+        Worker.check(message.getLong(0) == sent, "the echo differs");
+    }
+
+    private void echo() {
+        try (Selector selector = Selector.open()) {
+            channel.register(selector, SelectionKey.OP_READ);
+            while (true) {
+                selector.select(_ -> {});
+                echoUntilQuiet();
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private void echoUntilQuiet() throws IOException {
+        long lastHeard = System.nanoTime();
+        while (System.nanoTime() - lastHeard < BareAeron.LONG_SPIN_NANOS) {
+            if (channel.read(message.clear()) > 0) {
+                channel.write(message.flip());
+                lastHeard = System.nanoTime();
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.pgas.benchmarks.workers;
+
+import java.io.IOException;
+
+/** What a deployment's JVMs set up before their first round. pgas takes its own settings from the environment. */
+public enum Role {
+    /** A word and a block on each rank of a job. */
+    PGAS_MEMORY,
+    /** The same without the product: a mapped file. */
+    RAW_MEMORY,
+    /** A rank with live segments. Setting: how many. */
+    PGAS_SEGMENTS,
+    /** The ranks that build a linked list. */
+    PGAS_LIST,
+    /** A map on the ranks of a job, or on a service and its client. Setting: the keys. */
+    PGAS_MAP,
+    /** A map in a file that all workers open. Setting: the keys. */
+    CHRONICLE_MAP,
+    /** A client and a member. Settings: the keys, the port. */
+    HAZELCAST_MAP,
+    /** A client. Settings: the keys, the server's port. */
+    REDIS_MAP,
+    /** The same without a client library. */
+    BARE_REDIS_MAP,
+    /** A queue whose home is the second rank. */
+    PGAS_QUEUE,
+    /** A client. Setting: the server's port. */
+    REDIS_QUEUE,
+    /** A queue on the Java heap. */
+    JDK_QUEUE,
+    /** The two ends of an exchange. Settings: the first's port, the second's, the MTU, the term length. */
+    BARE_AERON,
+    /** The two ends of an exchange. Settings: the first's port, the second's. */
+    RAW_UDP;
+
+    /** Returns the fixture that this role's benchmarks use. */
+    Object setUp(WorkerState state) throws IOException {
+        return switch (this) {
+            case PGAS_MEMORY -> new SharedMemory();
+            case RAW_MEMORY -> RawMemoryBenchmark.mapFile();
+            case PGAS_SEGMENTS -> new AttachBenchmark.Owner(state.setting(0));
+            case PGAS_LIST -> ListBuilder.join();
+            case PGAS_MAP -> PgasStore.open(state);
+            case CHRONICLE_MAP -> Dataset.load(new ChronicleStore(state.setting(0)), state, state.workers());
+            case HAZELCAST_MAP ->
+                state.index() == 0
+                        ? Dataset.load(new HazelcastStore(state.setting(1)), state, 1)
+                        : HazelcastStore.startMember(state.setting(1));
+            case REDIS_MAP -> Dataset.load(new RedisStore(state.setting(1)), state, 1);
+            case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(state.setting(1)), state, 1);
+            case PGAS_QUEUE -> Fifo.onPgas();
+            case REDIS_QUEUE -> Fifo.onRedis(state.setting(0));
+            case JDK_QUEUE -> Fifo.onJavaHeap();
+            case BARE_AERON -> BareAeron.open(state);
+            case RAW_UDP -> RawUdp.open(state);
+        };
+    }
+}

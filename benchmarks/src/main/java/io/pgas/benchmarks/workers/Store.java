@@ -1,0 +1,24 @@
+package io.pgas.benchmarks.workers;
+
+import org.jspecify.annotations.Nullable;
+
+/** A map under test, from 8-byte keys to values of {@link Dataset#VALUE_BYTES}. A JVM only ever loads one kind. */
+interface Store {
+    /** Returns the value, which the next call may overwrite. */
+    byte @Nullable [] get(long key);
+
+    /** Stores a value without fetching the old one, where the product can. */
+    void put(long key, byte[] value);
+
+    /** Starts a get for each key, and then waits for each value and has {@link Dataset#check} see it. */
+    default void checkWindow(long[] keys) {
+        throw new UnsupportedOperationException("this store has no pipeline");
+    }
+
+    /** Starts a put for each key, and then waits for all. */
+    default void putWindow(long[] keys, byte[][] values) {
+        for (int index = 0; index < keys.length; index++) {
+            put(keys[index], values[index]);
+        }
+    }
+}

@@ -56,14 +56,14 @@ final class BareAeron {
     private long sent;
     private long answered;
 
-    private BareAeron(WorkerState state) {
-        int termLength = state.setting(3);
+    private BareAeron(Assignment assignment) {
+        int termLength = assignment.setting(3);
         MediaDriver.Context context = new MediaDriver.Context()
                 .aeronDirectoryName(
-                        Path.of("aeron-" + state.index()).toAbsolutePath().toString())
+                        Path.of("aeron-" + assignment.index()).toAbsolutePath().toString())
                 .threadingMode(ThreadingMode.INVOKER)
                 .termBufferSparseFile(false)
-                .mtuLength(state.setting(2))
+                .mtuLength(assignment.setting(2))
                 .publicationTermBufferLength(termLength)
                 .initialWindowLength(termLength / 2)
                 .socketRcvbufLength(Math.max(termLength, Unit.BLOCK_BYTES))
@@ -85,18 +85,18 @@ final class BareAeron {
                 .driverTimeoutMs(TimeUnit.NANOSECONDS.toMillis(TIMEOUT_NANOS))
                 .preTouchMappedMemory(true)
                 .clientLock(NoOpLock.INSTANCE));
-        String channel = "aeron:udp?endpoint=" + WorkerState.LOOPBACK + ":";
-        subscription = client.addSubscription(channel + state.setting(state.index()), STREAM_ID);
-        publication = client.addExclusivePublication(channel + state.setting(1 - state.index()), STREAM_ID);
+        String channel = "aeron:udp?endpoint=" + Assignment.LOOPBACK + ":";
+        subscription = client.addSubscription(channel + assignment.setting(assignment.index()), STREAM_ID);
+        publication = client.addExclusivePublication(channel + assignment.setting(1 - assignment.index()), STREAM_ID);
         while (!publication.isConnected() || !subscription.isConnected()) {
             driver.invoke();
             client.conductorAgentInvoker().invoke();
         }
     }
 
-    static BareAeron open(WorkerState state) {
-        BareAeron end = new BareAeron(state);
-        if (state.index() == 0) {
+    static BareAeron open(Assignment assignment) {
+        BareAeron end = new BareAeron(assignment);
+        if (assignment.index() == 0) {
             end.exchange(1, BRIEF_SPIN_NANOS);
         } else {
             Worker.serve(end.new Answerer());

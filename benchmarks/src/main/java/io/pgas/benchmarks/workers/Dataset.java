@@ -26,19 +26,19 @@ final class Dataset {
 
     private int @Nullable [] skewedKeys;
 
-    private Dataset(Store store, WorkerState state) {
+    private Dataset(Store store, Assignment assignment) {
         this.store = store;
-        keys = state.setting(0);
-        random = new SplittableRandom(state.index());
+        keys = assignment.setting(0);
+        random = new SplittableRandom(assignment.index());
     }
 
-    /** Puts this state's share of the keys, where the first {@code loaders} seats each put one. */
-    static Dataset load(Store store, WorkerState state, int loaders) {
-        Dataset dataset = new Dataset(store, state);
+    /** Puts this worker's share of the keys, where the first {@code loaders} workers each put one. */
+    static Dataset load(Store store, Assignment assignment, int loaders) {
+        Dataset dataset = new Dataset(store, assignment);
         long[] keys = new long[Unit.WINDOW];
         byte[][] values = newValues();
-        long end = (state.index() + 1L) * dataset.keys / loaders;
-        for (long first = (long) state.index() * dataset.keys / loaders; first < end; first += keys.length) {
+        long end = (assignment.index() + 1L) * dataset.keys / loaders;
+        for (long first = (long) assignment.index() * dataset.keys / loaders; first < end; first += keys.length) {
             for (int index = 0; index < keys.length; index++) {
                 keys[index] = Math.min(first + index, end - 1);
                 stamp(values[index], keys[index], 0);

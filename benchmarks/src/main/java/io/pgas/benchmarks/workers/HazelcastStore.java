@@ -27,7 +27,7 @@ final class HazelcastStore implements Store {
     HazelcastStore(int port) {
         ClientConfig config = new ClientConfig().setClusterName(clusterName(port));
         config.getNetworkConfig()
-                .addAddress(WorkerState.LOOPBACK + ":" + port)
+                .addAddress(Assignment.LOOPBACK + ":" + port)
                 .getAutoDetectionConfig()
                 .setEnabled(false);
         config.getMetricsConfig().setEnabled(false);
@@ -44,11 +44,11 @@ final class HazelcastStore implements Store {
                 .setProperty("hazelcast.wait.seconds.before.join", "0")
                 .setProperty("hazelcast.client.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS));
         NetworkConfig network = config.getNetworkConfig().setPort(port).setPortAutoIncrement(false);
-        network.getInterfaces().setEnabled(true).addInterface(WorkerState.LOOPBACK);
+        network.getInterfaces().setEnabled(true).addInterface(Assignment.LOOPBACK);
         JoinConfig join = network.getJoin();
         join.getMulticastConfig().setEnabled(false);
         join.getAutoDetectionConfig().setEnabled(false);
-        join.getTcpIpConfig().setEnabled(true).addMember(WorkerState.LOOPBACK + ":" + port);
+        join.getTcpIpConfig().setEnabled(true).addMember(Assignment.LOOPBACK + ":" + port);
         config.getMetricsConfig().setEnabled(false);
         config.getMapConfig(MAP).setBackupCount(0).setStatisticsEnabled(false);
         return Hazelcast.newHazelcastInstance(config);

@@ -18,9 +18,9 @@ final class PgasStore implements Store {
     }
 
     /** In a job every rank is a caller. A service's only rank just serves its client, so that no key is local. */
-    static Object open(WorkerState state) {
+    static Object open(Assignment assignment) {
         Pgas pgas = Ranks.join();
-        return state.index() >= pgas.size() ? pgas : Dataset.load(new PgasStore(pgas), state, pgas.size());
+        return assignment.index() >= pgas.size() ? pgas : Dataset.load(new PgasStore(pgas), assignment, pgas.size());
     }
 
     @Override

@@ -18,15 +18,16 @@ final class RawUdp {
     private final ByteBuffer message = ByteBuffer.allocateDirect(BareAeron.MESSAGE_BYTES);
     private long sent;
 
-    private RawUdp(WorkerState state) throws IOException {
-        channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), state.setting(state.index())))
-                .connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), state.setting(1 - state.index())))
+    private RawUdp(Assignment assignment) throws IOException {
+        channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), assignment.setting(assignment.index())))
+                .connect(new InetSocketAddress(
+                        InetAddress.getLoopbackAddress(), assignment.setting(1 - assignment.index())))
                 .configureBlocking(false);
     }
 
-    static RawUdp open(WorkerState state) throws IOException {
-        RawUdp end = new RawUdp(state);
-        if (state.index() != 0) {
+    static RawUdp open(Assignment assignment) throws IOException {
+        RawUdp end = new RawUdp(assignment);
+        if (assignment.index() != 0) {
             Worker.serve(end::echo);
         }
         return end;

@@ -34,25 +34,26 @@ public enum Role {
     RAW_UDP;
 
     /** Returns the fixture that this role's benchmarks use. */
-    Object setUp(WorkerState state) throws IOException {
+    Object setUp(Assignment assignment) throws IOException {
         return switch (this) {
             case PGAS_MEMORY -> new SharedMemory();
             case RAW_MEMORY -> RawMemoryBenchmark.mapFile();
-            case PGAS_SEGMENTS -> new AttachBenchmark.Owner(state.setting(0));
+            case PGAS_SEGMENTS -> new AttachBenchmark.Owner(assignment.setting(0));
             case PGAS_LIST -> ListBuilder.join();
-            case PGAS_MAP -> PgasStore.open(state);
-            case CHRONICLE_MAP -> Dataset.load(new ChronicleStore(state.setting(0)), state, state.workers());
+            case PGAS_MAP -> PgasStore.open(assignment);
+            case CHRONICLE_MAP ->
+                Dataset.load(new ChronicleStore(assignment.setting(0)), assignment, assignment.workers());
             case HAZELCAST_MAP ->
-                state.index() == 0
-                        ? Dataset.load(new HazelcastStore(state.setting(1)), state, 1)
-                        : HazelcastStore.startMember(state.setting(1));
-            case REDIS_MAP -> Dataset.load(new RedisStore(state.setting(1)), state, 1);
-            case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(state.setting(1)), state, 1);
+                assignment.index() == 0
+                        ? Dataset.load(new HazelcastStore(assignment.setting(1)), assignment, 1)
+                        : HazelcastStore.startMember(assignment.setting(1));
+            case REDIS_MAP -> Dataset.load(new RedisStore(assignment.setting(1)), assignment, 1);
+            case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(assignment.setting(1)), assignment, 1);
             case PGAS_QUEUE -> Fifo.onPgas();
-            case REDIS_QUEUE -> Fifo.onRedis(state.setting(0));
+            case REDIS_QUEUE -> Fifo.onRedis(assignment.setting(0));
             case JDK_QUEUE -> Fifo.onJavaHeap();
-            case BARE_AERON -> BareAeron.open(state);
-            case RAW_UDP -> RawUdp.open(state);
+            case BARE_AERON -> BareAeron.open(assignment);
+            case RAW_UDP -> RawUdp.open(assignment);
         };
     }
 }

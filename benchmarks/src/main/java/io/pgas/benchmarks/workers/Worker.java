@@ -29,18 +29,18 @@ import org.openjdk.jmh.util.Statistics;
  * the process.
  */
 public final class Worker {
-    /** Static, because JMH makes a benchmark's state anew for every run and can hand it nothing but strings. */
+    /** Static, because JMH makes a benchmark's assignment anew for every run and can hand it nothing but strings. */
     private static volatile @Nullable Object fixture;
 
     private Worker() {}
 
-    /** Takes the role, the state's index, the number of workers, and the role's settings. */
+    /** Takes the role, the assignment's index, the number of workers, and the role's settings. */
     public static void main(String[] arguments) throws IOException, RunnerException, ClassNotFoundException {
         Thread.currentThread().setUncaughtExceptionHandler(Worker::die);
         List<Integer> numbers =
                 Stream.of(arguments).skip(1).map(Integer::valueOf).toList();
         fixture = Role.valueOf(arguments[0])
-                .setUp(new WorkerState(numbers.get(0), numbers.get(1), numbers.subList(2, numbers.size())));
+                .setUp(new Assignment(numbers.get(0), numbers.get(1), numbers.subList(2, numbers.size())));
         // Set-up's survivors would otherwise be copied during the first rounds.
         System.gc();
         System.out.println("worker ready");

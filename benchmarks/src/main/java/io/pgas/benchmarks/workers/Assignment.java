@@ -8,7 +8,7 @@ import java.util.List;
  * @param index 0 for the worker that is measured
  * @param settings numbers whose meaning the role gives
  */
-record WorkerState(int index, int workers, List<Integer> settings) {
+record Assignment(int index, int workers, List<Integer> settings) {
     static final String LOOPBACK = "127.0.0.1";
 
     int setting(int position) {

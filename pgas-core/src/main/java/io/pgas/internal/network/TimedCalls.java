@@ -92,8 +92,9 @@ final class TimedCalls {
     }
 
     ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+        long overtime = 0;
         for (long validMillis = VALID_MILLIS + 2 * tripNanos / 1_000_000; ; validMillis *= 2) {
-            if (silenceNanos() >= deadline.graceNanos()) {
+            if (silenceNanos() >= deadline.graceNanos() || (deadline.isTimed() && overtime >= busyOvertimeNanos)) {
                 throw new DeadlineExceededException(rank);
             }
             if (hasUnsettled() || (undo == null && !hasAnsweredLately())) {
@@ -101,13 +102,16 @@ final class TimedCalls {
             }
             route.count(request.remaining());
             if (request.remaining() > MOST_EXPIRING_BYTES) {
-                return new Attempt(request, deadline, undo).run(service);
+                // Withdrawing empties the buffer, which the caller may be using for another rank by then.
+                return new Attempt(request.duplicate(), deadline, undo).run(service);
             }
             long sentMillis = System.currentTimeMillis() + clockOffsetMillis;
+            Attempt attempt =
+                    new Attempt(ExpiryService.request(sentMillis, validMillis, service, request), deadline, undo);
             try {
-                return new Attempt(ExpiryService.request(sentMillis, validMillis, service, request), deadline, undo)
-                        .run(ExpiryService.ID);
+                return attempt.run(ExpiryService.ID);
             } catch (RequestExpiredException expired) {
+                overtime += attempt.overtime;
                 clockOffsetMillis = expired.ownerMillis() - System.currentTimeMillis();
             }
         }
@@ -140,6 +144,9 @@ final class TimedCalls {
         private final Reply reply = Reply.sleepingIn(this::sleep);
         private final AtomicReference<State> state = new AtomicReference<>(State.QUEUED);
 
+        /** The wait past the deadline. It is counted in parks, so that a pause of this process is not held against the rank. */
+        private long overtime;
+
         Attempt(ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
             this.request = request;
             this.requestBytes = request.remaining();
@@ -150,12 +157,22 @@ final class TimedCalls {
         ByteBuffer run(int service) {
             long start = System.nanoTime();
             route.start(service, request, null, this);
-            ByteBuffer result = route.await(reply);
+            try {
+                ByteBuffer result = route.await(reply);
+                onAnswered(start);
+                return result;
+            } catch (RequestExpiredException expired) {
+                // Without this, requests on a slow link would expire in every call.
+                onAnswered(start);
+                throw expired;
+            }
+        }
+
+        private void onAnswered(long start) {
             long now = System.nanoTime();
             // One slow reply says little about the next.
             tripNanos = Math.min(now - start, 2 * tripNanos + 1_000_000);
             lastAnswer = now;
-            return result;
         }
 
         @Override
@@ -216,12 +233,10 @@ final class TimedCalls {
         }
 
         private void sleep() {
-            // Counted in parks and not by the clock, so that a pause of this process is not held against the rank.
-            long overtime = 0;
             try {
                 while (!reply.isDone()) {
                     boolean late = deadline.hasPassed();
-                    if (late && overtime > 0 && giveUp(overtime)) {
+                    if (late && overtime > 0 && giveUp()) {
                         return;
                     }
                     deadline.park();
@@ -233,7 +248,7 @@ final class TimedCalls {
         }
 
         /** Fails the reply if it is time to, and tells whether it did. */
-        private boolean giveUp(long overtime) {
+        private boolean giveUp() {
             long silence = silenceNanos();
             if (state.get() == State.QUEUED) {
                 if (Math.max(silence, overtime) < deadline.graceNanos()

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
  * {@linkplain #isTight tight}.
  *
  * <p>Waiting cannot deadlock, because each {@link Use} has shares of its own, and a holder waits only for a later use: a request
- * for room for its reply, and that reply for room at the caller, where it waits for nothing. Nor can a stalled peer hold the others
- * up: its message is moved off the Java heap, where it is safe until the peer goes on. Only when too much has been moved there is
+ * for room for its reply, and that reply for room at the caller, where it waits for nothing. Nor can a stalled or slow peer hold the
+ * others up: its message is moved off the Java heap, where it can take its time. Only when too much has been moved there is
  * the connection that has been silent for longest closed.
  */
 final class Budget {
@@ -171,7 +171,7 @@ final class Budget {
         }
         for (LongMessage message : new ArrayList<>(charged)) {
             Share share = message.share();
-            if (charged.contains(message) && !message.isOffHeap() && share.isBlocking() && message.isStalled()) {
+            if (charged.contains(message) && !message.isOffHeap() && share.isBlocking() && message.isOverdue()) {
                 displace(message, share);
             }
         }

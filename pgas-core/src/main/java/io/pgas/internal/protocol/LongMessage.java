@@ -5,8 +5,12 @@ import java.nio.ByteOrder;
 
 /** The body of a long message that is being received or sent, piece by piece, and the room that it takes in the {@link Budget}. */
 final class LongMessage {
+    /** How long a message that keeps moving may make others wait. On a slow link it could otherwise do so for minutes. */
+    private static final long LONGEST_TURN_NANOS = 3 * Budget.STALL_NANOS;
+
     private final Account account;
     private final Share share;
+    private final long started;
 
     /** Its position is how far the transfer has got. */
     private ByteBuffer bytes;
@@ -19,7 +23,8 @@ final class LongMessage {
         this.bytes = bytes;
         this.account = claim.account();
         this.share = claim.shareFor(bytes.limit());
-        this.lastMoved = account.budget().now();
+        this.started = account.budget().now();
+        this.lastMoved = started;
         account.budget().charge(this, share);
     }
 
@@ -45,8 +50,10 @@ final class LongMessage {
         return bytes.slice(0, length()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    boolean isStalled() {
-        return account.budget().now() - lastMoved >= Budget.STALL_NANOS;
+    /** Tells whether this has stalled, or is so slow that it should give its room to those who wait. */
+    boolean isOverdue() {
+        long now = account.budget().now();
+        return now - lastMoved >= Budget.STALL_NANOS || now - started >= LONGEST_TURN_NANOS;
     }
 
     boolean isOffHeap() {

@@ -138,7 +138,7 @@ class NetworkErrorTest {
         }
     }
 
-    private static final class Side {
+    static final class Side {
         final String address;
         final MarkingHost host;
         final Progress progress;
@@ -168,7 +168,7 @@ class NetworkErrorTest {
         }
     }
 
-    private static final class Pair implements AutoCloseable {
+    static final class Pair implements AutoCloseable {
         final MemoryNetwork network = new MemoryNetwork(() -> false);
         final Side server;
         final Side caller;

@@ -131,6 +131,24 @@ class BudgetTest {
     }
 
     @Test
+    void aClientOnASlowLinkHoldsNobodyUpAndLosesNothing() {
+        List<Node> clients = clients(3);
+        tickNanos = 10 * MILLISECOND;
+        List<Exchange> slow = List.of(
+                clients.get(0).call(0, 4 * LONG - MIB, 0), clients.get(1).call(0, 0, MIB + 1));
+        clients.get(0).stepNanos = 900 * MILLISECOND;
+        clients.get(1).stepNanos = 900 * MILLISECOND;
+        runFor(Duration.ofSeconds(1));
+
+        long start = now;
+        complete(List.of(clients.get(2).call(0, LONG, LONG)));
+        assertTrue(now - start < 5 * Budget.STALL_NANOS, () -> "waited for " + (now - start) / MILLISECOND + " ms");
+        assertFalse(slow.getFirst().isDone());
+        complete(slow);
+        assertEquals(3, holder.host.applied.size());
+    }
+
+    @Test
     void clientsThatDiedInLineArePassedOver() {
         List<Node> clients = clients(20);
         clients.subList(1, 20).forEach(client -> stall(client, LONG, 0));
@@ -263,6 +281,11 @@ class BudgetTest {
         boolean stopped;
         long peakBytes;
 
+        /** The least time between two steps, each of which moves at most a window. */
+        long stepNanos;
+
+        private long nextStep;
+
         Node(int rank) {
             this(rank, nodes.size(), 1);
         }
@@ -290,7 +313,8 @@ class BudgetTest {
         }
 
         void step() {
-            if (!stopped) {
+            if (!stopped && now >= nextStep) {
+                nextStep = now + stepNanos;
                 endpoint.advance(now);
                 endpoint.step();
             }

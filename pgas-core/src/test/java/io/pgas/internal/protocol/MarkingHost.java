@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.internal.route.ReplyLimit;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -15,6 +16,9 @@ public final class MarkingHost implements Host {
 
     /** The numbers of the requests that have taken effect, in order. */
     public final List<Integer> applied = new CopyOnWriteArrayList<>();
+
+    /** Serves in place of the numbering, if it is set. */
+    public volatile Service substitute;
 
     private final Runnable hook;
 
@@ -35,6 +39,9 @@ public final class MarkingHost implements Host {
 
     @Override
     public ByteBuffer serve(int service, ByteBuffer request) {
+        if (substitute != null) {
+            return substitute.serve(request);
+        }
         int number = request.getInt(request.position());
         int replyBytes = request.getInt(request.position() + Integer.BYTES);
         assertEquals(request(number, request.remaining(), replyBytes), request);

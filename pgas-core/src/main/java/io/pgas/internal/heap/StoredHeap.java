@@ -113,7 +113,7 @@ public final class StoredHeap implements AutoCloseable {
 
     /** Tells whether this is another file than the heap was last used in. */
     public boolean isCopy() throws IOException {
-        return alone && mark.isMarked() && !Whereabouts.isSameFile(file, mark.file());
+        return alone && mark.isMarked() && !FileIdentity.isSameFile(file, mark.file());
     }
 
     /** Says, after the heap's name, why its mark does not vouch for it; null if it does, or if there is no mark. */
@@ -205,7 +205,7 @@ public final class StoredHeap implements AutoCloseable {
     }
 
     private static void beginSession(SharedFile file, TrustMark mark) throws IOException {
-        mark.beginSession(Whereabouts.boot(), Whereabouts.register(file));
+        mark.beginSession(FileIdentity.boot(), FileIdentity.register(file));
         mark.store(file);
     }
 
@@ -221,10 +221,10 @@ public final class StoredHeap implements AutoCloseable {
     }
 
     private static @Nullable String distrustInSession(SharedFile file, TrustMark mark) throws IOException {
-        if (mark.proof() != Whereabouts.boot()) {
+        if (mark.proof() != FileIdentity.boot()) {
             return "was in use when its host went down, or when it was copied from another host";
         }
-        return Whereabouts.isSameFile(file, mark.file()) ? null : "is a copy of a heap that was in use, or unsealed";
+        return FileIdentity.isSameFile(file, mark.file()) ? null : "is a copy of a heap that was in use, or unsealed";
     }
 
     private static long sessionByte(TrustMark mark) {

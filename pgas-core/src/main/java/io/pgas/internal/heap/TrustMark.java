@@ -18,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
  *  96  age      counts up at the start of each session, and at each look of its running owner
  * 104  session  random, from the first mapper's coming until the last seals the heap; 0 when it is sealed
  * 112  proof    in a session, the boot; when sealed, the {@link HeapChecksum}
- * 120  file     the file of the latest session; this and the boot as {@link Whereabouts} names them
+ * 120  file     the file of the latest session; this and the boot as {@link FileIdentity} names them
  * </pre>
  *
  * A feature flag says that they are in use. It also keeps out the releases that would write without minding them.

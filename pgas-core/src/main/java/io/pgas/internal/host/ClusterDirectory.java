@@ -1,10 +1,11 @@
 package io.pgas.internal.host;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.linux.SharedFile;
-import io.pgas.internal.protocol.Phase;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.DirectoryStream;
@@ -43,7 +44,7 @@ public final class ClusterDirectory implements AutoCloseable {
     public static ClusterDirectory enter(
             Path base, String cluster, int rank, int size, boolean service, Duration timeout) throws IOException {
         Path path = Leftovers.clusterDirectory(base, cluster);
-        Patience patience = new Patience(timeout);
+        Poller poller = new Poller(timeout);
         do {
             if (!Files.exists(path)) {
                 Leftovers.removeDeadJobs(base);
@@ -58,7 +59,7 @@ public final class ClusterDirectory implements AutoCloseable {
                 Leftovers.removeDeadJobs(base);
                 throw unusable;
             }
-        } while (patience.pause());
+        } while (poller.pause());
         throw new PgasException(
                 "cannot enter " + path + ": a stopped process holds its lock, or an earlier job of that name"
                         + " has not finished; end those processes, or choose another PGAS_CLUSTER");
@@ -103,9 +104,9 @@ public final class ClusterDirectory implements AutoCloseable {
     @Override
     public void close() {
         try (file) {
-            Patience patience = new Patience(LEAVING);
+            Poller poller = new Poller(LEAVING);
             while (!file.tryLock(Roster.MUTEX)) {
-                if (!patience.pause()) {
+                if (!poller.pause()) {
                     return;
                 }
             }

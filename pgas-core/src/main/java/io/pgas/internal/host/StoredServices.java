@@ -1,6 +1,7 @@
 package io.pgas.internal.host;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;

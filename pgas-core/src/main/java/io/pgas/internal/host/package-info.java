@@ -1,2 +1,2 @@
-/** A cluster's directory on one host, through which ranks find each other and learn of a death, and its removal. */
+/** A cluster's directory on one host: entering it, finding its roster and heaps, and removing it. */
 package io.pgas.internal.host;

@@ -2,13 +2,14 @@ package io.pgas.internal.protocol;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.ClusterView;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.RankRecord;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The half of an endpoint that calls: it opens a connection to a rank on first use, keeps it alive, and gives it up.
  *
- * <p>In a service, a rank that was given up is down: calls to it fail at once, until it accepts a new connection or its next
- * incarnation is heard of.
+ * <p>That makes it the heartbeat detector. It reports to the {@link Membership}, and fails calls at once during an outage.
  */
 final class Caller {
     /** After this much silence the peer may have restarted or moved, so the greeting and the look-up are repeated. */
@@ -31,11 +31,10 @@ final class Caller {
     /** How often the length of a silence is published. */
     private static final long SILENCE_STEP_NANOS = 50_000_000;
 
-    /** Why a rank cannot be called, and what was known of it at the time. */
-    private record Outage(String reason, @Nullable RankRecord record) {}
-
     private final RankRecord self;
     private final Host host;
+    private final Membership membership;
+    private final ClusterView view;
     private final Directory directory;
     private final Links links;
     private final Timer timer;
@@ -44,7 +43,6 @@ final class Caller {
     private final RandomGenerator random;
     private final long timeoutNanos;
     private final @Nullable Outbound[] byRank;
-    private final AtomicReferenceArray<@Nullable Outage> outages;
     private final AtomicLongArray silences;
     private final Map<Long, Outbound> byId = new LinkedHashMap<>();
 
@@ -59,6 +57,7 @@ final class Caller {
     Caller(
             RankRecord self,
             Host host,
+            Membership membership,
             Directory directory,
             Links links,
             Timer timer,
@@ -68,6 +67,8 @@ final class Caller {
             long timeoutNanos) {
         this.self = self;
         this.host = host;
+        this.membership = membership;
+        this.view = membership.view();
         this.directory = directory;
         this.links = links;
         this.timer = timer;
@@ -77,11 +78,10 @@ final class Caller {
         this.timeoutNanos = timeoutNanos;
         this.byRank = new Outbound[self.mostRanks()];
         this.silences = new AtomicLongArray(self.mostRanks());
-        this.outages = new AtomicReferenceArray<>(self.mostRanks());
     }
 
     void submit(Call call) {
-        String reason = outage(call.rank);
+        String reason = view.outage(call.rank);
         if (reason != null) {
             call.fail(new RankUnavailableException(call.rank, Outcome.NOT_APPLIED, reason));
             failedCalls++;
@@ -94,7 +94,7 @@ final class Caller {
     }
 
     void connect(int rank) {
-        if (self.service() || outage(rank) == null) {
+        if (self.service() || view.outage(rank) == null) {
             open(rank);
         }
     }
@@ -110,22 +110,13 @@ final class Caller {
         }
     }
 
-    /** Says why calls to a rank fail at once, or returns null if they do not. Any thread may call this. */
-    @Nullable
-    String outage(int rank) {
-        Outage outage = outages.get(rank);
-        return outage == null || (self.service() && !Objects.equals(outage.record, directory.find(rank)))
-                ? null
-                : outage.reason;
-    }
-
     long silenceNanos(int rank) {
         return silences.get(rank);
     }
 
     /** Fails the calls to a rank that is lost, and later ones: in a job, for good. */
     void abandon(int rank, String reason) {
-        outages.set(rank, new Outage(reason, directory.find(rank)));
+        view.beginOutage(rank, reason);
         Outbound outbound = byRank[rank];
         if (outbound != null) {
             close(outbound, reason);
@@ -145,10 +136,9 @@ final class Caller {
             } else if (server.incarnation() == outbound.incarnation) {
                 outbound.establish(server);
                 connectionsEstablished++;
-                outages.set(outbound.rank, null);
                 silences.set(outbound.rank, 0);
                 directory.clearConflict(outbound.rank);
-                host.onReachable(server);
+                membership.onConnected(server);
                 attention.accept(outbound);
             } else {
                 startOver(outbound);
@@ -225,16 +215,13 @@ final class Caller {
     }
 
     void giveUp(Outbound outbound, String reason) {
-        if (self.service()) {
-            outages.set(outbound.rank, new Outage(reason, directory.find(outbound.rank)));
-        }
-        host.onUnreachable(outbound.rank, reason);
+        membership.onUnreachable(outbound.rank, reason);
         close(outbound, reason);
     }
 
     /** Ends a connection without waiting for its deadline, if its rank has closed, restarted or died. */
     private boolean endIfGone(Outbound outbound) {
-        RankRecord newest = directory.find(outbound.rank);
+        RankRecord newest = view.record(outbound.rank);
         boolean restarted = outbound.server != null && !outbound.server.equals(newest);
         if (outbound.isDismissed() && !restarted) {
             links.sendControl(outbound.address, Frames.goodbye(outbound.id));
@@ -242,7 +229,7 @@ final class Caller {
         } else if (restarted) {
             close(outbound, "has restarted");
             open(outbound.rank);
-        } else if (outbound.nanosWithoutProgress() > DOUBT_NANOS && outage(outbound.rank) == null) {
+        } else if (outbound.nanosWithoutProgress() > DOUBT_NANOS && view.outage(outbound.rank) == null) {
             if (newest == null ? isHopeless(outbound.rank) : isDeserted(outbound, newest)) {
                 giveUp(
                         outbound,
@@ -268,7 +255,7 @@ final class Caller {
     private Outbound open(int rank) {
         Outbound outbound = byRank[rank];
         if (outbound == null) {
-            outbound = new Outbound(random.nextLong(), rank, ++connectionsOpened, host, timer, budget);
+            outbound = new Outbound(random.nextLong(), rank, ++connectionsOpened, host, membership, timer, budget);
             byRank[rank] = outbound;
             byId.put(outbound.id, outbound);
             timer.wakeIn(0);
@@ -277,9 +264,9 @@ final class Caller {
     }
 
     private void greet(Outbound outbound, boolean inDoubt) {
-        RankRecord neighbour = host.neighbour(outbound.rank);
+        RankRecord neighbour = membership.neighbour(outbound.rank);
         String refusal = neighbour == null ? null : directory.learn(neighbour);
-        RankRecord record = directory.find(outbound.rank);
+        RankRecord record = view.record(outbound.rank);
         if (refusal != null) {
             giveUp(outbound, "cannot be used: " + refusal);
         } else if (record == null) {
@@ -294,7 +281,7 @@ final class Caller {
             links.sendControl(
                     outbound.address,
                     Frames.hello(outbound.id, self, outbound.number, record, outbound.isEstablished()));
-            if (self.service() && (inDoubt || outage(outbound.rank) != null)) {
+            if (self.service() && (inDoubt || view.outage(outbound.rank) != null)) {
                 directory.want(outbound.rank);
             }
         }

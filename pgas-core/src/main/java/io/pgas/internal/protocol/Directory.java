@@ -1,13 +1,14 @@
 package io.pgas.internal.protocol;
 
-import io.pgas.internal.heap.HeapId;
-import io.pgas.internal.heap.Lineage;
+import io.pgas.internal.cluster.ClusterView;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Objection;
+import io.pgas.internal.cluster.RankRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -52,13 +53,13 @@ final class Directory {
 
     private record Conflict(Objection objection, long seen) {}
 
-    private final Host host;
+    private final Membership membership;
+    private final ClusterView view;
     private final Links links;
     private final Timer timer;
     private final Backoff announcing;
     private final List<Seed> seeds = new ArrayList<>();
     private final Map<Integer, Wish> wanted = new LinkedHashMap<>();
-    private final AtomicReferenceArray<@Nullable RankRecord> records;
     private long lastReminder;
 
     /** The pins that ranks have been refused for. */
@@ -68,27 +69,26 @@ final class Directory {
     private volatile RankRecord self;
 
     Directory(
-            RankRecord self, List<String> seedAddresses, Host host, Links links, Timer timer, RandomGenerator random) {
+            RankRecord self,
+            List<String> seedAddresses,
+            Membership membership,
+            Links links,
+            Timer timer,
+            RandomGenerator random) {
         this.self = self;
-        this.host = host;
+        this.membership = membership;
+        this.view = membership.view();
         this.links = links;
         this.timer = timer;
         this.announcing = new Backoff(timer);
-        this.records = new AtomicReferenceArray<>(self.mostRanks());
         for (String address : seedAddresses) {
             if (!address.equals(self.address())) {
                 seeds.add(new Seed(address, random.nextLong()));
             }
         }
         if (self.rank() >= 0) {
-            records.set(self.rank(), self);
+            view.setRecord(self);
         }
-    }
-
-    /** Returns what is known of a rank. Any thread may call this. */
-    @Nullable
-    RankRecord find(int rank) {
-        return records.get(rank);
     }
 
     RankRecord self() {
@@ -136,22 +136,23 @@ final class Directory {
         if (disagreement != null || record.rank() < 0) {
             return disagreement;
         }
-        RankRecord known = records.get(record.rank());
+        RankRecord known = view.record(record.rank());
         boolean otherHeap = known != null && !known.uuid().equals(record.uuid());
         if (self.service() && record.rank() != self.rank()) {
-            String loss = checkPin(record, known);
+            String loss = checkPin(record);
             if (loss != null) {
                 return loss;
             }
-        } else if (otherHeap) {
+        } else if (known != null && otherHeap) {
             return "rank " + record.rank() + " at " + record.address() + " has another heap than rank " + known.rank()
                     + " at " + known.address() + "; it was started twice, or restarted without its heap";
         }
         if (self.size() == 0) {
             self = self.withSize(record.size());
+            view.learnSize(record.size());
         }
         if (known == null || otherHeap || record.incarnation() > known.incarnation()) {
-            records.set(record.rank(), record);
+            view.setRecord(record);
             wanted.remove(record.rank());
             conflicts.remove(record.rank());
             // Connections to the rank's last incarnation are to be replaced.
@@ -161,33 +162,16 @@ final class Directory {
     }
 
     /** Refuses a heap that is not the pinned one, and tells its rank, which may have no other way to find out. */
-    private @Nullable String checkPin(RankRecord record, @Nullable RankRecord known) {
-        long pin = known == null || HeapId.admits(known.heapId(), record.heapId()) ? host.pin(record) : known.heapId();
-        boolean admitted = HeapId.admits(pin, record.heapId());
-        long lacking = admitted ? findLackingStart(record, known) : 0;
-        if (admitted && lacking == 0) {
+    private @Nullable String checkPin(RankRecord record) {
+        Objection objection = membership.admit(record);
+        if (objection == null) {
             return null;
         }
-        Objection objection = new Objection(pin, lacking, record.uuid());
         onConflict(record.rank(), objection);
         if (!record.address().isEmpty()) {
             links.sendRefusal(record.address(), Frames.disowned(self, record.rank(), objection));
         }
         return "rank " + record.rank() + " " + conflict(record.rank());
-    }
-
-    /** Returns a start that a rank is known to have made and that the heap in this record has not gone through, or 0. */
-    private long findLackingStart(RankRecord record, @Nullable RankRecord known) {
-        Lineage lineage = record.lineage();
-        if (known != null && known.lineage().contains(lineage.latest())) {
-            // Old news, or no news.
-            return 0;
-        }
-        long start = known == null ? 0 : known.lineage().latest();
-        if (!lineage.lacks(start)) {
-            start = host.pinStart(record);
-        }
-        return lineage.lacks(start) ? start : 0;
     }
 
     void onFound(long id, RankRecord record) {

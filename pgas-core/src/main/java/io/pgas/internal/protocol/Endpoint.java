@@ -1,5 +1,9 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.cluster.Connections;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.wire.Wire;
 import java.lang.System.Logger.Level;
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It has no thread, clock or socket of its own: each {@link #step} does a bounded amount of work with what it is handed, so a
  * simulator can drive it. One thread at a time may use it.
  */
-public final class Endpoint {
+public final class Endpoint implements Connections {
     private final Transport transport;
     private final Transport.Receiver receiver = new Arrivals();
     private final Timer timer;
@@ -43,6 +47,7 @@ public final class Endpoint {
             Duration timeout,
             Transport transport,
             Host host,
+            Membership membership,
             RandomGenerator random,
             long nowNanos,
             long javaHeapBytes) {
@@ -50,11 +55,12 @@ public final class Endpoint {
         this.timer = new Timer(nowNanos, timeout.toNanos());
         this.budget = new Budget(javaHeapBytes, timer, this::attendTo, this::evict);
         this.links = new Links(transport, timer);
-        this.directory = new Directory(self, seeds, host, links, timer, random);
+        this.directory = new Directory(self, seeds, membership, links, timer, random);
         // Callers give up first, so a server never forgets one that is merely cut off and still trying.
-        this.server = new Server(self, host, directory, links, timer, budget, this::attendTo, 2 * timeout.toNanos());
-        this.caller =
-                new Caller(self, host, directory, links, timer, budget, this::attendTo, random, timeout.toNanos());
+        this.server = new Server(
+                self, host, membership, directory, links, timer, budget, this::attendTo, 2 * timeout.toNanos());
+        this.caller = new Caller(
+                self, host, membership, directory, links, timer, budget, this::attendTo, random, timeout.toNanos());
     }
 
     /** Moves the clock on and runs the timers that are due. Call it before anything else that is done at a new time. */
@@ -90,19 +96,14 @@ public final class Endpoint {
         caller.submit(call);
     }
 
-    /** Opens a connection without a call, in order to hear of the rank's phases and its silence. */
+    @Override
     public void connect(int rank) {
         caller.connect(rank);
     }
 
-    /** Closes the connection to a rank, if there is one, and lets that rank forget it. */
+    @Override
     public void disconnect(int rank) {
         caller.disconnect(rank, "was disconnected during the call");
-    }
-
-    /** Says why calls to a rank fail at once, or returns null if they do not. Any thread may call this. */
-    public @Nullable String outage(int rank) {
-        return caller.outage(rank);
     }
 
     /** Returns for about how long calls to a rank have waited with no byte getting through. Any thread may call this. */
@@ -120,11 +121,6 @@ public final class Endpoint {
         return directory.self();
     }
 
-    /** Returns the number of ranks, or 0 while a client has yet to learn it. Any thread may call this. */
-    public int size() {
-        return self().size();
-    }
-
     /** Tells whether any call is still to be answered. */
     public boolean hasCalls() {
         return caller.connections().stream().anyMatch(Outbound::hasCalls);
@@ -135,17 +131,12 @@ public final class Endpoint {
         return server.callers();
     }
 
-    /** Fails the calls to a rank that is lost, and later ones: in a job for good, in a service until it is back. */
+    @Override
     public void abandon(int rank, String reason) {
         caller.abandon(rank, reason);
     }
 
-    /** Returns what is known of a rank. Any thread may call this. */
-    public @Nullable RankRecord find(int rank) {
-        return directory.find(rank);
-    }
-
-    /** Asks the seeds about a rank for the next second, and tells whether that has any point. */
+    @Override
     public boolean lookUp(int rank) {
         directory.want(rank);
         return !directory.isRefusedByAll();

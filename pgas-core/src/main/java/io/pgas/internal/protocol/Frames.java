@@ -1,5 +1,7 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.cluster.Objection;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,7 +1,5 @@
 package io.pgas.internal.protocol;
 
-import io.pgas.internal.heap.HeapId;
-import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
@@ -28,44 +26,9 @@ public interface Host {
         throw new UnsupportedOperationException("a host that accepts subscriptions must run tasks");
     }
 
-    /** Returns the record of a rank that shares this rank's directory. */
-    @Nullable
-    RankRecord neighbour(int rank);
-
     /** Learns that a bell which this rank watches on a peer has rung. */
     void onRung(int rank, int bell);
 
-    void onPhase(int rank, Phase phase);
-
-    /** Learns that a peer refused this rank or stayed silent past the deadline, just before the calls to it fail. */
-    void onUnreachable(int rank, String reason);
-
     /** Learns that a caller has gone without a goodbye, or seems to have. It may have been between two steps of an operation. */
     default void onCallerSilent() {}
-
-    /** Learns that a peer has accepted a connection. */
-    default void onReachable(RankRecord peer) {}
-
-    /** In a service, offers a peer's heap for pinning, and returns the {@link HeapId} that is pinned for its rank, or 0. */
-    default long pin(RankRecord peer) {
-        return 0;
-    }
-
-    /** Does the same for the latest start in the {@link Lineage} of a peer whose heap has been admitted. */
-    default long pinStart(RankRecord peer) {
-        return 0;
-    }
-
-    /** Learns that a peer has pinned another heap for this rank, or a start of it that this rank's copy lacks. */
-    default void onDisowned(long pin, long start) {}
-
-    /** Tells whether requests may be applied. Until then their callers keep repeating them. */
-    default boolean isServing() {
-        return true;
-    }
-
-    /** Says why this rank takes no callers, or returns null if it does. */
-    default @Nullable String refusal() {
-        return null;
-    }
 }

@@ -1,5 +1,7 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;

@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import io.pgas.InvalidPointerException;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.route.RequestExpiredException;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;

@@ -2,6 +2,9 @@ package io.pgas.internal.protocol;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.memory.Bells;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
@@ -27,6 +30,7 @@ final class Outbound extends Connection {
 
     private final Backoff retry;
     private final Host host;
+    private final Membership membership;
     private final Timer timer;
     private final Queue<Call> unwritten = new CallRing();
     private final Queue<Call> unanswered = new CallRing();
@@ -39,11 +43,12 @@ final class Outbound extends Connection {
     private long lastProgress;
     private long lastKeepAlive;
 
-    Outbound(long id, int rank, long number, Host host, Timer timer, Budget budget) {
+    Outbound(long id, int rank, long number, Host host, Membership membership, Timer timer, Budget budget) {
         super(Frames.REQUESTS, id, budget);
         this.rank = rank;
         this.number = number;
         this.host = host;
+        this.membership = membership;
         this.timer = timer;
         this.retry = new Backoff(timer);
         this.lastProgress = timer.now();
@@ -227,7 +232,7 @@ final class Outbound extends Connection {
             dismissed = true;
             timer.wakeIn(0);
         }
-        host.onPhase(rank, phase);
+        membership.onPhase(rank, phase);
     }
 
     private void passMarkers() {

@@ -1,5 +1,9 @@
 package io.pgas.internal.protocol;
 
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Objection;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,6 +37,7 @@ final class Server {
 
     private final RankRecord self;
     private final Host host;
+    private final Membership membership;
     private final Directory directory;
     private final Links links;
     private final Timer timer;
@@ -53,6 +58,7 @@ final class Server {
     Server(
             RankRecord self,
             Host host,
+            Membership membership,
             Directory directory,
             Links links,
             Timer timer,
@@ -61,6 +67,7 @@ final class Server {
             long forgetNanos) {
         this.self = self;
         this.host = host;
+        this.membership = membership;
         this.directory = directory;
         this.links = links;
         this.timer = timer;
@@ -78,7 +85,7 @@ final class Server {
         }
         String refusal = isSuperseded(caller)
                 ? "rank " + caller.rank() + " has started again since incarnation " + caller.incarnation()
-                : host.refusal();
+                : ownRefusal();
         if (refusal != null) {
             links.sendControl(caller.address(), Frames.refuse(id, refusal));
             return;
@@ -123,7 +130,7 @@ final class Server {
         if (asker != null) {
             int wanted = frame.getInt();
             RankRecord record = wanted >= 0 && wanted < self.size() && wanted != self.rank() ? find(wanted) : null;
-            String refusal = record == null ? host.refusal() : null;
+            String refusal = record == null ? ownRefusal() : null;
             links.sendControl(
                     asker.address(),
                     refusal != null ? Frames.refuse(id, refusal) : Frames.found(id, record == null ? self : record));
@@ -150,7 +157,7 @@ final class Server {
         if (self.rank() < 0) {
             directory.onConflict(rank, objection);
         } else if (rank == self.rank() && objection.appliesTo(self)) {
-            host.onDisowned(objection.pin(), objection.start());
+            membership.onObjection(objection);
         }
     }
 
@@ -162,7 +169,7 @@ final class Server {
         Inbound inbound =
                 latest != null && latest.id == id && !latest.closed && !latest.dormant ? latest : connection(id);
         latest = inbound;
-        if (inbound != null && host.isServing()) {
+        if (inbound != null && membership.isServing()) {
             inbound.onFrame(frame);
             inbound.lastHeard = timer.now();
             attention.accept(inbound);
@@ -258,17 +265,22 @@ final class Server {
 
     /** A seed that has restarted is not told again of the neighbours that map it. */
     private @Nullable RankRecord find(int rank) {
-        RankRecord neighbour = self.service() ? host.neighbour(rank) : null;
+        RankRecord neighbour = self.service() ? membership.neighbour(rank) : null;
         if (neighbour != null) {
             directory.learn(neighbour);
         }
-        return directory.find(rank);
+        return membership.view().record(rank);
     }
 
     private boolean isSuperseded(RankRecord caller) {
-        RankRecord known = caller.rank() < 0 ? null : directory.find(caller.rank());
+        RankRecord known = caller.rank() < 0 ? null : membership.view().record(caller.rank());
         return known != null
                 && (known.incarnation() > caller.incarnation() || !known.uuid().equals(caller.uuid()));
+    }
+
+    private @Nullable String ownRefusal() {
+        String refusal = membership.refusal();
+        return refusal == null ? null : "rank " + self.rank() + " " + refusal;
     }
 
     private boolean isKnown(RankRecord sender) {

@@ -1,6 +1,6 @@
 package io.pgas.internal.reclaim;
 
-import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.cluster.RankRecord;
 
 /**
  * The word that names a process which protects segments over Aeron. It is negative, and so differs from every visitor's number.

@@ -3,7 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
-import io.pgas.internal.host.Patience;
+import io.pgas.internal.host.Poller;
 import java.net.DatagramSocket;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -17,7 +17,7 @@ final class ClientAddress {
 
     /** Asks the routing table which of this host's addresses leads to a seed. Connecting a UDP socket sends nothing. */
     static String towardSeeds(Settings settings) {
-        Patience patience = new Patience(settings.timeout());
+        Poller poller = new Poller(settings.timeout());
         String trouble = "there is none; set PGAS_SEEDS";
         do {
             for (HostAndPort seed : settings.seeds()) {
@@ -40,7 +40,7 @@ final class ClientAddress {
                             + " does not resolve; correct PGAS_SEEDS, or add it to DNS or /etc/hosts";
                 }
             }
-        } while (!settings.seeds().isEmpty() && patience.pause());
+        } while (!settings.seeds().isEmpty() && poller.pause());
         throw new PgasException("no address of this host leads to a seed: " + trouble);
     }
 }

@@ -1,11 +1,12 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.collective.Peers;
 import io.pgas.internal.config.Settings;
-import io.pgas.internal.host.Roster;
 import io.pgas.internal.network.Progress;
-import io.pgas.internal.protocol.Phase;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Route;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record CollectivePeers(
         Settings settings,
         Roster roster,
-        Membership membership,
+        JobMembership membership,
         Routes routes,
         @Nullable Progress progress) implements Peers {
     @Override
@@ -25,10 +26,7 @@ record CollectivePeers(
     @Override
     public @Nullable Route routeIfPresent(int rank) {
         try {
-            return roster.record(rank) != null
-                            || (progress != null && progress.endpoint().find(rank) != null)
-                    ? routes.to(rank)
-                    : null;
+            return roster.record(rank) != null || membership.view().record(rank) != null ? routes.to(rank) : null;
         } catch (PgasException | IllegalStateException unusable) {
             return null;
         }

@@ -1,10 +1,11 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.config.Settings;
-import io.pgas.internal.host.Patience;
-import io.pgas.internal.host.Roster;
+import io.pgas.internal.host.Poller;
 import io.pgas.internal.network.Progress;
-import io.pgas.internal.protocol.Phase;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -25,17 +26,17 @@ final class Departure {
 
     private final Settings settings;
     private final Roster roster;
-    private final Membership membership;
+    private final JobMembership membership;
     private final @Nullable Progress progress;
     private final BooleanSupplier halted;
 
     /** One deadline for all ranks that have never appeared, however many they are. */
-    private final Patience forAbsent;
+    private final Poller forAbsent;
 
     Departure(
             Settings settings,
             Roster roster,
-            Membership membership,
+            JobMembership membership,
             @Nullable Progress progress,
             BooleanSupplier halted) {
         this.settings = settings;
@@ -43,7 +44,7 @@ final class Departure {
         this.membership = membership;
         this.progress = progress;
         this.halted = halted;
-        this.forAbsent = new Patience(settings.timeout());
+        this.forAbsent = new Poller(settings.timeout());
     }
 
     /** Departs once {@code windowsClosed} has completed. */
@@ -65,7 +66,7 @@ final class Departure {
             awaitChildren(0);
         }
         announce(Phase.FINISHED);
-        Patience farewell = new Patience(FAREWELL);
+        Poller farewell = new Poller(FAREWELL);
         while (progress != null && progress.ask(endpoint -> endpoint.owesAnyOf(this::needsTelling))) {
             if (!farewell.pause()) {
                 return;
@@ -110,7 +111,7 @@ final class Departure {
 
     /** Waits until a rank has reached a phase, or returns false if it is lost first. */
     private boolean await(int peer, Phase wanted) {
-        Patience pace = new Patience(settings.timeout());
+        Poller pace = new Poller(settings.timeout());
         while (true) {
             checkNotHalted();
             Phase phase = membership.phase(peer);
@@ -120,7 +121,9 @@ final class Departure {
             if (phase.hasReached(wanted) || isEverybodyKnownToBeDone()) {
                 return true;
             }
-            if (phase == Phase.ABSENT && !forAbsent.hasTimeLeft() && !isHeardOf(peer)) {
+            if (phase == Phase.ABSENT
+                    && !forAbsent.hasTimeLeft()
+                    && membership.view().record(peer) == null) {
                 return false;
             }
             if (membership.isNeighbour(peer)) {
@@ -136,10 +139,6 @@ final class Departure {
         if (halted.getAsBoolean()) {
             throw new IllegalStateException("rank " + settings.rank() + " was stopped while it closed");
         }
-    }
-
-    private boolean isHeardOf(int peer) {
-        return progress != null && progress.endpoint().find(peer) != null;
     }
 
     private boolean isEverybodyKnownToBeDone() {

@@ -1,12 +1,13 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Pinned;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.heap.TrustMark;
-import io.pgas.internal.host.Patience;
+import io.pgas.internal.host.Poller;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ final class HeapAdmission {
     private HeapAdmission() {}
 
     /** Says, after "rank N", why a heap must not be mapped and what to do; null if it may be. */
-    static @Nullable String refusal(StoredHeap heap, Path path, HeapPins pins) throws IOException {
+    static @Nullable String refusal(StoredHeap heap, Path path, Pinned pins) throws IOException {
         TrustMark mark = heap.mark();
         String distrust = heap.distrust();
         if (distrust != null) {
@@ -46,7 +47,7 @@ final class HeapAdmission {
      *
      * @throws PgasException with the file untouched, if it is refused
      */
-    static @Nullable Admitted admitOwn(Settings settings, Path path, HeapPins pins) throws IOException {
+    static @Nullable Admitted admitOwn(Settings settings, Path path, Pinned pins) throws IOException {
         try (StoredHeap heap = lock(settings, path)) {
             long accepted = settings.acceptedLoss();
             // An acceptance is used up once the epoch has moved past it.
@@ -83,17 +84,17 @@ final class HeapAdmission {
     }
 
     private static StoredHeap lock(Settings settings, Path path) throws IOException {
-        Patience patience = new Patience(settings.timeout());
+        Poller poller = new Poller(settings.timeout());
         do {
             StoredHeap heap = StoredHeap.tryLock(path);
             if (heap != null) {
                 return heap;
             }
-        } while (patience.pause());
+        } while (poller.pause());
         throw new PgasException("rank " + settings.rank() + " " + describeBusy(path));
     }
 
-    private static @Nullable String damage(Path path, HeapPins pins, TrustMark mark) throws IOException {
+    private static @Nullable String damage(Path path, Pinned pins, TrustMark mark) throws IOException {
         List<String> problems = StoredHeapCheck.problems(path);
         if (problems.isEmpty()) {
             return null;

@@ -1,7 +1,7 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasMetrics;
-import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.cluster.RankRecord;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;

@@ -2,15 +2,17 @@ package io.pgas.internal.runtime;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.collective.Dissemination;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.host.ClusterDirectory;
-import io.pgas.internal.host.Patience;
-import io.pgas.internal.host.Roster;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.host.Poller;
 import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
 import java.nio.file.Path;
@@ -21,55 +23,71 @@ import org.jspecify.annotations.Nullable;
 final class JobMember extends Member {
     private final ClusterDirectory directory;
     private final Roster roster;
-    private final Membership membership;
+    private final JobMembership peers;
     private final RoutedMemory memory;
     private final Collectives collectives;
-    private final DeathWatch deathWatch;
     final JobFailure failure;
     final WindowCloser windowCloser;
 
-    JobMember(Settings settings, Holding holding) {
+    JobMember(Settings settings, RankResources resources) {
+        RankRecord identity = resources.record(settings, 0);
+        Neighbours neighbours = new Neighbours();
+        neighbours.use(resources.directory().roster());
+        JobMembership membership = new JobMembership(identity, neighbours, listenerThread());
         super(
                 settings,
-                holding,
-                holding.record(settings, 0),
-                transport(settings, settings.bind(), holding.transportDirectory(), settings.size()));
-        this.directory = holding.directory();
+                resources,
+                identity,
+                membership,
+                transport(settings, settings.bind(), resources.transportDirectory(), settings.size()));
+        this.directory = resources.directory();
         this.roster = directory.roster();
-        this.membership = new Membership(roster, settings.size());
-        CollectivePeers peers = new CollectivePeers(settings, roster, membership, routes, progress);
-        this.memory = new RoutedMemory(routes, peers);
-        this.collectives = new Collectives(new Dissemination(holding.file().heap(), holding.segments(), memory, peers));
-        this.failure = new JobFailure(routes, new Inboxes(holding.file().heap()), settings.rank(), settings.size());
-        this.windowCloser = new WindowCloser(routes, settings, holding.segments());
-        this.deathWatch = new DeathWatch(roster, settings.rank(), settings.size(), this::onDeath, this::doChores);
+        this.peers = membership;
+        CollectivePeers collectivePeers = new CollectivePeers(settings, roster, membership, routes, progress);
+        this.memory = new RoutedMemory(routes, collectivePeers);
+        this.collectives = new Collectives(
+                new Dissemination(resources.file().heap(), resources.segments(), memory, collectivePeers));
+        this.failure = new JobFailure(routes, new Inboxes(resources.file().heap()), settings.rank(), settings.size());
+        this.windowCloser = new WindowCloser(routes, settings, resources.segments());
     }
 
     @Override
     void start() {
         routes.install(settings.rank(), this::served);
-        liveness.onUp(settings.rank(), self.incarnation());
         super.start();
-        deathWatch.start();
+        watch.start();
     }
 
     @Override
     Route contact(int rank) {
-        Patience patience = new Patience(settings.timeout());
+        Poller poller = new Poller(settings.timeout());
         do {
             checkUsable(rank);
             // The network is asked first: a neighbour enters the roster before it can be heard of, so it is never
             // missed.
-            boolean heardOf = progress != null && progress.endpoint().find(rank) != null;
+            boolean heardOf = view.record(rank) != null;
             RankRecord neighbour = roster.record(rank);
-            if (neighbour != null || (heardOf && !membership.isNeighbour(rank))) {
+            if (neighbour != null || (heardOf && !peers.isNeighbour(rank))) {
                 return routes.install(rank, () -> choose(rank, neighbour));
             }
-        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(rank))) && patience.pause());
+        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(rank))) && poller.pause());
         String reason = describeAbsence();
-        membership.onSilent(rank, reason);
-        liveness.onDown(rank, reason);
+        peers.onAbsent(rank, reason);
         throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, reason);
+    }
+
+    @Override
+    void reviewRoute(int rank) {
+        if (peers.loss(rank) != null) {
+            routes.withdraw(rank);
+        }
+    }
+
+    @Override
+    void poll() {
+        peers.poll(this::post);
+        failure.poll();
+        collectAndRepair();
     }
 
     @Override
@@ -96,60 +114,20 @@ final class JobMember extends Member {
     @Override
     void depart(BooleanSupplier halted) {
         try {
-            new Departure(settings, roster, membership, progress, () -> halted.getAsBoolean() || failure.isKnown())
+            new Departure(settings, roster, peers, progress, () -> halted.getAsBoolean() || failure.isKnown())
                     .run(windowCloser.idle());
         } finally {
-            Patience pace = new Patience(settings.timeout());
+            Poller pace = new Poller(settings.timeout());
             while (failure.isSpreading() && !halted.getAsBoolean()) {
                 pace.pause();
             }
         }
     }
 
-    @Override
-    void release() {
-        deathWatch.stop();
-        super.release();
-    }
-
-    @Override
-    public @Nullable RankRecord neighbour(int rank) {
-        return roster.record(rank);
-    }
-
-    @Override
-    public void onPhase(int rank, Phase phase) {
-        membership.onPhase(rank, phase);
-    }
-
-    @Override
-    public void onUnreachable(int rank, String reason) {
-        // A neighbour that lives may only be stopped, so later calls try it again.
-        if (!membership.isNeighbour(rank)) {
-            membership.onSilent(rank, reason);
-            onLost(rank, reason);
-        }
-    }
-
-    private void doChores() {
-        failure.poll();
-        tidy();
-    }
-
-    private void onDeath(int rank) {
-        onLost(rank, Membership.DIED);
-    }
-
-    private void onLost(int rank, String reason) {
-        routes.withdraw(rank);
-        liveness.onDown(rank, reason);
-        post(endpoint -> endpoint.abandon(rank, reason));
-    }
-
     private void checkUsable(int rank) {
         routes.checkOpen();
         roster.checkForDeath(rank);
-        String loss = membership.loss(rank);
+        String loss = peers.loss(rank);
         if (loss != null) {
             throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, loss);
         }
@@ -160,7 +138,7 @@ final class JobMember extends Member {
         Route route = neighbour != null && settings.maps(rank)
                 ? routes.map(directory.heapFile(rank), rank, neighbour.uuid())
                 : routes.connect(rank, progress);
-        liveness.onUp(rank, 1);
+        peers.onContact(rank);
         return route;
     }
 }

@@ -71,9 +71,7 @@ public final class LiveMetrics implements PgasMetrics {
 
     private long countRanks(boolean up) {
         member.routes.checkOpen();
-        return member.liveness.snapshot().stream()
-                .filter(event -> event.isUp() == up)
-                .count();
+        return member.view.states().stream().filter(event -> event.isUp() == up).count();
     }
 
     private long ofNetwork(ToLongFunction<Endpoint> counter) {

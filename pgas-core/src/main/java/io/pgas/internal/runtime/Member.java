@@ -1,5 +1,8 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.cluster.ClusterView;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
@@ -10,7 +13,6 @@ import io.pgas.internal.network.NetworkStart;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
@@ -24,20 +26,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A process's part in its cluster: how it finds the ranks, what it makes of their absence, and how it leaves. That is all that
- * differs between a job and a service. The network calls it only after {@link #start}.
+ * A process's part in its cluster: its heap, its routes, its network and its {@link Membership}, with the threads that drive them.
+ * A job's and a service's differ in how they choose a route and how they leave. The network calls it only after {@link #start}.
  */
 abstract sealed class Member implements Host permits JobMember, ServiceMember {
     final Settings settings;
     final Routes routes;
-    final Liveness liveness = new Liveness();
-    final @Nullable Holding holding;
+    final Membership membership;
+    final ClusterView view;
+    final PeriodicTask watch;
+    final @Nullable RankResources resources;
     final @Nullable Collector collector;
     final @Nullable MappedRoute own;
     final @Nullable Progress progress;
@@ -55,15 +63,19 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     /** Starts listening, unless {@code transport} is null. */
     Member(
             Settings settings,
-            @Nullable Holding holding,
+            @Nullable RankResources resources,
             RankRecord identity,
+            Membership membership,
             TransportProvider.@Nullable Settings transport) {
         this.settings = settings;
-        this.holding = holding;
+        this.resources = resources;
+        this.membership = membership;
+        this.view = membership.view();
+        this.watch = new PeriodicTask("pgas-watch-" + settings.rank(), Membership.POLL_NANOS, this::poll);
         this.collector =
-                holding == null ? null : new Collector(holding.file().heap(), holding.segments(), this::hasDied);
+                resources == null ? null : new Collector(resources.file().heap(), resources.segments(), this::hasDied);
         this.routes = new Routes(settings, this::contact);
-        this.own = holding == null ? null : routes.own(holding.file().heap());
+        this.own = resources == null ? null : routes.own(resources.file().heap());
         this.progress = transport == null ? null : startNetwork(identity, transport);
         this.self = progress == null ? identity : progress.endpoint().self();
     }
@@ -76,10 +88,22 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
                 : null;
     }
 
+    /** Returns what runs the membership listeners: in order, on a thread that exists only while they are being told. */
+    static Executor listenerThread() {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                0,
+                TimeUnit.NANOSECONDS,
+                new LinkedBlockingQueue<>(),
+                Thread.ofPlatform().name("pgas-membership").daemon().factory());
+    }
+
     /** Makes this process reachable. */
     void start() {
-        if (holding != null) {
-            holding.directory().roster().publish(self);
+        view.setObserver(this::reviewRoute);
+        if (resources != null) {
+            resources.directory().roster().publish(self);
         }
         started.complete(true);
     }
@@ -87,30 +111,36 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     /** Installs the route to a rank that has none, waiting for that rank if it may yet appear. */
     abstract Route contact(int rank);
 
+    /** Withdraws the route to a rank if the view no longer allows it. */
+    abstract void reviewRoute(int rank);
+
+    /** Does the periodic work, of which the {@link Membership}'s comes first. */
+    abstract void poll();
+
     /** Tells whether the death of a {@link io.pgas.internal.reclaim.RemoteHolder} has been proved. */
     abstract boolean hasDied(long holder);
 
-    /** Gives the view through which repairs reach other ranks. Call it before {@link #start}. */
-    final void setCluster(Cluster view) {
-        cluster = view;
+    /** Gives the cluster through which repairs reach other ranks. Call it before {@link #start}. */
+    final void setCluster(Cluster running) {
+        cluster = running;
     }
 
     /** Detaches the retired segments that no attach has come to detach, and starts the repairs that deaths call for. */
-    final void tidy() {
+    final void collectAndRepair() {
         if (collector != null) {
             collector.collectThoroughly();
         }
-        Cluster view = cluster;
-        if (view == null) {
+        Cluster running = cluster;
+        if (running == null) {
             return;
         }
         // Only ranks map a job's heaps, so there is nothing to look for until one is lost.
-        if (own != null && isServing() && (settings.service() || liveness.isAnyDown())) {
-            RecoveryScheduler.poll(view, own.heap());
+        if (own != null && membership.isServing() && (settings.service() || view.isAnyDown())) {
+            RecoveryScheduler.poll(running, own.heap());
         }
         for (int rank = 0; settings.service() && rank < routes.size(); rank++) {
-            if (rank != settings.rank() && routes.existing(rank) instanceof MappedRoute peer && !liveness.isUp(rank)) {
-                RecoveryScheduler.poll(view, peer.heap());
+            if (rank != settings.rank() && routes.existing(rank) instanceof MappedRoute peer && !view.isUp(rank)) {
+                RecoveryScheduler.poll(running, peer.heap());
             }
         }
     }
@@ -132,14 +162,21 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     /** Does what comes between refusing new calls and letting go of the heap. */
     abstract void depart(BooleanSupplier halted);
 
-    /** Lets go of every thread, socket and mapping. */
-    void release() {
+    final void stopNetwork() {
         if (progress != null) {
+            // If the start has failed, the progress thread is still waiting for it.
+            started.complete(true);
             progress.stop();
         }
+    }
+
+    /** Lets go of every thread, socket and mapping. */
+    void release() {
+        watch.stop();
+        stopNetwork();
         routes.release();
-        if (holding != null) {
-            holding.close();
+        if (resources != null) {
+            resources.close();
         }
     }
 
@@ -179,9 +216,9 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         }
     }
 
-    final void post(Consumer<Endpoint> task) {
+    final void post(Consumer<? super Endpoint> task) {
         if (progress != null) {
-            progress.post(task);
+            progress.post(task::accept);
         }
     }
 
@@ -220,6 +257,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
                         settings.timeout(),
                         transport,
                         this,
+                        membership,
                         new SplittableRandom(identity.uuid().getLeastSignificantBits() ^ System.nanoTime()),
                         System.nanoTime(),
                         Runtime.getRuntime().maxMemory()),

@@ -3,10 +3,12 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.HeapPins;
+import io.pgas.internal.cluster.Pinned;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.heap.TrustMark;
-import io.pgas.internal.host.Neighbourhood;
+import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.linux.FileStatus;
 import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.route.Route;
@@ -24,22 +26,24 @@ import org.jspecify.annotations.Nullable;
  * that is done outside the lock of the routes, by one thread, and once for each state of the file.
  */
 final class PeerHeaps {
-    private record Refusal(FileStatus file, HeapPins pins, String reason) {}
+    private record Refusal(FileStatus file, Pinned pins, String reason) {}
 
-    private final Neighbourhood neighbourhood;
+    private final ServiceDirectory directory;
+    private final HeapPins heapPins;
     private final Routes routes;
     private final Set<Integer> opening = ConcurrentHashMap.newKeySet();
     private final Set<Integer> lockedOut = ConcurrentHashMap.newKeySet();
     private final Map<Integer, Refusal> refusals = new ConcurrentHashMap<>();
 
-    PeerHeaps(Neighbourhood neighbourhood, Routes routes) {
-        this.neighbourhood = neighbourhood;
+    PeerHeaps(ServiceDirectory directory, Routes routes) {
+        this.directory = directory;
+        this.heapPins = directory.neighbours().pins();
         this.routes = routes;
     }
 
     /** Tells whether a mapped file has stopped being its rank's heap. */
-    static boolean isOutdated(HeapFile file, Neighbourhood neighbourhood) {
-        HeapPins pins = HeapPins.read(neighbourhood, file.heap().rank());
+    boolean isOutdated(HeapFile file) {
+        Pinned pins = heapPins.of(file.heap().rank());
         try {
             TrustMark mark = file.currentMark();
             return mark == null || pins.isOlderCopy(mark);
@@ -77,8 +81,8 @@ final class PeerHeaps {
     }
 
     private @Nullable HeapFile tryToOpen(int rank, UUID uuid) throws IOException {
-        Path path = neighbourhood.heapFile(rank);
-        HeapPins pins = HeapPins.read(neighbourhood, rank);
+        Path path = directory.heapFile(rank);
+        Pinned pins = heapPins.of(rank);
         Refusal refusal = refusals.get(rank);
         if (refusal == null || !refusal.pins.equals(pins) || !refusal.file.equals(status(path))) {
             try (StoredHeap heap = StoredHeap.tryLock(path)) {
@@ -94,7 +98,7 @@ final class PeerHeaps {
                 String reason = HeapAdmission.refusal(heap, path, pins);
                 if (reason == null) {
                     HeapFile file = heap.map();
-                    neighbourhood.offerAge(rank, uuid, heap.mark().age());
+                    heapPins.offerAge(rank, uuid, heap.mark().age());
                     return file;
                 }
                 refusal = new Refusal(judged, pins, reason);

@@ -12,11 +12,11 @@ import io.pgas.RouteKind;
 import io.pgas.Segment;
 import io.pgas.Span;
 import io.pgas.Window;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.reclaim.Reclamation;
 import io.pgas.internal.reclaim.RemoteHolder;
@@ -67,7 +67,7 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         if (progress != null) {
             progress.whenFailed(failure -> {
                 member.routes.fail(() -> new PgasException(String.valueOf(failure.getMessage()), failure.getCause()));
-                member.liveness.onCutOff(member.routes.size(), String.valueOf(failure.getMessage()));
+                member.view.onNetworkFailed(String.valueOf(failure.getMessage()));
                 System.getLogger("io.pgas").log(Level.ERROR, "the network has failed", failure.getCause());
             });
         }
@@ -167,12 +167,12 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     @Override
     public void addMembershipListener(Consumer<? super MembershipEvent> listener) {
-        member.liveness.addListener(listener);
+        member.view.addListener(listener);
     }
 
     @Override
     public void removeMembershipListener(Consumer<? super MembershipEvent> listener) {
-        member.liveness.removeListener(listener);
+        member.view.removeListener(listener);
     }
 
     @Override
@@ -220,8 +220,8 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     /** Returns the address at which a rank was last heard to listen; empty if none. */
     public String addressOf(int rank) {
-        RankRecord record = progress == null ? null : progress.endpoint().find(rank);
-        record = record == null ? member.neighbour(rank) : record;
+        RankRecord record = member.view.record(rank);
+        record = record == null ? member.membership.neighbour(rank) : record;
         return record == null ? "" : record.address();
     }
 
@@ -295,9 +295,7 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     public void halt() {
         halted = true;
         routes.stop();
-        if (progress != null) {
-            progress.stop();
-        }
+        member.stopNetwork();
         closeAndWait();
     }
 

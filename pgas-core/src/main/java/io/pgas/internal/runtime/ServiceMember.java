@@ -3,109 +3,134 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.HeapPins;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.Neighbours.Neighbour;
+import io.pgas.internal.cluster.OwnHeap;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.cluster.ServiceMembership;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.host.ClusterDirectory;
-import io.pgas.internal.host.Neighbourhood;
-import io.pgas.internal.host.Neighbourhood.Neighbour;
-import io.pgas.internal.host.Patience;
+import io.pgas.internal.host.Poller;
+import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.protocol.Endpoint;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A rank or a client of a service. No absence is final here. A pinned heap on this host is mapped whether or not its owner runs;
- * to every other rank a connection is kept, or tried again and again, which is how restarts, moves and lost heaps come to light.
- */
+/** A rank or a client of a service. A pinned heap on this host is mapped whether or not its owner runs. */
 final class ServiceMember extends Member {
     /** How long a closing rank stays for its callers to collect their last replies. */
     private static final Duration FAREWELL = Duration.ofSeconds(1);
 
     private final RoutedMemory memory;
-    private final Neighbourhood neighbourhood;
-    private final @Nullable Standing standing;
+    private final ServiceDirectory directory;
+    private final HeapPins pins;
+    private final ServiceMembership peers;
+    private final PeerHeaps peerHeaps;
+    private final @Nullable OwnHeap ownHeap;
 
     /** Where a client keeps the transport's files. */
     private final @Nullable ClusterDirectory scratch;
 
-    /** The ranks that have not appeared within a whole timeout, and are no longer waited for. */
-    private final Map<Integer, String> absences = new ConcurrentHashMap<>();
-
-    private final PeerHeaps peerHeaps;
-    private final Lookout lookout;
-
     ServiceMember(
             Settings settings,
-            Neighbourhood neighbourhood,
-            @Nullable Holding holding,
+            ServiceDirectory directory,
+            @Nullable RankResources resources,
             @Nullable ClusterDirectory scratch,
             RankRecord identity,
             TransportProvider.@Nullable Settings transport) {
-        super(settings, holding, identity, transport);
-        this.neighbourhood = neighbourhood;
+        Neighbours neighbours = directory.neighbours();
+        Duration timeout = settings.networked() ? settings.timeout() : Duration.ZERO;
+        OwnHeap ownHeap = resources == null
+                ? null
+                : new OwnHeap(
+                        identity, resources.file().heap(), resources.copied(), neighbours, timeout, System::nanoTime);
+        ServiceMembership peers =
+                new ServiceMembership(identity, neighbours, ownHeap, settings::maps, listenerThread());
+        super(settings, resources, identity, peers, transport);
+        this.directory = directory;
+        this.pins = neighbours.pins();
+        this.peers = peers;
+        this.ownHeap = ownHeap;
         this.scratch = scratch;
-        this.memory = new RoutedMemory(routes, liveness);
-        this.standing = holding == null ? null : new Standing(settings, identity, holding, neighbourhood);
-        this.peerHeaps = new PeerHeaps(neighbourhood, routes);
-        this.lookout = new Lookout(this, neighbourhood, standing);
+        this.memory = new RoutedMemory(routes, view);
+        this.peerHeaps = new PeerHeaps(directory, routes);
     }
 
     @Override
     void start() {
-        if (standing != null) {
+        if (ownHeap != null) {
             routes.advanceEpoch(self.rank(), self.epoch());
-            standing.review();
+            ownHeap.review();
         }
         super.start();
         routes.setSize(learnSize());
-        lookout.start();
+        view.learnSize(routes.size());
+        watch.runNow();
+        watch.start();
+    }
+
+    @Override
+    void poll() {
+        directory.refresh();
+        peers.poll(this::post);
+        routes.withdrawIf(peerHeaps::isOutdated);
+        if (resources != null) {
+            resources.segments().releaseInherited();
+        }
+        collectAndRepair();
+    }
+
+    @Override
+    void reviewRoute(int rank) {
+        RankRecord heard = view.record(rank);
+        if (heard != null) {
+            routes.advanceEpoch(rank, heard.epoch());
+        }
+        Route route = routes.existing(rank);
+        boolean barred = route instanceof MappedRoute mapped
+                ? !HeapId.names(pins.heap(rank), mapped.heap().uuid()) || (rank == self.rank() && !peers.isServing())
+                : route != null && view.outage(rank) != null;
+        if (barred) {
+            routes.withdraw(rank);
+        }
     }
 
     @Override
     Route contact(int rank) {
-        Patience patience = new Patience(settings.timeout());
+        Poller poller = new Poller(settings.timeout());
         do {
             routes.checkOpen();
             Route route = rank == settings.rank() ? tryOwn() : tryPeer(rank);
             if (route != null) {
-                absences.remove(rank);
                 return route;
             }
-            String absence = absences.get(rank);
-            if (absence != null && neighbourhood.find(rank) == null) {
-                throw unavailable(rank, absence);
-            }
-        } while (patience.pause());
+        } while (poller.pause());
         if (peerHeaps.isBusy(rank)) {
-            throw unavailable(rank, HeapAdmission.describeBusy(neighbourhood.heapFile(rank)));
+            throw unavailable(rank, HeapAdmission.describeBusy(directory.heapFile(rank)));
         }
         String absence = describeAbsence();
-        absences.put(rank, absence);
-        liveness.onDown(rank, absence);
+        peers.onAbsent(rank, absence);
         throw unavailable(rank, absence);
     }
 
     @Override
     boolean hasDied(long holder) {
         int rank = RemoteHolder.rank(holder);
-        RankRecord latest = progress == null || rank < 0 || rank >= settings.size()
-                ? null
-                : progress.endpoint().find(rank);
+        RankRecord latest = rank < 0 || rank >= settings.size() ? null : view.record(rank);
         return latest != null && RemoteHolder.isSucceededBy(holder, latest);
     }
 
@@ -124,14 +149,14 @@ final class ServiceMember extends Member {
 
     @Override
     Path directory() {
-        return neighbourhood.path();
+        return directory.path();
     }
 
     @Override
     void depart(BooleanSupplier halted) {
-        lookout.stop();
+        watch.stop();
         if (progress != null) {
-            Patience calls = new Patience(settings.timeout());
+            Poller calls = new Poller(settings.timeout());
             boolean inTime = true;
             while (inTime && progress.ask(Endpoint::hasCalls)) {
                 inTime = calls.pause();
@@ -140,130 +165,65 @@ final class ServiceMember extends Member {
                 endpoint.connectedRanks().forEach(endpoint::disconnect);
                 endpoint.announce(Phase.FINISHED);
             });
-            Patience farewell = new Patience(FAREWELL);
+            Poller farewell = new Poller(FAREWELL);
             inTime = true;
             while (inTime && progress.ask(endpoint -> endpoint.owesAnyOf(_ -> true))) {
                 inTime = farewell.pause();
             }
         }
-        if (holding != null) {
-            holding.directory().roster().setPhase(settings.rank(), Phase.FINISHED);
+        if (resources != null) {
+            resources.directory().roster().setPhase(settings.rank(), Phase.FINISHED);
         }
     }
 
     @Override
     void release() {
-        lookout.stop();
-        if (standing != null) {
-            standing.advanceAge();
+        watch.stop();
+        if (ownHeap != null) {
+            ownHeap.advanceAge();
         }
         super.release();
-        neighbourhood.close();
+        directory.close();
         if (scratch != null) {
             scratch.close();
         }
         ExitHook.remove(this);
     }
 
-    @Override
-    public @Nullable RankRecord neighbour(int rank) {
-        Neighbour neighbour = neighbourhood.find(rank);
-        RankRecord record = neighbour == null || neighbour.phase() != Phase.RUNNING ? null : neighbour.record();
-        return record != null && HeapId.admits(neighbourhood.pin(rank), record.heapId()) ? record : null;
-    }
-
-    @Override
-    public long pin(RankRecord peer) {
-        // A neighbour pins its heap itself, when its probation is over.
-        Neighbour neighbour = neighbourhood.find(peer.rank());
-        routes.advanceEpoch(peer.rank(), peer.epoch());
-        return neighbour != null && Lookout.isSameHeap(neighbour, peer)
-                ? neighbourhood.pin(peer.rank())
-                : neighbourhood.offerPin(peer.rank(), peer.heapId());
-    }
-
-    @Override
-    public long pinStart(RankRecord peer) {
-        return neighbourhood.offerStart(peer.rank(), peer.lineage());
-    }
-
-    @Override
-    public void onPhase(int rank, Phase phase) {
-        // The only change in a service is a rank's closing, which also makes it unreachable.
-    }
-
-    @Override
-    public void onReachable(RankRecord peer) {
-        if (lookout.findNeighbour(peer.rank()) == null) {
-            liveness.onUp(peer.rank(), peer.incarnation());
-        }
-        if (standing != null) {
-            standing.onAcceptedBy(peer.rank());
-        }
-    }
-
-    @Override
-    public void onUnreachable(int rank, String reason) {
-        if (lookout.findNeighbour(rank) == null) {
-            liveness.onDown(rank, reason);
-        }
-        lookout.withdrawNetworkRoute(rank);
-    }
-
-    @Override
-    public void onDisowned(long pin, long start) {
-        if (standing != null) {
-            standing.onDisowned(pin, start);
-            lookout.withdrawIfUnpinned(settings.rank());
-        }
-    }
-
-    @Override
-    public boolean isServing() {
-        return standing != null && standing.isGood();
-    }
-
-    @Override
-    public @Nullable String refusal() {
-        String loss = standing == null ? null : standing.loss();
-        return loss == null ? null : "rank " + settings.rank() + " " + loss;
-    }
-
     private int learnSize() {
-        Patience patience = new Patience(settings.timeout());
+        Poller poller = new Poller(settings.timeout());
         do {
-            neighbourhood.refresh();
-            int size = neighbourhood.learnSize(
-                    progress == null ? 0 : progress.endpoint().size());
+            directory.refresh();
+            int size = directory.learnSize(view.size());
             if (size != 0) {
                 return size;
             }
             // A seed that has lost its heap does not speak for itself, but tells of another rank.
         } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(0) && endpoint.lookUp(1)))
-                && patience.pause());
+                && poller.pause());
         throw new PgasException("the service '" + self.cluster() + "' " + describeAbsence());
     }
 
     private @Nullable Route tryOwn() {
-        Standing own = Objects.requireNonNull(standing);
-        own.review();
-        String loss = own.loss();
-        if (loss != null) {
-            throw unavailable(settings.rank(), loss);
+        OwnHeap heap = Objects.requireNonNull(ownHeap);
+        heap.review();
+        String refusal = heap.refusal();
+        if (refusal != null) {
+            throw unavailable(settings.rank(), refusal);
         }
-        return own.isGood() ? routes.install(settings.rank(), this::served) : null;
+        return heap.isUsable() ? routes.install(settings.rank(), this::served) : null;
     }
 
     /** Returns null if the rank is worth waiting for. */
     private @Nullable Route tryPeer(int rank) {
-        neighbourhood.refresh();
+        directory.refresh();
         // The network is asked first: a neighbour has its heap before it can be heard of, so it is never missed.
-        RankRecord heard = progress == null ? null : progress.endpoint().find(rank);
-        String outage = progress == null ? null : progress.endpoint().outage(rank);
+        RankRecord heard = view.record(rank);
+        String outage = view.outage(rank);
         UUID stored = storedHeap(rank);
-        long pin = neighbourhood.pin(rank);
+        long pin = pins.heap(rank);
         routes.advanceEpoch(rank, HeapId.epoch(pin));
-        RankRecord running = neighbour(rank);
+        RankRecord running = peers.neighbour(rank);
         if (stored != null && settings.maps(rank) && HeapId.names(pin, stored)) {
             return peerHeaps.tryToMap(rank, stored);
         }
@@ -273,15 +233,15 @@ final class ServiceMember extends Member {
         }
         if (running != null && (settings.maps(rank) || !running.equals(heard))) {
             if (stored == null && settings.maps(rank)) {
-                throw unavailable(rank, "runs, but its heap " + neighbourhood.heapFile(rank) + " has been removed");
+                throw unavailable(rank, "runs, but its heap " + directory.heapFile(rank) + " has been removed");
             }
             post(endpoint -> endpoint.connect(rank));
             return null;
         }
-        Neighbour neighbour = lookout.findNeighbour(rank);
+        Neighbour neighbour = peers.findNeighbour(rank);
         if (pin != 0 && neighbour != null && neighbour.phase() != Phase.STARTING) {
             if (stored == null) {
-                throw unavailable(rank, "is down, and its heap " + neighbourhood.heapFile(rank) + " has been removed");
+                throw unavailable(rank, "is down, and its heap " + directory.heapFile(rank) + " has been removed");
             }
             if (!HeapId.names(pin, stored)) {
                 throw unavailable(rank, HeapId.describeLoss(rank, pin, stored));
@@ -291,12 +251,15 @@ final class ServiceMember extends Member {
             throw unavailable(
                     rank, progress.ask(endpoint -> Objects.requireNonNullElse(endpoint.conflict(rank), outage)));
         }
+        if (outage != null && neighbour == null) {
+            throw unavailable(rank, outage);
+        }
         return null;
     }
 
     private @Nullable UUID storedHeap(int rank) {
         try {
-            HeapHeader header = HeapFile.peek(neighbourhood.heapFile(rank));
+            HeapHeader header = HeapFile.peek(directory.heapFile(rank));
             return header == null || !header.service() ? null : header.uuid();
         } catch (IOException failure) {
             throw new PgasException("cannot read the heap of rank " + rank + ": " + failure.getMessage(), failure);

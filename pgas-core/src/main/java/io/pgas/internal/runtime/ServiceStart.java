@@ -1,6 +1,9 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Pinned;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.Backing;
@@ -13,10 +16,9 @@ import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
-import io.pgas.internal.host.Neighbourhood;
-import io.pgas.internal.host.Patience;
+import io.pgas.internal.host.Poller;
+import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.pool.PoolPages;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
@@ -35,23 +37,23 @@ final class ServiceStart {
     /** Clients are not counted in the size, so the transport is told to expect at least this many peers. */
     private static final int FEWEST_PEERS = 32;
 
-    /** Two rounds of a {@link Lookout}. */
-    private static final Duration NEIGHBOURS_NOTICE = Duration.ofMillis(400);
+    /** Two polls of theirs. */
+    private static final Duration NEIGHBOURS_NOTICE = Duration.ofNanos(2 * Membership.POLL_NANOS);
 
     private ServiceStart() {}
 
     /** Reopens the rank's heap, or makes it under the name {@code uuid}. */
-    static Holding hold(Settings settings, ClusterDirectory directory, UUID uuid) throws IOException {
+    static RankResources hold(Settings settings, ClusterDirectory directory, UUID uuid) throws IOException {
         Path path = directory.heapFile(settings.rank());
         HeapHeader stored = HeapFile.peek(path);
         if (stored != null) {
             check(settings, path, stored);
         }
         directory.removeScratch(settings.rank());
-        HeapPins pins;
-        try (Neighbourhood neighbourhood = neighbourhood(settings)) {
-            neighbourhood.refresh();
-            pins = HeapPins.read(neighbourhood, settings.rank());
+        Pinned pins;
+        try (ServiceDirectory service = serviceDirectory(settings)) {
+            service.refresh();
+            pins = service.neighbours().pins().of(settings.rank());
         }
         Admitted old = stored == null ? null : HeapAdmission.admitOwn(settings, path, pins);
         if (old == null) {
@@ -69,33 +71,33 @@ final class ServiceStart {
                 inheritance = Inheritance.takeOver(
                         file, Startup.limit(settings, path, file.heap().header()));
             }
-            return new Holding(directory, file, new SegmentAllocator(file.heap(), inheritance), heap.copied());
+            return new RankResources(directory, file, new SegmentAllocator(file.heap(), inheritance), heap.copied());
         } catch (IOException | RuntimeException failure) {
             file.close();
             throw failure;
         }
     }
 
-    static Member rank(Settings settings, Holding holding) {
-        Neighbourhood neighbourhood = neighbourhood(settings);
+    static Member rank(Settings settings, RankResources resources) {
+        ServiceDirectory service = serviceDirectory(settings);
         try {
-            neighbourhood.refresh();
-            FormattedHeap heap = holding.file().heap();
+            service.refresh();
+            FormattedHeap heap = resources.file().heap();
             long lostWhole = settings.keepsHeap() ? 0 : settings.acceptedLoss();
-            long pin = neighbourhood.pin(settings.rank());
-            int epoch = heap.raiseEpoch(Standing.epoch(heap.uuid(), pin, lostWhole));
+            long pin = service.neighbours().pins().heap(settings.rank());
+            int epoch = heap.raiseEpoch(epoch(heap.uuid(), pin, lostWhole));
             if (pin != 0 && epoch > HeapId.epoch(pin)) {
                 awaitNeighbours();
             }
             return new ServiceMember(
                     settings,
-                    neighbourhood,
-                    holding,
+                    service,
+                    resources,
                     null,
-                    holding.record(settings, epoch),
-                    Member.transport(settings, settings.bind(), holding.transportDirectory(), peers(settings)));
+                    resources.record(settings, epoch),
+                    Member.transport(settings, settings.bind(), resources.transportDirectory(), peers(settings)));
         } catch (RuntimeException | Error failure) {
-            neighbourhood.close();
+            service.close();
             throw failure;
         }
     }
@@ -104,7 +106,7 @@ final class ServiceStart {
     static Member client(Settings settings, UUID uuid) {
         RankRecord identity = new RankRecord("", cluster(settings), -1, settings.size(), 1, uuid, true);
         if (!settings.networked()) {
-            return new ServiceMember(settings, neighbourhood(settings), null, null, identity, null);
+            return new ServiceMember(settings, serviceDirectory(settings), null, null, identity, null);
         }
         HostAndPort bind = settings.bind().isWildcard() && settings.advertise() == null
                 ? new HostAndPort(
@@ -114,7 +116,7 @@ final class ServiceStart {
         try {
             return new ServiceMember(
                     settings,
-                    neighbourhood(settings),
+                    serviceDirectory(settings),
                     null,
                     scratch,
                     identity,
@@ -137,9 +139,17 @@ final class ServiceStart {
         }
     }
 
+    /** Returns the epoch of a heap that a rank starts with, given its pin and the loss that the operator accepts. */
+    private static int epoch(UUID heap, long pin, long acceptedLoss) {
+        int epoch = HeapId.names(pin, heap) ? HeapId.epoch(pin) : 0;
+        return acceptedLoss == 0 || HeapId.names(acceptedLoss, heap)
+                ? epoch
+                : Math.max(epoch, HeapId.nextEpoch(acceptedLoss));
+    }
+
     /** Lets the processes that still map the lost file notice that it has gone, before this rank starts on another. */
     private static void awaitNeighbours() {
-        Patience notice = new Patience(NEIGHBOURS_NOTICE);
+        Poller notice = new Poller(NEIGHBOURS_NOTICE);
         boolean waiting = true;
         while (waiting) {
             waiting = notice.pause();
@@ -153,8 +163,8 @@ final class ServiceStart {
         }
     }
 
-    private static Neighbourhood neighbourhood(Settings settings) {
-        return new Neighbourhood(Startup.base(settings), cluster(settings), settings.size());
+    private static ServiceDirectory serviceDirectory(Settings settings) {
+        return new ServiceDirectory(Startup.base(settings), cluster(settings), settings.size());
     }
 
     private static String cluster(Settings settings) {

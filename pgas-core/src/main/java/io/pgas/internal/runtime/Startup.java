@@ -88,15 +88,15 @@ public final class Startup {
     private static Member rank(Settings settings, UUID uuid) {
         MistakenCluster.check(settings, base(settings));
         ClusterDirectory directory = enter(settings, settings.cluster() == null ? "solo-" + uuid : settings.cluster());
-        Holding holding = null;
+        RankResources resources = null;
         try {
-            holding = hold(settings, directory, uuid);
-            return settings.service() ? ServiceStart.rank(settings, holding) : new JobMember(settings, holding);
+            resources = hold(settings, directory, uuid);
+            return settings.service() ? ServiceStart.rank(settings, resources) : new JobMember(settings, resources);
         } catch (RuntimeException | Error failure) {
-            if (holding == null) {
+            if (resources == null) {
                 directory.close();
             } else {
-                holding.close();
+                resources.close();
             }
             throw failure;
         }
@@ -154,13 +154,13 @@ public final class Startup {
                         base, cluster, settings.rank(), settings.size(), settings.service(), settings.timeout());
     }
 
-    private static Holding hold(Settings settings, ClusterDirectory directory, UUID uuid) {
+    private static RankResources hold(Settings settings, ClusterDirectory directory, UUID uuid) {
         try {
             if (settings.service()) {
                 return ServiceStart.hold(settings, directory, uuid);
             }
             HeapFile file = createHeap(settings, directory.heapFile(settings.rank()), uuid);
-            return new Holding(directory, file, new SegmentAllocator(file.heap()));
+            return new RankResources(directory, file, new SegmentAllocator(file.heap()));
         } catch (IOException failure) {
             throw unusable("under PGAS_DIR", directory.path(), failure);
         }

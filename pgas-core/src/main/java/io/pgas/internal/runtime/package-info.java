@@ -1,2 +1,2 @@
-/** Puts a rank or a client together: joining, choosing routes, watching the other ranks, and leaving. */
+/** Puts a rank or a client together: joining, choosing routes, driving the membership, and leaving. */
 package io.pgas.internal.runtime;

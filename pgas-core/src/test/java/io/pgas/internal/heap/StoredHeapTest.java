@@ -57,7 +57,7 @@ class StoredHeapTest {
 
     @AfterEach
     void cleanUp() throws IOException {
-        System.clearProperty(Whereabouts.BOOT_ID_PROPERTY);
+        System.clearProperty(FileIdentity.BOOT_ID_PROPERTY);
         try (Stream<Path> files = Files.list(directory)) {
             for (Path file : files.toList()) {
                 Files.delete(file);
@@ -243,6 +243,6 @@ class StoredHeapTest {
     }
 
     private static void reboot() {
-        System.setProperty(Whereabouts.BOOT_ID_PROPERTY, UUID.randomUUID().toString());
+        System.setProperty(FileIdentity.BOOT_ID_PROPERTY, UUID.randomUUID().toString());
     }
 }

@@ -6,13 +6,15 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.network.DutyCycle.Work;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.MarkingHost;
 import io.pgas.internal.protocol.MemoryNetwork;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.transport.Transport;
 import java.time.Duration;
@@ -108,12 +110,14 @@ class DutyCycleTest {
     private DutyCycle cycle(int rank) {
         String address = "127.0.0.1:" + (1 + rank);
         Transport transport = network.listen(address, () -> {});
+        RankRecord record = new RankRecord(address, "test", rank, 2, 1, new UUID(1, rank), false);
         Endpoint endpoint = new Endpoint(
-                new RankRecord(address, "test", rank, 2, 1, new UUID(1, rank), false),
+                record,
                 List.of("127.0.0.1:1"),
                 Duration.ofMinutes(1),
                 transport,
                 new MarkingHost(() -> {}),
+                new JobMembership(record, new Neighbours(), Runnable::run),
                 new SplittableRandom(rank),
                 now,
                 1 << 30);

@@ -6,10 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.cluster.ServiceMembership;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.MarkingHost;
 import io.pgas.internal.protocol.MemoryNetwork;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.transport.Transport;
@@ -155,6 +157,7 @@ class NetworkErrorTest {
                     Duration.ofHours(1),
                     transport,
                     host,
+                    new ServiceMembership(record, new Neighbours(), null, _ -> false, Runnable::run),
                     new SplittableRandom(rank),
                     System.nanoTime(),
                     1 << 30);

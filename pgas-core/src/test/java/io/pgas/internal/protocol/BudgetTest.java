@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.RankUnavailableException;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.cluster.ServiceMembership;
 import io.pgas.internal.route.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -299,6 +302,7 @@ class BudgetTest {
                     TIMEOUT,
                     network.listen(address, this::measure),
                     host,
+                    new ServiceMembership(record, new Neighbours(), null, _ -> false, Runnable::run),
                     random,
                     now,
                     javaHeap);

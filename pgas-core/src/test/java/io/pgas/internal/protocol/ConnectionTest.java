@@ -5,6 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Membership;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
@@ -43,7 +47,9 @@ class ConnectionTest {
 
     @Test
     void aReplyCannotEndACallWhoseMemoryIsStillBorrowed() {
-        Outbound outbound = new Outbound(1, 1, 1, host, timer, budget);
+        RankRecord self = new RankRecord("", "test", 0, 2, 1, new UUID(1, 0), false);
+        Membership membership = new JobMembership(self, new Neighbours(), Runnable::run);
+        Outbound outbound = new Outbound(1, 1, 1, host, membership, timer, budget);
         outbound.establish(PEER);
         Reply reply = new Reply();
         outbound.submit(new Call(1, SERVICE, Wire.allocate(0), MemorySegment.ofArray(new byte[LONG_BYTES]), reply));
@@ -89,17 +95,6 @@ class ConnectionTest {
         public void whenRung(int bell, int ticket, Runnable notice) {}
 
         @Override
-        public RankRecord neighbour(int rank) {
-            return null;
-        }
-
-        @Override
         public void onRung(int rank, int bell) {}
-
-        @Override
-        public void onPhase(int rank, Phase phase) {}
-
-        @Override
-        public void onUnreachable(int rank, String reason) {}
     }
 }

@@ -56,23 +56,7 @@ public final class MarkingHost implements Host {
     public void whenRung(int bell, int ticket, Runnable notice) {}
 
     @Override
-    public RankRecord neighbour(int rank) {
-        hook.run();
-        return null;
-    }
-
-    @Override
     public void onRung(int rank, int bell) {}
-
-    @Override
-    public void onPhase(int rank, Phase phase) {
-        hook.run();
-    }
-
-    @Override
-    public void onUnreachable(int rank, String reason) {
-        hook.run();
-    }
 
     private static ByteBuffer contents(int seed, int length) {
         byte[] bytes = new byte[length];

@@ -1,6 +1,6 @@
 package io.pgas.stress.fuzz;
 
-import io.pgas.internal.protocol.RankRecord;
+import io.pgas.internal.cluster.RankRecord;
 import java.nio.ByteBuffer;
 
 /**

@@ -1,6 +1,6 @@
 package io.pgas.stress.fuzz;
 
-import io.pgas.internal.protocol.Phase;
+import io.pgas.internal.cluster.Phase;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 

@@ -3,9 +3,9 @@ package io.pgas.stress.fuzz;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -3,12 +3,15 @@ package io.pgas.stress.fuzz;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.cluster.JobMembership;
+import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.Phase;
+import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.cluster.ServiceMembership;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -141,6 +144,9 @@ final class Scene {
                 TIMEOUT,
                 mailbox,
                 new PlainHost(),
+                service
+                        ? new ServiceMembership(record, new Neighbours(), null, _ -> false, Runnable::run)
+                        : new JobMembership(record, new Neighbours(), Runnable::run),
                 new SplittableRandom(rank),
                 now,
                 1 << 20);
@@ -192,19 +198,8 @@ final class Scene {
         }
 
         @Override
-        public RankRecord neighbour(int rank) {
-            return null;
-        }
-
-        @Override
         public void onRung(int rank, int bell) {
             assertTrue(bell >= 0 && bell < Bells.COUNT, "no such bell");
         }
-
-        @Override
-        public void onPhase(int rank, Phase phase) {}
-
-        @Override
-        public void onUnreachable(int rank, String reason) {}
     }
 }

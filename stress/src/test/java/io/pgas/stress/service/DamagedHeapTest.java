@@ -13,7 +13,7 @@ import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.internal.heap.Whereabouts;
+import io.pgas.internal.heap.FileIdentity;
 import io.pgas.stress.harness.Await;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -81,7 +81,7 @@ class DamagedHeapTest {
 
     @AfterEach
     void endThePretence() {
-        System.clearProperty(Whereabouts.BOOT_ID_PROPERTY);
+        System.clearProperty(FileIdentity.BOOT_ID_PROPERTY);
     }
 
     @Test
@@ -147,7 +147,7 @@ class DamagedHeapTest {
                 case 0 -> damaged.copyTo(heap);
                 case 1 -> damaged.moveTo(heap);
                 default ->
-                    System.setProperty(Whereabouts.BOOT_ID_PROPERTY, new UUID(seed, random.nextLong()).toString());
+                    System.setProperty(FileIdentity.BOOT_ID_PROPERTY, new UUID(seed, random.nextLong()).toString());
             }
             boolean asClient = random.nextBoolean();
             if (!asClient && random.nextBoolean()) {

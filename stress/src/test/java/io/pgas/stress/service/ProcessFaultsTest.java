@@ -117,7 +117,10 @@ class ProcessFaultsTest {
     @Test
     void aKillAtAnyStepOfRestartingLosesNothing() throws Exception {
         StepKiller killer = new StepKiller(
-                "runtime.ServiceStart.hold", "heap.Inheritance.takeOver", "host.Roster.claim", "host.Roster.publish");
+                "runtime.ServiceStart.hold",
+                "heap.Inheritance.takeOver",
+                "cluster.Roster.claim",
+                "cluster.Roster.publish");
         try (Ranks ranks = service(1, Layout.SHM)) {
             long entries = 0;
             do {
@@ -140,7 +143,7 @@ class ProcessFaultsTest {
 
     @Test
     void aKillAtAnyStepOfTheFirstStartIsNotTakenForALoss() throws Exception {
-        StepKiller killer = new StepKiller("host.Roster.create", "heap.HeapFile.create", "runtime.Member.start");
+        StepKiller killer = new StepKiller("cluster.Roster.create", "heap.HeapFile.create", "runtime.Member.start");
         boolean early = true;
         while (early) {
             try (Ranks ranks = service(1, Layout.SHM)) {

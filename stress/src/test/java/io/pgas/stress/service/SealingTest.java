@@ -7,8 +7,8 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.internal.heap.FileIdentity;
 import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.heap.Whereabouts;
 import io.pgas.internal.route.Cluster;
 import io.pgas.stress.harness.Child;
 import io.pgas.stress.harness.Layout;
@@ -109,7 +109,7 @@ class SealingTest {
 
     @AfterEach
     void endThePretence() {
-        System.clearProperty(Whereabouts.BOOT_ID_PROPERTY);
+        System.clearProperty(FileIdentity.BOOT_ID_PROPERTY);
     }
 
     @ParameterizedTest
@@ -225,7 +225,7 @@ class SealingTest {
     }
 
     private static void reboot() {
-        System.setProperty(Whereabouts.BOOT_ID_PROPERTY, UUID.randomUUID().toString());
+        System.setProperty(FileIdentity.BOOT_ID_PROPERTY, UUID.randomUUID().toString());
     }
 
     private static Ranks service() {

@@ -2,8 +2,8 @@ package io.pgas.stress.sim;
 
 import static io.pgas.stress.sim.Timeline.MILLISECOND;
 
+import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.protocol.FramePeek;
-import io.pgas.internal.protocol.Phase;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -97,6 +97,7 @@ final class Chaos {
         long lingering = dice.scaled(MILLISECOND / 10, world.plan.timeout());
         calmFrom = Math.max(calmFrom, world.timeline.now() + lingering + downtime);
         victim.post(() -> {
+            victim.membership.beginClosing();
             victim.endpoint.announce(Phase.FINISHED);
             victim.endpoint.connectedRanks().forEach(victim.endpoint::disconnect);
         });
@@ -122,6 +123,10 @@ final class Chaos {
         world.timeline.after(downtime, () -> {
             world.reachedIf(isSeed, Rare.SEED_RESTARTED);
             world.reachedIf(moves && victim.rank >= 0, Rare.RANK_MOVED);
+            if (moves && dice.nextBoolean()) {
+                world.reachedIf(victim.rank >= 0 && world.plan.hosts() == 1, Rare.RANK_LEFT_A_SHARED_HOST);
+                victim.host = world.newHost();
+            }
             victim.start(moves ? anotherAddress() : address);
         });
     }

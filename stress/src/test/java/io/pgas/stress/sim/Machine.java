@@ -1,14 +1,16 @@
 package io.pgas.stress.sim;
 
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.Inheritance;
 import io.pgas.internal.heap.SegmentAllocator;
-import io.pgas.internal.protocol.RankRecord;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 
 /** Where one rank, or one client after another, runs. A rank's heap is a real file, which outlives its processes. */
@@ -21,7 +23,11 @@ final class Machine implements AutoCloseable {
     /** The process that runs here or ran here last; null before the first. */
     Node node;
 
+    /** The directory in which its next process finds its neighbours. */
+    Path host;
+
     private final World world;
+    private final List<Integer> nonces = new ArrayList<>();
     private final Path heapPath;
 
     Machine(World world, int number, Path directory) {
@@ -29,6 +35,7 @@ final class Machine implements AutoCloseable {
         this.number = number;
         this.rank = number < world.plan.ranks() ? number : -1;
         this.heapPath = directory.resolve("heap-" + number);
+        this.host = world.host(number % world.plan.hosts());
     }
 
     /** Makes the rank's heap, and returns a view of it that belongs to no process. */
@@ -93,7 +100,11 @@ final class Machine implements AutoCloseable {
     }
 
     private RankRecord record(String address, int size, long incarnation, UUID uuid) {
-        return new RankRecord(address, "simulated", rank, size, incarnation, uuid, world.plan.service());
+        if (rank >= 0 && world.plan.service() && nonces.size() < incarnation) {
+            nonces.addFirst(world.dice.nextInt());
+        }
+        return new RankRecord(
+                address, "simulated", rank, size, incarnation, uuid, world.plan.service(), 0, List.copyOf(nonces));
     }
 
     private UUID newUuid() {

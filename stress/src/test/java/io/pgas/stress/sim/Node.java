@@ -2,11 +2,11 @@ package io.pgas.stress.sim;
 
 import static io.pgas.stress.sim.Timeline.MICROSECOND;
 
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.protocol.Endpoint;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Route;
@@ -19,11 +19,13 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One process, from its start to its death: a production endpoint, stepped as the progress thread would, and its threads. */
+/** One process, from its start to its death: a production endpoint and membership, stepped as the progress thread would, and its threads. */
 final class Node implements Cluster {
     final Machine machine;
     final Socket socket;
     final Endpoint endpoint;
+    final NodeMembership membership;
+    final long startedAt;
 
     /** Null in a client. */
     final SegmentAllocator segments;
@@ -45,6 +47,7 @@ final class Node implements Cluster {
     private long pausedUntil;
     private long pausedNanos;
     private boolean alive = true;
+    private long diedAt;
 
     Node(World world, Machine machine, RankRecord record, HeapFile file, SegmentAllocator segments) {
         this.world = world;
@@ -57,12 +60,22 @@ final class Node implements Cluster {
         host = new SimulatedHost(world, this, own);
         clockOffset = world.dice.nextBoolean() ? 0 : Long.MAX_VALUE - world.dice.nextLong(world.plan.storm());
         Duration timeout = Duration.ofNanos(world.plan.timeout());
+        startedAt = world.timeline.now();
+        membership = new NodeMembership(world, this, record, file == null ? null : file.heap(), this::clock);
         endpoint = new Endpoint(
-                record, world.seeds, timeout, socket, host, world.dice, clock(), world.plan.javaHeapBytes());
+                record,
+                world.seeds,
+                timeout,
+                socket,
+                host,
+                membership.membership,
+                world.dice,
+                clock(),
+                world.plan.javaHeapBytes());
         for (int rank = 0; rank < size(); rank++) {
             routes.add(new RemoteRoute(world, this, rank));
         }
-        wake();
+        membership.start(record);
     }
 
     @Override
@@ -97,6 +110,14 @@ final class Node implements Cluster {
 
     String address() {
         return record.address();
+    }
+
+    long incarnation() {
+        return record.incarnation();
+    }
+
+    long diedAt() {
+        return diedAt;
     }
 
     FormattedHeap heap() {
@@ -167,12 +188,17 @@ final class Node implements Cluster {
         if (now >= pausedUntil) {
             pausedUntil = now + nanos;
             pausedNanos += nanos;
+            if (world.sabotage == Sabotage.LOCK_DROPPED_IN_A_PAUSE && world.plan.service()) {
+                membership.dropLock();
+            }
         }
     }
 
     /** Leaves the threads where they are, for ever. */
     void die() {
         alive = false;
+        diedAt = world.timeline.now();
+        membership.die();
         if (file != null) {
             file.close();
         }

@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * What a seed makes of a run. The rates are chances for each frame.
  *
+ * @param hosts over how many directories the machines are dealt at the start
  * @param gentle whether the network alone misbehaves, and so little that no call may fail
  * @param portsRefuse whether a link finds out that nothing listens at its address
  * @param lateness the chance of being overtaken, by up to three timeouts
@@ -17,6 +18,7 @@ record Plan(
         boolean service,
         int ranks,
         int clients,
+        int hosts,
         boolean gentle,
         long timeout,
         int frameBytes,
@@ -34,6 +36,7 @@ record Plan(
                 service,
                 dice.nextInt(2, 5),
                 service ? dice.nextInt(3) : 0,
+                dice.nextBoolean() ? 6 : dice.nextInt(1, 4),
                 gentle,
                 gentle ? 8 * SECOND : dice.scaled(400 * MILLISECOND, 3 * SECOND),
                 dice.pick(List.of(1024, 1376, 8192, 65_472)),

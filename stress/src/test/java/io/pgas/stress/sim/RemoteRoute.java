@@ -21,7 +21,6 @@ final class RemoteRoute implements Route {
     private static final int PIECE_START_BYTES = 1024;
 
     final Ledger ledger;
-    boolean lostForGood;
 
     private final World world;
     private final Node node;

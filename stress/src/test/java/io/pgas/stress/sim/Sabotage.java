@@ -25,6 +25,8 @@ enum Sabotage {
     /** A service now and then runs a request twice, where only the checks on the data can notice. */
     SERVED_TWICE(""),
 
+    /** A rank's file lock is let go while it is paused, as one with a lease would be. */
+    LOCK_DROPPED_IN_A_PAUSE("view"),
     /** A partition outlasts the healing. */
     NEVER_HEALED("progress");
 

@@ -2,8 +2,6 @@ package io.pgas.stress.sim;
 
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Host;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
 import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -70,27 +68,8 @@ final class SimulatedHost implements Host {
     }
 
     @Override
-    public RankRecord neighbour(int rank) {
-        return null;
-    }
-
-    @Override
     public void onRung(int rank, int bell) {
         world.reached(Rare.BELL_RUNG);
         node.remote(rank).onRung();
-    }
-
-    @Override
-    public void onPhase(int rank, Phase phase) {}
-
-    @Override
-    public void onUnreachable(int rank, String reason) {
-        Violation.unless(!world.plan.gentle(), "progress: to %s, rank %d %s", node, rank, reason);
-        world.reachedIf(reason.contains("PGAS_TIMEOUT"), Rare.DEADLINE_REACHED);
-        if (!world.plan.service()) {
-            world.reached(Rare.LOST_FOR_GOOD);
-            node.remote(rank).lostForGood = true;
-            node.post(() -> node.endpoint.abandon(rank, reason));
-        }
     }
 }

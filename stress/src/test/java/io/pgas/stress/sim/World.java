@@ -7,6 +7,10 @@ import static io.pgas.stress.sim.Timeline.SECOND;
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.wire.Wire;
+import io.pgas.stress.harness.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -44,6 +48,8 @@ final class World implements AutoCloseable {
     private final Map<Stream, Integer> lastApplied = new HashMap<>();
     private final Set<Rare> reached = EnumSet.noneOf(Rare.class);
     private final Observer observer = new Observer();
+    private final Scratch hosts = Scratch.inSharedMemory();
+    private int newHosts;
     private int addresses;
     private long digest;
     private boolean storming = true;
@@ -63,6 +69,7 @@ final class World implements AutoCloseable {
             world.build(choice, directory);
             world.weatherTheStorm();
             world.demandProgress();
+            world.demandAgreement();
             world.audit();
             return new Report(world.digest, world.calls.count(), world.reached);
         } catch (RuntimeException | AssertionError failure) {
@@ -97,6 +104,18 @@ final class World implements AutoCloseable {
         return "127.0.0.1:" + ++addresses;
     }
 
+    Path host(int number) {
+        try {
+            return Files.createDirectories(hosts.path().resolve("host-" + number));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    Path newHost() {
+        return host(plan.hosts() + newHosts++);
+    }
+
     int addresses() {
         return addresses;
     }
@@ -116,6 +135,7 @@ final class World implements AutoCloseable {
     public void close() {
         observer.close();
         machines.forEach(Machine::close);
+        hosts.close();
     }
 
     private void build(List<Workloads> choice, Path directory) {
@@ -174,13 +194,26 @@ final class World implements AutoCloseable {
 
     /** Late frames of the storm may still fail a call or two, but not every call until the deadline. */
     private void insist(Node node, int rank, long deadline) {
-        while (!node.remote(rank).lostForGood || sabotage == Sabotage.NEVER_HEALED) {
+        while (!node.membership.isLostForGood(rank) || sabotage == Sabotage.NEVER_HEALED) {
             try {
                 node.route(rank).call(Inboxes.SERVICE, Wire.allocate(1 + Long.BYTES));
                 return;
             } catch (RankUnavailableException lost) {
                 Violation.unless(timeline.now() < deadline, "progress: after healing, to %s %s", node, lost);
                 node.sleep(100 * MILLISECOND);
+            }
+        }
+    }
+
+    private void demandAgreement() {
+        long deadline = timeline.now() + RECOVERY_NANOS + 3 * plan.timeout();
+        for (Machine observer : machines) {
+            for (Machine subject : machines.subList(0, plan.ranks())) {
+                NodeMembership membership = observer.node.membership;
+                boolean right = !observer.isRunning()
+                        || timeline.runUntil(() -> membership.isRightAbout(subject), deadline - timeline.now());
+                Violation.unless(
+                        right, "view: %s is wrong about %s: %s", observer.node, subject.node, membership.view.states());
             }
         }
     }

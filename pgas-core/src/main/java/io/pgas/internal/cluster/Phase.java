@@ -1,4 +1,4 @@
-package io.pgas.internal.protocol;
+package io.pgas.internal.cluster;
 
 /** Where a rank is in its life. It only moves down this list. The codes are stored and sent. */
 public enum Phase {

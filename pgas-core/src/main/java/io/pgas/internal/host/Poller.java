@@ -1,22 +1,19 @@
 package io.pgas.internal.host;
 
+import io.pgas.internal.cluster.Countdown;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Paces one wait for something that can only be polled: sleeps a little longer each time, until a deadline. */
-public final class Patience {
+public final class Poller {
     private static final long FIRST_PAUSE_NANOS = 200_000;
     private static final long LONGEST_PAUSE_NANOS = 20_000_000;
 
-    /** A longer gap means that this process was stopped, which is not the other side's fault. */
-    private static final long LONGEST_COUNTED_NANOS = 1_000_000_000;
-
-    private long nanosLeft;
+    private final Countdown countdown;
     private long pauseNanos = FIRST_PAUSE_NANOS;
-    private long last = System.nanoTime();
 
-    public Patience(Duration timeout) {
-        nanosLeft = timeout.toNanos();
+    public Poller(Duration timeout) {
+        countdown = new Countdown(timeout.toNanos(), System::nanoTime);
     }
 
     /** Sleeps, keeping the thread's interrupt flag, and then tells whether there is time left. */
@@ -31,9 +28,6 @@ public final class Patience {
     }
 
     public boolean hasTimeLeft() {
-        long now = System.nanoTime();
-        nanosLeft -= Math.min(now - last, LONGEST_COUNTED_NANOS);
-        last = now;
-        return nanosLeft > 0;
+        return countdown.hasTimeLeft();
     }
 }

@@ -1,19 +1,14 @@
-package io.pgas.internal.runtime;
+package io.pgas.internal.cluster;
 
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.heap.TrustMark;
-import io.pgas.internal.host.Neighbourhood;
 import java.util.UUID;
 
-/** What was pinned for one rank at one moment. Pins follow the heap, so read them before the heap that they are to judge. */
-record HeapPins(int rank, long heap, long start, long age) {
-    static HeapPins read(Neighbourhood neighbourhood, int rank) {
-        return new HeapPins(rank, neighbourhood.pin(rank), neighbourhood.startPin(rank), neighbourhood.agePin(rank));
-    }
-
+/** The {@link HeapPins} of one rank at one moment. */
+public record Pinned(int rank, long heap, long start, long age) {
     /** Tells whether a heap is a copy of the pinned one that lacks some of its past. */
-    boolean isOlderCopy(TrustMark mark) {
+    public boolean isOlderCopy(TrustMark mark) {
         return isOlderCopy(mark.lineage(), mark.epoch(), mark.age());
     }
 
@@ -26,7 +21,7 @@ record HeapPins(int rank, long heap, long start, long age) {
     }
 
     /** Returns the id by which an operator accepts the loss of a heap, or of its latest writes. */
-    long idOf(TrustMark mark) {
+    public long idOf(TrustMark mark) {
         return HeapId.isFamily(heap, mark.uuid()) && mark.epoch() <= HeapId.epoch(heap)
                 ? heap
                 : HeapId.of(mark.uuid(), Math.max(mark.epoch(), HeapId.epoch(heap)));

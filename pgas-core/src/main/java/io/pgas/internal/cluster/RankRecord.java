@@ -1,4 +1,4 @@
-package io.pgas.internal.protocol;
+package io.pgas.internal.cluster;
 
 import io.pgas.internal.config.HostAndPort;
 import io.pgas.internal.heap.HeapId;
@@ -41,7 +41,7 @@ public record RankRecord(
         int epoch,
         List<Integer> nonces) {
     private static final int PROTOCOL_VERSION = 2;
-    static final int MAX_ENCODED_BYTES = 480;
+    public static final int MAX_ENCODED_BYTES = 480;
 
     /** A record of another protocol version, of which only the address can be read. */
     public static final class OtherVersionException extends IllegalArgumentException {
@@ -55,7 +55,7 @@ public record RankRecord(
             this.address = address;
         }
 
-        String address() {
+        public String address() {
             return address;
         }
     }
@@ -79,11 +79,11 @@ public record RankRecord(
     }
 
     /** Returns how many ranks there can be. */
-    int mostRanks() {
+    public int mostRanks() {
         return size == 0 ? PointerLayout.MAX_RANKS : size;
     }
 
-    RankRecord withSize(int learned) {
+    public RankRecord withSize(int learned) {
         return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces);
     }
 
@@ -133,8 +133,7 @@ public record RankRecord(
     }
 
     /** Says why a peer does not belong with this rank, or returns null if it does. */
-    @Nullable
-    String disagreement(RankRecord peer) {
+    public @Nullable String disagreement(RankRecord peer) {
         boolean sizesFit = size == peer.size || size == 0 || peer.size == 0;
         if (cluster.equals(peer.cluster) && sizesFit && service == peer.service) {
             return null;

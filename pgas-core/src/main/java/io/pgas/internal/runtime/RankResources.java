@@ -1,10 +1,10 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.host.ClusterDirectory;
-import io.pgas.internal.protocol.RankRecord;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -13,9 +13,9 @@ import java.util.List;
  *
  * @param copied whether the heap is in another file than it was last used in
  */
-record Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments, boolean copied)
+record RankResources(ClusterDirectory directory, HeapFile file, SegmentAllocator segments, boolean copied)
         implements AutoCloseable {
-    Holding(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) {
+    RankResources(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) {
         this(directory, file, segments, false);
     }
 

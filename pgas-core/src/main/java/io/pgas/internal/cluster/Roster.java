@@ -1,12 +1,10 @@
-package io.pgas.internal.host;
+package io.pgas.internal.cluster;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.pgas.PgasException;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.linux.SharedFile;
-import io.pgas.internal.protocol.Phase;
-import io.pgas.internal.protocol.RankRecord;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Roster {
-    /** The words in which a service remembers each rank's heap. {@link Neighbourhood} explains them. */
+    /** The words in which a service remembers each rank's heap. {@link HeapPins} explains them. */
     enum Pin {
         HEAP(8),
         START(16),
@@ -41,8 +39,8 @@ public final class Roster {
         }
     }
 
-    static final String FILE_NAME = "roster";
-    static final long MUTEX = 0;
+    public static final String FILE_NAME = "roster";
+    public static final long MUTEX = 0;
 
     private static final long FORMAT = 1;
     private static final VarHandle LONG = JAVA_LONG.varHandle();
@@ -65,7 +63,7 @@ public final class Roster {
     }
 
     /** Maps a roster, or returns null if it is not completely written. */
-    static @Nullable Roster read(SharedFile file) throws IOException {
+    public static @Nullable Roster read(SharedFile file) throws IOException {
         long length = file.length();
         if (length < ENTRY_BYTES) {
             return null;
@@ -81,7 +79,7 @@ public final class Roster {
     }
 
     /** Writes a new roster. The caller holds the mutex. */
-    static Roster create(SharedFile file, int size, boolean service) throws IOException {
+    public static Roster create(SharedFile file, int size, boolean service) throws IOException {
         // Allocating gives the length, since whoever read a hole on a full file system would fault.
         file.setLength(0);
         file.allocate(0, entry(size));
@@ -92,21 +90,21 @@ public final class Roster {
         return new Roster(file, mapping);
     }
 
-    int size() {
+    public int size() {
         return (int) mapping.get(JAVA_LONG, SIZE);
     }
 
-    boolean isService() {
+    public boolean isService() {
         return mapping.get(JAVA_LONG, SERVICE) != 0;
     }
 
     /** Tells whether this is a job's roster, and no other opening of it is a live member. */
-    boolean isDeadJob() {
+    public boolean isDeadJob() {
         return !isService() && !file.isLockedByAnother(FIRST_MEMBER_LOCK, 0);
     }
 
     /** Takes a rank's place, unless a live process has it. */
-    boolean claim(int rank) throws IOException {
+    public boolean claim(int rank) throws IOException {
         if (!file.tryLock(FIRST_MEMBER_LOCK + rank)) {
             return false;
         }
@@ -116,7 +114,7 @@ public final class Roster {
     }
 
     /** Tells whether a rank other than the caller is alive here. A stopped process is. */
-    boolean isAlive(int rank) {
+    public boolean isAlive(int rank) {
         return file.isLockedByAnother(FIRST_MEMBER_LOCK + rank, 1);
     }
 

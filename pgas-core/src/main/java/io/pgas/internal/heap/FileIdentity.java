@@ -17,7 +17,7 @@ import java.util.UUID;
  * a mapping change the other times just as {@code cp} does. So the file gets a <i>canary</i>: storage past its end, which no copy
  * carries, and which the truncation that begins an overwrite frees. The low bit of a file's word says that it was given one.
  */
-public final class Whereabouts {
+public final class FileIdentity {
     /** Tests pretend a reboot by setting this system property to a new UUID. */
     public static final String BOOT_ID_PROPERTY = "io.pgas.internal.bootId";
 
@@ -28,7 +28,7 @@ public final class Whereabouts {
 
     private static final long HAS_CANARY = 1;
 
-    private Whereabouts() {}
+    private FileIdentity() {}
 
     static long boot() throws IOException {
         String pretended = System.getProperty(BOOT_ID_PROPERTY);

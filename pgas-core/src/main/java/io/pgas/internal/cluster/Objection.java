@@ -1,4 +1,4 @@
-package io.pgas.internal.protocol;
+package io.pgas.internal.cluster;
 
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.Lineage;
@@ -12,12 +12,12 @@ import java.util.UUID;
  * @param start a start of that heap which the rank's {@link Lineage} lacks, or 0 if it has another heap altogether
  * @param found the heap that it has
  */
-record Objection(long pin, long start, UUID found) {
-    static Objection get(ByteBuffer from) {
+public record Objection(long pin, long start, UUID found) {
+    public static Objection get(ByteBuffer from) {
         return new Objection(from.getLong(), from.getLong(), new UUID(from.getLong(), from.getLong()));
     }
 
-    ByteBuffer put(ByteBuffer into) {
+    public ByteBuffer put(ByteBuffer into) {
         return into.putLong(pin)
                 .putLong(start)
                 .putLong(found.getMostSignificantBits())
@@ -25,12 +25,12 @@ record Objection(long pin, long start, UUID found) {
     }
 
     /** Tells whether this is true of a rank. It need not be, since the objector may have heard of an earlier start. */
-    boolean appliesTo(RankRecord rank) {
+    public boolean appliesTo(RankRecord rank) {
         return !HeapId.admits(pin, rank.heapId()) || rank.lineage().lacks(start);
     }
 
     /** Says, after "rank N", what is wrong and what to do. */
-    String describe(int rank) {
+    public String describe(int rank) {
         return HeapId.describeLoss(rank, pin, found);
     }
 }

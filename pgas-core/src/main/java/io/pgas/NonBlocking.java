@@ -1,6 +1,6 @@
 package io.pgas;
 
-import io.pgas.internal.rma.Pipeline;
+import io.pgas.internal.rma.NonBlockingMemory;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every future is done by the time that a later flush, or {@link Pgas#close()}, returns. Dependent actions never run
  * on the thread that serves the network, and may block. Cancelling a future does not cancel its operation.
  */
-public sealed interface NonBlocking extends Transfers permits Pipeline {
+public sealed interface NonBlocking extends Transfers permits NonBlockingMemory {
     /**
      * Runs {@code operations} now, on this thread, and returns a future for all that it starts through its argument:
      * {@code track(transfers -> transfers.get(pointer, row))}. When they have all ended, the future completes, or fails

@@ -7,6 +7,7 @@ import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -28,7 +29,7 @@ public final class Inboxes implements Service {
     /** Word that a rank's program has failed, which ends the job. */
     public record FailureNotice(int rank, String cause) {}
 
-    public static final int SERVICE = 2;
+    public static final int SERVICE = ServiceIds.INBOXES;
     static final int BELL = 0;
 
     private static final int ROUNDS = 10;

@@ -140,18 +140,18 @@ public final class NetworkRoute implements Route {
         queue(service, request, null, completion);
     }
 
-    /** Queues a request that goes on with {@code rest}: a short piece of memory that this route {@link #canRead}. */
-    public void queue(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    @Override
+    public void sendPiece(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+        queue(service, request, rest, completion);
+        progress.push();
+    }
+
+    private void queue(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         if (load.get() > MOST_LOAD) {
             drain();
         }
         count(request.remaining());
         start(service, request, rest, completion);
-    }
-
-    /** Tells whether any thread that drives the network can read some memory, with no risk of a fault in a mapped file. */
-    public boolean canRead(MemorySegment memory) {
-        return !memory.isMapped() && memory.isAccessibleBy(progress.thread());
     }
 
     @Override
@@ -165,11 +165,6 @@ public final class NetworkRoute implements Route {
         takingsSeen = takings;
         unsentWeight = unsent < DATAGRAM_WEIGHT ? unsent : 0;
         progress.dispatch(weight, unsent >= DATAGRAM_WEIGHT);
-    }
-
-    @Override
-    public void push() {
-        progress.push();
     }
 
     @Override

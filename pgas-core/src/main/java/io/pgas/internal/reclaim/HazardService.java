@@ -6,6 +6,7 @@ import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.RetiredSegments;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
@@ -18,7 +19,7 @@ import java.nio.ByteBuffer;
  * </pre>
  */
 public final class HazardService implements Service {
-    public static final int ID = 60;
+    public static final int ID = ServiceIds.HAZARDS;
 
     static final byte READ_AND_PUBLISH = 0;
     static final byte PUBLISH = 1;

@@ -1,19 +1,23 @@
 package io.pgas.internal.rma;
 
 import io.pgas.GlobalPtr;
-import io.pgas.RankUnavailableException;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.Strides;
 import io.pgas.Transfers;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.rma.Transfer.Local;
-import io.pgas.internal.route.PartialWork;
 import java.lang.foreign.MemorySegment;
 
 /** Checks the arguments of {@link Transfers} and puts each as an operation of {@link Words} or as a {@link Transfer}. */
 public abstract non-sealed class AbstractTransfers implements Transfers {
     static final MemorySegment NOTHING = MemorySegment.ofArray(new byte[0]);
+
+    /** Never started: it stands for whichever thread drives the network. */
+    private static final Thread ANOTHER_THREAD = Thread.ofPlatform()
+            .name("pgas-unstarted")
+            .inheritInheritableThreadLocals(false)
+            .unstarted(() -> {});
 
     /** Does or starts an operation on a word, whose previous value is of no interest. */
     abstract void update(int operation, long pointer, long value);
@@ -98,12 +102,8 @@ public abstract non-sealed class AbstractTransfers implements Transfers {
         return destination;
     }
 
-    /** Returns how a transfer ended, given the failure of its piece at {@code start}: the earlier pieces were applied. */
-    static RuntimeException failureOf(Transfer transfer, long start, RuntimeException failure) {
-        if (start == 0 || !transfer.sendsData() || !(failure instanceof RankUnavailableException lost)) {
-            return failure;
-        }
-        return PartialWork.failure(lost, "was lost in the middle of a transfer");
+    static boolean isConfined(MemorySegment memory) {
+        return !memory.isAccessibleBy(ANOTHER_THREAD);
     }
 
     private void strided(int kind, GlobalPtr pointer, Span span, Strides strides) {

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operations for one rank that share a request to its {@link BatchService}. The batch is queued with its first operation and takes
+ * Operations for one rank that share a request to its {@link MemoryService}. The batch is queued with its first operation and takes
  * more until the network is ready for it.
  *
  * <p>One thread at a time packs: it writes an operation beyond the committed end, then commits it by a CAS. The network's thread
@@ -36,13 +36,13 @@ final class Batch implements Completion {
     private final long number;
     private final ByteBuffer packing;
     private final ByteBuffer request;
-    private final AtomicLong state = new AtomicLong(BatchService.HEADER_BYTES);
+    private final AtomicLong state = new AtomicLong(MemoryService.HEADER_BYTES);
 
     /** By operation. One without a sink has no result, and leaves its failure for a flush. Published by the CAS. */
     private volatile @Nullable Sink[] sinks = NO_SINKS;
 
     /** The state as the packer last saw it. */
-    private long committed = BatchService.HEADER_BYTES;
+    private long committed = MemoryService.HEADER_BYTES;
 
     // Only the thread that drives the network uses these.
     private int told;
@@ -57,7 +57,7 @@ final class Batch implements Completion {
         this.lane = lane;
         this.route = route;
         this.number = number;
-        this.packing = Wire.allocate(BatchService.HEADER_BYTES + bytes);
+        this.packing = Wire.allocate(MemoryService.HEADER_BYTES + bytes);
         this.request = Wire.wrap(packing.array(), 0, packing.capacity());
     }
 
@@ -71,7 +71,7 @@ final class Batch implements Completion {
 
     boolean hasRoom(int requestBytes, int resultBytes) {
         return requestBytes(committed) + requestBytes <= packing.capacity()
-                && replyBytes(committed) + resultBytes < BatchService.MOST_REPLY_BYTES
+                && replyBytes(committed) + resultBytes < MemoryService.MOST_REPLY_BYTES
                 && operations(committed) < MOST_OPERATIONS;
     }
 
@@ -90,7 +90,7 @@ final class Batch implements Completion {
             sinks[index] = sink;
             sink.onPacked(this);
         }
-        long replyBytes = (long) replyBytes(committed) + BatchService.STATUS_BYTES + resultBytes;
+        long replyBytes = (long) replyBytes(committed) + MemoryService.STATUS_BYTES + resultBytes;
         long next = (index + 1L) << (2 * FIELD_BITS) | replyBytes << FIELD_BITS | packing.position();
         if (!state.compareAndSet(committed, next)) {
             return false;
@@ -101,7 +101,7 @@ final class Batch implements Completion {
 
     /** Queues the batch, waiting while too much is in flight. */
     void queue() {
-        route.queue(BatchService.ID, request, this);
+        route.queue(MemoryService.ID, request, this);
     }
 
     @Override
@@ -110,7 +110,7 @@ final class Batch implements Completion {
         Sink first = sink(0);
         objection = first == null ? null : first.objection();
         request.putInt(0, replyBytes(sealed))
-                .limit(objection == null ? requestBytes(sealed) : BatchService.HEADER_BYTES);
+                .limit(objection == null ? requestBytes(sealed) : MemoryService.HEADER_BYTES);
     }
 
     @Override
@@ -120,7 +120,7 @@ final class Batch implements Completion {
             return;
         }
         for (int count = operations(state.get()); told < count; told++) {
-            RuntimeException refusal = BatchService.readStatus(reply);
+            RuntimeException refusal = MemoryService.readStatus(reply);
             Sink sink = sink(told);
             if (refusal != null) {
                 tell(sink, refusal);

@@ -5,10 +5,12 @@ import io.pgas.Reduction;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.rma.Transfer.Local;
 import io.pgas.internal.route.Route;
-import java.nio.ByteBuffer;
+import java.lang.foreign.MemorySegment;
 
-/** Does each operation before it returns. Only the calling thread touches the user's memory, which may be confined to it. */
+/** Does each operation before it returns. The user's memory may be confined to the calling thread. */
 public abstract class BlockingTransfers extends AbstractTransfers {
+    private final RemoteTransfers remote = new RemoteTransfers();
+
     /** Returns the route to a pointer's rank, or refuses a pointer that names none. */
     protected abstract Route routeTo(long pointer);
 
@@ -30,28 +32,27 @@ public abstract class BlockingTransfers extends AbstractTransfers {
         Route route = routeTo(transfer.pointer());
         if (route.heap() instanceof FormattedHeap heap) {
             transfer.apply(heap, local);
-            return;
+        } else {
+            remote.run(route, transfer, local);
         }
-        long start = 0;
-        try {
-            do {
-                ByteBuffer request = BatchService.requestFor(transfer.requestBytes(start), transfer.resultBytes(start));
-                transfer.encode(request, local, start);
-                transfer.decodeResult(BatchService.call(route, request), local, start);
-                start += Transfer.PIECE_BYTES;
-            } while (start < transfer.bytes());
-        } catch (RuntimeException failure) {
-            throw failureOf(transfer, start, failure);
-        }
+    }
+
+    /** Copies from a heap that is not mapped. */
+    protected final void getByMessage(Route route, long pointer, MemorySegment into) {
+        long bytes = into.byteSize();
+        remote.run(route, Transfer.contiguous(Transfer.GET, pointer, bytes, 0, 0, 0), new Local(NOTHING, into, bytes));
+    }
+
+    /** Copies to a heap that is not mapped. */
+    protected final void putByMessage(Route route, long pointer, MemorySegment from) {
+        long bytes = from.byteSize();
+        remote.run(route, Transfer.contiguous(Transfer.PUT, pointer, bytes, 0, 0, 0), new Local(from, NOTHING, bytes));
     }
 
     private long getAndUpdate(int operation, long pointer, long value) {
         Route route = routeTo(pointer);
-        if (route.heap() instanceof FormattedHeap heap) {
-            return Words.apply(heap, operation, pointer, value, 0);
-        }
-        ByteBuffer request = BatchService.requestFor(Words.MOST_REQUEST_BYTES, Long.BYTES);
-        Words.encode(request, operation, pointer, value, 0);
-        return BatchService.call(route, request).getLong();
+        return route.heap() instanceof FormattedHeap heap
+                ? Words.apply(heap, operation, pointer, value, 0)
+                : MemoryService.callWord(route, operation, pointer, value, 0);
     }
 }

@@ -13,12 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts each operation, and leaves its failure to a {@link Group}'s future or else to a flush. */
 class StartedTransfers extends AbstractTransfers {
-    /** Never started: it stands for whichever thread will fill a destination. */
-    private static final Thread ANOTHER_THREAD = Thread.ofPlatform()
-            .name("pgas-unstarted")
-            .inheritInheritableThreadLocals(false)
-            .unstarted(() -> {});
-
     final Lanes lanes;
     private final @Nullable Group group;
 
@@ -65,7 +59,7 @@ class StartedTransfers extends AbstractTransfers {
     @Override
     final void transfer(Transfer transfer, Local local) {
         checkGroupOpen();
-        if (!local.destination().isAccessibleBy(ANOTHER_THREAD)) {
+        if (isConfined(local.destination())) {
             throw new IllegalArgumentException("a non-blocking operation cannot fill memory that is confined to one"
                     + " thread; use an array, Arena.ofShared() or Arena.ofAuto(), or the blocking call");
         }

@@ -1,8 +1,10 @@
 package io.pgas.internal.rma;
 
+import io.pgas.RankUnavailableException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.route.PartialWork;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
@@ -27,9 +29,10 @@ record Transfer(
     static final int ACCUMULATE = 19;
     static final int GET_AND_ACCUMULATE = 20;
 
-    static final int PIECE_BYTES = 64 << 10;
+    /** With its headers a piece fits the longest datagram, so that no short one follows each. */
+    static final int PIECE_BYTES = 63 << 10;
 
-    private static final int MOST_HEADER_BYTES = 2 + 7 * Long.BYTES + Integer.BYTES;
+    static final int MOST_HEADER_BYTES = 2 + 7 * Long.BYTES + Integer.BYTES;
 
     /** The memory that a transfer reads and the memory that it fills, with blocks {@code stride} bytes apart. */
     record Local(MemorySegment source, MemorySegment destination, long stride) {}
@@ -70,14 +73,24 @@ record Transfer(
         apply(heap, local, 0, bytes);
     }
 
-    /** Appends the request for the piece at {@code start}. */
-    void encode(ByteBuffer request, Local local, long start) {
+    /** Returns how this ends if its rank is lost when some pieces may have been applied. */
+    RankUnavailableException failureMidway(RankUnavailableException lost) {
+        return sendsData() ? PartialWork.failure(lost, "was lost in the middle of a transfer") : lost;
+    }
+
+    /** Appends the request for the piece at {@code start}, up to where its bytes begin. */
+    void encodeHeader(ByteBuffer request, long start) {
         request.put((byte) kind).putLong(pointer).putLong(bytes);
         request.putLong(blockBytes).putLong(stride).put((byte) update);
         if (kind == PUT_SIGNAL) {
             request.putLong(signal).putLong(signalOperand);
         }
         request.putLong(start).putInt(pieceBytes(start));
+    }
+
+    /** Appends the request for the piece at {@code start}. */
+    void encode(ByteBuffer request, Local local, long start) {
+        encodeHeader(request, start);
         if (sendsData()) {
             MemorySegment piece = take(request, pieceBytes(start));
             forEachRun(
@@ -113,7 +126,7 @@ record Transfer(
         int length = request.getInt();
         transfer.checkPiece(start, length);
         if (kind == PUT_SIGNAL) {
-            BatchService.checkOwner(heap, transfer.signal);
+            MemoryService.checkOwner(heap, transfer.signal);
         }
         MemorySegment source = take(request, transfer.sendsData() ? length : 0);
         MemorySegment destination = take(reply, transfer.resultBytes(start));

@@ -1,5 +1,6 @@
 package io.pgas.internal.rma;
 
+import io.pgas.RankUnavailableException;
 import io.pgas.internal.rma.Transfer.Local;
 import io.pgas.internal.route.Pending;
 import io.pgas.internal.route.Route;
@@ -67,7 +68,10 @@ final class TransferInFlight {
 
         @Override
         public void failed(RuntimeException failure) {
-            report(AbstractTransfers.failureOf(transfer, start, failure));
+            report(
+                    start > 0 && failure instanceof RankUnavailableException lost
+                            ? transfer.failureMidway(lost)
+                            : failure);
             finish();
         }
 

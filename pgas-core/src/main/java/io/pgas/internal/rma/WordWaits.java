@@ -104,7 +104,7 @@ public final class WordWaits {
     private @Nullable Look look(long pointer, Deadline deadline) {
         Supplier<Look> look = () -> {
             Route route = routing.apply(pointer);
-            ByteBuffer watched = BatchService.watch(route, pointer);
+            ByteBuffer watched = MemoryService.watch(route, pointer);
             return new Look(route, watched.getInt(), watched.getLong());
         };
         try {

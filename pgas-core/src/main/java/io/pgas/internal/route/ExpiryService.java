@@ -18,7 +18,7 @@ import java.util.function.IntFunction;
  * </pre>
  */
 public final class ExpiryService implements Service {
-    public static final int ID = 10;
+    public static final int ID = ServiceIds.EXPIRY;
 
     private static final int HEADER_BYTES = 2 * Long.BYTES + 1;
 

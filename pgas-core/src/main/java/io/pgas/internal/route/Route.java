@@ -2,6 +2,9 @@ package io.pgas.internal.route;
 
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
+import io.pgas.internal.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -82,8 +85,17 @@ public interface Route {
      */
     default void dispatch(int weight) {}
 
-    /** Sends what is queued from this thread, unless another is driving the network. */
-    default void push() {}
+    /**
+     * Starts one of the requests of a long transfer, and sends it from this thread unless another is driving the network. The caller
+     * must go on to wait on this route.
+     *
+     * @param rest the end of the request, in memory that any thread can read. It is borrowed until the completion has been told.
+     */
+    default void sendPiece(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+        ByteBuffer end = rest == null ? Wire.allocate(0) : ByteBuffer.wrap(rest.toArray(ValueLayout.JAVA_BYTE));
+        ByteBuffer whole = Wire.allocate(request.remaining() + end.remaining());
+        submit(service, whole.put(request).put(end).flip(), completion);
+    }
 
     /**
      * Runs code that completes users' futures, once the network has been let go: on a thread that waits with a {@link
@@ -106,5 +118,7 @@ public interface Route {
     void awaitBell(int bell, int ticket, long nanos) throws InterruptedException;
 
     /** Returns how many requests this route has sent over the network. */
-    long requestsSent();
+    default long requestsSent() {
+        return 0;
+    }
 }

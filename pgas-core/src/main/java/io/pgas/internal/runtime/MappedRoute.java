@@ -73,9 +73,4 @@ final class MappedRoute implements Route {
     public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
         watcher.await(bell, ticket, nanos);
     }
-
-    @Override
-    public long requestsSent() {
-        return 0;
-    }
 }

@@ -15,6 +15,7 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.secure.SecureTransport;
@@ -183,7 +184,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     @Override
     public ByteBuffer serve(int service, ByteBuffer request) {
         if (replyRoom == null) {
-            replyRoom = Wire.allocate(MemoryService.PIECE_BYTES);
+            replyRoom = Wire.allocate(ReplyLimit.SHORT_BYTES);
         }
         return served().services().serve(service, request, replyRoom.clear());
     }

@@ -10,7 +10,8 @@ import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.rma.BlockingTransfers;
 import io.pgas.internal.rma.Lanes;
-import io.pgas.internal.rma.Pipeline;
+import io.pgas.internal.rma.MemoryService;
+import io.pgas.internal.rma.NonBlockingMemory;
 import io.pgas.internal.rma.WordWaits;
 import io.pgas.internal.route.Absences;
 import io.pgas.internal.route.Route;
@@ -26,15 +27,14 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     private final Routes routes;
     private final @Nullable WordAccess[] mapped;
     private final Lanes lanes;
-    private final Pipeline pipeline;
+    private final NonBlockingMemory nonBlocking;
     private final WordWaits waits;
-    private final RemoteCopy remoteCopy = new RemoteCopy();
 
     RoutedMemory(Routes routes, Absences peers) {
         this.routes = routes;
         this.mapped = routes.mappedAccess();
         this.lanes = new Lanes(mapped, this::routeTo, routes.callbacks());
-        this.pipeline = new Pipeline(lanes);
+        this.nonBlocking = new NonBlockingMemory(lanes);
         this.waits = new WordWaits(this::routeTo, pointer -> mapped[PointerLayout.rank(pointer)] != null, peers);
     }
 
@@ -124,7 +124,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             direct.heap().access().get(pointer.bits(), into);
         } else {
-            remoteCopy.copy(route, true, pointer.bits(), into);
+            getByMessage(route, pointer.bits(), into);
         }
     }
 
@@ -134,7 +134,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             direct.heap().access().put(pointer.bits(), from);
         } else {
-            remoteCopy.copy(route, false, pointer.bits(), from);
+            putByMessage(route, pointer.bits(), from);
         }
     }
 
@@ -151,7 +151,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
 
     @Override
     public NonBlocking nonBlocking() {
-        return pipeline;
+        return nonBlocking;
     }
 
     @Override

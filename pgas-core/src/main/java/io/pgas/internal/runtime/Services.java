@@ -4,7 +4,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.reclaim.HazardService;
-import io.pgas.internal.rma.BatchService;
+import io.pgas.internal.rma.MemoryService;
 import io.pgas.internal.route.ExpiryService;
 import io.pgas.internal.route.Service;
 import io.pgas.internal.route.ServiceProvider;
@@ -55,9 +55,8 @@ public final class Services {
 
     private Service create(int id) {
         return switch (id) {
-            case MemoryService.ID -> new MemoryService(heap);
             case Inboxes.SERVICE -> new Inboxes(heap);
-            case BatchService.ID -> new BatchService(heap);
+            case MemoryService.ID -> new MemoryService(heap);
             case LockService.ID -> new LockService(heap);
             case ExpiryService.ID -> new ExpiryService(this::service);
             case HazardService.ID -> new HazardService(heap);

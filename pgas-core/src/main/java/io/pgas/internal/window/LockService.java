@@ -4,8 +4,9 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.memory.Memory;
-import io.pgas.internal.rma.BatchService;
+import io.pgas.internal.rma.MemoryService;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
@@ -25,7 +26,7 @@ import java.nio.ByteBuffer;
  * </pre>
  */
 public final class LockService implements Service {
-    public static final int ID = 9;
+    public static final int ID = ServiceIds.LOCKS;
 
     static final byte ENTER_SHARED = 0;
     static final byte ENTER_EXCLUSIVE = 1;
@@ -84,7 +85,7 @@ public final class LockService implements Service {
         long lock = request.getLong();
         int rank = request.getInt();
         long argument = request.getLong();
-        BatchService.checkOwner(heap, lock);
+        MemoryService.checkOwner(heap, lock);
         if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("a lock has no slot for rank " + rank);
         }

@@ -7,6 +7,7 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.runtime.Services;
 import io.pgas.stress.property.ScratchHeap;
 import java.nio.ByteBuffer;
@@ -16,7 +17,6 @@ import java.util.List;
 final class ExposedHeap {
     static final int SEGMENT_BYTES = 2000;
 
-    private static final int FIRST_SERVICE_OUTSIDE_CORE = 16;
     private static final int HEADER_BYTES = 1024;
     private static final int MARGIN_BYTES = 4096;
     private static final int LIMIT = 1 << 20;
@@ -49,8 +49,8 @@ final class ExposedHeap {
     }
 
     ByteBuffer serve(int service, ByteBuffer request) {
-        if (service >= FIRST_SERVICE_OUTSIDE_CORE) {
-            // What collections allocate would carry over from one input to the next.
+        if (service >= ServiceIds.FIRST_PROVIDED || service == ServiceIds.HAZARDS) {
+            // What collections and hazards allocate would carry over from one input to the next.
             throw new PgasException("there is no service " + service);
         }
         return services.serve(service, request);

@@ -12,9 +12,7 @@ import static io.pgas.stress.fuzz.FrameTarget.TICK;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.protocol.Messages;
-import io.pgas.internal.rma.BatchRequests;
-import io.pgas.internal.rma.BatchService;
-import io.pgas.internal.runtime.MemoryRequests;
+import io.pgas.internal.rma.MemoryRequests;
 import io.pgas.internal.wire.Wire;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -66,8 +64,8 @@ final class FrameSeeds {
                 request(memory, MemoryRequests.put(pointer, new byte[1100])),
                 request(Inboxes.SERVICE, Wire.allocate(40)),
                 request(Messages.WATCH, Messages.watch(3, 1))));
-        for (ByteBuffer batch : BatchRequests.oneOfEach(pointer + ExposedHeap.SEGMENT_BYTES - 64)) {
-            requests.add(request(BatchService.ID, batch));
+        for (ByteBuffer batch : MemoryRequests.oneOfEach(pointer + ExposedHeap.SEGMENT_BYTES - 64)) {
+            requests.add(request(memory, batch));
         }
         return requests;
     }

@@ -64,11 +64,6 @@ public final class AnsweringRoute implements Route {
     }
 
     @Override
-    public long requestsSent() {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
     public RouteKind kind() {
         return RouteKind.AERON;
     }

@@ -4,10 +4,10 @@ import io.pgas.InvalidPointerException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.rma.MemoryRequests;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.runtime.MemoryRequests;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -94,7 +94,7 @@ final class Words implements Workload {
     /** Returns the least value that the thread's next add may see. */
     private long collect(Counter counter, Route route, Reply reply, long least) {
         try {
-            int value = Math.toIntExact(route.await(reply).getLong());
+            int value = Math.toIntExact(MemoryRequests.previous(route.await(reply)));
             Violation.unless(value >= least, "words: an add saw %d after an earlier one had made it %d", value, least);
             Violation.unless(!counter.returned.get(value), "words: two adds saw %d", value);
             counter.returned.set(value);

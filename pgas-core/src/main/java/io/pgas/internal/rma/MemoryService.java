@@ -4,14 +4,17 @@ import io.pgas.InvalidPointerException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies a run of operations in order. One with a bad pointer is refused by itself, and the rest go on.
+ * Remote memory access by message. A request holds one operation if its caller blocks, and otherwise a {@link Batch} of them. They
+ * are applied in order. One with a bad pointer is refused by itself, and the rest go on.
  *
  * <pre>
  * request:  the reply's length if nothing is refused (i32), then operations: {@link Words}, pieces of a {@link Transfer},
@@ -19,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * reply:    for each operation, APPLIED (u8) and its result, or REFUSED (u8) and the reason (text)
  * </pre>
  */
-public final class BatchService implements Service {
-    public static final int ID = 8;
+public final class MemoryService implements Service {
+    public static final int ID = ServiceIds.MEMORY;
 
     static final int HEADER_BYTES = Integer.BYTES;
     static final int STATUS_BYTES = 1;
@@ -32,29 +35,36 @@ public final class BatchService implements Service {
 
     private final FormattedHeap heap;
 
-    public BatchService(FormattedHeap heap) {
+    public MemoryService(FormattedHeap heap) {
         this.heap = heap;
     }
 
-    /** Starts a request for one operation, which the caller appends. */
-    static ByteBuffer requestFor(int requestBytes, int resultBytes) {
-        return Wire.allocate(HEADER_BYTES + requestBytes).putInt(STATUS_BYTES + resultBytes);
+    /** Ships an operation of {@link Words}, and returns the word's previous value. This allocates nothing. */
+    public static long callWord(Route route, int operation, long pointer, long value, long expected) {
+        try (Exchange exchange = route.exchange(HEADER_BYTES + Words.MOST_REQUEST_BYTES)) {
+            Words.encode(begin(exchange.request(), Long.BYTES), operation, pointer, value, expected);
+            return result(exchange.call(ID)).getLong();
+        }
     }
 
-    /** Sends a request for one operation, and returns its result. */
-    static ByteBuffer call(Route route, ByteBuffer request) {
-        ByteBuffer reply = route.call(ID, request.flip());
+    /** Arms a word's bell and then reads the word, within the current deadline. */
+    static ByteBuffer watch(Route route, long pointer) {
+        ByteBuffer request = begin(Wire.allocate(HEADER_BYTES + 1 + Long.BYTES), Integer.BYTES + Long.BYTES);
+        return result(route.call(ID, request.put((byte) WATCH).putLong(pointer).flip()));
+    }
+
+    /** Starts a request for one operation, which the caller appends. */
+    static ByteBuffer begin(ByteBuffer request, int resultBytes) {
+        return request.putInt(STATUS_BYTES + resultBytes);
+    }
+
+    /** Returns the result in the reply to one operation, or throws its refusal. */
+    static ByteBuffer result(ByteBuffer reply) {
         InvalidPointerException refusal = readStatus(reply);
         if (refusal != null) {
             throw refusal;
         }
         return reply;
-    }
-
-    /** Arms a word's bell and then reads the word. */
-    static ByteBuffer watch(Route route, long pointer) {
-        ByteBuffer request = requestFor(1 + Long.BYTES, Integer.BYTES + Long.BYTES);
-        return call(route, request.put((byte) WATCH).putLong(pointer));
     }
 
     /** Consumes the next status of a reply, and returns the refusal if it is one. */
@@ -64,11 +74,16 @@ public final class BatchService implements Service {
 
     @Override
     public ByteBuffer serve(ByteBuffer request) {
+        return serve(request, Wire.allocate(0));
+    }
+
+    @Override
+    public ByteBuffer serve(ByteBuffer request, ByteBuffer room) {
         int needed = request.getInt();
         if (needed < 0 || needed > MOST_REPLY_BYTES) {
             throw new IllegalArgumentException("a batch asks for a reply of " + needed + " bytes");
         }
-        ByteBuffer reply = Wire.allocate(needed);
+        ByteBuffer reply = needed <= room.capacity() ? room.limit(needed) : Wire.allocate(needed);
         int left = Batch.MOST_OPERATIONS;
         while (request.hasRemaining()) {
             if (--left < 0) {
@@ -80,7 +95,7 @@ public final class BatchService implements Service {
             } catch (InvalidPointerException refusal) {
                 needed += Short.BYTES + Wire.MAX_TEXT_BYTES;
                 reply.position(status);
-                if (needed > reply.capacity()) {
+                if (needed > reply.limit()) {
                     reply = Wire.allocate(2 * needed).put(reply.flip());
                 }
                 Wire.putText(reply.put(REFUSED), String.valueOf(refusal.getMessage()));

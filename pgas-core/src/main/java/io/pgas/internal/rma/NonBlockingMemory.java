@@ -14,8 +14,8 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's non-blocking operations: those that a flush completes, and those with a future. */
-public final class Pipeline extends StartedTransfers implements NonBlocking {
-    public Pipeline(Lanes lanes) {
+public final class NonBlockingMemory extends StartedTransfers implements NonBlocking {
+    public NonBlockingMemory(Lanes lanes) {
         super(lanes, null);
     }
 
@@ -59,27 +59,28 @@ public final class Pipeline extends StartedTransfers implements NonBlocking {
 
     @Override
     public CompletableFuture<Integer> getInt(GlobalPtr pointer) {
-        return fetch(WordOp.INT + WordOp.GET, pointer.bits(), 0, 0, Pipeline::boxInt);
+        return fetch(WordOp.INT + WordOp.GET, pointer.bits(), 0, 0, NonBlockingMemory::boxInt);
     }
 
     @Override
     public CompletableFuture<Integer> getAndSetInt(GlobalPtr pointer, int value) {
-        return fetch(WordOp.INT + WordOp.SET, pointer.bits(), value, 0, Pipeline::boxInt);
+        return fetch(WordOp.INT + WordOp.SET, pointer.bits(), value, 0, NonBlockingMemory::boxInt);
     }
 
     @Override
     public CompletableFuture<Integer> getAndAddInt(GlobalPtr pointer, int delta) {
-        return fetch(WordOp.INT + WordOp.ADD, pointer.bits(), delta, 0, Pipeline::boxInt);
+        return fetch(WordOp.INT + WordOp.ADD, pointer.bits(), delta, 0, NonBlockingMemory::boxInt);
     }
 
     @Override
     public CompletableFuture<Integer> getAndAccumulateInt(GlobalPtr pointer, Reduction reduction, int operand) {
-        return fetch(Words.updating(int.class, reduction), pointer.bits(), operand, 0, Pipeline::boxInt);
+        return fetch(Words.updating(int.class, reduction), pointer.bits(), operand, 0, NonBlockingMemory::boxInt);
     }
 
     @Override
     public CompletableFuture<Integer> compareAndExchangeInt(GlobalPtr pointer, int expected, int value) {
-        return fetch(WordOp.INT + WordOp.COMPARE_AND_EXCHANGE, pointer.bits(), value, expected, Pipeline::boxInt);
+        return fetch(
+                WordOp.INT + WordOp.COMPARE_AND_EXCHANGE, pointer.bits(), value, expected, NonBlockingMemory::boxInt);
     }
 
     private <T> CompletableFuture<T> fetch(

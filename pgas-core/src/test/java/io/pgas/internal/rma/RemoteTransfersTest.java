@@ -1,6 +1,6 @@
-package io.pgas.internal.runtime;
+package io.pgas.internal.rma;
 
-import static io.pgas.internal.runtime.MemoryService.PIECE_BYTES;
+import static io.pgas.internal.rma.Transfer.PIECE_BYTES;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -12,16 +12,19 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Queue;
 import java.util.Random;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
 
-class RemoteCopyTest {
-    private final RemoteCopy copy = new RemoteCopy();
+class RemoteTransfersTest {
+    private final RemoteTransfers transfers = new RemoteTransfers();
 
     @Test
     void aPutOfWhichNoPieceLandedIsSafeToRepeat() {
@@ -50,7 +53,9 @@ class RemoteCopyTest {
             byte[] bytes = new byte[length];
             random.nextBytes(bytes);
             LateRoute route = new LateRoute(length, _ -> true);
-            copy.copy(route, false, 8, MemorySegment.ofArray(bytes));
+            try (Arena confined = Arena.ofConfined()) {
+                run(route, Transfer.PUT, confined.allocateFrom(ValueLayout.JAVA_BYTE, bytes));
+            }
             assertArrayEquals(bytes, route.target);
         }
     }
@@ -60,21 +65,38 @@ class RemoteCopyTest {
         byte[] bytes = new byte[3 * PIECE_BYTES];
         LateRoute route = new LateRoute(bytes.length, _ -> true);
         route.room = 2;
-        assertThrows(OutOfMemoryError.class, () -> copy.copy(route, false, 8, MemorySegment.ofArray(bytes)));
+        assertThrows(OutOfMemoryError.class, () -> run(route, Transfer.PUT, MemorySegment.ofArray(bytes)));
         assertEquals(0, route.unread.size());
+    }
+
+    @Test
+    void anAccumulateSendsNothingAfterAPieceThatFailed() {
+        byte[] ones = new byte[3 * PIECE_BYTES];
+        Arrays.fill(ones, (byte) 1);
+        LateRoute route = new LateRoute(ones.length, piece -> piece > 0);
+        RankUnavailableException lost = assertThrows(
+                RankUnavailableException.class, () -> run(route, Transfer.ACCUMULATE, MemorySegment.ofArray(ones)));
+        assertEquals(Outcome.NOT_APPLIED, lost.outcome());
+        assertArrayEquals(new byte[ones.length], route.target);
+    }
+
+    private void run(Route route, int kind, MemorySegment memory) {
+        long bytes = memory.byteSize();
+        transfers.run(route, Transfer.contiguous(kind, 8, bytes, 0, 0, 0), new Transfer.Local(memory, memory, bytes));
     }
 
     private Outcome outcome(boolean isGet, IntPredicate lands) {
         byte[] bytes = new byte[3 * PIECE_BYTES];
         Route route = new LateRoute(bytes.length, lands);
         return assertThrows(
-                        RankUnavailableException.class, () -> copy.copy(route, isGet, 8, MemorySegment.ofArray(bytes)))
+                        RankUnavailableException.class,
+                        () -> run(route, isGet ? Transfer.GET : Transfer.PUT, MemorySegment.ofArray(bytes)))
                 .outcome();
     }
 
     /** Reads each request as late as it may, and refuses the pieces that are not to land. */
     private static final class LateRoute implements Route {
-        private static final int OFFSET_FIELD = 1 + 2 * Long.BYTES;
+        private static final int OFFSET_FIELD = MemoryService.HEADER_BYTES + 2 + 4 * Long.BYTES;
 
         final byte[] target;
         int room = Integer.MAX_VALUE;
@@ -88,14 +110,21 @@ class RemoteCopyTest {
 
         @Override
         public void submit(int service, ByteBuffer request, Completion completion) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void sendPiece(int service, ByteBuffer request, MemorySegment rest, Completion completion) {
             if (room-- == 0) {
                 throw new OutOfMemoryError("no room for another request");
             }
             unread.add(() -> {
                 int offset = (int) request.position(OFFSET_FIELD).getLong();
+                int length = request.getInt();
                 if (lands.test(offset / PIECE_BYTES)) {
-                    request.get(target, offset, request.remaining());
-                    completion.succeeded(ByteBuffer.allocate(0));
+                    MemorySegment bytes = rest == null ? MemorySegment.ofBuffer(request) : rest;
+                    MemorySegment.ofArray(target).asSlice(offset).copyFrom(bytes);
+                    completion.succeeded(ByteBuffer.allocate(MemoryService.STATUS_BYTES + length));
                 } else {
                     completion.failed(new RankUnavailableException(1, Outcome.NOT_APPLIED, "is down"));
                 }
@@ -130,10 +159,5 @@ class RemoteCopyTest {
 
         @Override
         public void awaitBell(int bell, int ticket, long nanos) {}
-
-        @Override
-        public long requestsSent() {
-            return 0;
-        }
     }
 }

@@ -1,0 +1,26 @@
+package io.pgas.internal.route;
+
+/** The numbers by which requests name their {@link Service}. The protocol keeps those below 1 for its own messages. */
+public final class ServiceIds {
+    /** Words and transfers. */
+    public static final int MEMORY = 1;
+
+    /** The messages of collectives. */
+    public static final int INBOXES = 2;
+
+    /** The locks of windows. */
+    public static final int LOCKS = 9;
+
+    /** Requests that expire, and pings. */
+    public static final int EXPIRY = 10;
+
+    /** The guards of callers that do not map the heap. */
+    public static final int HAZARDS = 11;
+
+    /** The first of those that other modules give out, each through a {@link ServiceProvider}. */
+    public static final int FIRST_PROVIDED = 16;
+
+    public static final int COUNT = 128;
+
+    private ServiceIds() {}
+}

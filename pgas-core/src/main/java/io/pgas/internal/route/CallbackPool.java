@@ -1,5 +1,6 @@
 package io.pgas.internal.route;
 
+import java.util.concurrent.ThreadFactory;
 import java.lang.System.Logger.Level;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -16,8 +17,8 @@ import java.util.concurrent.locks.LockSupport;
  * Runs users' code, which may block, in order of arrival and without needing a carrier of virtual threads.
  *
  * <p>One worker runs all tasks as long as it keeps up. While tasks wait, a monitor doubles the workers each time that a task has
- * waited for a whole tick. Beyond {@link #MOST_PLATFORM_WORKERS} they are virtual. All take from one queue, so a virtual worker that
- * finds no carrier holds no task back. Idle threads end by themselves, so there is nothing to close.
+ * waited for a whole tick. Beyond {@link #MOST_PLATFORM_WORKERS}, or the system's limit on threads, they are virtual. All take
+ * from one queue, so a virtual worker that finds no carrier holds no task back. Idle threads end by themselves, so there is nothing to close.
  */
 public final class CallbackPool implements Executor {
     public static final int MOST_PLATFORM_WORKERS = 256;
@@ -41,17 +42,12 @@ public final class CallbackPool implements Executor {
     private volatile int blocked;
 
     public CallbackPool(String threadName) {
+        this(Thread.ofPlatform().name(threadName).daemon().inheritInheritableThreadLocals(false).factory());
+    }
+
+    CallbackPool(ThreadFactory threads) {
         platformThreads = new ThreadPoolExecutor(
-                0,
-                Integer.MAX_VALUE,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new SynchronousQueue<>(),
-                Thread.ofPlatform()
-                        .name(threadName)
-                        .daemon()
-                        .inheritInheritableThreadLocals(false)
-                        .factory());
+                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), threads);
     }
 
     @Override
@@ -139,10 +135,15 @@ public final class CallbackPool implements Executor {
         int workers = platformWorkers.get();
         blocked = workers;
         long wanted = Math.min(overdue, Math.max(1, workers + virtualWorkers.get()));
-        while (wanted > 0 && addPlatformWorker(MOST_PLATFORM_WORKERS)) {
-            wanted--;
+        boolean atLimit = workers == MOST_PLATFORM_WORKERS;
+        try {
+            while (wanted > 0 && addPlatformWorker(MOST_PLATFORM_WORKERS)) {
+                wanted--;
+            }
+        } catch (OutOfMemoryError noThread) {
+            atLimit = true;
         }
-        if (workers == MOST_PLATFORM_WORKERS && virtualStarting.get() == 0) {
+        if (atLimit && virtualStarting.get() == 0) {
             for (; wanted > 0; wanted--) {
                 virtualWorkers.incrementAndGet();
                 virtualStarting.incrementAndGet();

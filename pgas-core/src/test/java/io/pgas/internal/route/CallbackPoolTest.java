@@ -1,5 +1,8 @@
 package io.pgas.internal.route;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.TimeUnit;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Set;
@@ -40,5 +43,26 @@ class CallbackPoolTest {
             ran.acquire();
         }
         assertEquals(0, ran.availablePermits());
+    }
+
+    @Test
+    void tasksThatWaitForEachOtherAllRunWhenTheSystemRefusesMoreThreads() throws InterruptedException {
+        AtomicInteger made = new AtomicInteger();
+        CallbackPool limited = new CallbackPool(task -> {
+            if (made.incrementAndGet() > 2) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            return Thread.ofPlatform().daemon().unstarted(task);
+        });
+        CountDownLatch running = new CountDownLatch(2);
+        CompletableFuture<Boolean> released = new CompletableFuture<>();
+        for (int task = 0; task < 2; task++) {
+            limited.execute(() -> {
+                running.countDown();
+                released.join();
+            });
+        }
+        assertTrue(running.await(20, TimeUnit.SECONDS));
+        released.complete(true);
     }
 }

@@ -45,7 +45,7 @@ final class DutyCycle {
     private volatile @Nullable Supplier<RuntimeException> endReason;
 
     /** Any thread reads this. A stale value only moves the end of a datagram. */
-    private int takings;
+    private int drainCount;
 
     // Only the progress thread uses these.
     private long nextMaintenance;
@@ -82,8 +82,8 @@ final class DutyCycle {
     }
 
     /** Returns a number that changes whenever the queued calls are taken. */
-    int takings() {
-        return takings;
+    int drainCount() {
+        return drainCount;
     }
 
     /** Sends the queued calls, and receives nothing. */
@@ -143,7 +143,7 @@ final class DutyCycle {
     private int takeCalls() {
         int taken = calls.drain(submit);
         if (taken > 0) {
-            takings++;
+            drainCount++;
         }
         return taken;
     }

@@ -49,7 +49,7 @@ public final class NetworkRoute implements Route {
 
     // The weight dispatched since the queued calls were last taken. A race only moves the end of a datagram.
     private int unsentWeight;
-    private int takingsSeen;
+    private int drainCountSeen;
 
     public NetworkRoute(int rank, Progress progress) {
         this.rank = rank;
@@ -160,9 +160,9 @@ public final class NetworkRoute implements Route {
             progress.handOver();
             return;
         }
-        int takings = progress.takings();
-        int unsent = (takings == takingsSeen ? unsentWeight : 0) + weight;
-        takingsSeen = takings;
+        int drainCount = progress.drainCount();
+        int unsent = (drainCount == drainCountSeen ? unsentWeight : 0) + weight;
+        drainCountSeen = drainCount;
         unsentWeight = unsent < DATAGRAM_WEIGHT ? unsent : 0;
         progress.dispatch(weight, unsent >= DATAGRAM_WEIGHT);
     }

@@ -192,8 +192,8 @@ public final class Progress {
     }
 
     /** Returns a number that changes whenever the queued calls are taken. */
-    int takings() {
-        return cycle.takings();
+    int drainCount() {
+        return cycle.drainCount();
     }
 
     /** Sends the queued calls, if nobody else is stepping. It receives nothing, since this thread may not complete futures. */

@@ -2,8 +2,8 @@ package io.pgas.internal.protocol;
 
 /** What the {@link Budget} knows of one connection: what it waits for, and when its peer was last heard. */
 final class Account {
-    final Claim receiving;
-    final Claim replying;
+    final Reservation receiving;
+    final Reservation replying;
 
     private final Budget budget;
     private final Runnable onRoom;
@@ -14,8 +14,8 @@ final class Account {
         this.budget = budget;
         this.onRoom = onRoom;
         this.onEvicted = onEvicted;
-        this.receiving = new Claim(this, receiving);
-        this.replying = new Claim(this, Budget.Use.SENDING_REPLY);
+        this.receiving = new Reservation(this, receiving);
+        this.replying = new Reservation(this, Budget.Use.SENDING_REPLY);
         this.lastHeard = budget.now();
     }
 
@@ -43,7 +43,7 @@ final class Account {
         onEvicted.run();
     }
 
-    void withdrawClaims() {
+    void cancelReservations() {
         receiving.withdraw();
         replying.withdraw();
     }

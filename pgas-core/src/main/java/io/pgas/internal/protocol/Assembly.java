@@ -17,7 +17,7 @@ final class Assembly {
     private final LongMessage body;
     private int missing;
 
-    Assembly(int kind, int length, Claim claim) {
+    Assembly(int kind, int length, Reservation reservation) {
         ByteBuffer bytes;
         OutOfMemoryError failure = null;
         try {
@@ -29,7 +29,7 @@ final class Assembly {
         this.kind = kind;
         this.shortage = failure;
         this.missing = length;
-        this.body = new LongMessage(bytes, claim);
+        this.body = new LongMessage(bytes, reservation);
     }
 
     /** Takes what it lacks from the last {@code length} bytes of a buffer, and returns how many that was. */

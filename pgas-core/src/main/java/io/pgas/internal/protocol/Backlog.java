@@ -19,10 +19,10 @@ final class Backlog {
         @Nullable
         Entry next;
 
-        Entry(ByteBuffer header, ByteBuffer body, @Nullable Claim claim) {
+        Entry(ByteBuffer header, ByteBuffer body, @Nullable Reservation reservation) {
             this.header = header;
-            this.plain = claim == null ? body : Wire.allocate(0);
-            this.charged = claim == null ? null : new LongMessage(body, claim);
+            this.plain = reservation == null ? body : Wire.allocate(0);
+            this.charged = reservation == null ? null : new LongMessage(body, reservation);
         }
 
         ByteBuffer body() {
@@ -47,15 +47,15 @@ final class Backlog {
         return kept;
     }
 
-    /** Adds a message. A short body is copied. A long one is kept, and charged to {@code claim} if there is one. */
-    void add(int kind, ByteBuffer body, @Nullable Claim claim) {
+    /** Adds a message. A short body is copied. A long one is kept, and charged to {@code reservation} if there is one. */
+    void add(int kind, ByteBuffer body, @Nullable Reservation reservation) {
         int length = body.remaining();
         ByteBuffer header = Wire.allocate(Stream.MESSAGE_HEADER_BYTES)
                 .putInt(length)
                 .put((byte) kind)
                 .flip();
         Entry entry = length > ReplyLimit.SHORT_BYTES
-                ? new Entry(header, body.slice(), claim)
+                ? new Entry(header, body.slice(), reservation)
                 : new Entry(header, Wire.allocate(length).put(0, body, body.position(), length), null);
         if (last == null) {
             first = entry;

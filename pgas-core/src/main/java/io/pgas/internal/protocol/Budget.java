@@ -125,6 +125,7 @@ final class Budget {
             grownQueues.add(queue);
         }
         queueBytes += after - before;
+        assert queueBytes >= 0 : "a queue gives back more than it was charged";
         if (isTight()) {
             reviewSoon();
         }

@@ -36,7 +36,7 @@ final class Caller {
     private final Membership membership;
     private final ClusterView view;
     private final Directory directory;
-    private final Links links;
+    private final LinkCache links;
     private final Timer timer;
     private final Budget budget;
     private final Consumer<Connection> attention;
@@ -59,7 +59,7 @@ final class Caller {
             Host host,
             Membership membership,
             Directory directory,
-            Links links,
+            LinkCache links,
             Timer timer,
             Budget budget,
             Consumer<Connection> attention,

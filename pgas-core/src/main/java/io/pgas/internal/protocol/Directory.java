@@ -55,7 +55,7 @@ final class Directory {
 
     private final Membership membership;
     private final ClusterView view;
-    private final Links links;
+    private final LinkCache links;
     private final Timer timer;
     private final Backoff announcing;
     private final List<Seed> seeds = new ArrayList<>();
@@ -72,7 +72,7 @@ final class Directory {
             RankRecord self,
             List<String> seedAddresses,
             Membership membership,
-            Links links,
+            LinkCache links,
             Timer timer,
             RandomGenerator random) {
         this.self = self;

@@ -30,7 +30,7 @@ public final class Endpoint implements Connections {
     private final Transport.Receiver receiver = new Arrivals();
     private final Timer timer;
     private final Budget budget;
-    private final Links links;
+    private final LinkCache links;
     private final Directory directory;
     private final Server server;
     private final Caller caller;
@@ -54,7 +54,7 @@ public final class Endpoint implements Connections {
         this.transport = transport;
         this.timer = new Timer(nowNanos, timeout.toNanos());
         this.budget = new Budget(javaHeapBytes, timer, this::attendTo, this::evict);
-        this.links = new Links(transport, timer);
+        this.links = new LinkCache(transport, timer);
         this.directory = new Directory(self, seeds, membership, links, timer, random);
         // Callers give up first, so a server never forgets one that is merely cut off and still trying.
         this.server = new Server(

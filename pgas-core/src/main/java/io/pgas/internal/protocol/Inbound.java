@@ -73,7 +73,7 @@ final class Inbound extends Connection {
     /** Sets this aside until its caller is heard again. */
     void suspend() {
         dormant = true;
-        account.withdrawClaims();
+        account.cancelReservations();
         stream.trim();
     }
 

@@ -19,10 +19,10 @@ final class LongMessage {
     private boolean offHeap;
 
     /** Takes over a buffer whose position is 0, and charges for it whether or not there is room. */
-    LongMessage(ByteBuffer bytes, Claim claim) {
+    LongMessage(ByteBuffer bytes, Reservation reservation) {
         this.bytes = bytes;
-        this.account = claim.account();
-        this.share = claim.shareFor(bytes.limit());
+        this.account = reservation.account();
+        this.share = reservation.shareFor(bytes.limit());
         this.started = account.budget().now();
         this.lastMoved = started;
         account.budget().charge(this, share);

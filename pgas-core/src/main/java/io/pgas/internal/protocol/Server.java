@@ -39,7 +39,7 @@ final class Server {
     private final Host host;
     private final Membership membership;
     private final Directory directory;
-    private final Links links;
+    private final LinkCache links;
     private final Timer timer;
     private final Budget budget;
     private final DormantCallers dormant;
@@ -60,7 +60,7 @@ final class Server {
             Host host,
             Membership membership,
             Directory directory,
-            Links links,
+            LinkCache links,
             Timer timer,
             Budget budget,
             Consumer<Connection> attention,

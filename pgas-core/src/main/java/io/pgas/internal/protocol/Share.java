@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Share {
     private final long limit;
-    private final Set<Claim> line = new LinkedHashSet<>();
+    private final Set<Reservation> line = new LinkedHashSet<>();
     private long used;
 
     Share(long limit) {
@@ -26,12 +26,12 @@ final class Share {
         return used < limit && line.isEmpty();
     }
 
-    boolean admits(Claim claim) {
+    boolean admits(Reservation reservation) {
         if (used >= limit) {
             return false;
         }
-        Claim next = next();
-        return next == null || next.equals(claim);
+        Reservation next = next();
+        return next == null || next.equals(reservation);
     }
 
     boolean hasWaiters() {
@@ -43,12 +43,12 @@ final class Share {
         return used >= limit && next() != null;
     }
 
-    void join(Claim claim) {
-        line.add(claim);
+    void join(Reservation reservation) {
+        line.add(reservation);
     }
 
-    void leave(Claim claim) {
-        line.remove(claim);
+    void leave(Reservation reservation) {
+        line.remove(reservation);
         wakeNext();
     }
 
@@ -57,21 +57,22 @@ final class Share {
     }
 
     void giveBack(int bytes) {
+        assert bytes <= used : "more is given back than was taken";
         used -= bytes;
         wakeNext();
     }
 
     void wakeNext() {
-        Claim next = used < limit ? next() : null;
+        Reservation next = used < limit ? next() : null;
         if (next != null) {
             next.account().wake();
         }
     }
 
-    private @Nullable Claim next() {
-        for (Claim claim : line) {
-            if (claim.account().silentNanos() < Budget.STALL_NANOS) {
-                return claim;
+    private @Nullable Reservation next() {
+        for (Reservation reservation : line) {
+            if (reservation.account().silentNanos() < Budget.STALL_NANOS) {
+                return reservation;
             }
         }
         return null;

@@ -170,7 +170,7 @@ final class Stream {
 
     /** Gives everything back to the budget, since the connection has closed. */
     void release() {
-        account.withdrawClaims();
+        account.cancelReservations();
         endAssembly();
         backlog.release();
         outgoing.release();
@@ -385,6 +385,7 @@ final class Stream {
             }
             sent += length;
             furthestSent = Math.max(furthestSent, sent);
+            assert acknowledged <= sent && furthestSent <= end() : "the positions of a stream are out of order";
             announcedLimit = receiveLimit;
             owesFrame = false;
             owedFlags = 0;
@@ -425,14 +426,14 @@ final class Stream {
     /** Moves the start of a long message out of the queue, or waits in line for the memory. */
     private boolean beginAssembly() {
         int length = incoming.intAt(0);
-        Claim claim = account.receiving;
-        if (!claim.mayTake(length)) {
-            claim.await(length);
+        Reservation reservation = account.receiving;
+        if (!reservation.mayTake(length)) {
+            reservation.await(length);
             return false;
         }
-        Assembly begun = new Assembly(nextKind(), length, claim);
+        Assembly begun = new Assembly(nextKind(), length, reservation);
         assembly = begun;
-        claim.withdraw();
+        reservation.withdraw();
         int arrived = incoming.size() - MESSAGE_HEADER_BYTES;
         begun.fill(incoming.view(MESSAGE_HEADER_BYTES, arrived), arrived);
         incoming.discard(incoming.size());

@@ -29,7 +29,7 @@ final class Batch implements Completion {
     private static final long SEALED = Long.MIN_VALUE;
     private static final int FIELD_BITS = 20;
     private static final int FIELD = (1 << FIELD_BITS) - 1;
-    private static final @Nullable Sink[] NO_SINKS = {};
+    private static final @Nullable ResultListener[] NO_LISTENERS = {};
 
     private final Lane lane;
     private final Route route;
@@ -38,15 +38,15 @@ final class Batch implements Completion {
     private final ByteBuffer request;
     private final AtomicLong state = new AtomicLong(MemoryService.HEADER_BYTES);
 
-    /** By operation. One without a sink has no result, and leaves its failure for a flush. Published by the CAS. */
-    private volatile @Nullable Sink[] sinks = NO_SINKS;
+    /** By operation. One without a listener has no result, and leaves its failure for a flush. Published by the CAS. */
+    private volatile @Nullable ResultListener[] listeners = NO_LISTENERS;
 
     /** The state as the packer last saw it. */
     private long committed = MemoryService.HEADER_BYTES;
 
     // Only the thread that drives the network uses these.
     private int told;
-    private @Nullable RuntimeException objection;
+    private @Nullable RuntimeException cancellation;
 
     /** A waiter joins this and then reads {@link #ended}, and the network's thread does the reverse. */
     private final Queue<Reply> waiters = new ConcurrentLinkedQueue<>();
@@ -81,14 +81,14 @@ final class Batch implements Completion {
     }
 
     /** Adds the operation just written, or returns false if the batch has been sealed. */
-    boolean commit(int resultBytes, @Nullable Sink sink) {
+    boolean commit(int resultBytes, @Nullable ResultListener listener) {
         int index = operations(committed);
-        if (sink != null) {
-            if (sinks.length == 0) {
-                sinks = new Sink[MOST_OPERATIONS];
+        if (listener != null) {
+            if (listeners.length == 0) {
+                listeners = new ResultListener[MOST_OPERATIONS];
             }
-            sinks[index] = sink;
-            sink.onPacked(this);
+            listeners[index] = listener;
+            listener.onPacked(this);
         }
         long replyBytes = (long) replyBytes(committed) + MemoryService.STATUS_BYTES + resultBytes;
         long next = (index + 1L) << (2 * FIELD_BITS) | replyBytes << FIELD_BITS | packing.position();
@@ -107,25 +107,25 @@ final class Batch implements Completion {
     @Override
     public void onSending() {
         long sealed = seal();
-        Sink first = sink(0);
-        objection = first == null ? null : first.objection();
+        ResultListener first = listener(0);
+        cancellation = first == null ? null : first.cancellation();
         request.putInt(0, replyBytes(sealed))
-                .limit(objection == null ? requestBytes(sealed) : MemoryService.HEADER_BYTES);
+                .limit(cancellation == null ? requestBytes(sealed) : MemoryService.HEADER_BYTES);
     }
 
     @Override
     public void succeeded(ByteBuffer reply) {
-        if (objection != null) {
-            failed(objection);
+        if (cancellation != null) {
+            failed(cancellation);
             return;
         }
         for (int count = operations(state.get()); told < count; told++) {
             RuntimeException refusal = MemoryService.readStatus(reply);
-            Sink sink = sink(told);
+            ResultListener listener = listener(told);
             if (refusal != null) {
-                tell(sink, refusal);
-            } else if (sink != null) {
-                sink.succeeded(reply);
+                tell(listener, refusal);
+            } else if (listener != null) {
+                listener.succeeded(reply);
             }
         }
         end(true);
@@ -134,7 +134,7 @@ final class Batch implements Completion {
     @Override
     public void failed(RuntimeException failure) {
         for (int count = operations(seal()); told < count; told++) {
-            tell(sink(told), failure);
+            tell(listener(told), failure);
         }
         end(false);
     }
@@ -183,7 +183,7 @@ final class Batch implements Completion {
      */
     private boolean publishOutcomes() {
         boolean allDone = true;
-        for (int index = 0, count = sinkCount(); index < count; index++) {
+        for (int index = 0, count = listenerCount(); index < count; index++) {
             Pending<?> future = future(index);
             allDone &= future == null || future.publish();
         }
@@ -194,7 +194,7 @@ final class Batch implements Completion {
     }
 
     private void awaitPublished() {
-        for (int index = 0, count = sinkCount(); index < count; index++) {
+        for (int index = 0, count = listenerCount(); index < count; index++) {
             Pending<?> future = future(index);
             if (future != null) {
                 future.awaitPublished();
@@ -203,12 +203,12 @@ final class Batch implements Completion {
         lane.forget(this);
     }
 
-    private int sinkCount() {
-        return sinks.length == 0 ? 0 : operations(state.get());
+    private int listenerCount() {
+        return listeners.length == 0 ? 0 : operations(state.get());
     }
 
     private boolean hasFutures() {
-        for (int index = sinkCount(); index > 0; index--) {
+        for (int index = listenerCount(); index > 0; index--) {
             if (future(index - 1) != null) {
                 return true;
             }
@@ -216,11 +216,11 @@ final class Batch implements Completion {
         return false;
     }
 
-    private void tell(@Nullable Sink sink, RuntimeException failure) {
-        if (sink == null) {
+    private void tell(@Nullable ResultListener listener, RuntimeException failure) {
+        if (listener == null) {
             lane.keepForFlush(failure);
         } else {
-            sink.failed(failure);
+            listener.failed(failure);
         }
     }
 
@@ -228,14 +228,14 @@ final class Batch implements Completion {
         return state.updateAndGet(current -> current | SEALED);
     }
 
-    private @Nullable Sink sink(int index) {
-        @Nullable Sink[] all = sinks;
+    private @Nullable ResultListener listener(int index) {
+        @Nullable ResultListener[] all = listeners;
         return all.length == 0 ? null : all[index];
     }
 
     private @Nullable Pending<?> future(int index) {
-        Sink sink = sink(index);
-        return sink == null ? null : sink.future();
+        ResultListener listener = listener(index);
+        return listener == null ? null : listener.future();
     }
 
     private static int requestBytes(long state) {

@@ -30,7 +30,8 @@ final class Lane {
         this.callbacks = callbacks;
     }
 
-    void addWord(Route route, int operation, long pointer, long value, long expected, @Nullable Sink sink) {
+    void addWord(
+            Route route, int operation, long pointer, long value, long expected, @Nullable ResultListener listener) {
         int resultBytes = Words.resultBytes(operation);
         packing.lock();
         try {
@@ -38,14 +39,14 @@ final class Lane {
             do {
                 batch = batchFor(route, Words.MOST_REQUEST_BYTES, resultBytes);
                 Words.encode(batch.next(), operation, pointer, value, expected);
-            } while (!commit(batch, resultBytes, sink));
+            } while (!commit(batch, resultBytes, listener));
         } finally {
             packing.unlock();
         }
         route.dispatch((operation & Words.SIGNAL) == 0 ? 1 : Route.URGENT);
     }
 
-    void addPiece(Route route, Transfer transfer, Local local, long start, Sink sink) {
+    void addPiece(Route route, Transfer transfer, Local local, long start, ResultListener listener) {
         // A piece after the first may yet be called off, and the others in its batch would go with it.
         boolean alone = transfer.bytes() > Transfer.PIECE_BYTES;
         packing.lock();
@@ -57,7 +58,7 @@ final class Lane {
             do {
                 batch = batchFor(route, transfer.requestBytes(start), transfer.resultBytes(start));
                 transfer.encode(batch.next(), local, start);
-            } while (!commit(batch, transfer.resultBytes(start), sink));
+            } while (!commit(batch, transfer.resultBytes(start), listener));
         } finally {
             if (alone) {
                 open = null;
@@ -100,8 +101,8 @@ final class Lane {
         return new Batch(this, route, batchesQueued + 1, Math.max(requestBytes, Batch.USUAL_BYTES));
     }
 
-    private boolean commit(Batch batch, int resultBytes, @Nullable Sink sink) {
-        if (!batch.commit(resultBytes, sink)) {
+    private boolean commit(Batch batch, int resultBytes, @Nullable ResultListener listener) {
+        if (!batch.commit(resultBytes, listener)) {
             open = null;
             return false;
         }

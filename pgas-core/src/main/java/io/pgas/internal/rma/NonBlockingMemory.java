@@ -21,7 +21,7 @@ public final class NonBlockingMemory extends StartedTransfers implements NonBloc
 
     @Override
     public CompletableFuture<@Nullable Void> track(Consumer<Transfers> operations) {
-        Group group = new Group(lanes.callbacks);
+        PendingGroup group = new PendingGroup(lanes.callbacks);
         try {
             operations.accept(new StartedTransfers(lanes, group));
         } catch (RuntimeException failure) {

@@ -7,7 +7,7 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The future of a word's previous value. */
-final class PendingWord<T> extends Pending<T> implements Sink {
+final class PendingWord<T> extends Pending<T> implements ResultListener {
     private final LongFunction<T> boxing;
 
     /** Dropped once this is done, so that a future which is kept does not keep its batch. */

@@ -11,12 +11,12 @@ import io.pgas.internal.route.Route;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Starts each operation, and leaves its failure to a {@link Group}'s future or else to a flush. */
+/** Starts each operation, and leaves its failure to a {@link PendingGroup}'s future or else to a flush. */
 class StartedTransfers extends AbstractTransfers {
     final Lanes lanes;
-    private final @Nullable Group group;
+    private final @Nullable PendingGroup group;
 
-    StartedTransfers(Lanes lanes, @Nullable Group group) {
+    StartedTransfers(Lanes lanes, @Nullable PendingGroup group) {
         this.lanes = lanes;
         this.group = group;
     }

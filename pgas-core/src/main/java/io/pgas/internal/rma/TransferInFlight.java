@@ -15,10 +15,10 @@ final class TransferInFlight {
     private final Lane lane;
     private final Transfer transfer;
     private final Local local;
-    private final @Nullable Group group;
+    private final @Nullable PendingGroup group;
     private volatile @Nullable RuntimeException firstFailure;
 
-    TransferInFlight(Lane lane, Transfer transfer, Local local, @Nullable Group group) {
+    TransferInFlight(Lane lane, Transfer transfer, Local local, @Nullable PendingGroup group) {
         this.lane = lane;
         this.transfer = transfer;
         this.local = local;
@@ -42,7 +42,7 @@ final class TransferInFlight {
         } while (start < transfer.bytes() && firstFailure == null);
     }
 
-    private final class Piece implements Sink {
+    private final class Piece implements ResultListener {
         private final long start;
 
         Piece(long start) {
@@ -81,7 +81,7 @@ final class TransferInFlight {
         }
 
         @Override
-        public @Nullable RuntimeException objection() {
+        public @Nullable RuntimeException cancellation() {
             return firstFailure;
         }
 

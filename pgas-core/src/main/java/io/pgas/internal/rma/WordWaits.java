@@ -25,7 +25,7 @@ public final class WordWaits {
     private static final long SHORTEST_SLEEP_NANOS = 200_000;
     private static final long LONGEST_SLEEP_NANOS = 20_000_000;
 
-    private record Look(Route route, int ticket, long value) {}
+    private record Reading(Route route, int ticket, long value) {}
 
     private final LongFunction<Route> routing;
     private final LongPredicate isMapped;
@@ -67,20 +67,20 @@ public final class WordWaits {
 
     private OptionalLong sleepUntil(long pointer, LongPredicate condition, long nanos, int writer) {
         Deadline deadline = Deadline.after(nanos);
-        try (Vigil vigil = new Vigil()) {
+        try (WaitPacer pacer = new WaitPacer()) {
             while (true) {
                 // Asked before the word is read: a rank completes its writes before it leaves.
-                Absence absence = writer != ANYBODY && vigil.isTimeToLookAround() ? peers.absenceOf(writer) : null;
+                Absence absence = writer != ANYBODY && pacer.isLivenessCheckDue() ? peers.absenceOf(writer) : null;
                 long left = deadline.remainingNanos();
-                Look look = look(pointer, deadline);
-                if (look == null) {
+                Reading reading = read(pointer, deadline);
+                if (reading == null) {
                     if (deadline.hasPassed()) {
                         return OptionalLong.empty();
                     }
-                    vigil.pause(Math.min(LONGEST_SLEEP_NANOS, deadline.remainingNanos()));
+                    pacer.pause(Math.min(LONGEST_SLEEP_NANOS, deadline.remainingNanos()));
                     continue;
                 }
-                long value = look.value;
+                long value = reading.value;
                 if (condition.test(value)) {
                     return OptionalLong.of(value);
                 }
@@ -94,21 +94,25 @@ public final class WordWaits {
                 if (left <= 0) {
                     return OptionalLong.empty();
                 }
-                long sleep = Math.clamp(vigil.elapsedNanos() / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
-                vigil.sleep(look.route, Words.bellOf(pointer), look.ticket, Math.min(sleep, deadline.remainingNanos()));
+                long sleep = Math.clamp(pacer.elapsedNanos() / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
+                pacer.sleep(
+                        reading.route,
+                        Words.bellOf(pointer),
+                        reading.ticket,
+                        Math.min(sleep, deadline.remainingNanos()));
             }
         }
     }
 
     /** Arms the word's bell and reads the word, or returns null if its rank is silent. */
-    private @Nullable Look look(long pointer, Deadline deadline) {
-        Supplier<Look> look = () -> {
+    private @Nullable Reading read(long pointer, Deadline deadline) {
+        Supplier<Reading> read = () -> {
             Route route = routing.apply(pointer);
             ByteBuffer watched = MemoryService.watch(route, pointer);
-            return new Look(route, watched.getInt(), watched.getLong());
+            return new Reading(route, watched.getInt(), watched.getLong());
         };
         try {
-            return deadline.remainingNanos() == Long.MAX_VALUE ? look.get() : deadline.apply(look);
+            return deadline.remainingNanos() == Long.MAX_VALUE ? read.get() : deadline.apply(read);
         } catch (DeadlineExceededException silent) {
             return null;
         }

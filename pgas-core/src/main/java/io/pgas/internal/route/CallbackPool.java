@@ -1,11 +1,11 @@
 package io.pgas.internal.route;
 
-import java.util.concurrent.ThreadFactory;
 import java.lang.System.Logger.Level;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -42,7 +42,11 @@ public final class CallbackPool implements Executor {
     private volatile int blocked;
 
     public CallbackPool(String threadName) {
-        this(Thread.ofPlatform().name(threadName).daemon().inheritInheritableThreadLocals(false).factory());
+        this(Thread.ofPlatform()
+                .name(threadName)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .factory());
     }
 
     CallbackPool(ThreadFactory threads) {

@@ -5,7 +5,7 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.collective.Peers;
 import io.pgas.internal.heap.PointerLayout;
-import io.pgas.internal.rma.Vigil;
+import io.pgas.internal.rma.WaitPacer;
 import io.pgas.internal.route.Absence;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -134,15 +134,15 @@ final class PartLock {
         if (reply.get(reply.position()) != LockService.BLOCKED) {
             return reply;
         }
-        try (Vigil vigil = new Vigil()) {
+        try (WaitPacer pacer = new WaitPacer()) {
             do {
                 reply.get();
                 int ahead = reply.getInt();
                 long aheadSlot = reply.getLong();
-                if (vigil.isTimeToLookAround() && peers.absenceOf(ahead) != null) {
+                if (pacer.isLivenessCheckDue() && peers.absenceOf(ahead) != null) {
                     call(LockService.BURY, ahead, aheadSlot);
                 } else {
-                    vigil.sleep(peers.route(target), LockService.bellOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
+                    pacer.sleep(peers.route(target), LockService.bellOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
                 }
                 reply = call(LockService.LOOK_AGAIN, rank, reported.cardinality());
             } while (reply.get(reply.position()) == LockService.BLOCKED);

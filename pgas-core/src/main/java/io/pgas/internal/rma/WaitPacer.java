@@ -4,11 +4,11 @@ import io.pgas.internal.route.Route;
 import java.util.concurrent.locks.LockSupport;
 
 /** Paces one wait for another rank's write. An interrupt does not end the wait; closing this sets the flag again. */
-public final class Vigil implements AutoCloseable {
-    private static final long LOOK_AROUND_NANOS = 50_000_000;
+public final class WaitPacer implements AutoCloseable {
+    private static final long LIVENESS_CHECK_NANOS = 50_000_000;
 
     private final long start = System.nanoTime();
-    private long lookedAround = start;
+    private long lastLivenessCheck = start;
     private boolean interrupted;
 
     long elapsedNanos() {
@@ -16,20 +16,20 @@ public final class Vigil implements AutoCloseable {
     }
 
     /** Tells whether to ask now if the awaited rank is still there. Short waits never do, since that may open a connection. */
-    public boolean isTimeToLookAround() {
+    public boolean isLivenessCheckDue() {
         long now = System.nanoTime();
-        if (now - lookedAround < LOOK_AROUND_NANOS) {
+        if (now - lastLivenessCheck < LIVENESS_CHECK_NANOS) {
             return false;
         }
-        lookedAround = now;
+        lastLivenessCheck = now;
         return true;
     }
 
-    /** Sleeps until a bell rings, for at most {@code nanos}, and not past the next time to look around. */
+    /** Sleeps until a bell rings, for at most {@code nanos}, and not past the next liveness check. */
     public void sleep(Route route, int bell, int ticket, long nanos) {
         interrupted |= Thread.interrupted();
         try {
-            route.awaitBell(bell, ticket, Math.min(nanos, LOOK_AROUND_NANOS));
+            route.awaitBell(bell, ticket, Math.min(nanos, LIVENESS_CHECK_NANOS));
         } catch (InterruptedException kept) {
             interrupted = true;
         }

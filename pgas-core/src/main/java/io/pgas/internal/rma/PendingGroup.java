@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The future of several operations that have no result of their own, and the sink of each. */
-final class Group extends Pending<@Nullable Void> implements Sink {
+/** The future of several operations that have no result of their own, and the listener of each. */
+final class PendingGroup extends Pending<@Nullable Void> implements ResultListener {
     /** Counts the operations in flight, and one more while their starter is at work. */
     private final AtomicLong unfinished = new AtomicLong(1);
 
@@ -19,7 +19,7 @@ final class Group extends Pending<@Nullable Void> implements Sink {
     private final Map<Route, Batch> lastBatches = new ConcurrentHashMap<>();
     private boolean closed;
 
-    Group(Executor callbacks) {
+    PendingGroup(Executor callbacks) {
         super(callbacks);
     }
 

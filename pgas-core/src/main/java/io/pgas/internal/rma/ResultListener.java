@@ -5,7 +5,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Learns how one operation of a {@link Batch} ended, exactly once, and maybe on the thread that drives the network. */
-interface Sink {
+interface ResultListener {
     /** Learns of the batch that is about to take the operation. If that one has left already, another follows. */
     void onPacked(Batch batch);
 
@@ -19,7 +19,7 @@ interface Sink {
     Pending<?> future();
 
     /** Returns why the operation must not be sent after all. Asked only of one that has its batch to itself. */
-    default @Nullable RuntimeException objection() {
+    default @Nullable RuntimeException cancellation() {
         return null;
     }
 }

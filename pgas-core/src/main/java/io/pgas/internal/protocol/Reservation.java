@@ -2,14 +2,14 @@ package io.pgas.internal.protocol;
 
 import org.jspecify.annotations.Nullable;
 
-/** A connection's place in line for one use of the {@link Budget}. */
-final class Claim {
+/** A connection's request for room in one {@link Share} of the {@link Budget}, with its place in that share's line. */
+final class Reservation {
     private final Account account;
     private final Budget.Use use;
     private @Nullable Share awaited;
     private int awaitedBytes;
 
-    Claim(Account account, Budget.Use use) {
+    Reservation(Account account, Budget.Use use) {
         this.account = account;
         this.use = use;
     }

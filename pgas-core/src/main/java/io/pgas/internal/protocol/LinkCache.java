@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Queue;
 
 /** The transport's links, by address: opened on first use and closed when they fall out of use. */
-final class Links {
+final class LinkCache {
     private static final long IDLE_NANOS = 10_000_000_000L;
     private static final long WAITING_NANOS = 1_000_000_000;
     private static final int MOST_WAITING = 8;
@@ -41,7 +41,7 @@ final class Links {
     private final Timer timer;
     private final Map<String, Entry> entries = new LinkedHashMap<>();
 
-    Links(Transport transport, Timer timer) {
+    LinkCache(Transport transport, Timer timer) {
         this.transport = transport;
         this.timer = timer;
     }

@@ -20,6 +20,7 @@
 
   <modules>
     <module>pgas-core</module>
+    <module>test-support</module>
     <module>aeron-transport</module>
     <module>pgas-collections</module>
     <module>pgas-micrometer</module>
@@ -48,7 +49,9 @@
     <maven.compiler.release>25</maven.compiler.release>
     <aeron.version>1.49.3</aeron.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <pgas.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED</pgas.jvm.options>
+    <!-- For the tests' JVMs. The simulator schedules the JDK's continuations itself. -->
+    <test.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/jdk.internal.vm=ALL-UNNAMED ${module.jvm.options}</test.jvm.options>
+    <module.jvm.options/>
     <!-- -Werror stops at the first file with a finding; -Djavac.strictness=-g lists them all. -->
     <javac.strictness>-Werror</javac.strictness>
     <!-- ByteBufferBackingArray cannot see that the buffers from Wire.allocate start at their array's first byte. -->
@@ -87,6 +90,34 @@
         <artifactId>pgas-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>test-support</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.junit.jupiter</groupId>
+        <artifactId>junit-jupiter</artifactId>
+        <version>5.14.5</version>
+      </dependency>
+      <dependency>
+        <groupId>org.junit.platform</groupId>
+        <artifactId>junit-platform-launcher</artifactId>
+        <version>1.14.5</version>
+      </dependency>
+      <dependency>
+        <!-- Later releases print unrelated messages into the test output. -->
+        <groupId>net.jqwik</groupId>
+        <artifactId>jqwik</artifactId>
+        <version>1.9.3</version>
+        <exclusions>
+          <!-- Jupiter needs its own, newer platform. -->
+          <exclusion>
+            <groupId>org.junit.platform</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -99,7 +130,6 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>5.14.5</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -148,7 +178,27 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <argLine>${pgas.jvm.options}</argLine>
+            <excludedGroups>processes,slow</excludedGroups>
+            <argLine>${test.jvm.options}</argLine>
+            <useModulePath>false</useModulePath>
+            <!-- Tests start ranks as processes on their own class path. -->
+            <useManifestOnlyJar>false</useManifestOnlyJar>
+            <systemPropertyVariables>
+              <junit.jupiter.execution.timeout.default>180s</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
+            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.5.6</version>
+          <configuration>
+            <includes>
+              <include>**/*Test.java</include>
+            </includes>
+            <groups>processes</groups>
+            <excludedGroups>slow</excludedGroups>
+            <argLine>${test.jvm.options}</argLine>
             <useModulePath>false</useModulePath>
             <!-- Tests start ranks as processes on their own class path. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
@@ -187,6 +237,8 @@
           <outputDirectory>${project.build.directory}</outputDirectory>
           <flattenedPomFilename>installed-pom.xml</flattenedPomFilename>
           <flattenMode>oss</flattenMode>
+          <!-- Else the profiles of the tests would be published. -->
+          <embedBuildProfileDependencies>true</embedBuildProfileDependencies>
           <updatePomFile>true</updatePomFile>
         </configuration>
         <executions>
@@ -203,6 +255,31 @@
   </build>
 
   <profiles>
+    <!-- Modules keep what only their tests need in a profile like this, so that the pgas script neither fetches nor builds it. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>find-jdk</id>
       <activation>

@@ -44,4 +44,27 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.pgas</groupId>
+          <artifactId>test-support</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.pgas</groupId>
+          <artifactId>aeron-transport</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>stress</artifactId>
-  <description>Tests across routes and processes. Not published.</description>
+  <description>Tests of several modules together, nearly all with processes. Not published.</description>
 
   <properties>
     <unpublished>true</unpublished>
@@ -64,59 +64,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.opentest4j</groupId>
-      <artifactId>opentest4j</artifactId>
-      <version>1.3.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava-testlib</artifactId>
-      <version>33.8.0-jre</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <!-- Later releases print unrelated messages into the test output. -->
-      <version>1.9.3</version>
-      <scope>test</scope>
-      <exclusions>
-        <!-- Jupiter needs its own, newer platform. -->
-        <exclusion>
-          <groupId>org.junit.platform</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer</artifactId>
-      <version>0.30.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.jetbrains.lincheck</groupId>
-      <artifactId>lincheck</artifactId>
-      <version>3.7</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-launcher</artifactId>
-      <version>1.14.5</version>
+      <groupId>io.pgas</groupId>
+      <artifactId>test-support</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- The simulator schedules the JDK's continuations itself. -->
-          <argLine>${pgas.jvm.options} --add-opens java.base/jdk.internal.vm=ALL-UNNAMED</argLine>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -25,10 +25,12 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The workers are shell scripts. */
+@Tag("processes")
 class ContestTest {
     private static final String ANSWERS = "while read -r line; do echo round took 7 9 NaN; done";
 

@@ -9,12 +9,12 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.secure.Secret;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,12 +22,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Who gets into a service on loopback, and what the others are told. */
+@Tag("processes")
 class FailureToConnectTest {
     @TempDir
     Path files;

@@ -9,10 +9,10 @@ import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.secure.Secret;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -27,10 +27,12 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two ranks of a job, each behind a relay that plays the untrusted network. */
+@Tag("processes")
 class SecretClusterTest {
     private static final String VALUE = "the-stored-value-that-nobody-else-may-see";
     private static final int AERON_HEADER = 32;

@@ -8,16 +8,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Threads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Bulk copies of any length, to and from any kind of local memory. */
+@Tag("processes")
 class CopyContractTest extends RouteContract {
     /** One that fits a single request over the network, and one that does not. */
     private static final int[] SHORT_AND_LONG = {104, 300_000};

@@ -9,14 +9,16 @@ import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
 import io.pgas.PointerGuard;
 import io.pgas.RouteKind;
-import io.pgas.stress.guard.Nodes;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Nodes;
+import io.pgas.testing.Threads;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("processes")
 class GuardContractTest extends RouteContract {
     @Test
     void retiredSegmentStaysUntilItsLastGuardIsClosed() {

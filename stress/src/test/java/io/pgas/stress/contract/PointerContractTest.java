@@ -8,13 +8,16 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
+import io.pgas.testing.Access;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Segments and their pointers: what is valid, and that everything else gets the same refusal on every route. */
+@Tag("processes")
 class PointerContractTest extends RouteContract {
     private static final int RANK_SHIFT = 54;
 

@@ -9,7 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
 import io.pgas.RouteKind;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Access;
+import io.pgas.testing.Threads;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.Phaser;
@@ -19,9 +20,11 @@ import java.util.function.ToIntBiFunction;
 import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every word operation, from one thread and from many. */
+@Tag("processes")
 class WordContractTest extends RouteContract {
     private static final long[] LONGS = {0, 1, -1, Long.MAX_VALUE, Long.MIN_VALUE, 0x0123456789ABCDEFL, 1L << 32};
     private static final int[] INTS = {0, 1, -1, Integer.MAX_VALUE, Integer.MIN_VALUE, 0x12345678};

@@ -16,17 +16,19 @@ import io.pgas.Span;
 import io.pgas.Strides;
 import io.pgas.Window;
 import io.pgas.samples.LockFreeStack;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Runs the examples of the pages on memory, which {@link RecipesAreRunTest} holds equal to these. */
+@Tag("processes")
 class OneSidedRecipesTest {
     /** The examples that join by the environment. */
     @SuppressWarnings("UnusedVariable")

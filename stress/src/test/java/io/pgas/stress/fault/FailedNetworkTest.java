@@ -13,15 +13,15 @@ import io.pgas.cli.internal.PgasCommand;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
-import io.pgas.stress.ForwardingTransport;
 import io.pgas.stress.fault.FailingTransport.Step;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
+import io.pgas.testing.transport.ForwardingTransport;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,9 +33,11 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An error that no call can take the blame for, in processes with the real transport. No call here reaches its timeout. */
+@Tag("processes")
 class FailedNetworkTest {
     private static final String FAILED = "network has failed";
 

@@ -2,8 +2,8 @@ package io.pgas.stress.fault;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
-import io.pgas.stress.ForwardingLink;
-import io.pgas.stress.ForwardingTransport;
+import io.pgas.testing.transport.ForwardingLink;
+import io.pgas.testing.transport.ForwardingTransport;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** The real transport, except that it throws one error, at the step that a line of standard input names. */

@@ -8,17 +8,19 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.pgas.GlobalPtr;
 import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.peer.Party;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.FieldSource;
 
+@Tag("processes")
 class KilledRankTest {
     /** On two hosts the victim has both a mapped peer and Aeron peers; rank 0 is also the one that closing waits for. */
     static final List<Arguments> VICTIMS =

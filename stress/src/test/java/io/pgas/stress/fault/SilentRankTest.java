@@ -10,9 +10,11 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
 import io.pgas.stress.peer.Party;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A rank on the same host that is alive, but stopped for longer than the timeout. */
+@Tag("processes")
 class SilentRankTest {
     @Test
     void aCallThatRanIntoTheDeadlineHasAnUnknownOutcomeAndNeverLandsAfterALaterOne() {

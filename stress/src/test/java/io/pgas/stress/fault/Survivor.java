@@ -9,7 +9,7 @@ import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Threads;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -11,10 +11,13 @@ import io.pgas.RouteKind;
 import io.pgas.samples.LockFreeStack;
 import io.pgas.stress.peer.Party;
 import io.pgas.stress.peer.Peer;
+import io.pgas.testing.Nodes;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The guard's holder is another process, which is stopped in the middle of a pop and later killed. */
+@Tag("processes")
 class GuardFaultsTest {
     private static final long HEAP_BYTES = 1 << 20;
 

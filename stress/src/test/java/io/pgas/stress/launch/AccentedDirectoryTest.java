@@ -3,20 +3,22 @@ package io.pgas.stress.launch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A shell spells the directory's name in bytes, so that the test's own locale plays no part. */
+@Tag("processes")
 class AccentedDirectoryTest {
     @TempDir
     static Path locales;

@@ -5,20 +5,23 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.samples.KmerCount;
 import io.pgas.samples.LinkedList;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Network;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Child;
+import io.pgas.testing.Hosts;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Network;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ranks on hosts that share nothing but a network, and in containers that share more or less than they seem to. */
+@Tag("processes")
 class ManyHostsTest {
     @Test
     void theLinkedListSpansHosts() {

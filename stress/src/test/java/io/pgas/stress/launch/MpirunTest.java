@@ -7,15 +7,17 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
-import io.pgas.stress.command.Installation;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Scratch;
+import io.pgas.testing.Child;
+import io.pgas.testing.Installation;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Scratch;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("processes")
 class MpirunTest {
     /** Stays joined until rank 0 reads a line. */
     static final class Lingerer {

@@ -2,8 +2,8 @@ package io.pgas.stress.launch;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
-import io.pgas.stress.ForwardingLink;
-import io.pgas.stress.ForwardingTransport;
+import io.pgas.testing.transport.ForwardingLink;
+import io.pgas.testing.transport.ForwardingTransport;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Set;

@@ -3,16 +3,19 @@ package io.pgas.stress.launch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.ForwardingTransport;
-import io.pgas.stress.harness.Network;
+import io.pgas.testing.Hosts;
+import io.pgas.testing.Network;
+import io.pgas.testing.transport.ForwardingTransport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ranks whose address records differ in length, in their fields, or in their version. */
+@Tag("processes")
 class UnlikeRanksTest {
     @TempDir
     Path directory;

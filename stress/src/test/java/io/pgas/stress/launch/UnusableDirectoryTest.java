@@ -3,17 +3,19 @@ package io.pgas.stress.launch;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** An ordinary user on a machine whose /dev/shm only root may write. */
+@Tag("processes")
 class UnusableDirectoryTest {
     @BeforeEach
     void needsRootToBecomeAnotherUser() {

@@ -4,13 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.command.Installation;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.peer.Peer;
 import io.pgas.stress.peer.PeerProgram;
+import io.pgas.testing.Installation;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,12 +18,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Starting where something is missing: a network, a JVM option or a jar. */
+@Tag("processes")
 class BareMachineTest {
     private static final String LOADED_BY_ANY_LOOK_UP = "java.net.InetAddress$NameServiceAddresses";
 

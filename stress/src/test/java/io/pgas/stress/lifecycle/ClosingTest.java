@@ -12,11 +12,11 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.RouteKind;
 import io.pgas.internal.runtime.RunningRank;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
 import io.pgas.stress.peer.Party;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
+import io.pgas.testing.Threads;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.DatagramSocket;
@@ -34,6 +34,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Where the timeout is an hour, a close that leaned on it would fail the test. */
+@Tag("processes")
 class ClosingTest {
     private static final int JOBS = 4;
 
@@ -48,7 +50,7 @@ class ClosingTest {
     static final List<Set<Integer>> LOSSES = List.of(Set.of(0), Set.of(1), Set.of(0, 1, 6));
 
     @ParameterizedTest
-    @MethodSource("io.pgas.stress.harness.Layout#all")
+    @MethodSource("io.pgas.testing.Layout#all")
     void ranksCloseInRandomOrderWithOperationsInFlightAndEveryOneEnds(Layout layout) {
         try (Ranks ranks = new Ranks(3, layout).env("PGAS_TIMEOUT", "1h")) {
             ranks.program(BusyCloser.class).startAll();

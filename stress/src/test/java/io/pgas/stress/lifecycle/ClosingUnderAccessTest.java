@@ -11,7 +11,7 @@ import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.stress.harness.Child;
+import io.pgas.testing.Child;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,9 +20,11 @@ import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("processes")
 class ClosingUnderAccessTest {
     private static final int ROUNDS = 25;
 

@@ -7,12 +7,12 @@ import io.pgas.GlobalPtr;
 import io.pgas.LocalCluster;
 import io.pgas.Pgas;
 import io.pgas.RouteKind;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.peer.Party;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Await;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Threads;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -24,10 +24,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("processes")
 class CrowdedHostTest {
     private static final int RANKS = 16;
 

@@ -10,18 +10,20 @@ import io.pgas.Segment;
 import io.pgas.Window;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** No launcher ends these ranks, and the timeout is an hour. */
+@Tag("processes")
 class FailedJobTest {
     private static final String CAUSE = "java.lang.ArithmeticException: the root cause";
 
@@ -144,7 +146,7 @@ class FailedJobTest {
     }
 
     @ParameterizedTest
-    @MethodSource("io.pgas.stress.harness.Layout#all")
+    @MethodSource("io.pgas.testing.Layout#all")
     void anExceptionComesOutAndEndsEveryRankWhateverItWaitsIn(Layout layout) {
         try (Ranks ranks = start(4, layout, Thrower.class)) {
             assertTrue(ranks.rank(0).awaitFailure().contains("\"main\" " + CAUSE), ranks.transcript());

@@ -7,19 +7,21 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.GlobalPtr;
 import io.pgas.LocalCluster;
 import io.pgas.Pgas;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.peer.Peer;
 import io.pgas.stress.peer.PeerProgram;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("processes")
 class LeftoversTest {
     @Test
     void aJobStartsOverTheFilesOfACrashedOneOfTheSameNameAndAnotherSize() {

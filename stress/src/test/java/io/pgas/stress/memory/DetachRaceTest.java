@@ -12,20 +12,22 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Pgas;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
 import io.pgas.stress.peer.Party;
-import io.pgas.stress.peer.Threads;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Threads;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each test attaches a successor that best fit would put where the detached segment was, and checks that it stays zero. */
+@Tag("processes")
 class DetachRaceTest {
     /** Large enough for a detach to try to reuse the memory at once. */
     private static final int RACED_BYTES = 256 << 10;

@@ -5,14 +5,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("processes")
 class FreshPointerTest {
     private static final int RANKS = 4;
 
@@ -20,7 +22,7 @@ class FreshPointerTest {
     private static final int ROUNDS = 800;
 
     @ParameterizedTest
-    @MethodSource("io.pgas.stress.harness.Layout#all")
+    @MethodSource("io.pgas.testing.Layout#all")
     void aCasThroughAPointerThatWasJustPublishedIsNeverRefused(Layout layout) {
         assertEquals(
                 Collections.nCopies(RANKS, Integer.toString(ROUNDS * RANKS)),

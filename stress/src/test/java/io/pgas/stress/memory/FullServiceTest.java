@@ -9,18 +9,20 @@ import io.pgas.PgasConfig;
 import io.pgas.cli.internal.PgasCommand;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A service whose heap or file system is full still lets clients and operators in, and still restarts. */
+@Tag("processes")
 class FullServiceTest {
     @Test
     void aHeapAtItsLimitTakesAnyNumberOfMappedClients() {

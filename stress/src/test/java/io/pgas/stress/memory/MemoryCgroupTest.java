@@ -5,18 +5,20 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Pgas;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A rank heeds its cgroup. The group is made up, in a mount namespace, in both versions' usual places. */
+@Tag("processes")
 class MemoryCgroupTest {
     private static final long MIB = 1 << 20;
 

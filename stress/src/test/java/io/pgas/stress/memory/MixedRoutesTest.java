@@ -7,13 +7,15 @@ import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
 import io.pgas.RouteKind;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("processes")
 class MixedRoutesTest {
     private static final int REMOTE_ADDS = 3000;
     private static final int LOCAL_ADDS_PER_REMOTE = 1000;

@@ -9,10 +9,12 @@ import io.pgas.RouteKind;
 import io.pgas.stress.peer.Party;
 import java.lang.foreign.MemorySegment;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("processes")
 class PassiveTargetTest {
     private static final int BYTES = 200_000;
 

@@ -1,8 +1,8 @@
 package io.pgas.stress.memory;
 
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Program;
+import io.pgas.testing.Child;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Program;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;

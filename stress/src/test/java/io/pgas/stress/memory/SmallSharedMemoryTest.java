@@ -6,19 +6,21 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
 import io.pgas.stress.peer.Peer;
 import io.pgas.stress.peer.PeerProgram;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
+@Tag("processes")
 class SmallSharedMemoryTest {
     static final List<Layout> LAYOUTS = List.of(Layout.SHM, Layout.AERON);
 

@@ -7,14 +7,16 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("processes")
 class DedicatedThreadTest {
     private static final int CALLS = 200;
 

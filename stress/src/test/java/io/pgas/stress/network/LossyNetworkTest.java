@@ -3,17 +3,19 @@ package io.pgas.stress.network;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.harness.Network;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Needs;
+import io.pgas.testing.Network;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Each add is applied once, whatever the network loses. Every rank is a process in a network namespace of its own. */
+@Tag("processes")
 class LossyNetworkTest {
     private static final Duration PAST_THE_IMAGE_TIMEOUT = Duration.ofSeconds(11);
     private static final int PORT = 7400;

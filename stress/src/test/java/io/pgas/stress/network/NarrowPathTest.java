@@ -4,13 +4,15 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
-import io.pgas.stress.harness.Needs;
-import io.pgas.stress.launch.Hosts;
+import io.pgas.testing.Hosts;
+import io.pgas.testing.Needs;
 import java.lang.foreign.MemorySegment;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Long copies between hosts, on a path that carries 1,280 bytes to a packet. */
+@Tag("processes")
 class NarrowPathTest {
     @Test
     void copiesCrossAPathThatStartsToDropLongPacketsInSilence() {

@@ -4,8 +4,8 @@ import io.pgas.Pgas;
 import io.pgas.PgasConfig;
 import io.pgas.RouteKind;
 import io.pgas.internal.runtime.RunningRank;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.function.Consumer;
 

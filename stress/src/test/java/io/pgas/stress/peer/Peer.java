@@ -1,7 +1,7 @@
 package io.pgas.stress.peer;
 
 import io.pgas.GlobalPtr;
-import io.pgas.stress.harness.Child;
+import io.pgas.testing.Child;
 
 /** A rank in another process, which does what the test tells it and otherwise sleeps. Not thread-safe. */
 public record Peer(Child process) {

@@ -16,10 +16,10 @@ import io.pgas.Window;
 import io.pgas.samples.Fence;
 import io.pgas.samples.Gups;
 import io.pgas.samples.McsLock;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,21 +30,14 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each rank is a JVM of its own. */
+@Tag("processes")
 final class ProcessesTest {
-    static final class AllCollectives {
-        static void main() {
-            try (Pgas pgas = Pgas.join()) {
-                CollectivesTest.checkAll(pgas);
-                IO.println("checked");
-            }
-        }
-    }
-
     /** Closes while another thread is still starting operations on every rank. */
     static final class CloseInFlight {
         static void main() throws InterruptedException {
@@ -167,11 +160,6 @@ final class ProcessesTest {
     }
 
     @Test
-    void collectivesCrossProcessesOnBothRoutes() {
-        assertEquals(Collections.nCopies(3, "checked"), Ranks.run(3, Layout.hosts(2), AllCollectives.class));
-    }
-
-    @Test
     void theSamplesPassTheirOwnChecksOnBothRoutes() {
         assertEquals("fence: OK", Ranks.run(3, Layout.hosts(2), Fence.class).getLast());
         assertEquals(
@@ -183,7 +171,7 @@ final class ProcessesTest {
     }
 
     @ParameterizedTest
-    @MethodSource("io.pgas.stress.harness.Layout#all")
+    @MethodSource("io.pgas.testing.Layout#all")
     void closingWithOperationsInFlightResolvesEveryFuture(Layout layout) {
         assertEquals(Collections.nCopies(3, "refused"), Ranks.run(3, layout, CloseInFlight.class));
     }

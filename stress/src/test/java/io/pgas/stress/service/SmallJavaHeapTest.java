@@ -15,9 +15,10 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Ranks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,11 +29,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** A holder with little Java heap, and clients that all move the longest values at once. */
 @Timeout(value = 15, unit = TimeUnit.MINUTES)
+@Tag("processes")
 class SmallJavaHeapTest {
     private static final int CLIENTS = Integer.getInteger("pgas.budget.clients", 10);
     private static final int VALUE_BYTES = 16 << 20;

@@ -1,6 +1,6 @@
 package io.pgas.stress.soak;
 
-import io.pgas.stress.harness.Child;
+import io.pgas.testing.Child;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

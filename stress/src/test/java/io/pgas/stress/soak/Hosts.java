@@ -3,12 +3,12 @@ package io.pgas.stress.soak;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.secure.Secret;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Network;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.harness.Scratch;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Network;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Scratch;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

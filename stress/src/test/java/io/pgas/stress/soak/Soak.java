@@ -4,9 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Needs;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Needs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

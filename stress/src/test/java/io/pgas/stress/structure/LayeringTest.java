@@ -73,7 +73,7 @@ final class LayeringTest {
             configuration.setResolveMissingDependenciesFromClassPath(false);
             published = new ClassFileImporter()
                     .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                    .withImportOption(location -> !location.contains("/io/pgas/stress/"))
+                    .withImportOption(location -> !location.contains("/test-support/"))
                     .importPackages("io.pgas");
         });
     }

@@ -18,11 +18,11 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Ranks;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -31,10 +31,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real processes, killed under churn and swept while others keep working. */
 @SuppressWarnings("ThreadPriorityCheck") // Yielding only speeds the test up on few cores.
+@Tag("processes")
 class SweptServiceTest {
     private static final int KILLS = Integer.getInteger("pgas.sweep.kills", 1);
     private static final int LASTING_KEYS = 2000;
@@ -188,7 +190,9 @@ class SweptServiceTest {
                 () -> "the dead clients' jobs are done");
         assertEquals(
                 List.of(),
-                Stage.sum(ClusterSweep.run((Cluster) pgas, Await.PATIENCE)).obstacles());
+                ClusterSweep.run((Cluster) pgas, Await.PATIENCE).stream()
+                        .flatMap(tally -> tally.obstacles().stream())
+                        .toList());
         List<Long> blocks =
                 pools(pgas).stream().map(pool -> pool.usage().blocks()).toList();
         // 4,096 buckets take five blocks. Each of the others keeps its last node, and the list two pages of slots.

@@ -12,14 +12,17 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Running;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("processes")
 class BusyCarriersTest {
     private static final Duration HOUR = Duration.ofHours(1);
 

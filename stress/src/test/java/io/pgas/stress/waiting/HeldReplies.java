@@ -2,7 +2,7 @@ package io.pgas.stress.waiting;
 
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
-import io.pgas.stress.ForwardingTransport;
+import io.pgas.testing.transport.ForwardingTransport;
 
 /** The real transport, except that this process can be made to receive nothing for a while. It goes on sending. */
 public final class HeldReplies implements TransportProvider {

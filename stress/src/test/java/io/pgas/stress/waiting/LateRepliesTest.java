@@ -14,12 +14,13 @@ import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
 import io.pgas.internal.route.Deadline;
-import io.pgas.stress.ForwardingTransport;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Running;
+import io.pgas.testing.transport.ForwardingTransport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,10 +30,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The owner applies a request at once, but its reply arrives only after the caller has given up. */
+@Tag("processes")
 class LateRepliesTest {
     private static final Duration HOUR = Duration.ofHours(1);
 

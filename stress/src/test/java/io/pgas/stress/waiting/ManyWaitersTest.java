@@ -21,11 +21,12 @@ import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
 import io.pgas.internal.route.Cluster;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Running;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,12 +43,14 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an element costs when many wait, and that it reaches one of them whatever becomes of the others. */
+@Tag("processes")
 class ManyWaitersTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final int ELEMENTS = 50;

@@ -16,9 +16,10 @@ import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
 import io.pgas.internal.runtime.RunningRank;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Ranks;
-import io.pgas.stress.service.Ports;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ports;
+import io.pgas.testing.Ranks;
+import io.pgas.testing.Running;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +31,11 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A client over Aeron, while rank 1 of a service is stopped. The cluster's timeout is far longer than a test is willing to wait. */
+@Tag("processes")
 class StoppedRankTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Duration BRIEFLY = Duration.ofMillis(20);

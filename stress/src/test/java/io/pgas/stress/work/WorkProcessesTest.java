@@ -13,11 +13,11 @@ import io.pgas.cli.internal.PgasCommand;
 import io.pgas.collections.Codec;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
-import io.pgas.stress.harness.Await;
-import io.pgas.stress.harness.Child;
-import io.pgas.stress.harness.Layout;
-import io.pgas.stress.harness.Program;
-import io.pgas.stress.harness.Ranks;
+import io.pgas.testing.Await;
+import io.pgas.testing.Child;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Program;
+import io.pgas.testing.Ranks;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -30,9 +30,11 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A service of two holders, each a process. Clients map rank 0, and reach rank 1 over Aeron. */
+@Tag("processes")
 class WorkProcessesTest {
     private static final Duration LONG = Duration.ofHours(1);
     private static final Duration TIMEOUT = Duration.ofSeconds(2);

@@ -1,0 +1,197 @@
+package io.pgas.collections.history;
+
+import static io.pgas.collections.model.Call.result;
+import static io.pgas.collections.model.Verb.ADD;
+import static io.pgas.collections.model.Verb.APPEND;
+import static io.pgas.collections.model.Verb.CONTAINS;
+import static io.pgas.collections.model.Verb.DELETE;
+import static io.pgas.collections.model.Verb.GET;
+import static io.pgas.collections.model.Verb.IS_EMPTY;
+import static io.pgas.collections.model.Verb.PEEK;
+import static io.pgas.collections.model.Verb.POLL;
+import static io.pgas.collections.model.Verb.PUT;
+import static io.pgas.collections.model.Verb.PUT_IF_ABSENT;
+import static io.pgas.collections.model.Verb.REMOVE;
+import static io.pgas.collections.model.Verb.REMOVE_IF;
+import static io.pgas.collections.model.Verb.REPLACE;
+import static io.pgas.collections.model.Verb.REPLACE_IF;
+import static io.pgas.collections.model.Verb.SET;
+import static io.pgas.collections.model.Verb.SIZE;
+import static io.pgas.collections.model.Verb.STIR;
+
+import io.pgas.GlobalMemory;
+import io.pgas.GlobalPtr;
+import io.pgas.Pgas;
+import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalList;
+import io.pgas.collections.GlobalMap;
+import io.pgas.collections.GlobalQueue;
+import io.pgas.collections.model.Call;
+import io.pgas.collections.model.Model;
+import io.pgas.collections.model.Verb;
+import io.pgas.collections.sequences.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntToLongFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** A structure at home on rank 0, used through the public API. */
+enum Subject {
+    WORDS,
+    MAP,
+    QUEUE,
+    LIST,
+    /** A negative control: an add is a read and a write. */
+    TORN_ADD,
+    /** A negative control: a poll is a peek and a removal. */
+    TORN_POLL;
+
+    Model model() {
+        return switch (this) {
+            case WORDS, MAP, TORN_ADD -> Model.SLOTS;
+            case QUEUE, TORN_POLL -> Model.QUEUE;
+            case LIST -> Model.BAG;
+        };
+    }
+
+    /** The list has more removals than appends, which keeps it short. */
+    List<Verb> verbs() {
+        return switch (this) {
+            case WORDS, TORN_ADD -> List.of(GET, PUT, SET, REPLACE_IF, ADD);
+            case MAP -> List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
+            case QUEUE, TORN_POLL -> List.of(APPEND, APPEND, APPEND, POLL, POLL, PEEK, SIZE, CONTAINS, DELETE);
+            case LIST -> List.of(APPEND, APPEND, DELETE, DELETE, DELETE, DELETE, CONTAINS, IS_EMPTY);
+        };
+    }
+
+    /** Opens the structure that belongs to a fresh segment of rank 0: its words, or a collection named after it. */
+    ToLongFunction<Call> open(Pgas pgas, GlobalPtr segment) {
+        String name = Names.homedOn(0, pgas.size(), Long.toString(segment.bits()));
+        return switch (this) {
+            case WORDS -> call -> onWords(pgas.memory(), segment, call);
+            case MAP -> open(GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
+            case QUEUE -> {
+                GlobalQueue<Long> queue = GlobalQueue.builder(pgas, name, Codec.LONG)
+                        .home(0)
+                        .capacity(Model.QUEUE_CAPACITY)
+                        .open();
+                yield call -> onQueue(queue, call);
+            }
+            case LIST -> {
+                GlobalList<Long> list = GlobalList.open(pgas, name, Codec.LONG);
+                yield call -> onCollection(list, call);
+            }
+            case TORN_ADD -> tearAdds(WORDS.open(pgas, segment));
+            case TORN_POLL -> tearPolls(QUEUE.open(pgas, segment));
+        };
+    }
+
+    private static ToLongFunction<Call> open(GlobalMap<Long, Long> map) {
+        long[] keys = LongStream.iterate(0, key -> key + 1)
+                .filter(key -> map.rankOf(key) == 0)
+                .limit(Call.KEYS)
+                .toArray();
+        return call -> onMap(map, keys, call);
+    }
+
+    private static long onWords(GlobalMemory memory, GlobalPtr words, Call call) {
+        GlobalPtr word = words.plus((long) call.key() * Long.BYTES);
+        return switch (call.verb()) {
+            case GET -> memory.getLong(word);
+            case PUT -> memory.getAndSetLong(word, call.value());
+            case SET -> {
+                memory.putLong(word, call.value());
+                yield 0;
+            }
+            case REPLACE_IF -> result(memory.compareAndSetLong(word, call.expected(), call.value()));
+            case ADD -> memory.getAndAddLong(word, call.value()) + call.value();
+            case CONTENTS -> digest(key -> memory.getLong(words.plus((long) key * Long.BYTES)));
+            default -> throw call.unsupported();
+        };
+    }
+
+    private static long onMap(GlobalMap<Long, Long> map, long[] keys, Call call) {
+        long key = keys[call.key()];
+        return switch (call.verb()) {
+            case GET -> result(map.get(key));
+            case PUT -> result(map.put(key, call.value()));
+            case SET -> {
+                map.set(key, call.value());
+                yield 0;
+            }
+            case PUT_IF_ABSENT -> result(map.putIfAbsent(key, call.value()));
+            case REPLACE -> result(map.replace(key, call.value()));
+            case REPLACE_IF -> result(map.replace(key, call.expected(), call.value()));
+            case REMOVE -> result(map.remove(key));
+            case REMOVE_IF -> result(map.remove(key, call.expected()));
+            case ADD -> map.addAndGet(key, call.value());
+            case STIR -> {
+                // Other keys pile up, so the buckets keep doubling under the watched ones.
+                map.set(watchedRanksKey(map), call.value());
+                yield 0;
+            }
+            case CONTENTS -> digest(index -> result(map.get(keys[index])));
+            default -> throw call.unsupported();
+        };
+    }
+
+    private static long watchedRanksKey(GlobalMap<Long, Long> map) {
+        return ThreadLocalRandom.current()
+                .longs(Long.MIN_VALUE, 0)
+                .filter(key -> map.rankOf(key) == 0)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static long onQueue(GlobalQueue<Long> queue, Call call) {
+        return switch (call.verb()) {
+            case APPEND -> result(queue.offer(call.value()));
+            case POLL -> result(queue.poll());
+            case PEEK -> result(queue.peek());
+            case SIZE -> queue.size();
+            case CONTENTS -> Model.digest(queue);
+            default -> onCollection(queue, call);
+        };
+    }
+
+    private static long onCollection(Collection<Long> items, Call call) {
+        return switch (call.verb()) {
+            case APPEND -> result(items.add(call.value()));
+            case CONTAINS -> result(items.contains(call.value()));
+            case DELETE -> result(items.remove(call.value()));
+            case IS_EMPTY -> result(items.isEmpty());
+            case CONTENTS -> Model.digest(items.stream().sorted().toList());
+            default -> throw call.unsupported();
+        };
+    }
+
+    private static long digest(IntToLongFunction valueOfKey) {
+        return Model.digest(
+                IntStream.range(0, Call.KEYS).mapToObj(valueOfKey::applyAsLong).toList());
+    }
+
+    private static ToLongFunction<Call> tearAdds(ToLongFunction<Call> words) {
+        return call -> {
+            if (call.verb() != ADD) {
+                return words.applyAsLong(call);
+            }
+            long sum = words.applyAsLong(Call.of(GET, call.key(), 0)) + call.value();
+            var _ = words.applyAsLong(Call.of(SET, call.key(), sum));
+            return sum;
+        };
+    }
+
+    private static ToLongFunction<Call> tearPolls(ToLongFunction<Call> queue) {
+        return call -> {
+            if (call.verb() != POLL) {
+                return queue.applyAsLong(call);
+            }
+            long first = queue.applyAsLong(Call.of(PEEK));
+            var _ = queue.applyAsLong(Call.of(DELETE, first));
+            return first;
+        };
+    }
+}

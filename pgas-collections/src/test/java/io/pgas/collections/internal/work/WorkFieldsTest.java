@@ -1,0 +1,64 @@
+package io.pgas.collections.internal.work;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.work.WorkService.Operation;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Service;
+import io.pgas.internal.wire.Wire;
+import io.pgas.testing.steps.ArrayWorld;
+import io.pgas.testing.steps.Participant;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class WorkFieldsTest {
+    private final Participant holder = new ArrayWorld(1, 64).join(0);
+    private final Pool pool = holder.pools(0).create(Kind.WORK_QUEUE.poolKind());
+
+    @Test
+    void attemptsGoOnCountingWhenTheirLowBitsWrap() {
+        Memory memory = pool.memory();
+        try (Guard guard = pool.enter()) {
+            long job = JobNode.create(memory, guard, new byte[0]);
+            for (long attempt = 1; attempt < 1L << 33; attempt += 100_003) {
+                assertEquals(attempt, JobNode.attempt(memory, job, JobNode.state(JobNode.DONE - 1, attempt)));
+                JobNode.noteAttempt(memory, job, attempt);
+            }
+        }
+    }
+
+    @Test
+    void theClockLeavesOutWhatATimeNamespaceAdds() {
+        assertEquals(0, HostClock.parse("").namespaceNanos());
+        assertEquals(
+                -4_999_999_993L,
+                HostClock.parse("monotonic          -5         7\nboottime           9         0\n")
+                        .namespaceNanos());
+    }
+
+    @Test
+    void aRequestThatIsCutShortOrHasABadLeaseIsRefusedAndClaimsNothing() {
+        Service service = new WorkService().create(holder.heap(0));
+        Jobs jobs = new LeasedJobs(pool, holder.heap(0));
+        jobs.submit(new byte[1]);
+        for (ByteBuffer request : List.of(
+                request(Operation.CLAIM).putLong(0),
+                request(Operation.CLAIM).putLong(Long.MAX_VALUE),
+                request(Operation.CLAIM).putInt(1),
+                request(Operation.SUBMIT).putInt(100),
+                request(Operation.CHANGE).putLong(1).putLong(1).putLong(1).putLong(-2))) {
+            assertThrows(IllegalArgumentException.class, () -> service.serve(request.flip()));
+        }
+        assertEquals(1, jobs.size());
+        assertEquals(1, jobs.claim(1).attempt());
+    }
+
+    private ByteBuffer request(Operation operation) {
+        return Wire.putConstant(Wire.allocate(64).putLong(pool.token()), operation);
+    }
+}

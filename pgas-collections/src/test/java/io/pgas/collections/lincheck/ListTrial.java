@@ -1,0 +1,84 @@
+package io.pgas.collections.lincheck;
+
+import static io.pgas.collections.model.Call.result;
+import static io.pgas.collections.model.Verb.APPEND;
+import static io.pgas.collections.model.Verb.CONTAINS;
+import static io.pgas.collections.model.Verb.DELETE;
+import static io.pgas.collections.model.Verb.IS_EMPTY;
+
+import io.pgas.collections.Codec;
+import io.pgas.collections.internal.chain.Chain;
+import io.pgas.collections.internal.chain.Elements;
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.list.LinkedChain;
+import io.pgas.collections.internal.list.ListPart;
+import io.pgas.collections.internal.list.MappedPart;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.model.Call;
+import io.pgas.collections.model.Verb;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A list on two ranks, each process appending on its own. */
+public final class ListTrial extends Trial {
+    static final List<Verb> VERBS = List.of(APPEND, APPEND, APPEND, DELETE, DELETE, CONTAINS, IS_EMPTY);
+
+    static final List<Scenario> SCENARIOS = List.of(
+            // Two ranks append behind one node.
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(APPEND, 3)),
+            // The last node goes while another is linked behind it.
+            Scenario.after(Call.of(APPEND, 1))
+                    .lane(Call.of(DELETE, 1), Call.of(IS_EMPTY))
+                    .lane(Call.of(APPEND, 2)),
+            // Neighbours are unlinked at once.
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
+                    .lane(Call.of(DELETE, 1))
+                    .lane(Call.of(DELETE, 2), Call.of(CONTAINS, 1)),
+            // A walker's node is freed, and its block and slot reused.
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
+                    .lane(Call.of(DELETE, 2), Call.of(APPEND, 4))
+                    .lane(Call.of(CONTAINS, 3)));
+
+    private static final int RANKS = 2;
+    private static final int KIND = Kind.LIST.poolKind();
+
+    private final long[] tokens = IntStream.range(0, RANKS)
+            .mapToLong(rank -> processes.getFirst().pools(rank).create(KIND).token())
+            .toArray();
+
+    private final List<LinkedChain> lists = handles(process -> {
+        List<ListPart> parts = IntStream.range(0, RANKS)
+                .<ListPart>mapToObj(rank -> new MappedPart(process.pools(rank).open(tokens[rank], KIND), rank))
+                .toList();
+        return new LinkedChain(parts::get, 0, process.rank());
+    });
+
+    public ListTrial() {
+        super(RANKS);
+    }
+
+    /** Makes a call that walks along the elements, as the list and the queue do alike. */
+    static long search(Chain chain, Call call) {
+        Elements<Long> elements = new Elements<>(chain, Codec.LONG);
+        return switch (call.verb()) {
+            case CONTAINS -> result(elements.contains(call.value()));
+            case DELETE -> result(elements.remove(call.value()));
+            case IS_EMPTY -> result(chain.run(Scan.count(1)).matches() == 0);
+            default -> throw call.unsupported();
+        };
+    }
+
+    @Override
+    long apply(int process, Call call) {
+        if (call.verb() != APPEND) {
+            return search(lists.get(process), call);
+        }
+        lists.get(process).append(Codec.LONG.encode(call.value()));
+        return 1;
+    }
+
+    @Override
+    List<Long> audit() {
+        return new Elements<>(lists.getFirst(), Codec.LONG).copy();
+    }
+}

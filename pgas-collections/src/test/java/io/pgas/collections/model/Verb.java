@@ -1,0 +1,34 @@
+package io.pgas.collections.model;
+
+/** What a {@link Call} does. Each {@link Model} knows some of these. */
+public enum Verb {
+    GET,
+    PUT,
+    SET,
+    PUT_IF_ABSENT,
+    REPLACE,
+    REPLACE_IF,
+    REMOVE,
+    REMOVE_IF,
+    ADD,
+    APPEND,
+    POLL,
+    PEEK,
+    SIZE,
+    IS_EMPTY,
+    CONTAINS,
+    /** Removes the first element that equals the value. */
+    DELETE,
+    CLAIM,
+    ACKNOWLEDGE,
+    EXTEND,
+    RELEASE,
+    /** Ends every lease. */
+    EXPIRE,
+    OPEN,
+    DESTROY,
+    /** Rearranges the structure's memory, and changes nothing that another call can see. */
+    STIR,
+    /** Gives a {@linkplain Model#digest digest} of everything. It is not atomic, so it comes after all other calls. */
+    CONTENTS
+}

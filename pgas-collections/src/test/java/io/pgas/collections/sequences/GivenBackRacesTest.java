@@ -1,0 +1,99 @@
+package io.pgas.collections.sequences;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.collections.internal.chain.Scan;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.queue.DirectFifo;
+import io.pgas.testing.steps.ArrayWorld;
+import io.pgas.testing.steps.Participant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+
+/** A caller reads a queue's two chains one after the other, while another changes both, at any two of its steps. */
+class GivenBackRacesTest {
+    private static final int CAPACITY = 2;
+    private static final byte[] OFFERED = {1};
+    private static final List<byte[]> GIVEN_BACK = List.of(new byte[] {2});
+
+    @Test
+    void theSizeIsOneThatTheQueueHad() {
+        assertAlways(
+                queue -> queue.size() <= 1,
+                queue -> queue.giveBack(GIVEN_BACK),
+                queue -> {
+                    queue.poll();
+                    queue.offer(OFFERED);
+                },
+                queue -> {
+                    queue.poll();
+                    queue.giveBack(GIVEN_BACK);
+                });
+    }
+
+    @Test
+    void aQueueThatWasNeverEmptyHasAFirstElement() {
+        Consumer<DirectFifo> swap = queue -> {
+            queue.giveBack(GIVEN_BACK);
+            queue.run(Scan.removeFirst(OFFERED));
+        };
+        assertAlways(queue -> queue.poll() != null, queue -> queue.offer(OFFERED), swap, _ -> {});
+        assertAlways(queue -> queue.peek() != null, queue -> queue.offer(OFFERED), swap, _ -> {});
+    }
+
+    @Test
+    void aQueueThatWasNeverFullTakesAnElement() {
+        assertAlways(
+                queue -> queue.offer(OFFERED),
+                queue -> queue.giveBack(GIVEN_BACK),
+                queue -> {
+                    queue.poll();
+                    queue.offer(OFFERED);
+                },
+                _ -> {});
+    }
+
+    private static void assertAlways(
+            Predicate<DirectFifo> call,
+            Consumer<DirectFifo> beginning,
+            Consumer<DirectFifo> first,
+            Consumer<DirectFifo> second) {
+        for (int step = 0; ; step++) {
+            int interruptions;
+            int gap = 0;
+            do {
+                ArrayWorld world = new ArrayWorld(1, 64);
+                Participant owner = world.join(0);
+                Participant victim = world.join(-1);
+                long token = owner.pools(0).create(Kind.QUEUE.poolKind()).token();
+                DirectFifo rival = open(owner, token);
+                DirectFifo queue = open(victim, token);
+                beginning.accept(rival);
+                int[] ran = {0};
+                int later = gap++;
+                victim.after(step, () -> {
+                    first.accept(rival);
+                    ran[0]++;
+                    victim.after(later, () -> {
+                        second.accept(rival);
+                        ran[0]++;
+                    });
+                });
+                assertTrue(call.test(queue), "interrupted at step " + step + ", and " + later + " later");
+                interruptions = ran[0];
+            } while (interruptions == 2);
+            if (interruptions == 0) {
+                return;
+            }
+        }
+    }
+
+    private static DirectFifo open(Participant participant, long token) {
+        return new DirectFifo(
+                participant.pools(0).open(token, Kind.QUEUE.poolKind()),
+                participant.heap(0).bells(),
+                CAPACITY);
+    }
+}

@@ -1,0 +1,9 @@
+package io.pgas.collections.sequences;
+
+import io.pgas.RouteKind;
+
+class MappedListTest extends ListContract {
+    MappedListTest() {
+        super(RouteKind.MAPPED);
+    }
+}

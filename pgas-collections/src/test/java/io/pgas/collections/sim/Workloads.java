@@ -1,0 +1,24 @@
+package io.pgas.collections.sim;
+
+import io.pgas.internal.route.Cluster;
+
+/** The workloads from which a seed picks one or more. */
+enum Workloads {
+    WORDS,
+    COPIES,
+    QUEUE,
+    LIST,
+    MAP,
+    JOBS;
+
+    Workload create(World world, Cluster observer) {
+        return switch (this) {
+            case WORDS -> new Words(world);
+            case COPIES -> new Copies(world);
+            case QUEUE -> new QueueUse(world, observer);
+            case LIST -> new ListUse(world, observer);
+            case MAP -> new MapUse(world, observer);
+            case JOBS -> new JobUse(world, observer);
+        };
+    }
+}

@@ -1,9 +1,0 @@
-package io.pgas.stress.sequences;
-
-import io.pgas.RouteKind;
-
-class AeronListTest extends ListContract {
-    AeronListTest() {
-        super(RouteKind.AERON);
-    }
-}

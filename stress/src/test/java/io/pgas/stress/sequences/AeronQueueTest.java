@@ -1,9 +1,0 @@
-package io.pgas.stress.sequences;
-
-import io.pgas.RouteKind;
-
-class AeronQueueTest extends QueueContract {
-    AeronQueueTest() {
-        super(RouteKind.AERON);
-    }
-}

@@ -1,9 +1,0 @@
-package io.pgas.stress.sequences;
-
-import io.pgas.RouteKind;
-
-class MappedListTest extends ListContract {
-    MappedListTest() {
-        super(RouteKind.MAPPED);
-    }
-}

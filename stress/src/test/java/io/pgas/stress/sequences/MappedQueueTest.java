@@ -1,9 +1,0 @@
-package io.pgas.stress.sequences;
-
-import io.pgas.RouteKind;
-
-class MappedQueueTest extends QueueContract {
-    MappedQueueTest() {
-        super(RouteKind.MAPPED);
-    }
-}

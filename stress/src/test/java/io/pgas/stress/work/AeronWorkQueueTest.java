@@ -1,9 +1,0 @@
-package io.pgas.stress.work;
-
-import io.pgas.PgasConfig.Transport;
-
-class AeronWorkQueueTest extends WorkQueueContract {
-    AeronWorkQueueTest() {
-        super(Transport.AERON);
-    }
-}

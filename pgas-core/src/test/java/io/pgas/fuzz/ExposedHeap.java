@@ -53,7 +53,7 @@ final class ExposedHeap {
             // What collections and hazards allocate would carry over from one input to the next.
             throw new PgasException("there is no service " + service);
         }
-        return services.serve(service, request);
+        return services.apply(service).serve(request);
     }
 
     void checkCanaries() {

@@ -13,6 +13,7 @@ import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * The endpoint under test (rank 0), connected both ways to an honest rank 1, which is also its seed. Rank 2 is unknown to both. The
@@ -185,8 +187,8 @@ final class Scene {
 
     private final class PlainHost implements Host {
         @Override
-        public ByteBuffer serve(int service, ByteBuffer request) {
-            return heap.serve(service, request);
+        public IntFunction<Service> services() {
+            return id -> request -> heap.serve(id, request);
         }
 
         @Override

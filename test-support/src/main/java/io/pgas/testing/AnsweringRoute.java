@@ -30,7 +30,7 @@ public final class AnsweringRoute implements Route {
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
+    public void post(int service, ByteBuffer request, Completion completion) {
         unanswered.add(completion);
     }
 

@@ -31,11 +31,11 @@ final class DirectRoute implements Route {
 
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
-        return services.serve(service, request);
+        return services.apply(service).serve(request);
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
+    public void post(int service, ByteBuffer request, Completion completion) {
         completion.succeeded(call(service, request));
     }
 

@@ -49,12 +49,12 @@ final class RemoteRoute implements Route {
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
         Reply reply = new Reply();
-        submit(service, request, reply);
+        post(service, request, reply);
         return await(reply);
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
+    public void post(int service, ByteBuffer request, Completion completion) {
         if (world.dice.chance(0.1)) {
             // A thread can lose its core between any two requests.
             node.sleep(world.dice.scaled(10 * MICROSECOND, world.plan.storm() / 8));

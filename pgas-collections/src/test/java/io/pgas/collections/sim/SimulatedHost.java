@@ -2,10 +2,12 @@ package io.pgas.collections.sim;
 
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.protocol.Host;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** What a rank is to its endpoint: the production services, with every request and reply shown to the ledger. */
 final class SimulatedHost implements Host {
@@ -33,7 +35,22 @@ final class SimulatedHost implements Host {
     }
 
     @Override
-    public ByteBuffer serve(int service, ByteBuffer request) {
+    public IntFunction<Service> services() {
+        return id -> new Service() {
+            @Override
+            public ByteBuffer serve(ByteBuffer request) {
+                return SimulatedHost.this.serve(id, request);
+            }
+
+            // The real notifier has a thread, so this stands in for it, and wakes each subscriber at some time.
+            @Override
+            public void subscribe(ByteBuffer request, Subscriber subscriber) {
+                world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> subscriber.wake(false));
+            }
+        };
+    }
+
+    private ByteBuffer serve(int service, ByteBuffer request) {
         // A request in a stream's queue lies behind its header.
         world.reachedIf(request.position() == 0, Rare.SERVED_IN_ITS_FRAME);
         TracedCall call = world.calls.identify(request);
@@ -54,12 +71,6 @@ final class SimulatedHost implements Host {
     @Override
     public void whenRung(int bell, int ticket, Runnable notice) {
         watches.add(new Watch(bell, ticket, notice));
-    }
-
-    /** The real notifier has a thread, so this stands in for it, and wakes each subscriber at some time. */
-    @Override
-    public void subscribe(int service, ByteBuffer request, Subscriber subscriber) {
-        world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> subscriber.wake(false));
     }
 
     @Override

@@ -65,7 +65,7 @@ final class Words implements Workload {
         for (int left = world.dice.chance(0.7) ? 1 : world.dice.nextInt(2, 12); left > 0; left--) {
             replies.add(new Reply());
             counter.inDoubt++;
-            route.submit(
+            route.post(
                     MemoryRequests.SERVICE, MemoryRequests.word(WordOp.ADD, counter.pointer, 1, 0), replies.getLast());
         }
         if (world.dice.chance(0.2)) {

@@ -165,7 +165,7 @@ public final class Dissemination {
             route.call(Inboxes.SERVICE, request.flip());
         } else {
             Reply reply = new Reply();
-            route.submit(Inboxes.SERVICE, request.flip(), reply);
+            route.post(Inboxes.SERVICE, request.flip(), reply);
             deliveries.add(new Delivery(route, reply));
         }
     }
@@ -231,7 +231,7 @@ public final class Dissemination {
             // A rank that has not appeared is not waited for; it finds out when this one closes.
             Route route = peers.routeIfPresent((rank + distance) % size);
             if (route != null) {
-                route.submit(Inboxes.SERVICE, Inboxes.abort(sequence, absence), new Reply());
+                route.post(Inboxes.SERVICE, Inboxes.abort(sequence, absence), new Reply());
             }
         }
     }

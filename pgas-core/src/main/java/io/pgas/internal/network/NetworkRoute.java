@@ -98,12 +98,6 @@ public final class NetworkRoute implements Route {
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
-        queue(service, request, completion);
-        progress.handOver();
-    }
-
-    @Override
     public void post(int service, ByteBuffer request, Completion completion) {
         count(request.remaining());
         start(service, request, null, completion);

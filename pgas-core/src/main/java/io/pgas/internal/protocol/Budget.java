@@ -1,6 +1,8 @@
 package io.pgas.internal.protocol;
 
 import io.pgas.internal.route.ReplyLimit;
+import io.pgas.internal.wire.Wire;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -10,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds the Java heap that all of an endpoint's connections use together.
@@ -61,6 +64,7 @@ final class Budget {
     private final Share largeReplies;
     private final Set<LongMessage> charged = new LinkedHashSet<>();
     private final Set<ByteQueue> grownQueues = new LinkedHashSet<>();
+    private @Nullable ByteBuffer replyRoom;
     private long queueBytes;
     private long offHeapBytes;
     private long nextReview;
@@ -96,6 +100,14 @@ final class Budget {
     /** Tells whether a reply of any length could be sent without waiting. */
     boolean hasRoomForAnyReply() {
         return mediumReplies.isOpen() && largeReplies.isOpen();
+    }
+
+    /** Returns the cleared buffer in which all connections make their short replies. Sending a reply copies it. */
+    ByteBuffer replyRoom() {
+        if (replyRoom == null) {
+            replyRoom = Wire.allocate(ReplyLimit.SHORT_BYTES);
+        }
+        return replyRoom.clear();
     }
 
     /** Tells whether the queues have used up their part. */

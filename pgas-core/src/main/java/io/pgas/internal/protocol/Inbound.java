@@ -5,9 +5,11 @@ import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The serving end of a connection: applies each request once, in order, and keeps its reply until that is acknowledged. */
@@ -29,6 +31,7 @@ final class Inbound extends Connection {
 
     private final int ownRank;
     private final Host host;
+    private final IntFunction<Service> services;
     private final Consumer<Connection> attention;
     private final Backoff noticeProbes;
 
@@ -58,6 +61,7 @@ final class Inbound extends Connection {
         this.caller = caller;
         this.ownRank = ownRank;
         this.host = host;
+        this.services = host.services();
         this.attention = attention;
         this.noticeProbes = new Backoff(timer);
         this.address = caller.address();
@@ -166,9 +170,11 @@ final class Inbound extends Connection {
     }
 
     private ByteBuffer apply(int service, ByteBuffer request) {
+        Service target = services.apply(service);
+        ByteBuffer room = account.budget().replyRoom();
         return account.budget().hasRoomForAnyReply()
-                ? host.serve(service, request)
-                : ReplyLimit.within(account.replying::mayTake, () -> host.serve(service, request));
+                ? target.serve(request, room)
+                : ReplyLimit.within(account.replying::mayTake, () -> target.serve(request, room));
     }
 
     /** Shows a service the requests for it that come next, and returns how many there are. */
@@ -176,7 +182,7 @@ final class Inbound extends Connection {
         int count = stream.countRun(most);
         if (count > 1 && service > Messages.WATCH) {
             try {
-                host.foresee(service, count, stream.peekRun());
+                services.apply(service).foresee(count, stream.peekRun());
             } catch (RuntimeException | Error _) {
                 // Serving meets the same trouble, and reports it to the call at fault.
             }
@@ -204,7 +210,7 @@ final class Inbound extends Connection {
 
     private ByteBuffer subscribe(ByteBuffer request) {
         long number = served;
-        host.subscribe(request.get(), request, othersWait -> {
+        services.apply(request.get()).subscribe(request, othersWait -> {
             host.betweenSteps(() -> push(Messages.WOKEN, Messages.woken(number, othersWait)));
             return !closed && !dormant;
         });
@@ -212,7 +218,7 @@ final class Inbound extends Connection {
     }
 
     private ByteBuffer relay(ByteBuffer request) {
-        host.subscribe(request.get(), request, null);
+        services.apply(request.get()).subscribe(request, null);
         return Wire.allocate(0);
     }
 

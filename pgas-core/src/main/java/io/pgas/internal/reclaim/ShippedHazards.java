@@ -99,7 +99,7 @@ final class ShippedHazards implements Hazards {
     }
 
     private void send(byte withdrawal, long ticket) {
-        route.submit(HazardService.ID, HazardService.request(withdrawal, holder, ticket, 0), new Completion() {
+        route.post(HazardService.ID, HazardService.request(withdrawal, holder, ticket, 0), new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {
                 outstanding.decrementAndGet();

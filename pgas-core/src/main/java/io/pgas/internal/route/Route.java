@@ -55,15 +55,10 @@ public interface Route {
     }
 
     /**
-     * Starts a {@link #call} and waits only while too much is in flight. The request's bytes must stay unchanged until the
+     * Starts a {@link #call} and never waits, so a completion may call it. The request's bytes must stay unchanged until the
      * completion has been told.
      */
-    void submit(int service, ByteBuffer request, Completion completion);
-
-    /** Does what {@link #submit} does, but never waits, so a completion may call it. */
-    default void post(int service, ByteBuffer request, Completion completion) {
-        submit(service, request, completion);
-    }
+    void post(int service, ByteBuffer request, Completion completion);
 
     /**
      * Has the owner of a heap that is not mapped run {@link Service#subscribe}. Never waits. The subscriber is woken like a {@link
@@ -73,9 +68,12 @@ public interface Route {
         onFailure.run();
     }
 
-    /** Does what {@link #submit} does, except that the caller must go on to {@link #dispatch} or to wait on this route. */
+    /**
+     * Does what {@link #post} does for a caller that pipelines. It waits while too much is in flight, and the caller must go on to
+     * {@link #dispatch} or to wait on this route.
+     */
     default void queue(int service, ByteBuffer request, Completion completion) {
-        submit(service, request, completion);
+        post(service, request, completion);
     }
 
     /**
@@ -94,7 +92,7 @@ public interface Route {
     default void sendPiece(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         ByteBuffer end = rest == null ? Wire.allocate(0) : ByteBuffer.wrap(rest.toArray(ValueLayout.JAVA_BYTE));
         ByteBuffer whole = Wire.allocate(request.remaining() + end.remaining());
-        submit(service, whole.put(request).put(end).flip(), completion);
+        post(service, whole.put(request).put(end).flip(), completion);
     }
 
     /**
@@ -105,7 +103,7 @@ public interface Route {
         callbacks.execute(publication);
     }
 
-    /** Waits for a reply that was submitted on this route, and returns or throws it as {@link #call} does. */
+    /** Waits for a reply that was started on this route, and returns or throws it as {@link #call} does. */
     ByteBuffer await(Reply reply);
 
     /** Waits until everything started on this route so far has completed or failed, and its completion has been told. */

@@ -45,12 +45,13 @@ final class MappedRoute implements Route {
 
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
-        return services.serve(service, request.slice().order(ByteOrder.LITTLE_ENDIAN))
+        return services.apply(service)
+                .serve(request.slice().order(ByteOrder.LITTLE_ENDIAN))
                 .order(ByteOrder.LITTLE_ENDIAN);
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
+    public void post(int service, ByteBuffer request, Completion completion) {
         ByteBuffer reply;
         try {
             reply = call(service, request);

@@ -15,14 +15,11 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Subscriber;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
-import io.pgas.internal.wire.Wire;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -33,7 +30,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,9 +54,6 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
     private volatile @Nullable Cluster cluster;
-
-    /** Belongs to the thread that steps the endpoint, which copies each reply before it serves again. */
-    private @Nullable ByteBuffer replyRoom;
 
     /** Starts listening, unless {@code transport} is null. */
     Member(
@@ -182,27 +176,14 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     }
 
     @Override
-    public ByteBuffer serve(int service, ByteBuffer request) {
-        if (replyRoom == null) {
-            replyRoom = Wire.allocate(ReplyLimit.SHORT_BYTES);
-        }
-        return served().services().serve(service, request, replyRoom.clear());
-    }
-
-    @Override
-    public void foresee(int service, int count, Supplier<ByteBuffer> requests) {
-        served().services().foresee(service, count, requests);
+    public IntFunction<Service> services() {
+        return own != null ? own.services() : id -> served().services().apply(id);
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Posting does not throw.
     public void whenRung(int bell, int ticket, Runnable notice) {
         served().watcher().watch(bell, ticket).thenRun(() -> betweenSteps(notice));
-    }
-
-    @Override
-    public void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber) {
-        served().services().subscribe(service, request, subscriber);
     }
 
     @Override

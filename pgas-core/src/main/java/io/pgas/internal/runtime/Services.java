@@ -7,61 +7,40 @@ import io.pgas.internal.reclaim.HazardService;
 import io.pgas.internal.rma.MemoryService;
 import io.pgas.internal.route.ExpiryService;
 import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.route.ServiceProvider;
-import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.window.LockService;
-import java.nio.ByteBuffer;
-import java.util.Objects;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicReferenceArray;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The services on one heap, each made when a request first names it. */
-public final class Services {
-    private static final int COUNT = 128;
-
+public final class Services implements IntFunction<Service> {
     private final FormattedHeap heap;
-    private final AtomicReferenceArray<@Nullable Service> byId = new AtomicReferenceArray<>(COUNT);
+    private final Map<Integer, Function<FormattedHeap, Service>> core = Map.of(
+            ServiceIds.MEMORY, MemoryService::new,
+            ServiceIds.INBOXES, Inboxes::new,
+            ServiceIds.LOCKS, LockService::new,
+            ServiceIds.EXPIRY, _ -> new ExpiryService(this),
+            ServiceIds.HAZARDS, HazardService::new);
+    private final AtomicReferenceArray<@Nullable Service> byId = new AtomicReferenceArray<>(ServiceIds.COUNT);
 
     public Services(FormattedHeap heap) {
         this.heap = heap;
     }
 
-    public ByteBuffer serve(int id, ByteBuffer request) {
-        return service(id).serve(request);
-    }
-
-    ByteBuffer serve(int id, ByteBuffer request, ByteBuffer room) {
-        return service(id).serve(request, room);
-    }
-
-    void foresee(int id, int count, Supplier<ByteBuffer> requests) {
-        service(id).foresee(count, requests);
-    }
-
-    void subscribe(int id, ByteBuffer request, @Nullable Subscriber subscriber) {
-        service(id).subscribe(request, subscriber);
-    }
-
-    private Service service(int id) {
-        Service service = byId.get(Objects.checkIndex(id, COUNT));
+    @Override
+    public Service apply(int id) {
+        Service service = byId.get(id);
         if (service == null) {
-            service = create(id);
+            Function<FormattedHeap, Service> maker = core.get(id);
+            service = maker == null ? load(id) : maker.apply(heap);
             byId.set(id, service);
         }
         return service;
-    }
-
-    private Service create(int id) {
-        return switch (id) {
-            case Inboxes.SERVICE -> new Inboxes(heap);
-            case MemoryService.ID -> new MemoryService(heap);
-            case LockService.ID -> new LockService(heap);
-            case ExpiryService.ID -> new ExpiryService(this::service);
-            case HazardService.ID -> new HazardService(heap);
-            default -> load(id);
-        };
     }
 
     private Service load(int id) {

@@ -194,7 +194,7 @@ class NetworkErrorTest {
             List<Reply> replies = new ArrayList<>();
             for (int number : IntStream.range(3, 7).toArray()) {
                 replies.add(new Reply());
-                route.submit(MarkingHost.SERVICE, MarkingHost.request(number, 8, 8), hooked(replies.getLast()));
+                route.post(MarkingHost.SERVICE, MarkingHost.request(number, 8, 8), hooked(replies.getLast()));
             }
             route.drain();
             for (int index = 0; index < replies.size(); index++) {

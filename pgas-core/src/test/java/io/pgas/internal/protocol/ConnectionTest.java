@@ -10,10 +10,12 @@ import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Neighbours;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.route.Reply;
+import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.UUID;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
 /** The ends of a connection, when serving ends in an error or the peer breaks the protocol. */
@@ -84,7 +86,11 @@ class ConnectionTest {
         int applied;
 
         @Override
-        public ByteBuffer serve(int service, ByteBuffer request) {
+        public IntFunction<Service> services() {
+            return _ -> _ -> serve();
+        }
+
+        private ByteBuffer serve() {
             if (++applied == 1) {
                 throw new Indescribable();
             }

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntFunction;
 
 /** Serves numbered requests of any length with replies of any length. The number decides every byte of both. */
 public final class MarkingHost implements Host {
@@ -38,7 +39,11 @@ public final class MarkingHost implements Host {
     }
 
     @Override
-    public ByteBuffer serve(int service, ByteBuffer request) {
+    public IntFunction<Service> services() {
+        return _ -> this::serve;
+    }
+
+    private ByteBuffer serve(ByteBuffer request) {
         if (substitute != null) {
             return substitute.serve(request);
         }

@@ -109,7 +109,7 @@ class RemoteTransfersTest {
         }
 
         @Override
-        public void submit(int service, ByteBuffer request, Completion completion) {
+        public void post(int service, ByteBuffer request, Completion completion) {
             throw new UnsupportedOperationException();
         }
 

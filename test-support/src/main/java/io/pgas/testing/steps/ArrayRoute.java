@@ -58,7 +58,7 @@ final class ArrayRoute implements Route {
     }
 
     @Override
-    public void submit(int service, ByteBuffer request, Completion completion) {
+    public void post(int service, ByteBuffer request, Completion completion) {
         completion.onSending();
         ByteBuffer reply;
         try {

@@ -17,7 +17,7 @@ class FutureResultTest {
                 CompletableFuture.runAsync(task, Thread::startVirtualThread).join();
         AnsweringRoute route = new AnsweringRoute(call -> call.succeeded(ByteBuffer.allocate(3)));
         FutureResult<Integer> future = new FutureResult<>(route, callbacks, bytes -> bytes.length);
-        route.submit(MapService.ID, ByteBuffer.allocate(0), future);
+        route.post(MapService.ID, ByteBuffer.allocate(0), future);
         CompletableFuture<Thread> actor = future.thenApply(_ -> Thread.currentThread());
 
         assertEquals(3, future.join());

@@ -94,12 +94,6 @@ public final class JobMembership extends Membership {
     }
 
     @Override
-    public void onAbsent(int rank, String reason) {
-        view.beginOutageIfUnknown(rank, reason);
-        view.setDown(rank, reason);
-    }
-
-    @Override
     public void onPhase(int rank, Phase phase) {
         announced.set(rank, phase);
     }

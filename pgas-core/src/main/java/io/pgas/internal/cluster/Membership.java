@@ -45,7 +45,10 @@ public abstract sealed class Membership permits JobMembership, ServiceMembership
     public abstract void onUnreachable(int rank, String reason);
 
     /** Learns that a first contact has waited a whole timeout for a rank to appear. */
-    public abstract void onAbsent(int rank, String reason);
+    public final void onAbsent(int rank, String reason) {
+        view.beginOutageIfUnknown(rank, reason);
+        view.setDown(rank, reason);
+    }
 
     /** Learns that a rank has accepted a connection. */
     public void onConnected(RankRecord peer) {}

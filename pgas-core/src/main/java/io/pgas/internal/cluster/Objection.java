@@ -29,6 +29,13 @@ public record Objection(long pin, long start, UUID found) {
         return !HeapId.admits(pin, rank.heapId()) || rank.lineage().lacks(start);
     }
 
+    /** Tells whether the pinned heap or start may simply have followed the one in a record. */
+    public boolean isLaterThan(RankRecord rank) {
+        return start == 0
+                ? HeapId.epoch(pin) > rank.epoch()
+                : Lineage.distance(start, rank.lineage().latest()) > 0;
+    }
+
     /** Says, after "rank N", what is wrong and what to do. */
     public String describe(int rank) {
         return HeapId.describeLoss(rank, pin, found);

@@ -96,12 +96,6 @@ public final class ServiceMembership extends Membership {
     }
 
     @Override
-    public void onAbsent(int rank, String reason) {
-        view.beginOutageIfUnknown(rank, reason);
-        view.setDown(rank, reason);
-    }
-
-    @Override
     public @Nullable Objection admit(RankRecord peer) {
         RankRecord known = view.record(peer.rank());
         long pin = known == null || HeapId.admits(known.heapId(), peer.heapId()) ? offerHeap(peer) : known.heapId();

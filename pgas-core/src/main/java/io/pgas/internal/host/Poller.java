@@ -3,6 +3,7 @@ package io.pgas.internal.host;
 import io.pgas.internal.cluster.Countdown;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** Paces one wait for something that can only be polled: sleeps a little longer each time, until a deadline. */
 public final class Poller {
@@ -14,6 +15,15 @@ public final class Poller {
 
     public Poller(Duration timeout) {
         countdown = new Countdown(timeout.toNanos(), System::nanoTime);
+    }
+
+    /** Waits while a condition holds, for at most the timeout. */
+    public static void awaitWhile(BooleanSupplier condition, Duration timeout) {
+        Poller poller = new Poller(timeout);
+        boolean inTime = true;
+        while (inTime && condition.getAsBoolean()) {
+            inTime = poller.pause();
+        }
     }
 
     /** Sleeps, keeping the thread's interrupt flag, and then tells whether there is time left. */

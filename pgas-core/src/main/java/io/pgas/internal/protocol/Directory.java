@@ -168,17 +168,35 @@ final class Directory {
             return null;
         }
         onConflict(record.rank(), objection);
+        sendObjection(record, objection);
+        return "rank " + record.rank() + " " + conflict(record.rank());
+    }
+
+    private void sendObjection(RankRecord record, Objection objection) {
         if (!record.address().isEmpty()) {
             links.sendRefusal(record.address(), Frames.disowned(self, record.rank(), objection));
         }
-        return "rank " + record.rank() + " " + conflict(record.rank());
+    }
+
+    /**
+     * Takes in a record that a seed has passed on. One from the rank's past may only mean that the seed is behind, so it is ignored.
+     * The rank is told all the same, and knows whether the objection is true.
+     */
+    private @Nullable String learnFromSeed(RankRecord record) {
+        boolean isPeer = record.rank() >= 0 && record.rank() != self.rank() && self.disagreement(record) == null;
+        Objection objection = isPeer ? membership.admit(record) : null;
+        if (objection == null || !objection.isLaterThan(record)) {
+            return learn(record);
+        }
+        sendObjection(record, objection);
+        return null;
     }
 
     void onFound(long id, RankRecord record) {
         for (Seed seed : seeds) {
             if (seed.id == id) {
                 seed.answered = true;
-                seed.refusal = learn(record);
+                seed.refusal = learnFromSeed(record);
             }
         }
     }

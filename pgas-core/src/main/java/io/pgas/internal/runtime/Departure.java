@@ -66,12 +66,8 @@ final class Departure {
             awaitChildren(0);
         }
         announce(Phase.FINISHED);
-        Poller farewell = new Poller(FAREWELL);
-        while (progress != null && progress.ask(endpoint -> endpoint.owesAnyOf(this::needsTelling))) {
-            if (!farewell.pause()) {
-                return;
-            }
-        }
+        Poller.awaitWhile(
+                () -> progress != null && progress.ask(endpoint -> endpoint.owesAnyOf(this::needsTelling)), FAREWELL);
     }
 
     private boolean needsTelling(int peer) {

@@ -69,7 +69,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         this.watch = new PeriodicTask("pgas-watch-" + settings.rank(), Membership.POLL_NANOS, this::poll);
         this.collector =
                 resources == null ? null : new Collector(resources.file().heap(), resources.segments(), this::hasDied);
-        this.routes = new Routes(settings, this::contact);
+        this.routes = new Routes(settings, view, this::contact);
         this.own = resources == null ? null : routes.own(resources.file().heap());
         this.progress = transport == null ? null : startNetwork(identity, transport);
         this.self = progress == null ? identity : progress.endpoint().self();

@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
+import io.pgas.internal.cluster.ClusterView;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
@@ -51,10 +52,10 @@ final class Routes {
     private final LongAdder failedContacts = new LongAdder();
     private final AtomicIntegerArray epochs;
     private final LongAdder requestsToLostHeaps = new LongAdder();
-    private volatile int size;
+    private final ClusterView view;
 
     /** Calls {@code contact} for a rank that has no route. That installs one, or throws. */
-    Routes(Settings settings, IntFunction<Route> contact) {
+    Routes(Settings settings, ClusterView view, IntFunction<Route> contact) {
         this.admission = new CallAdmission(settings.isClient() ? "this client" : "rank " + settings.rank());
         this.contact = contact;
         this.watcherThreads = Executors.newCachedThreadPool(Thread.ofPlatform()
@@ -63,19 +64,14 @@ final class Routes {
                 .factory());
         this.timedContacts = new Contacts(this::contact, watcherThreads);
         this.callbacks = new CallbackPool("pgas-callback-" + settings.rank());
-        this.size = settings.size();
-        this.byRank = new AtomicReferenceArray<>(size == 0 ? PointerLayout.MAX_RANKS : size);
+        this.view = view;
+        this.byRank = new AtomicReferenceArray<>(size() == 0 ? PointerLayout.MAX_RANKS : size());
         this.unrestricted = new AtomicReferenceArray<>(byRank.length());
         this.epochs = new AtomicIntegerArray(byRank.length());
     }
 
     int size() {
-        return size;
-    }
-
-    /** Takes the size that a client has learned while joining. */
-    void setSize(int learned) {
-        size = learned;
+        return view.size();
     }
 
     @Nullable
@@ -84,8 +80,8 @@ final class Routes {
     }
 
     void checkRank(int rank) {
-        if (rank < 0 || rank >= size) {
-            throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size - 1));
+        if (rank < 0 || rank >= size()) {
+            throw new IllegalArgumentException("there is no rank " + rank + "; the ranks are 0 to " + (size() - 1));
         }
     }
 
@@ -261,7 +257,7 @@ final class Routes {
     }
 
     private synchronized void updateShortcuts() {
-        for (int rank = 0; rank < size; rank++) {
+        for (int rank = 0; rank < size(); rank++) {
             updateShortcuts(rank);
         }
     }

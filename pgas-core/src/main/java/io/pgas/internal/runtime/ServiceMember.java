@@ -18,6 +18,7 @@ import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Poller;
 import io.pgas.internal.host.ServiceDirectory;
+import io.pgas.internal.network.Progress;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
@@ -77,8 +78,7 @@ final class ServiceMember extends Member {
             ownHeap.review();
         }
         super.start();
-        routes.setSize(learnSize());
-        view.learnSize(routes.size());
+        view.learnSize(learnSize());
         watch.runNow();
         watch.start();
     }
@@ -155,21 +155,14 @@ final class ServiceMember extends Member {
     @Override
     void depart(BooleanSupplier halted) {
         watch.stop();
-        if (progress != null) {
-            Poller calls = new Poller(settings.timeout());
-            boolean inTime = true;
-            while (inTime && progress.ask(Endpoint::hasCalls)) {
-                inTime = calls.pause();
-            }
-            progress.post(endpoint -> {
+        Progress network = progress;
+        if (network != null) {
+            Poller.awaitWhile(() -> network.ask(Endpoint::hasCalls), settings.timeout());
+            network.post(endpoint -> {
                 endpoint.connectedRanks().forEach(endpoint::disconnect);
                 endpoint.announce(Phase.FINISHED);
             });
-            Poller farewell = new Poller(FAREWELL);
-            inTime = true;
-            while (inTime && progress.ask(endpoint -> endpoint.owesAnyOf(_ -> true))) {
-                inTime = farewell.pause();
-            }
+            Poller.awaitWhile(() -> network.ask(endpoint -> endpoint.owesAnyOf(_ -> true)), FAREWELL);
         }
         if (resources != null) {
             resources.directory().roster().setPhase(settings.rank(), Phase.FINISHED);

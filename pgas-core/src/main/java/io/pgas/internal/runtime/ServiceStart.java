@@ -37,7 +37,7 @@ final class ServiceStart {
     /** Clients are not counted in the size, so the transport is told to expect at least this many peers. */
     private static final int FEWEST_PEERS = 32;
 
-    /** Two polls of theirs. */
+    /** How long the neighbours take to notice a change in the directory. */
     private static final Duration NEIGHBOURS_NOTICE = Duration.ofNanos(2 * Membership.POLL_NANOS);
 
     private ServiceStart() {}
@@ -87,7 +87,8 @@ final class ServiceStart {
             long pin = service.neighbours().pins().heap(settings.rank());
             int epoch = heap.raiseEpoch(epoch(heap.uuid(), pin, lostWhole));
             if (pin != 0 && epoch > HeapId.epoch(pin)) {
-                awaitNeighbours();
+                // Lets the processes that still map the lost file notice that it has gone.
+                Poller.awaitWhile(() -> true, NEIGHBOURS_NOTICE);
             }
             return new ServiceMember(
                     settings,
@@ -145,15 +146,6 @@ final class ServiceStart {
         return acceptedLoss == 0 || HeapId.names(acceptedLoss, heap)
                 ? epoch
                 : Math.max(epoch, HeapId.nextEpoch(acceptedLoss));
-    }
-
-    /** Lets the processes that still map the lost file notice that it has gone, before this rank starts on another. */
-    private static void awaitNeighbours() {
-        Poller notice = new Poller(NEIGHBOURS_NOTICE);
-        boolean waiting = true;
-        while (waiting) {
-            waiting = notice.pause();
-        }
     }
 
     private static void check(Settings settings, Path path, HeapHeader stored) {

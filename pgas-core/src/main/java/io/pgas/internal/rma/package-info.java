@@ -1,5 +1,5 @@
 /**
- * Remote memory access beyond single words: bulk, strided and non-blocking transfers, accumulation, signals and waits
- * for them.
+ * Remote memory access: operations on words, transfers, signals and waits for them. Each blocks or is completed by a flush, and runs
+ * on a mapped heap or by message.
  */
 package io.pgas.internal.rma;

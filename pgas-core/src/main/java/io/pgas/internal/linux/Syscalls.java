@@ -33,6 +33,9 @@ public enum Syscalls {
     MUNMAP(11, 215),
     MADVISE(28, 233),
     FUTEX(202, 98),
+    SOCKET(41, 198),
+    SENDTO(44, 206),
+    RECVFROM(45, 207),
     GETPPID(110, 173),
     PRCTL(157, 167);
 

@@ -42,6 +42,16 @@ public final class UdpSockets {
                 && NetworkInterface.getByInetAddress(address) == null) {
             return null;
         }
+        Owner owner = SocketDiagnostics.lookUp(socket);
+        return owner != null ? owner : inTables(socket);
+    }
+
+    /**
+     * Searches {@code /proc}, for kernels and sandboxes without socket diagnostics. That takes time quadratic in the number of
+     * sockets, and may miss one while others close.
+     */
+    static @Nullable Owner inTables(InetSocketAddress socket) throws IOException {
+        InetAddress address = socket.getAddress();
         String exact = asInTable(address);
         String port = ":" + HEX.toHexDigits((short) socket.getPort());
         // In the kernel's own order: a socket that is bound to the address wins over one that is bound to the wildcard.

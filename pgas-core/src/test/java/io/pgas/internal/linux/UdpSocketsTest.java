@@ -1,5 +1,12 @@
 package io.pgas.internal.linux;
 
+import java.util.List;
+import java.util.ArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -30,10 +37,53 @@ class UdpSocketsTest {
             port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
             first = UdpSockets.at(address(target, port));
             assertEquals(CurrentUser.id(), first.user());
+            assertEquals(first, UdpSockets.inTables(address(target, port)));
             assertNull(UdpSockets.at(address("192.0.2.1", port)), "another host's address");
         }
         try (DatagramChannel _ = DatagramChannel.open(family).bind(address(bound, port))) {
             assertNotEquals(first.inode(), UdpSockets.at(address(target, port)).inode());
+        }
+    }
+
+    @Test
+    void noSocketIsMissedWhileOthersComeAndGo() throws Exception {
+        List<DatagramChannel> kept = new ArrayList<>();
+        AtomicBoolean done = new AtomicBoolean();
+        FutureTask<Void> churn = new FutureTask<>(() -> {
+            while (!done.get()) {
+                List<DatagramChannel> passing = new ArrayList<>();
+                open(50, passing);
+                close(passing);
+            }
+            return null;
+        });
+        try {
+            open(400, kept);
+            assumeTrue(
+                    SocketDiagnostics.lookUp((InetSocketAddress) kept.getFirst().getLocalAddress()) != null,
+                    "this kernel has no diagnostics for UDP sockets");
+            Thread.ofPlatform().start(churn);
+            for (int round = 0; round < 10; round++) {
+                for (DatagramChannel socket : kept) {
+                    assertNotNull(UdpSockets.at((InetSocketAddress) socket.getLocalAddress()));
+                }
+            }
+        } finally {
+            done.set(true);
+            close(kept);
+        }
+        churn.get();
+    }
+
+    private static void open(int count, List<DatagramChannel> sockets) throws IOException {
+        while (sockets.size() < count) {
+            sockets.add(DatagramChannel.open(StandardProtocolFamily.INET).bind(address("127.0.0.1", 0)));
+        }
+    }
+
+    private static void close(List<DatagramChannel> sockets) throws IOException {
+        for (DatagramChannel socket : sockets) {
+            socket.close();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.pgas.internal.heap;
 
+import java.util.function.LongSupplier;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.linux.MemoryCgroup;
 import io.pgas.internal.linux.MemoryCgroup.Usage;
@@ -31,20 +32,23 @@ public final class CgroupRoom {
     private final Mounts mounts;
     private final List<MemoryCgroup> groups;
     private final long jvmBytes;
+    private final LongSupplier sharedJavaHeap;
     private final int[] jvms;
     private long credit;
     private long countedAt = System.nanoTime() - CREDIT_NANOS;
 
     /** Finds the groups that limit heaps under {@code path}. None does on a disk, whose cache the kernel can drop. */
-    public CgroupRoom(Mounts mounts, Path path, long javaHeapBytes) throws IOException {
+    public CgroupRoom(Mounts mounts, Path path, long javaHeapBytes, LongSupplier committedJavaHeap) throws IOException {
         this.mounts = mounts;
         this.groups = Mounts.isMemory(mounts.typeAt(path)) ? MemoryCgroup.limiting(mounts) : List.of();
         this.jvmBytes = javaHeapBytes + javaHeapBytes / 20 + JVM_OVERHEAD;
+        this.sharedJavaHeap = !groups.isEmpty() && MemoryCgroup.isJavaHeapShared(mounts) ? committedJavaHeap : () -> 0;
         this.jvms = new int[groups.size()];
     }
 
     public static CgroupRoom ofThisProcess(Path path) throws IOException {
-        return new CgroupRoom(Mounts.ofThisProcess(), path, Runtime.getRuntime().maxMemory());
+        Runtime runtime = Runtime.getRuntime();
+return new CgroupRoom(Mounts.ofThisProcess(), path, runtime.maxMemory(), runtime::totalMemory);
     }
 
     /** Returns the most that a heap could hold if this JVM were alone in its groups, or else {@code atMost}. */
@@ -93,7 +97,9 @@ public final class CgroupRoom {
             if (jvms[level] == 0 && free < usage.limit() / 2) {
                 jvms[level] = group.countJvms(mounts);
             }
-            kept = Math.max(kept, keptForJvms(usage.limit(), jvms[level]));
+            // A Java heap that is among the shared memory has already been taken from what is free.
+            long taken = Math.max(1, jvms[level]) * sharedJavaHeap.getAsLong();
+            kept = Math.max(kept, keptForJvms(usage.limit(), jvms[level]) - taken);
         }
         if (free < kept) {
             throw new OutOfGlobalMemoryException("cannot reserve " + bytes + " bytes: the memory cgroup "

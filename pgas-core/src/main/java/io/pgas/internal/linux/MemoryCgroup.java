@@ -44,7 +44,7 @@ public record MemoryCgroup(Path directory, boolean isVersion1) {
         String prefix = isVersion1 ? "total_" : "";
         long droppable = counts.getOrDefault(prefix + "active_file", 0L)
                 + counts.getOrDefault(prefix + "inactive_file", 0L)
-                + counts.getOrDefault("slab_reclaimable", 0L);
+                + (isVersion1 ? kernelBytes() : counts.getOrDefault("slab_reclaimable", 0L));
         long shared = counts.getOrDefault(prefix + "shmem", 0L);
         long all = number(isVersion1 ? "memory.usage_in_bytes" : "memory.current");
         return new Usage(limit(), shared, Math.max(0, all - droppable - shared));
@@ -53,6 +53,12 @@ public record MemoryCgroup(Path directory, boolean isVersion1) {
     /** Counts the processes in this group, and in those below it, that run a JVM. */
     public int countJvms(Mounts mounts) {
         return countJvms(mounts, directory);
+    }
+
+    /** Tells whether this JVM's collector keeps the Java heap in a file in memory, as ZGC does, so that it counts as shared. */
+    public static boolean isJavaHeapShared(Mounts mounts) {
+        return linesOrNone(mounts.resolve("/proc/self/maps")).stream()
+                .anyMatch(mapping -> mapping.contains("/memfd:java_heap"));
     }
 
     private static int countJvms(Mounts mounts, Path group) {
@@ -104,6 +110,13 @@ public record MemoryCgroup(Path directory, boolean isVersion1) {
             return Math.min(number("memory.max"), number("memory.high"));
         }
         return Math.min(number("memory.limit_in_bytes"), counts().getOrDefault("hierarchical_memory_limit", NO_LIMIT));
+    }
+
+    /** Version 1 does not say how much of the kernel's memory can be dropped. Where it is large, it is caches of names and inodes. */
+    private long kernelBytes() {
+        return linesOrNone(directory.resolve("memory.kmem.usage_in_bytes")).stream()
+                .mapToLong(Long::parseLong)
+                .sum();
     }
 
     private Map<String, Long> counts() {

@@ -81,7 +81,7 @@ class CgroupRoomTest {
     void aJavaHeapAsLargeAsTheGroupStillLeavesAnEighth() throws IOException {
         enter(2, "tmpfs", "/", "/");
         group(2, "", 512, 0, 0);
-        assertEquals(64 * MIB, new CgroupRoom(system.mounts(), heaps, 512 * MIB).limit(UNLIMITED));
+        assertEquals(64 * MIB, new CgroupRoom(system.mounts(), heaps, 512 * MIB, () -> 0).limit(UNLIMITED));
     }
 
     @ParameterizedTest
@@ -108,6 +108,22 @@ class CgroupRoomTest {
         assertRoom(1024 - 500 - 400 - 32 - 16, true);
     }
 
+    @Test
+    void aJavaHeapInSharedMemoryIsNotCountedTwice() throws IOException {
+        enter(2, "tmpfs", "/", "/job");
+        group(2, "job", 512, 200, 40);
+        system.write("proc/self/maps", "40000000000-4000c800000 rw-s 00000000 00:01 7 /memfd:java_heap (deleted)");
+        assertRoom(512 - 306, true);
+    }
+
+    @Test
+    void theKernelsCachesDoNotCountInVersion1() throws IOException {
+        enter(1, "tmpfs", "/", "/job");
+        group(1, "job", 1024, 0, 100 + 800);
+        system.write("sys/fs/cgroup/job/memory.kmem.usage_in_bytes", Long.toString(800 * MIB));
+        assertRoom(1024 - 306, true);
+    }
+
     private void assertRoom(long mebibytes, boolean sparesJvms) throws IOException {
         room().admit(mebibytes * MIB, sparesJvms);
         String message = assertThrows(
@@ -117,7 +133,7 @@ class CgroupRoomTest {
     }
 
     private CgroupRoom room() throws IOException {
-        return new CgroupRoom(system.mounts(), heaps, JAVA_HEAP);
+        return new CgroupRoom(system.mounts(), heaps, JAVA_HEAP, () -> JAVA_HEAP);
     }
 
     private void enter(int version, String heapsType, String mountedRoot, String group) throws IOException {

@@ -29,8 +29,8 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     private final int termLength;
     private final DriverErrors errors;
     private final Mismatch mismatch;
+    private final PathMtu path;
     private final BufferClaim claim = new BufferClaim();
-    private int mtu;
     private long stamp;
     private Transport.Supervisor supervisor = (_, _) -> {};
     private long peerFullUntil = System.nanoTime();
@@ -57,12 +57,12 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         this.lookup = lookup;
         this.outbox = outbox;
         termLength = sizing.termLength();
-        mtu = sizing.mtu(endpoint.isLoopback());
+        path = new PathMtu(sizing.mtu(endpoint.isLoopback()));
     }
 
     @Override
     public int maxFrameLength() {
-        return mtu - Sizing.FRAME_HEADER;
+        return path.mtu() - Sizing.FRAME_HEADER;
     }
 
     @Override
@@ -182,10 +182,8 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         if (registration != Aeron.NULL_VALUE) {
             return finishAdding(client, now);
         }
-        if (publication != null && outlet != null && outlet.losesLongDatagrams() && mtu > Sizing.MIN_MTU) {
-            // Frames cannot be cut once they are in the stream, so they are dropped with it and left to the protocol
-            // above.
-            mtu = Sizing.shorterMtu(mtu);
+        if (publication != null && path.adjust(now)) {
+            // A stream's MTU is fixed. Its frames are dropped with it, and the protocol above sends them again.
             publication.revoke();
             publication = null;
             outlet = null;
@@ -282,7 +280,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             supervisor.onRejected(Rejection.UNKNOWN_STAMP, stamp);
         }
         address = resolved;
-        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + mtu
+        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + path.mtu()
                 + "|init-term-id=0|term-id=0|term-offset=0";
         try {
             registration = client.asyncAddExclusivePublication(channel, EmbeddedDriver.STREAM_ID);
@@ -302,6 +300,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             outlet = outbox.outlet(added.sessionId());
             if (outlet != null) {
                 outlet.supervisor = this;
+ outlet.path = path;
             }
             addFailure = "";
             silent = false;

@@ -149,8 +149,7 @@ final class Outbox {
             return false;
         }
         long now = System.nanoTime();
-        outlet.onNak(position(message.termId(), message.termOffset()), message.length(), now);
-        if (outlet.losesLongDatagrams()) {
+        if (outlet.onNak(position(message.termId(), message.termOffset()), message.length(), now)) {
             sleeper.dueBy(now);
         }
         return true;

@@ -1,5 +1,6 @@
 package io.pgas.aeron.internal;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -31,7 +32,6 @@ final class Outlet {
 
     private final NetworkPublication publication;
     private final SendSocket socket;
-    private final BlackHoleDetector blackHole = new BlackHoleDetector();
     private long offeredPosition;
     private long sentPosition;
     private long reportedPosition = -1;
@@ -43,6 +43,10 @@ final class Outlet {
 
     /** Set by the stream's link. */
     Transport.Supervisor supervisor = (_, _) -> {};
+
+    /** Set by the stream's link. */
+    @Nullable
+    PathMtu path;
 
     /** Whether this is in the outbox's list of outlets with new frames. */
     boolean queued;
@@ -139,15 +143,12 @@ final class Outlet {
         nextProbe = now;
     }
 
-    boolean losesLongDatagrams() {
-        return blackHole.hasDetected();
-    }
-
-    void onNak(long position, int length, long now) {
-        blackHole.onNak(position, length, lastReport, now);
+    /** Returns whether the link should now change the length of its datagrams. */
+    boolean onNak(long position, int length, long now) {
         lossyUntil = now + LOSS_MEMORY;
         send(now); // Also ends the last retransmission, during which a NAK for the same range is ignored.
         probeAfter(QUICK_PROBE, now);
+        return path != null && path.onNak(position, length, lastReport, now);
     }
 
     private boolean unanswered(long now) {

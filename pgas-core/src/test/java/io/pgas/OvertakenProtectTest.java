@@ -29,7 +29,7 @@ class OvertakenProtectTest {
                 return ((Cluster) pgas).route(0);
             };
 
-            try (PointerGuard guard = new Reclamation(pgas.memory(), overtaking, -1).guard()) {
+            try (PointerGuard guard = new Reclamation(pgas.memory(), overtaking, -1, "").guard()) {
                 assertEquals(second, guard.protect(word));
                 pgas.retire(second);
                 Nodes.collect(pgas);

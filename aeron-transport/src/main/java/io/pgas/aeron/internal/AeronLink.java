@@ -300,7 +300,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             outlet = outbox.outlet(added.sessionId());
             if (outlet != null) {
                 outlet.supervisor = this;
- outlet.path = path;
+                outlet.path = path;
             }
             addFailure = "";
             silent = false;

@@ -37,6 +37,11 @@ public final class AeronTransportProvider implements TransportProvider {
         }
     }
 
+    @Override
+    public boolean isPortClosed(String address) {
+        return AddressProbe.isPortClosed(address, InetAddress::getAllByName);
+    }
+
     private static Class<?> require(String className, String jar) {
         try {
             return Class.forName(className, false, AeronTransportProvider.class.getClassLoader());

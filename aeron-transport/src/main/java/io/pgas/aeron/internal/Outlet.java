@@ -1,11 +1,11 @@
 package io.pgas.aeron.internal;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.driver.NetworkPublication;
 import io.pgas.internal.transport.Transport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One outgoing stream, as the driver sees it. It is <em>settled</em> when the receiver has reported having all of it, and

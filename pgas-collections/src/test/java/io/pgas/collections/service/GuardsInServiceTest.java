@@ -17,6 +17,7 @@ import io.pgas.testing.Nodes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GuardsInServiceTest {
     @ParameterizedTest
@@ -82,19 +83,22 @@ class GuardsInServiceTest {
         }
     }
 
-    @Test
-    void rankOnAnotherHostIsProvedDeadOnlyByItsNextStart() {
-        try (InProcessService service = new InProcessService(2, RouteKind.AERON)) {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void holderOverAeronKeepsItsNodeUntilItsPortIsClosed(boolean isClient) {
+        try (InProcessService service = new InProcessService(isClient ? 1 : 2, RouteKind.AERON)) {
             Pgas owner = service.rank(0);
-            Pgas holder = service.rank(1);
+            Pgas holder = isClient ? service.client() : service.rank(1);
+            Pgas survivor = service.client();
+            GlobalPtr kept = Nodes.selfLinked(owner);
             GlobalPtr node = Nodes.selfLinked(owner);
+            owner.retire(survivor.guard().protect(kept));
             owner.retire(holder.guard().protect(node));
-            kill(holder);
-            Nodes.awaitSearchForTheDead(owner);
-            assertTrue(Nodes.isAttached(owner, node));
 
-            service.rank(1);
+            kill(holder);
             Nodes.awaitDetached(owner, node);
+            Nodes.awaitSearchForTheDead(owner);
+            assertTrue(Nodes.isAttached(survivor, kept));
         }
     }
 

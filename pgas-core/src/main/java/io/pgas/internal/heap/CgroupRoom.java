@@ -1,6 +1,5 @@
 package io.pgas.internal.heap;
 
-import java.util.function.LongSupplier;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.linux.MemoryCgroup;
 import io.pgas.internal.linux.MemoryCgroup.Usage;
@@ -10,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * Keeps heaps in memory within the cgroups of the process that reserves their pages, which the kernel would otherwise
@@ -48,7 +48,7 @@ public final class CgroupRoom {
 
     public static CgroupRoom ofThisProcess(Path path) throws IOException {
         Runtime runtime = Runtime.getRuntime();
-return new CgroupRoom(Mounts.ofThisProcess(), path, runtime.maxMemory(), runtime::totalMemory);
+        return new CgroupRoom(Mounts.ofThisProcess(), path, runtime.maxMemory(), runtime::totalMemory);
     }
 
     /** Returns the most that a heap could hold if this JVM were alone in its groups, or else {@code atMost}. */

@@ -62,8 +62,12 @@ final class SocketDiagnostics {
     /** Describes a datagram that goes to the target from port 0 of the same address, on any interface. */
     private static void encode(InetSocketAddress target, ByteBuffer request) {
         byte[] address = Arrays.copyOf(target.getAddress().getAddress(), ADDRESS_BYTES);
-        request.putInt(REQUEST_BYTES).putShort(SOCK_DIAG_BY_FAMILY).putShort(NLM_F_REQUEST).putLong(0);
-        request.put(target.getAddress() instanceof Inet4Address ? AF_INET : AF_INET6).put(IPPROTO_UDP);
+        request.putInt(REQUEST_BYTES)
+                .putShort(SOCK_DIAG_BY_FAMILY)
+                .putShort(NLM_F_REQUEST)
+                .putLong(0);
+        request.put(target.getAddress() instanceof Inet4Address ? AF_INET : AF_INET6)
+                .put(IPPROTO_UDP);
         request.putShort((short) 0).putInt(0); // No extensions, and no filter on states.
         request.order(ByteOrder.BIG_ENDIAN).putShort((short) 0).putShort((short) target.getPort());
         request.put(address).put(address).putInt(0).putLong(NO_COOKIE);

@@ -9,6 +9,8 @@ import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.memory.Memory;
 import java.lang.System.Logger.Level;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
@@ -28,6 +30,7 @@ public final class Collector {
     private final RetiredSegments retired;
     private final HazardTable hazards;
     private final LongPredicate hasDied;
+    private final HolderLiveness liveness;
 
     /** Threads race for this, and a lost update only moves a collection. */
     private long credit = BYTES_PER_COLLECTION;
@@ -35,7 +38,7 @@ public final class Collector {
     /**
      * Takes charge before the first attach.
      *
-     * @param hasDied tells whether a {@link RemoteHolder} is proved dead
+     * @param hasDied tells whether a {@link RemoteHolder} is proved dead by the membership
      */
     public Collector(FormattedHeap heap, SegmentAllocator allocator, LongPredicate hasDied) {
         this.memory = heap.memory();
@@ -43,6 +46,7 @@ public final class Collector {
         this.retired = new RetiredSegments(heap);
         this.hazards = new HazardTable(heap);
         this.hasDied = hasDied;
+        this.liveness = HolderLiveness.of(heap);
         if (heap.incarnation() > 1) {
             hazards.freeAll(holder -> holder > 0 && !memory.isAlive(holder));
             for (long segment : hazards.protectedSegments()) {
@@ -71,7 +75,13 @@ public final class Collector {
     /** Ends dead holders' protections, at a system call for each that a mapped peer has, and collects. Logs what goes wrong. */
     public void collectThoroughly() {
         try {
-            hazards.freeAll(holder -> holder > 0 ? !memory.isAlive(holder) : hasDied.test(holder));
+            long now = System.nanoTime();
+            Set<Long> protecting = new HashSet<>();
+            hazards.freeAll(holder -> {
+                protecting.add(holder);
+                return holder > 0 ? !memory.isAlive(holder) : hasDied.test(holder) || liveness.hasDied(holder);
+            });
+            liveness.review(protecting, now);
             collect();
         } catch (PgasException failure) {
             System.getLogger("io.pgas").log(Level.WARNING, "cannot detach retired segments", failure);

@@ -1,5 +1,7 @@
 package io.pgas.internal.reclaim;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pgas.InvalidPointerException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
@@ -14,7 +16,8 @@ import java.nio.ByteBuffer;
  * Protects and retires a heap's segments for callers over Aeron.
  *
  * <pre>
- * request:  operation (u8), holder (i64, a {@link RemoteHolder}), ticket (i64), pointer (i64)
+ * request:  operation (u8), holder (i64, a {@link RemoteHolder}), ticket (i64), pointer (i64);
+ *           to publish, also the address at which the holder listens (text)
  * reply:    what READ_AND_PUBLISH read, or else 0 (i64)
  * </pre>
  */
@@ -30,11 +33,13 @@ public final class HazardService implements Service {
     private final FormattedHeap heap;
     private final HazardTable table;
     private final RetiredSegments retired;
+    private final HolderLiveness liveness;
 
     public HazardService(FormattedHeap heap) {
         this.heap = heap;
         this.table = new HazardTable(heap);
         this.retired = new RetiredSegments(heap);
+        this.liveness = HolderLiveness.of(heap);
     }
 
     static ByteBuffer request(byte operation, long holder, long ticket, long pointer) {
@@ -44,6 +49,14 @@ public final class HazardService implements Service {
                 .putLong(ticket)
                 .putLong(pointer)
                 .flip();
+    }
+
+    static ByteBuffer publishRequest(byte operation, long holder, long ticket, long pointer, String address) {
+        ByteBuffer start = request(operation, holder, ticket, pointer);
+        ByteBuffer request = Wire.allocate(start.remaining() + Short.BYTES + address.getBytes(UTF_8).length)
+                .put(start);
+        Wire.putText(request, address);
+        return request.flip();
     }
 
     /** Tells whether what was read from a word points into the word's own rank, which can then protect it at once. */
@@ -59,6 +72,9 @@ public final class HazardService implements Service {
         long pointer = request.getLong();
         if (holder >= 0) {
             throw new IllegalArgumentException(holder + " does not name a caller over Aeron");
+        }
+        if (operation == READ_AND_PUBLISH || operation == PUBLISH) {
+            liveness.onClaim(holder, Wire.getText(request), System.nanoTime());
         }
         ByteBuffer reply = Wire.allocate(Long.BYTES);
         switch (operation) {

@@ -26,18 +26,20 @@ public final class Reclamation {
     private final GlobalMemory memory;
     private final LongFunction<Route> routeTo;
     private final long holder;
+    private final String address;
     private final AtomicLong lastTicket = new AtomicLong();
     private final AtomicReferenceArray<@Nullable Hazards> byRank = new AtomicReferenceArray<>(PointerLayout.MAX_RANKS);
 
     /**
-     * Serves the process that other ranks know as {@code holder}.
+     * Serves the process that other ranks know as {@code holder}, and that listens at {@code address}.
      *
      * @param routeTo gives the route to a pointer's rank, or refuses the pointer
      */
-    public Reclamation(GlobalMemory memory, LongFunction<Route> routeTo, long holder) {
+    public Reclamation(GlobalMemory memory, LongFunction<Route> routeTo, long holder, String address) {
         this.memory = memory;
         this.routeTo = routeTo;
         this.holder = holder;
+        this.address = address;
     }
 
     public PointerGuard guard() {
@@ -72,7 +74,7 @@ public final class Reclamation {
                     known,
                     route.heap() instanceof FormattedHeap heap
                             ? new MappedHazards(route, heap)
-                            : new ShippedHazards(route, holder, lastTicket));
+                            : new ShippedHazards(route, holder, address, lastTicket));
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ShippedHazards implements Hazards {
     private final Route route;
     private final long holder;
+    private final String address;
     private final AtomicLong lastTicket;
 
     /** The tickets under which the rank may be holding something. */
@@ -22,9 +23,10 @@ final class ShippedHazards implements Hazards {
 
     private final Queue<Long> unwithdrawn = new ConcurrentLinkedQueue<>();
 
-    ShippedHazards(Route route, long holder, AtomicLong lastTicket) {
+    ShippedHazards(Route route, long holder, String address, AtomicLong lastTicket) {
         this.route = route;
         this.holder = holder;
+        this.address = address;
         this.lastTicket = lastTicket;
     }
 
@@ -71,7 +73,8 @@ final class ShippedHazards implements Hazards {
         outstanding.incrementAndGet();
         boolean mayBeHeld = false;
         try {
-            ByteBuffer reply = route.call(HazardService.ID, HazardService.request(operation, holder, ticket, pointer));
+            ByteBuffer reply = route.call(
+                    HazardService.ID, HazardService.publishRequest(operation, holder, ticket, pointer, address));
             mayBeHeld = operation == HazardService.PUBLISH || HazardService.isLocal(reply.getLong(0), pointer);
             repeatWithdrawals();
             return reply.getLong(0);

@@ -62,7 +62,8 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
         this.collector = member.collector;
         this.memory = member.memory();
         this.windows = new Windows(this, memory::flushAround);
-        this.reclamation = new Reclamation(memory, memory::routeTo, RemoteHolder.of(member.self));
+        this.reclamation =
+                new Reclamation(memory, memory::routeTo, RemoteHolder.of(member.self), member.self.address());
         this.jmx = settings.jmx() ? new JmxEntry(member.self, new LiveMetrics(member)) : null;
         if (progress != null) {
             progress.whenFailed(failure -> {

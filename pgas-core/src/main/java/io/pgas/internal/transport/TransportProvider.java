@@ -11,6 +11,11 @@ public interface TransportProvider {
      */
     Transport start(Settings settings);
 
+    /** Tells whether the host of {@code host:port} answers that nothing listens there. Any thread may call this, and it may block. */
+    default boolean isPortClosed(String address) {
+        return false;
+    }
+
     /**
      * What a transport is told.
      *

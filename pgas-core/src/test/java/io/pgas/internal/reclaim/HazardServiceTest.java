@@ -21,7 +21,7 @@ class HazardServiceTest {
         try (HeapFile file = ScratchHeap.create(0, 2, true, 1 << 20)) {
             HazardService service = new HazardService(file.heap());
             long node = new SegmentAllocator(file.heap()).attach(8).pointer().bits();
-            service.serve(HazardService.request(HazardService.PUBLISH, HOLDER, 1, node));
+            service.serve(HazardService.publishRequest(HazardService.PUBLISH, HOLDER, 1, node, ""));
 
             ByteBuffer asVisitor = HazardService.request(HazardService.WITHDRAW_ALL, 1, 0, 0);
             assertThrows(IllegalArgumentException.class, () -> service.serve(asVisitor));
@@ -31,7 +31,7 @@ class HazardServiceTest {
                     HazardService.request(HazardService.WITHDRAW, HOLDER, 1, 0).limit(20);
             assertThrows(BufferUnderflowException.class, () -> service.serve(cutShort));
             ByteBuffer elsewhere =
-                    HazardService.request(HazardService.PUBLISH, HOLDER, 2, PointerLayout.withRank(node, 1));
+                    HazardService.publishRequest(HazardService.PUBLISH, HOLDER, 2, PointerLayout.withRank(node, 1), "");
             assertThrows(InvalidPointerException.class, () -> service.serve(elsewhere));
             service.serve(HazardService.request(HazardService.WITHDRAW, HOLDER, 2, 0));
             service.serve(HazardService.request(HazardService.WITHDRAW, ANOTHER_HOLDER, 1, 0));

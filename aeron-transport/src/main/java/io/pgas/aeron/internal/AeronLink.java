@@ -25,10 +25,10 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     private final UdpEndpoint endpoint;
     private final HostLookup lookup;
-    private final Outbox outbox;
+    private final SendSide sendSide;
     private final int termLength;
     private final DriverErrors errors;
-    private final Mismatch mismatch;
+    private final LastRejection lastRejection;
     private final PathMtu path;
     private final BufferClaim claim = new BufferClaim();
     private long stamp;
@@ -37,7 +37,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     private @Nullable InetAddress address;
     private long registration = Aeron.NULL_VALUE;
     private @Nullable ExclusivePublication publication;
-    private @Nullable Outlet outlet;
+    private @Nullable OutgoingStream outgoing;
     private String addFailure = "";
     private long nextAdd = System.nanoTime();
     private long silentSince;
@@ -47,15 +47,15 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     AeronLink(
             UdpEndpoint endpoint,
             HostLookup lookup,
-            Outbox outbox,
+            SendSide sendSide,
             Sizing sizing,
             DriverErrors errors,
-            Mismatch mismatch) {
-        this.mismatch = mismatch;
+            LastRejection lastRejection) {
+        this.lastRejection = lastRejection;
         this.errors = errors;
         this.endpoint = endpoint;
         this.lookup = lookup;
-        this.outbox = outbox;
+        this.sendSide = sendSide;
         termLength = sizing.termLength();
         path = new PathMtu(sizing.mtu(endpoint.isLoopback()));
     }
@@ -112,13 +112,13 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         if (!lookupTrouble.isEmpty()) {
             return lookupTrouble;
         }
-        if (outlet == null) {
+        if (outgoing == null) {
             return "the link to " + endpoint + (addFailure.isEmpty() ? " is opening" : " cannot open: " + addFailure);
         }
-        if (outlet.socket().refused()) {
+        if (outgoing.socket().refused()) {
             return "nothing listens on UDP " + endpoint + "; start the rank there, or correct the address";
         }
-        IOException failure = outlet.socket().failure();
+        IOException failure = outgoing.socket().failure();
         return failure == null
                 ? "no answer from UDP " + endpoint + "; check that it runs, and that UDP passes both ways"
                 : "cannot send to UDP " + endpoint + " (" + failure.getMessage()
@@ -142,7 +142,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     @Override
     public void onRejected(Rejection reason, long rejected) {
-        mismatch.onRejectedBy(endpoint, reason);
+        lastRejection.onRejectedBy(endpoint, reason);
         if (reason == Rejection.NO_ROOM) {
             peerFullUntil = System.nanoTime() + SHORTAGE_MEMORY;
         } else {
@@ -157,7 +157,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     @Override
     public boolean isRefused() {
-        return outlet != null && outlet.socket().refused();
+        return outgoing != null && outgoing.socket().refused();
     }
 
     @Override
@@ -174,7 +174,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     void abandon() {
         closed = true;
         publication = null;
-        outlet = null;
+        outgoing = null;
     }
 
     /** Takes the next step in the link's life, on the progress thread; returns whether there was one. */
@@ -186,7 +186,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             // A stream's MTU is fixed. Its frames are dropped with it, and the protocol above sends them again.
             publication.revoke();
             publication = null;
-            outlet = null;
+            outgoing = null;
             return true;
         }
         if (!closed && connected()) {
@@ -196,7 +196,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         if (publication != null && (closed || leadsNowhere(publication, now))) {
             publication.close();
             publication = null;
-            outlet = null;
+            outgoing = null;
             return true;
         }
         if (closed) {
@@ -211,7 +211,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             throw new IllegalArgumentException("a frame of " + length + " bytes exceeds " + maxFrameLength());
         }
         ExclusivePublication target = publication;
-        Outlet stream = outlet;
+        OutgoingStream stream = outgoing;
         if (closed || target == null || stream == null) {
             return false;
         }
@@ -223,11 +223,11 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             return false;
         }
         claim.reservedValue(stamp);
-        outbox.onOffered(stream, result);
+        sendSide.onOffered(stream, result);
         return true;
     }
 
-    private long claimAgain(ExclusivePublication target, Outlet stream, long refusal, int length) {
+    private long claimAgain(ExclusivePublication target, OutgoingStream stream, long refusal, int length) {
         long result = refusal;
         // The frame may meet the end of a term and the limit, in either order.
         for (int attempt = 0; attempt < 2 && result < 0; attempt++) {
@@ -236,7 +236,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
                     break;
                 }
                 stream.onOffered(target.position()); // With the padding that ends a term.
-                outbox.flush(stream, System.nanoTime());
+                sendSide.flush(stream, System.nanoTime());
                 if (!stream.reclaim()) {
                     break;
                 }
@@ -248,9 +248,9 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     boolean connected() {
         return publication != null
-                && outlet != null
+                && outgoing != null
                 && publication.isConnected()
-                && outlet.socket().failure() == null
+                && outgoing.socket().failure() == null
                 && !exhausted(publication);
     }
 
@@ -261,7 +261,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     /** A receiver that once failed to make an image ignores that session for good, so long silence calls for a new one. */
     private boolean leadsNowhere(ExclusivePublication current, long now) {
-        if (!silent || (outlet != null && outlet.socket().refused())) {
+        if (!silent || (outgoing != null && outgoing.socket().refused())) {
             silent = true;
             silentSince = now;
         }
@@ -297,10 +297,10 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
                 return false;
             }
             publication = added;
-            outlet = outbox.outlet(added.sessionId());
-            if (outlet != null) {
-                outlet.supervisor = this;
-                outlet.path = path;
+            outgoing = sendSide.stream(added.sessionId());
+            if (outgoing != null) {
+                outgoing.supervisor = this;
+                outgoing.path = path;
             }
             addFailure = "";
             silent = false;

@@ -40,9 +40,9 @@ final class AeronTransport implements Transport {
     private final Resolver resolver;
     private final Sleeper sleeper;
     private final DriverErrors errors = new DriverErrors();
-    private final Mismatch mismatch = new Mismatch();
-    private final Inbox inbox;
-    private final Outbox outbox;
+    private final LastRejection lastRejection = new LastRejection();
+    private final ReceiveSide receiveSide;
+    private final SendSide sendSide;
     private final EmbeddedDriver driver;
     private final ArrayList<AeronLink> links = new ArrayList<>();
     private long nextFeedback = System.nanoTime();
@@ -55,11 +55,11 @@ final class AeronTransport implements Transport {
         this.sizing = sizing;
         this.resolver = resolver;
         this.sleeper = sleeper;
-        inbox = new Inbox(sleeper, errors);
-        outbox = new Outbox(sleeper, sizing.termLength());
+        receiveSide = new ReceiveSide(sleeper, errors);
+        sendSide = new SendSide(sleeper, sizing.termLength());
         MediaDriver.Context context = new MediaDriver.Context();
-        inbox.install(context);
-        outbox.install(context);
+        receiveSide.install(context);
+        sendSide.install(context);
         driver = new EmbeddedDriver(context, directory, sizing, errors);
     }
 
@@ -93,14 +93,14 @@ final class AeronTransport implements Transport {
 
     @Override
     public int port() {
-        return inbox.port();
+        return receiveSide.port();
     }
 
     @Override
     public Link open(String address) {
         UdpEndpoint endpoint = UdpEndpoint.parse(address);
-        AeronLink link =
-                new AeronLink(endpoint, new HostLookup(endpoint, resolver, sleeper), outbox, sizing, errors, mismatch);
+        AeronLink link = new AeronLink(
+                endpoint, new HostLookup(endpoint, resolver, sleeper), sendSide, sizing, errors, lastRejection);
         links.add(link);
         sleeper.dueBy(System.nanoTime());
         return link;
@@ -111,10 +111,10 @@ final class AeronTransport implements Transport {
         if (closed) {
             return 0;
         }
-        int work = inbox.receive(driver, receiver);
-        if (work == 0 || inbox.feedbackDue()) {
+        int work = receiveSide.receive(driver, receiver);
+        if (work == 0 || receiveSide.feedbackDue()) {
             long now = System.nanoTime();
-            if (inbox.feedbackDue() || outbox.stalled() || isTimeForFeedback(now)) {
+            if (receiveSide.feedbackDue() || sendSide.stalled() || isTimeForFeedback(now)) {
                 work += exchangeFeedbackOnTheSide(now);
             }
         }
@@ -123,7 +123,7 @@ final class AeronTransport implements Transport {
 
     @Override
     public int transmit() {
-        return closed ? 0 : outbox.transmit();
+        return closed ? 0 : sendSide.transmit();
     }
 
     @Override
@@ -141,7 +141,7 @@ final class AeronTransport implements Transport {
         nextConducting = now + CONDUCTING_PERIOD;
         int work = advanceLinks(now);
         work += driver.conduct();
-        inbox.forgetFailedSetups();
+        receiveSide.forgetFailedSetups();
         if (work > 0) {
             work += advanceLinks(now);
         }
@@ -163,32 +163,32 @@ final class AeronTransport implements Transport {
 
     @Override
     public long refusedFrames() {
-        return inbox.refusedDatagrams();
+        return receiveSide.refusedDatagrams();
     }
 
     @Override
     public long stampOfFrame() {
-        return inbox.stampOfFrame();
+        return receiveSide.stampOfFrame();
     }
 
     @Override
     public void rejectFrame(Rejection reason) {
-        InetSocketAddress sender = inbox.rejectFrame(reason);
+        InetSocketAddress sender = receiveSide.rejectFrame(reason);
         if (sender != null) {
-            mismatch.onRejecting(sender, reason);
+            lastRejection.onRejecting(sender, reason);
         }
     }
 
     @Override
     public String mismatch() {
-        return mismatch.describe();
+        return lastRejection.describe();
     }
 
     @Override
     public void close() {
         if (!closed) {
             closed = true;
-            outbox.transmit();
+            sendSide.transmit();
             links.forEach(AeronLink::abandon);
             release(driver, sleeper, directory);
         }
@@ -210,14 +210,16 @@ final class AeronTransport implements Transport {
         nextFeedback = now + FEEDBACK_PERIOD;
         sleeper.onReadingFeedback();
         int work = driver.readFeedback(now) ? 1 : 0;
-        work += outbox.attend(now);
+        work += sendSide.attend(now);
         // Sending feedback visits every stream, so it waits for a reason.
-        return visitAll || inbox.feedbackDue() || inbox.hasGap() ? work + inbox.sendFeedback(driver, now) : work;
+        return visitAll || receiveSide.feedbackDue() || receiveSide.hasGap()
+                ? work + receiveSide.sendFeedback(driver, now)
+                : work;
     }
 
     private long nextTimer(long now) {
-        long patience = Math.min(inbox.patience(), outbox.nextProbe() - now);
-        return now + (connecting ? Math.min(patience, AeronLink.RETRY_DELAY) : patience);
+        long delay = Math.min(receiveSide.feedbackDelay(), sendSide.nextProbe() - now);
+        return now + (connecting ? Math.min(delay, AeronLink.RETRY_DELAY) : delay);
     }
 
     private int advanceLinks(long now) {
@@ -238,7 +240,7 @@ final class AeronTransport implements Transport {
         Aeron client = driver.client();
         try {
             long registration = client.asyncAddSubscription(
-                    endpoint.channel(address), EmbeddedDriver.STREAM_ID, inbox::onImage, null);
+                    endpoint.channel(address), EmbeddedDriver.STREAM_ID, receiveSide::onImage, null);
             // The driver answers on this thread, with the subscription or an error.
             while (client.getSubscription(registration) == null) {
                 driver.conduct();

@@ -34,7 +34,7 @@ final class EmbeddedDriver implements AutoCloseable {
     static final long IMAGE_TIMEOUT = SECONDS.toNanos(10);
 
     /** A receiver that has had no reason to send a status message sends one at its first duty cycle after this long. */
-    static final long REPORT_PERIOD = Outbox.KEEP_ALIVE + Outbox.KEEP_ALIVE / 4;
+    static final long REPORT_PERIOD = SendSide.KEEP_ALIVE + SendSide.KEEP_ALIVE / 4;
 
     /** Driver and client stop and resume together, so neither should ever give up on the other. */
     private static final long NEVER = DAYS.toNanos(3650);

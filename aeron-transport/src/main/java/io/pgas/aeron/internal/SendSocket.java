@@ -17,15 +17,16 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
-/** The socket towards one address. It tells the outbox what comes back, and keeps the errors that Aeron would swallow. */
+/** The socket towards one address. It tells the send side what comes back, and keeps the errors that Aeron would swallow. */
 final class SendSocket extends SendChannelEndpoint {
-    private final Outbox outbox;
+    private final SendSide sendSide;
     private final Sleeper sleeper;
     private @Nullable IOException failure;
 
-    SendSocket(UdpChannel channel, AtomicCounter status, MediaDriver.Context context, Outbox outbox, Sleeper sleeper) {
+    SendSocket(
+            UdpChannel channel, AtomicCounter status, MediaDriver.Context context, SendSide sendSide, Sleeper sleeper) {
         super(channel, status, context);
-        this.outbox = outbox;
+        this.sendSide = sendSide;
         this.sleeper = sleeper;
     }
 
@@ -48,13 +49,13 @@ final class SendSocket extends SendChannelEndpoint {
     @Override
     public void registerForSend(NetworkPublication publication) {
         super.registerForSend(publication);
-        outbox.add(publication, this);
+        sendSide.add(publication, this);
     }
 
     @Override
     public void unregisterForSend(NetworkPublication publication) {
         super.unregisterForSend(publication);
-        outbox.remove(publication);
+        sendSide.remove(publication);
     }
 
     @Override
@@ -86,12 +87,12 @@ final class SendSocket extends SendChannelEndpoint {
             DriverConductorProxy conductor) {
         failure = null;
         super.onStatusMessage(message, buffer, length, source, conductor);
-        outbox.onStatusMessage(message);
+        sendSide.onStatusMessage(message);
     }
 
     @Override
     public void onNakMessage(NakFlyweight message, UnsafeBuffer buffer, int length, InetSocketAddress source) {
-        if (outbox.onNak(message, source)) {
+        if (sendSide.onNak(message, source)) {
             super.onNakMessage(message, buffer, length, source);
         }
     }
@@ -104,10 +105,10 @@ final class SendSocket extends SendChannelEndpoint {
             int length,
             InetSocketAddress source,
             DriverConductorProxy conductor) {
-        Rejection reason = Rejections.reasonIn(message);
+        Rejection reason = RejectionFrame.reasonIn(message);
         if (reason != null) {
             failure = null;
-            outbox.onRejected(message.sessionId(), reason, Rejections.stampIn(message));
+            sendSide.onRejected(message.sessionId(), reason, RejectionFrame.stampIn(message));
         }
     }
 

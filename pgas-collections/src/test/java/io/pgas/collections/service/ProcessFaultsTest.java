@@ -121,7 +121,7 @@ class ProcessFaultsTest {
     void aKillAtAnyStepOfRestartingLosesNothing() throws Exception {
         StepKiller killer = new StepKiller(
                 "runtime.ServiceStart.hold",
-                "heap.Inheritance.takeOver",
+                "heap.OrphanedSegments.takeOver",
                 "cluster.Roster.claim",
                 "cluster.Roster.publish");
         try (Ranks ranks = service(1, Layout.SHM)) {

@@ -3,7 +3,7 @@ package io.pgas.collections.sim;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
-import io.pgas.internal.heap.Inheritance;
+import io.pgas.internal.heap.OrphanedSegments;
 import io.pgas.internal.heap.SegmentAllocator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -84,7 +84,7 @@ final class Machine implements AutoCloseable {
     private Node startRank(String address) {
         try {
             HeapFile file = HeapFile.open(heapPath);
-            Inheritance inheritance = node == null ? null : Inheritance.takeOver(file, HEAP_LIMIT);
+            OrphanedSegments orphans = node == null ? null : OrphanedSegments.takeOver(file, HEAP_LIMIT);
             long incarnation = world.sabotage == Sabotage.INCARNATION_REUSED
                     ? 1
                     : file.heap().incarnation();
@@ -93,7 +93,7 @@ final class Machine implements AutoCloseable {
                     world.plan.ranks(),
                     incarnation,
                     file.heap().header().uuid());
-            return new Node(world, this, record, file, new SegmentAllocator(file.heap(), inheritance));
+            return new Node(world, this, record, file, new SegmentAllocator(file.heap(), orphans));
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

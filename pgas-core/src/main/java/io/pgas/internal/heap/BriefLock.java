@@ -7,7 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * A lock for sections that mostly last nanoseconds. Taking it is one CAS and leaving it one store, where a monitor or a
  * {@code ReentrantLock} needs a second atomic instruction to learn whom to wake. So nobody is woken: waiters queue on a
- * monitor, and the first of them polls, sleeping ever longer in between. Not reentrant. Newcomers may overtake a
+ * monitor, and the first of them polls, sleeping ever longer in between. Not reentrant. Later callers may overtake a
  * waiter until its sleeps are at their longest: a poll would seldom hit the gap between two long sections.
  */
 final class BriefLock {
@@ -36,6 +36,7 @@ final class BriefLock {
     }
 
     void unlock() {
+        assert held;
         HELD.setRelease(this, false);
     }
 

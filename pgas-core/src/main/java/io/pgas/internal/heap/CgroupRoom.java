@@ -21,7 +21,7 @@ public final class CgroupRoom {
     /** What a JVM takes beside its Java heap: code, classes, threads and buffers. The collector adds a twentieth. */
     private static final long JVM_OVERHEAD = 96 * MIB;
 
-    /** Stays free beyond all that is in use, for newcomers' logs, page tables and what rivals reserve meanwhile. */
+    /** Stays free beyond all that is in use, for new peers' logs, page tables and what other processes reserve meanwhile. */
     private static final long MARGIN = 32 * MIB;
 
     /** Looking costs as much as reserving a few hundred KiB, so one look grants up to this much more. */

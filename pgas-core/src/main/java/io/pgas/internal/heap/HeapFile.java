@@ -44,7 +44,7 @@ public final class HeapFile implements AutoCloseable {
         }
     }
 
-    /** Maps an existing heap without judging it, as befits a job's. One that this release cannot read is left untouched. */
+    /** Maps an existing heap without verifying it, which a job's heap does not need. One that this release cannot read is left untouched. */
     public static HeapFile open(Path path) throws IOException {
         return map(SharedFile.open(path), 0);
     }

@@ -33,10 +33,10 @@ public final class MappedMemory implements Memory, AutoCloseable {
     /** From this size on, free space is looked at first: the kernel would fill the file system before it gave up. */
     private static final long LARGE_RESERVATION = 16 << 20;
 
-    /** What data leaves free in the file system, for the few pages that newcomers and restarts need. */
+    /** What data leaves free in the file system, for the few pages that joining and restarting need. */
     private static final long HEADROOM = 512 << 10;
 
-    private static final long GATE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long GATE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long GATE_RETRY_NANOS = 20_000;
 
     private final SharedFile file;
@@ -227,7 +227,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
             }
             preferHugePages(address, length);
             file.allocate(address, length);
-            // Afterwards, so that rivals cannot take the headroom between them.
+            // Afterwards, so that concurrent reservations cannot take the headroom between them.
             requireFree(headroom);
         } catch (IOException failure) {
             // A disk's file system may keep the part that it did allocate.
@@ -344,7 +344,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
         long start = System.nanoTime();
         for (Gate gate : gates) {
             while (!gate.shut()) {
-                if (System.nanoTime() - start > GATE_PATIENCE_NANOS) {
+                if (System.nanoTime() - start > GATE_TIMEOUT_NANOS) {
                     return false;
                 }
                 LockSupport.parkNanos(GATE_RETRY_NANOS);

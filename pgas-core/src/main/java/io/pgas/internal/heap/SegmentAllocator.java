@@ -22,7 +22,7 @@ public final class SegmentAllocator {
     private final SegmentTable table;
     private final SegmentSpace space;
     private final SlotQueue[] slots = new SlotQueue[PointerLayout.MAX_WIDTH + 1];
-    private final @Nullable Inheritance inheritance;
+    private final @Nullable OrphanedSegments orphans;
 
     /** The first {@link #detachedCount} wait for a scan. Those after them are left over, and harmless. */
     private AttachedSegment[] detached = new AttachedSegment[SEGMENTS_PER_SCAN];
@@ -37,8 +37,8 @@ public final class SegmentAllocator {
     }
 
     /** Allocates around what an earlier incarnation's visitors still hold, if there was one. */
-    public SegmentAllocator(FormattedHeap heap, @Nullable Inheritance inheritance) {
-        this.inheritance = inheritance;
+    public SegmentAllocator(FormattedHeap heap, @Nullable OrphanedSegments orphans) {
+        this.orphans = orphans;
         this.heap = heap;
         // The lock is the gate: whoever holds it and finds this open may touch the heap.
         this.memory = heap.memory().guardedBy(() -> {
@@ -50,8 +50,8 @@ public final class SegmentAllocator {
         for (int width = PointerLayout.MIN_WIDTH; width < slots.length; width++) {
             slots[width] = new SlotQueue(PointerLayout.slotCount(width));
         }
-        if (inheritance != null) {
-            inheritance.heldPages().forEach(held -> space.pages().exclude(held.start(), held.bytes()));
+        if (orphans != null) {
+            orphans.heldPages().forEach(held -> space.pages().exclude(held.start(), held.bytes()));
         }
     }
 
@@ -73,11 +73,11 @@ public final class SegmentAllocator {
     }
 
     /** Frees the memory of an earlier incarnation's segments, once no access is left in them. */
-    public void releaseInherited() {
+    public void releaseOrphans() {
         lock.lock();
         try {
-            if (inheritance != null && !closed) {
-                inheritance.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
+            if (orphans != null && !closed) {
+                orphans.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
             }
         } finally {
             lock.unlock();
@@ -108,8 +108,8 @@ public final class SegmentAllocator {
             checkOpen();
             // A hazard may be unwritten or made up, and no entry is also what every slot that is yet to be added has.
             long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
-            if (inheritance != null && entry != 0) {
-                inheritance.withhold(entry);
+            if (orphans != null && entry != 0) {
+                orphans.withhold(entry);
             }
         } finally {
             lock.unlock();
@@ -219,7 +219,7 @@ public final class SegmentAllocator {
 
     private void putUnusedSlotFirst(int width) {
         SlotQueue queue = slots[width];
-        while (inheritance != null && queue.hasUnused() && inheritance.holds(table.find(width, queue.peekUnused()))) {
+        while (orphans != null && queue.hasUnused() && orphans.holds(table.find(width, queue.peekUnused()))) {
             queue.dropUnused();
         }
         if (queue.hasUnused()) {

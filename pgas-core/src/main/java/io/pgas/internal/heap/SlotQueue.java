@@ -62,6 +62,7 @@ final class SlotQueue {
     }
 
     void dropFirst() {
+        assert !isEmpty();
         head += SLOT_WORDS;
     }
 

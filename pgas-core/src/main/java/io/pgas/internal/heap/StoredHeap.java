@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * under writers leaves. So a heap is trusted in two cases only. Its session began in this boot and in this file, so that the kernel
  * has kept every write. Or it is sealed and matches its checksum. {@link TrustMark} has the words that say which.
  *
- * <p>Every mapper shares the lock of byte 0, and whoever gets it alone knows that nobody can write. A newcomer who does judges the
- * heap, puts a new session on the disk, locks a byte that stands for that session, and only then shares byte 0. One who gets only a
- * share comes in if somebody else holds the session's byte, which proves that all this has been done; otherwise it tries again. So
- * a kill at any step leaves the heap as it was or in a session of this boot, and no write precedes the durable end of a seal.
+ * <p>A <i>session</i> lasts from the first process mapping the heap until the last one leaves. Every mapper holds a shared lock on
+ * byte 0, so an exclusive lock there proves that nobody can write. A process that gets the exclusive lock verifies the heap, syncs a
+ * new session to the disk, locks the byte that stands for that session, and only then downgrades byte 0. One that gets only a shared
+ * lock joins if another holds the session's byte, which proves that those steps are done; otherwise it tries again. So a kill at any
+ * step leaves the heap as it was or in a session of this boot, and nothing is written while the disk still says "sealed".
  *
- * <p>A mapper that leaves first drops its mapping and its locks. Then it tries for byte 0 through another opening of the file, and
- * if it gets it, seals. Of several that leave together the last always can, unless a newcomer is first, who inherits the duty.
+ * <p>A mapper that leaves first drops its mapping and its locks. Then it tries for the exclusive lock through another opening of the
+ * file, and if it gets it, <i>seals</i> the heap: it syncs it and stores its checksum. Of several that leave together the last always
+ * gets the lock, unless a new mapper comes first, which then seals when it leaves.
  */
 public final class StoredHeap implements AutoCloseable {
     private static final long IN_USE = 0;
@@ -47,7 +49,7 @@ public final class StoredHeap implements AutoCloseable {
     }
 
     /**
-     * Returns null while another process judges or seals the heap.
+     * Returns null while another process verifies or seals the heap.
      *
      * @throws PgasException if the header is unreadable, or the processes that have the file mapped cannot be joined
      */
@@ -106,7 +108,7 @@ public final class StoredHeap implements AutoCloseable {
         return alone;
     }
 
-    /** Tells whether a release without marks wrote the heap last, so that only its structure can be judged. */
+    /** Tells whether a release without marks wrote the heap last, so that only its structure can be verified. */
     public boolean isUnmarked() {
         return !mark.isMarked();
     }
@@ -116,7 +118,7 @@ public final class StoredHeap implements AutoCloseable {
         return alone && mark.isMarked() && !FileIdentity.isSameFile(file, mark.file());
     }
 
-    /** Says, after the heap's name, why its mark does not vouch for it; null if it does, or if there is no mark. */
+    /** Says, after the heap's name, why the heap is not trusted; null if it is, or if there is no mark. */
     public @Nullable String distrust() throws IOException {
         if (!alone || !mark.isMarked()) {
             return null;
@@ -145,6 +147,7 @@ public final class StoredHeap implements AutoCloseable {
 
     /** Maps the heap, which the caller has found trustworthy. Closing the result seals it, if that is the last mapping. */
     public HeapFile map() throws IOException {
+        assert !mapped;
         if (alone) {
             beginSession(file, mark);
             restoreCorePages();
@@ -209,7 +212,7 @@ public final class StoredHeap implements AutoCloseable {
         mark.store(file);
     }
 
-    /** The mark is judged again, since the file may have been overwritten under its mappers. */
+    /** The mark is verified again, since the file may have been overwritten under its mappers. */
     private static void seal(SharedFile file) throws IOException {
         HeapHeader header = HeapFile.readHeader(file);
         TrustMark mark = TrustMark.read(file);

@@ -10,13 +10,13 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A copy of the first sector of a heap's header, for the words by which a service's heap is judged. They are read and written
+ * A copy of the first sector of a heap's header, for the words that say whether a service's heap is trusted. They are read and written
  * without a mapping, and all in one write, which neither a kill nor a power cut divides.
  *
  * <pre>
  *  88  epoch    see {@link HeapId}
- *  96  age      counts up at the start of each session, and at each look of its running owner
- * 104  session  random, from the first mapper's coming until the last seals the heap; 0 when it is sealed
+ *  96  age      counts up at the start of each session, and periodically while its owner runs
+ * 104  session  random, from the first mapping until the last seals the heap; 0 when it is sealed
  * 112  proof    in a session, the boot; when sealed, the {@link HeapChecksum}
  * 120  file     the file of the latest session; this and the boot as {@link FileIdentity} names them
  * </pre>

@@ -236,7 +236,9 @@ public final class SharedFile implements AutoCloseable {
     }
 
     public void releaseMappings() {
-        if (holders.decrementAndGet() == 0) {
+        int left = holders.decrementAndGet();
+        assert left >= 0 : "released more often than held";
+        if (left == 0) {
             unmappings.forEach(Runnable::run);
         }
     }

@@ -89,7 +89,7 @@ final class ServiceMember extends Member {
         peers.poll(this::post);
         routes.withdrawIf(peerHeaps::isOutdated);
         if (resources != null) {
-            resources.segments().releaseInherited();
+            resources.segments().releaseOrphans();
         }
         collectAndRepair();
     }

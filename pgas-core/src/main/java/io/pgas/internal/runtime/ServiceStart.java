@@ -11,8 +11,8 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.HeapId;
-import io.pgas.internal.heap.Inheritance;
 import io.pgas.internal.heap.Lineage;
+import io.pgas.internal.heap.OrphanedSegments;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
@@ -63,15 +63,15 @@ final class ServiceStart {
         HeapFile file = heap.file();
         try {
             file.memory().setLimitIsChosen(settings.heapLimit() != 0);
-            Inheritance inheritance = null;
+            OrphanedSegments orphans = null;
             if (old != null) {
                 Lineage.prepareStart(file.memory());
                 // First, since taking over counts the heap's pages anew.
                 PoolPages.restore(file.heap(), new Backing(file.memory()));
-                inheritance = Inheritance.takeOver(
+                orphans = OrphanedSegments.takeOver(
                         file, Startup.limit(settings, path, file.heap().header()));
             }
-            return new RankResources(directory, file, new SegmentAllocator(file.heap(), inheritance), heap.copied());
+            return new RankResources(directory, file, new SegmentAllocator(file.heap(), orphans), heap.copied());
         } catch (IOException | RuntimeException failure) {
             file.close();
             throw failure;

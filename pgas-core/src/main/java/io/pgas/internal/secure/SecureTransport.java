@@ -59,7 +59,7 @@ public final class SecureTransport extends GuardingTransport {
         this.lastSweep = clock.getAsLong();
         // Loading the cipher reads files, which must not be left to an application thread that may be interrupted.
         UUID nonce = newNonce();
-        new Seal(nonce, handshake.linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
+        new FrameCipher(nonce, handshake.linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
     }
 
     /** Returns what keeps strangers off a transport: the secret, which it reads, or else a check of each peer's user. */
@@ -132,7 +132,7 @@ public final class SecureTransport extends GuardingTransport {
         @Override
         public void onFrame(byte[] bytes, int offset, int length) {
             int plainLength =
-                    length > 0 && bytes[offset] == Seal.SEALED ? senders.open(bytes, offset, length, plain) : -1;
+                    length > 0 && bytes[offset] == FrameCipher.SEALED ? senders.open(bytes, offset, length, plain) : -1;
             proven = plainLength >= 0;
             if (proven) {
                 receiver.onFrame(plain, 0, plainLength);
@@ -170,7 +170,7 @@ public final class SecureTransport extends GuardingTransport {
         private void explainRefusal(byte type) {
             if (type == Handshake.OFFER) {
                 inner.rejectFrame(Rejection.OTHER_SECRET);
-            } else if (type != Seal.SEALED && type != Handshake.CHALLENGE) {
+            } else if (type != FrameCipher.SEALED && type != Handshake.CHALLENGE) {
                 inner.rejectFrame(Rejection.SECRET_NEEDED);
             }
         }
@@ -191,7 +191,7 @@ public final class SecureTransport extends GuardingTransport {
         private final Link link;
         private UUID nonce = newNonce();
         private @Nullable UUID receiverNonce;
-        private @Nullable Seal seal;
+        private @Nullable FrameCipher seal;
         private long counter;
         private long bytesSealed;
         private long offersSent;
@@ -210,7 +210,7 @@ public final class SecureTransport extends GuardingTransport {
 
         @Override
         public int maxFrameLength() {
-            return Math.min(link.maxFrameLength(), MOST_FRAME_BYTES) - Seal.OVERHEAD_BYTES;
+            return Math.min(link.maxFrameLength(), MOST_FRAME_BYTES) - FrameCipher.OVERHEAD_BYTES;
         }
 
         @Override
@@ -258,7 +258,7 @@ public final class SecureTransport extends GuardingTransport {
             retryNanos = OFFER_PERIOD_NANOS;
             if (!challenge.receiverNonce().equals(receiverNonce)) {
                 receiverNonce = challenge.receiverNonce();
-                seal = new Seal(receiverNonce, handshake.linkKey(nonce, receiverNonce));
+                seal = new FrameCipher(receiverNonce, handshake.linkKey(nonce, receiverNonce));
             }
             return true;
         }

@@ -21,12 +21,12 @@ final class Senders {
     private static final class Sender {
         final UUID nonce;
         final UUID receiverNonce;
-        final Seal seal;
+        final FrameCipher seal;
         long lastOffer;
         long lastCounter;
         long lastHeard;
 
-        Sender(UUID nonce, UUID receiverNonce, Seal seal) {
+        Sender(UUID nonce, UUID receiverNonce, FrameCipher seal) {
             this.nonce = nonce;
             this.receiverNonce = receiverNonce;
             this.seal = seal;
@@ -61,15 +61,15 @@ final class Senders {
 
     /** Decrypts a sealed frame into {@code plain} and returns its length, or -1 if it is forged, altered or a replay. */
     int open(byte[] bytes, int offset, int length, byte[] plain) {
-        if (length < Seal.OVERHEAD_BYTES || length > plain.length) {
+        if (length < FrameCipher.OVERHEAD_BYTES || length > plain.length) {
             return -1;
         }
-        long handle = Seal.handleIn(bytes, offset);
+        long handle = FrameCipher.handleIn(bytes, offset);
         Sender sender = lastOpened;
-        if (sender == null || Seal.handleOf(sender.receiverNonce) != handle) {
+        if (sender == null || FrameCipher.handleOf(sender.receiverNonce) != handle) {
             sender = byHandle.get(handle);
         }
-        long counter = Seal.counterIn(bytes, offset);
+        long counter = FrameCipher.counterIn(bytes, offset);
         if (sender == null || counter <= sender.lastCounter) {
             return -1;
         }
@@ -109,10 +109,10 @@ final class Senders {
             forget(unproven.firstEntry().getValue());
         }
         UUID receiverNonce = nonces.get();
-        Sender sender =
-                new Sender(nonce, receiverNonce, new Seal(receiverNonce, handshake.linkKey(nonce, receiverNonce)));
+        Sender sender = new Sender(
+                nonce, receiverNonce, new FrameCipher(receiverNonce, handshake.linkKey(nonce, receiverNonce)));
         byNonce.put(nonce, sender);
-        byHandle.put(Seal.handleOf(receiverNonce), sender);
+        byHandle.put(FrameCipher.handleOf(receiverNonce), sender);
         unproven.put(nonce, sender);
         return sender;
     }
@@ -120,7 +120,7 @@ final class Senders {
     private void forget(Sender sender) {
         lastOpened = null;
         byNonce.remove(sender.nonce);
-        byHandle.remove(Seal.handleOf(sender.receiverNonce));
+        byHandle.remove(FrameCipher.handleOf(sender.receiverNonce));
         unproven.remove(sender.nonce);
     }
 }

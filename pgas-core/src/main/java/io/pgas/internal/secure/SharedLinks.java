@@ -41,7 +41,9 @@ final class SharedLinks {
     }
 
     void release(String address, long now) {
-        entry(address, now).users--;
+        Entry entry = entry(address, now);
+        assert entry.users > 0 : "released more often than acquired: " + address;
+        entry.users--;
     }
 
     void answer(String address, byte[] frame, long now) {

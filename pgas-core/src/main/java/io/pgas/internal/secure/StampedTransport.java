@@ -107,7 +107,7 @@ final class StampedTransport extends GuardingTransport {
         public void onFrame(byte[] bytes, int offset, int length) {
             switch (length == 0 ? 0 : bytes[offset]) {
                 case StampHandshake.OFFER, StampHandshake.ANSWER -> onHandshake(bytes, offset, length);
-                case Handshake.OFFER, Seal.SEALED -> reject(Rejection.SECRET_UNEXPECTED);
+                case Handshake.OFFER, FrameCipher.SEALED -> reject(Rejection.SECRET_UNEXPECTED);
                 default -> {
                     if (stamps.accepts(inner.stampOfFrame(), clock)) {
                         receiver.onFrame(bytes, offset, length);

@@ -197,7 +197,7 @@ class SecureTransportTest {
     }
 
     private static String ciphertext(byte[] frame) {
-        return new String(frame, Seal.HEADER_BYTES, frame.length - Seal.HEADER_BYTES, ISO_8859_1);
+        return new String(frame, FrameCipher.HEADER_BYTES, frame.length - FrameCipher.HEADER_BYTES, ISO_8859_1);
     }
 
     private final class Node extends SocketlessTransport {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A {@link Rejection} on the wire: one of Aeron's error frames, with the reason for its code and the frame's stamp for its
  * receiver id. It goes from the listening socket to the sending one, so it needs no link and no room.
  */
-final class Rejections {
+final class RejectionFrame {
     /** Beyond Aeron's own codes. */
     private static final int FIRST_CODE = 1000;
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * then costs nothing. Until then it probes, with a set-up frame or a heartbeat, at growing intervals: that finds a late
  * listener, shows the receiver a lost last datagram, and makes up for a lost status message.
  */
-final class Outlet {
+final class OutgoingStream {
     private static final long QUICK_PROBE = MILLISECONDS.toNanos(1);
     private static final long STALLED_PROBE = MILLISECONDS.toNanos(4);
     private static final long UNANSWERED_PROBE = MILLISECONDS.toNanos(100);
@@ -48,13 +48,13 @@ final class Outlet {
     @Nullable
     PathMtu path;
 
-    /** Whether this is in the outbox's list of outlets with new frames. */
+    /** Whether this is in the send side's list of streams with new frames. */
     boolean queued;
 
-    /** Whether this is in the outbox's list of unsettled outlets. */
+    /** Whether this is in the send side's list of unsettled streams. */
     boolean watched;
 
-    Outlet(NetworkPublication publication, SendSocket socket, long now) {
+    OutgoingStream(NetworkPublication publication, SendSocket socket, long now) {
         this.publication = publication;
         this.socket = socket;
         lastReport = now;

@@ -10,19 +10,19 @@ import org.jspecify.annotations.Nullable;
  * One incoming stream. As its image's congestion control it keeps a fixed window, learns of gaps, and has each of the
  * sender's probes answered at once with a status message.
  */
-final class Inlet implements CongestionControl {
-    private final Inbox inbox;
+final class IncomingStream implements CongestionControl {
+    private final ReceiveSide receiveSide;
     private final int sessionId;
     private final InetSocketAddress sender;
     private final int window;
     private @Nullable Image image;
     private long reportedPosition;
-    private boolean newcomer = true;
+    private boolean isUnproven = true;
     private boolean probed = true;
 
-    Inlet(Inbox inbox, int sessionId, InetSocketAddress sender, int window) {
+    IncomingStream(ReceiveSide receiveSide, int sessionId, InetSocketAddress sender, int window) {
         this.sender = sender;
-        this.inbox = inbox;
+        this.receiveSide = receiveSide;
         this.sessionId = sessionId;
         this.window = window;
     }
@@ -35,15 +35,15 @@ final class Inlet implements CongestionControl {
         return sender.equals(source);
     }
 
-    /** Returns true the first time only. */
-    boolean stopBeingNewcomer() {
-        boolean was = newcomer;
-        newcomer = false;
+    /** Stops counting among the {@link UnprovenStreams}, and tells whether it still did. */
+    boolean markProven() {
+        boolean was = isUnproven;
+        isUnproven = false;
         return was;
     }
 
     /** Tells whether the stream has carried so little that its sender may still be shaking hands. */
-    boolean isYoung() {
+    boolean mayBeInHandshake() {
         return reportedPosition < Sizing.MIN_TERM;
     }
 
@@ -81,7 +81,7 @@ final class Inlet implements CongestionControl {
             long endingRebuildPosition,
             boolean lossOccurred) {
         if (endingRebuildPosition < hwmPosition) {
-            inbox.onGap();
+            receiveSide.onGap();
         }
         boolean report = probed || windowShouldMove();
         probed = false;
@@ -112,6 +112,6 @@ final class Inlet implements CongestionControl {
 
     @Override
     public void close() {
-        inbox.remove(sessionId, this);
+        receiveSide.remove(sessionId, this);
     }
 }

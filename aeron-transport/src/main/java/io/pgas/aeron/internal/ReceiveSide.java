@@ -26,7 +26,7 @@ import org.agrona.concurrent.status.AtomicCounter;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving half. It sees which stream each datagram is for, so the cost of a frame is the same with any number. */
-final class Inbox implements FragmentHandler {
+final class ReceiveSide implements FragmentHandler {
     /** A shorter datagram is seldom one of a run, and looking for another would delay its reply by a system call. */
     private static final int RUN_DATAGRAM = 1024;
 
@@ -40,13 +40,13 @@ final class Inbox implements FragmentHandler {
 
     private final Sleeper sleeper;
     private final DriverErrors errors;
-    private final Rejections rejections = new Rejections();
+    private final RejectionFrame rejectionFrame = new RejectionFrame();
     private final NakBackoff nakBackoff = new NakBackoff();
-    private final Int2ObjectHashMap<Inlet> inlets = new Int2ObjectHashMap<>();
-    private final Newcomers newcomers = new Newcomers();
+    private final Int2ObjectHashMap<IncomingStream> streams = new Int2ObjectHashMap<>();
+    private final UnprovenStreams unproven = new UnprovenStreams();
     private final byte[] frame = new byte[Sizing.MAX_MTU];
     private Transport.Receiver receiver = (_, _, _) -> {};
-    private @Nullable Inlet filled;
+    private @Nullable IncomingStream filled;
     private @Nullable DataPacketDispatcher dispatcher;
     private @Nullable Socket socket;
     private @Nullable InetSocketAddress lastSource;
@@ -60,7 +60,7 @@ final class Inbox implements FragmentHandler {
     private int socketBuffer;
     private int port;
 
-    Inbox(Sleeper sleeper, DriverErrors errors) {
+    ReceiveSide(Sleeper sleeper, DriverErrors errors) {
         this.errors = errors;
         this.sleeper = sleeper;
     }
@@ -71,10 +71,10 @@ final class Inbox implements FragmentHandler {
                 .congestControlSupplier((_, _, _, sessionId, termLength, mtu, _, source, _, _, _) -> {
                     // A window beyond the socket's buffer would only have the kernel drop datagrams.
                     int window = Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
-                    Inlet inlet = new Inlet(this, sessionId, source, window);
-                    inlets.put(sessionId, inlet);
-                    newcomers.onLog(sessionId);
-                    return inlet;
+                    IncomingStream stream = new IncomingStream(this, sessionId, source, window);
+                    streams.put(sessionId, stream);
+                    unproven.onLog(sessionId);
+                    return stream;
                 });
     }
 
@@ -94,7 +94,7 @@ final class Inbox implements FragmentHandler {
     @Nullable
     InetSocketAddress rejectFrame(Rejection reason) {
         if (socket != null && lastSource != null) {
-            socket.sendTo(rejections.encode(lastSession, reason, stamp), lastSource);
+            socket.sendTo(rejectionFrame.encode(lastSession, reason, stamp), lastSource);
         }
         return lastSource;
     }
@@ -103,15 +103,15 @@ final class Inbox implements FragmentHandler {
     void forgetFailedSetups() {
         DataPacketDispatcher sessions = dispatcher;
         if (sessions != null) {
-            newcomers.drainFailed(
+            unproven.drainFailed(
                     sessionId -> DriverInternals.forgetFailedSetup(sessions, sessionId, EmbeddedDriver.STREAM_ID));
         }
     }
 
     void onImage(Image image) {
-        Inlet inlet = inlets.get(image.sessionId());
-        if (inlet != null) {
-            inlet.attach(image);
+        IncomingStream stream = streams.get(image.sessionId());
+        if (stream != null) {
+            stream.attach(image);
         }
         if (image.joinPosition() > 0) {
             DriverErrors.logger().log(Level.DEBUG, "rejoined the stream from " + image.sourceIdentity());
@@ -149,7 +149,7 @@ final class Inbox implements FragmentHandler {
     }
 
     /** Returns how long {@link #sendFeedback} can wait if nothing arrives. */
-    long patience() {
+    long feedbackDelay() {
         return gapOpen ? nakBackoff.currentDelay() : Sleeper.LONGEST_SLEEP;
     }
 
@@ -161,9 +161,9 @@ final class Inbox implements FragmentHandler {
         gapOpen = true;
     }
 
-    void remove(int sessionId, Inlet inlet) {
-        inlets.remove(sessionId, inlet); // A rejoined stream has a newer inlet under the same id.
-        stopCounting(inlet);
+    void remove(int sessionId, IncomingStream stream) {
+        streams.remove(sessionId, stream); // A rejoined stream has a newer entry under the same id.
+        stopCounting(stream);
     }
 
     @Override
@@ -186,30 +186,30 @@ final class Inbox implements FragmentHandler {
     }
 
     private void deliver() {
-        Inlet inlet = filled;
-        if (inlet != null) {
+        IncomingStream stream = filled;
+        if (stream != null) {
             filled = null;
             vouchedFor = false;
             // Data that yields no frame lies beyond a gap, and filling one gap may uncover the next.
-            if (inlet.drain(this) == 0 || gapOpen || inlet.windowShouldMove()) {
+            if (stream.drain(this) == 0 || gapOpen || stream.windowShouldMove()) {
                 feedbackDue = true;
             }
             if (vouchedFor) {
-                stopCounting(inlet);
+                stopCounting(stream);
             }
         }
     }
 
-    private void stopCounting(Inlet inlet) {
-        if (inlet.stopBeingNewcomer()) {
-            newcomers.release();
+    private void stopCounting(IncomingStream stream) {
+        if (stream.markProven()) {
+            unproven.release();
         }
     }
 
     private void onProbe(int sessionId) {
-        Inlet inlet = inlets.get(sessionId);
-        if (inlet != null) {
-            inlet.onProbe();
+        IncomingStream stream = streams.get(sessionId);
+        if (stream != null) {
+            stream.onProbe();
             feedbackDue = true;
         }
     }
@@ -218,7 +218,7 @@ final class Inbox implements FragmentHandler {
     private final class Socket extends ReceiveChannelEndpoint {
         Socket(UdpChannel channel, DataPacketDispatcher dispatcher, AtomicCounter status, MediaDriver.Context context) {
             super(channel, dispatcher, status, context);
-            Inbox.this.dispatcher = dispatcher;
+            ReceiveSide.this.dispatcher = dispatcher;
             socket = this;
         }
 
@@ -252,11 +252,11 @@ final class Inbox implements FragmentHandler {
                 DataHeaderFlyweight header, UnsafeBuffer buffer, int length, InetSocketAddress source, int index) {
             int sessionId = header.sessionId();
             if (header.streamId() == AddressProbe.STREAM_ID) {
-                sendTo(rejections.encode(sessionId, Rejection.UNKNOWN_STAMP, 0), source);
+                sendTo(rejectionFrame.encode(sessionId, Rejection.UNKNOWN_STAMP, 0), source);
                 return 0;
             }
-            Inlet inlet = inlets.get(sessionId);
-            if (inlet != null && !inlet.comesFrom(source)) {
+            IncomingStream stream = streams.get(sessionId);
+            if (stream != null && !stream.comesFrom(source)) {
                 // Aeron would let anybody who guesses the session write into its log, between a frame's arrival and its
                 // check.
                 refused++;
@@ -264,18 +264,18 @@ final class Inbox implements FragmentHandler {
             }
             lastSession = sessionId;
             lastSource = source;
-            if (inlet != null && inlet.isYoung()) {
+            if (stream != null && stream.mayBeInHandshake()) {
                 reportShortage(sessionId, source);
-            } else if (inlet == null) {
+            } else if (stream == null) {
                 refused++;
-                if (!newcomers.mayEnquire(System.nanoTime())) {
+                if (!unproven.mayRequestSetup(System.nanoTime())) {
                     return 0;
                 }
             }
             if (DataHeaderFlyweight.isHeartbeat(buffer, length)) {
                 onProbe(sessionId);
             } else {
-                filled = inlet;
+                filled = stream;
             }
             int taken = super.onDataPacket(header, buffer, length, source, index);
             if (taken == 0) {
@@ -292,7 +292,7 @@ final class Inbox implements FragmentHandler {
             dispatcher().removeCoolDown(header.sessionId(), header.streamId());
             onProbe(header.sessionId());
             if (header.streamId() != EmbeddedDriver.STREAM_ID
-                    || !newcomers.admit(header.sessionId(), !receiver.knowsMembers())) {
+                    || !unproven.admit(header.sessionId(), !receiver.knowsMembers())) {
                 refused++;
                 return;
             }
@@ -301,10 +301,10 @@ final class Inbox implements FragmentHandler {
             sleeper.dueBy(System.nanoTime()); // Only the progress thread may make the image's file.
         }
 
-        /** A newcomer needs a log for its stream and one for the answers, and would see the lack of either only as silence. */
+        /** A new peer needs a log for its stream and one for the answers, and would see the lack of either only as silence. */
         private void reportShortage(int sessionId, InetSocketAddress source) {
             if (!errors.shortage().isEmpty()) {
-                sendTo(rejections.encode(sessionId, Rejection.NO_ROOM, 0), source);
+                sendTo(rejectionFrame.encode(sessionId, Rejection.NO_ROOM, 0), source);
             }
         }
     }

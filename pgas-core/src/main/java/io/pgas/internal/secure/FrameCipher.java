@@ -23,7 +23,7 @@ import javax.crypto.spec.GCMParameterSpec;
  *
  * <p>Setting the cipher up for a nonce takes about as long as a short frame does, so that can be done beforehand.
  */
-final class Seal {
+final class FrameCipher {
     static final byte SEALED = 0x53;
     static final int HEADER_BYTES = 1 + 2 * Long.BYTES;
 
@@ -40,7 +40,7 @@ final class Seal {
     /** The counter that the cipher is set up for, and has yet to be used with; 0, which no frame has, if none. */
     private long prepared;
 
-    Seal(UUID receiverNonce, SecretKey key) {
+    FrameCipher(UUID receiverNonce, SecretKey key) {
         this.handle = handleOf(receiverNonce);
         this.key = key;
         try {
@@ -72,6 +72,7 @@ final class Seal {
 
     /** Writes a sealed frame at the start of {@code sealed} and returns its length. No counter may be used twice. */
     int seal(long counter, byte[] bytes, int offset, int length, ByteBuffer sealed) {
+        assert counter != 0 : "0 stands for a cipher that is not prepared";
         sealed.clear().put(SEALED).putLong(handle).putLong(counter);
         try {
             start(Cipher.ENCRYPT_MODE, counter);
@@ -98,7 +99,7 @@ final class Seal {
         prepared = 0;
     }
 
-    /** A seal works in one mode all its life, so the counter alone tells whether the cipher is ready. */
+    /** An instance works in one mode all its life, so the counter alone tells whether the cipher is ready. */
     private void prepare(int mode, long counter) {
         if (prepared != counter) {
             try {

@@ -13,20 +13,20 @@ import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The sending half. It visits only the streams that have something to do, so idle links cost a busy one nothing. */
-final class Outbox {
+final class SendSide {
     /** The period of heartbeats on a settled stream that has fallen silent. All go out together, to share one wake-up. */
     static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(2);
 
     private final Sleeper sleeper;
     private final int termLength;
-    private final Int2ObjectHashMap<Outlet> outlets = new Int2ObjectHashMap<>();
-    private final ArrayList<Outlet> queued = new ArrayList<>();
-    private final ArrayList<Outlet> unsettled = new ArrayList<>();
+    private final Int2ObjectHashMap<OutgoingStream> streams = new Int2ObjectHashMap<>();
+    private final ArrayList<OutgoingStream> queued = new ArrayList<>();
+    private final ArrayList<OutgoingStream> unsettled = new ArrayList<>();
     private long nextKeepAlive = System.nanoTime() + KEEP_ALIVE;
     private long nextProbe;
     private boolean stalled;
 
-    Outbox(Sleeper sleeper, int termLength) {
+    SendSide(Sleeper sleeper, int termLength) {
         this.termLength = termLength;
         this.sleeper = sleeper;
     }
@@ -37,27 +37,27 @@ final class Outbox {
     }
 
     void add(NetworkPublication publication, SendSocket socket) {
-        Outlet outlet = new Outlet(publication, socket, System.nanoTime());
-        outlets.put(publication.sessionId(), outlet);
-        watch(outlet);
+        OutgoingStream stream = new OutgoingStream(publication, socket, System.nanoTime());
+        streams.put(publication.sessionId(), stream);
+        watch(stream);
     }
 
     void remove(NetworkPublication publication) {
-        Outlet outlet = outlets.remove(publication.sessionId());
-        queued.remove(outlet);
-        unsettled.remove(outlet);
+        OutgoingStream stream = streams.remove(publication.sessionId());
+        queued.remove(stream);
+        unsettled.remove(stream);
     }
 
     @Nullable
-    Outlet outlet(int sessionId) {
-        return outlets.get(sessionId);
+    OutgoingStream stream(int sessionId) {
+        return streams.get(sessionId);
     }
 
-    void onOffered(Outlet outlet, long position) {
-        outlet.onOffered(position);
-        if (!outlet.queued) {
-            outlet.queued = true;
-            queued.add(outlet);
+    void onOffered(OutgoingStream stream, long position) {
+        stream.onOffered(position);
+        if (!stream.queued) {
+            stream.queued = true;
+            queued.add(stream);
         }
     }
 
@@ -70,19 +70,19 @@ final class Outbox {
         long now = System.nanoTime();
         int moved = 0;
         for (int index = 0; index < count; index++) {
-            Outlet outlet = queued.get(index);
-            outlet.queued = false;
-            moved += flush(outlet, now) ? 1 : 0;
+            OutgoingStream stream = queued.get(index);
+            stream.queued = false;
+            moved += flush(stream, now) ? 1 : 0;
         }
         queued.clear();
         return moved;
     }
 
-    boolean flush(Outlet outlet, long now) {
-        boolean moved = outlet.flush(now);
-        stalled |= outlet.justStalled();
-        watch(outlet);
-        sleeper.dueBy(outlet.nextProbe());
+    boolean flush(OutgoingStream stream, long now) {
+        boolean moved = stream.flush(now);
+        stalled |= stream.justStalled();
+        watch(stream);
+        sleeper.dueBy(stream.nextProbe());
         return moved;
     }
 
@@ -95,30 +95,30 @@ final class Outbox {
     int attend(long now) {
         if (now - nextKeepAlive >= 0) {
             nextKeepAlive = now + KEEP_ALIVE;
-            for (Outlet outlet : outlets.values()) {
-                outlet.keepAlive(now);
-                watch(outlet);
+            for (OutgoingStream stream : streams.values()) {
+                stream.keepAlive(now);
+                watch(stream);
             }
         }
         int moved = 0;
         stalled = false;
         nextProbe = now + Sleeper.LONGEST_SLEEP;
         for (int index = unsettled.size() - 1; index >= 0; index--) {
-            Outlet outlet = unsettled.get(index);
-            if (outlet.settled()) {
-                outlet.watched = false;
+            OutgoingStream stream = unsettled.get(index);
+            if (stream.settled()) {
+                stream.watched = false;
                 ArrayListUtil.fastUnorderedRemove(unsettled, index);
                 continue;
             }
-            if (outlet.hasUnsent() && outlet.socket().failure() == null && outlet.flush(now)) {
+            if (stream.hasUnsent() && stream.socket().failure() == null && stream.flush(now)) {
                 moved++;
             }
-            if (now - outlet.nextProbe() >= 0) {
-                outlet.probe(now);
+            if (now - stream.nextProbe() >= 0) {
+                stream.probe(now);
             }
-            stalled |= outlet.justStalled();
-            if (outlet.nextProbe() - nextProbe < 0) {
-                nextProbe = outlet.nextProbe();
+            stalled |= stream.justStalled();
+            if (stream.nextProbe() - nextProbe < 0) {
+                nextProbe = stream.nextProbe();
             }
         }
         return moved;
@@ -130,35 +130,35 @@ final class Outbox {
     }
 
     void onStatusMessage(StatusMessageFlyweight message) {
-        Outlet outlet = outlets.get(message.sessionId());
-        if (outlet == null) {
+        OutgoingStream stream = streams.get(message.sessionId());
+        if (stream == null) {
             return;
         }
         if ((message.flags() & StatusMessageFlyweight.SEND_SETUP_FLAG) != 0) {
-            outlet.onSetupWanted(System.nanoTime());
-            watch(outlet);
+            stream.onSetupWanted(System.nanoTime());
+            watch(stream);
         } else if ((message.flags() & StatusMessageFlyweight.END_OF_STREAM_FLAG) == 0) {
-            outlet.onReport(position(message.consumptionTermId(), message.consumptionTermOffset()), System.nanoTime());
+            stream.onReport(position(message.consumptionTermId(), message.consumptionTermOffset()), System.nanoTime());
         }
     }
 
     /** Returns whether the gap may be sent again. */
     boolean onNak(NakFlyweight message, InetSocketAddress source) {
-        Outlet outlet = outlets.get(message.sessionId());
-        if (outlet == null || !outlet.supervisor.mayResendTo(source)) {
+        OutgoingStream stream = streams.get(message.sessionId());
+        if (stream == null || !stream.supervisor.mayResendTo(source)) {
             return false;
         }
         long now = System.nanoTime();
-        if (outlet.onNak(position(message.termId(), message.termOffset()), message.length(), now)) {
+        if (stream.onNak(position(message.termId(), message.termOffset()), message.length(), now)) {
             sleeper.dueBy(now);
         }
         return true;
     }
 
     void onRejected(int sessionId, Rejection reason, long stamp) {
-        Outlet outlet = outlets.get(sessionId);
-        if (outlet != null) {
-            outlet.supervisor.onRejected(reason, stamp);
+        OutgoingStream stream = streams.get(sessionId);
+        if (stream != null) {
+            stream.supervisor.onRejected(reason, stamp);
         }
     }
 
@@ -167,10 +167,10 @@ final class Outbox {
         return (long) termId * termLength + termOffset;
     }
 
-    private void watch(Outlet outlet) {
-        if (!outlet.watched) {
-            outlet.watched = true;
-            unsettled.add(outlet);
+    private void watch(OutgoingStream stream) {
+        if (!stream.watched) {
+            stream.watched = true;
+            unsettled.add(stream);
         }
     }
 }

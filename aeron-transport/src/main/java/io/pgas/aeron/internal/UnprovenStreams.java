@@ -8,18 +8,18 @@ import org.agrona.collections.IntHashSet;
  * Bounds what strangers can make the driver allocate. Aeron gives a log to anybody who sends a setup frame, so only a few streams
  * at a time may have one without having delivered a frame that the layer above vouches for. The others' senders try again.
  */
-final class Newcomers {
+final class UnprovenStreams {
     private static final int MOST_UNPROVEN = 32;
 
     /** The driver remembers for a second each unknown stream that it asks for a setup frame. */
-    private static final int MOST_ENQUIRIES_PER_SECOND = 2048;
+    private static final int MOST_SETUP_REQUESTS_PER_SECOND = 2048;
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     private final IntHashSet beingSetUp = new IntHashSet();
     private int unprovenLogs;
     private long secondStart = System.nanoTime();
-    private int enquiries;
+    private int setupRequests;
 
     /** Decides whether the driver may see a setup frame. */
     boolean admit(int sessionId, boolean trusted) {
@@ -30,12 +30,12 @@ final class Newcomers {
     }
 
     /** Decides whether the driver may ask the sender of an unknown stream to set it up. */
-    boolean mayEnquire(long now) {
+    boolean mayRequestSetup(long now) {
         if (now - secondStart > SECOND) {
             secondStart = now;
-            enquiries = 0;
+            setupRequests = 0;
         }
-        return enquiries++ < MOST_ENQUIRIES_PER_SECOND;
+        return setupRequests++ < MOST_SETUP_REQUESTS_PER_SECOND;
     }
 
     void onLog(int sessionId) {
@@ -45,6 +45,7 @@ final class Newcomers {
 
     /** Stops counting a log, because its stream is proven or it has been freed. */
     void release() {
+        assert unprovenLogs > 0;
         unprovenLogs--;
     }
 

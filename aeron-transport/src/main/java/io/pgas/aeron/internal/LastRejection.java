@@ -5,7 +5,7 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 
 /** The latest handshake that failed over a secret, a user, a release or a lack of room, whichever side began it. */
-final class Mismatch {
+final class LastRejection {
     /** A peer that is turned away tries again far more often than this. */
     private static final long MEMORY = TimeUnit.SECONDS.toNanos(10);
 

@@ -20,7 +20,7 @@ import java.util.TreeMap;
  *
  * <p>Every step can be repeated, so a rank that is killed here leaves the rest to its next start. Not thread-safe.
  */
-public final class Inheritance {
+public final class OrphanedSegments {
     private final FormattedHeap heap;
     private final MappedMemory memory;
     private final SharedFile file;
@@ -28,7 +28,7 @@ public final class Inheritance {
     private final Set<Long> withheld = new HashSet<>();
     private final List<Zone> held = new ArrayList<>();
 
-    private Inheritance(HeapFile reopened) {
+    private OrphanedSegments(HeapFile reopened) {
         this.heap = reopened.heap();
         this.memory = reopened.memory();
         this.file = memory.file();
@@ -37,15 +37,15 @@ public final class Inheritance {
     }
 
     /** Begins the next incarnation of a heap, whose owner the caller is. */
-    public static Inheritance takeOver(HeapFile reopened, long limit) throws IOException {
+    public static OrphanedSegments takeOver(HeapFile reopened, long limit) throws IOException {
         reopened.memory().getAndAddLong(HeapHeader.INCARNATION, 1);
         reopened.memory().putLongVolatile(HeapHeader.LIMIT, limit);
-        Inheritance inheritance = new Inheritance(reopened);
-        inheritance.holdGuardedPages();
-        inheritance.discardTheRest();
+        OrphanedSegments orphans = new OrphanedSegments(reopened);
+        orphans.holdGuardedPages();
+        orphans.discardTheRest();
         // The count of the segments' pages died with their owner.
         reopened.memory().recount();
-        return inheritance;
+        return orphans;
     }
 
     /** Tells whether an access that began in the last incarnation may still read this table entry, or it is withheld. */

@@ -16,16 +16,17 @@ module io.pgas.collections {
     exports io.pgas.collections.internal.sweep to
             io.pgas.cli;
 
+    uses io.pgas.internal.route.ServiceProvider;
+
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;
     provides io.pgas.internal.route.Recovery with
             io.pgas.collections.internal.sweep.SweepAfterDeaths;
     provides io.pgas.internal.route.ServiceProvider with
-            io.pgas.collections.internal.list.ListService,
-            io.pgas.collections.internal.names.InventoryService,
-            io.pgas.collections.internal.map.MapServiceProvider,
-            io.pgas.collections.internal.queue.QueueService,
-            io.pgas.collections.internal.work.WorkService,
-            io.pgas.collections.internal.sweep.SweepService,
-            io.pgas.collections.internal.names.CatalogService;
+            io.pgas.collections.internal.names.CatalogOperations,
+            io.pgas.collections.internal.map.MapKind,
+            io.pgas.collections.internal.queue.QueueKind,
+            io.pgas.collections.internal.list.ListKind,
+            io.pgas.collections.internal.work.WorkKind,
+            io.pgas.collections.internal.sweep.Sweeper.Provider;
 }

@@ -2,8 +2,8 @@ package io.pgas.collections;
 
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.map.ByteMap;
-import io.pgas.collections.internal.map.Pipeline;
 import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.shard.Pipeline;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -79,7 +79,7 @@ public final class BufferedAdder<K> implements AutoCloseable {
             if (pipeline.hasFailed()) {
                 break;
             }
-            pipeline.send(KeyOp.ADD, sum.getKey().array(), Codec.LONG.encode(sum.getValue()[0]));
+            map.update(pipeline, KeyOp.ADD, sum.getKey().array(), Codec.LONG.encode(sum.getValue()[0]));
         }
         sums.clear();
         bufferedBytes = 0;

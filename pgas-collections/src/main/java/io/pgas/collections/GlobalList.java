@@ -4,8 +4,7 @@ import io.pgas.Pgas;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.RoutedParts;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.route.Cluster;
@@ -57,14 +56,14 @@ public final class GlobalList<E> extends AbstractCollection<E> {
         Structure structure = Structure.open(
                 cluster,
                 name,
-                Kind.LIST,
+                ListKind.INSTANCE,
                 List.of(codec),
                 Placement.everywhere(cluster.size()),
                 Placement.registrarOf(name, cluster.size()));
         int home = (int) structure.descriptor().parameter();
         // A client has no heap, so its nodes go where the head is.
         int own = cluster.rank() < 0 ? home : cluster.rank();
-        return new GlobalList<>(structure, new LinkedChain(new RoutedParts(cluster, structure), home, own), codec);
+        return new GlobalList<>(structure, new LinkedChain(structure, own), codec);
     }
 
     /** Returns the name by which this list was opened. */

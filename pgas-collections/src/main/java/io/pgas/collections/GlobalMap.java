@@ -7,9 +7,9 @@ import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.map.EntryView;
 import io.pgas.collections.internal.map.KeyView;
-import io.pgas.collections.internal.map.Pipeline;
 import io.pgas.collections.internal.map.ValueView;
 import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.shard.Pipeline;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractMap;
 import java.util.ArrayList;
@@ -259,7 +259,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
                 int place = index;
                 byte[] key = Encodings.toFind(keyCodec, asked.get(index));
                 if (key != null) {
-                    pipeline.get(key, value -> found[place] = value);
+                    map.read(pipeline, key, value -> found[place] = value);
                 }
             }
         }
@@ -286,7 +286,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         });
         try (Pipeline pipeline = map.pipeline()) {
             for (int index = 0; index < encoded.size() && !pipeline.hasFailed(); index += 2) {
-                pipeline.send(KeyOp.SET, encoded.get(index), encoded.get(index + 1));
+                map.update(pipeline, KeyOp.SET, encoded.get(index), encoded.get(index + 1));
             }
         }
     }

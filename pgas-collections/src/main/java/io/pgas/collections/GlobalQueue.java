@@ -2,12 +2,12 @@ package io.pgas.collections;
 
 import io.pgas.Pgas;
 import io.pgas.collections.internal.chain.Elements;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Drain;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -55,12 +55,11 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     private final Codec<E> codec;
     private final Elements<E> elements;
 
-    private GlobalQueue(Cluster cluster, Structure structure, Codec<E> codec) {
-        QueueHandle queue = new QueueHandle(cluster, structure);
+    private GlobalQueue(Structure structure, Codec<E> codec) {
         this.structure = structure;
-        this.handle = queue;
+        this.handle = new QueueHandle(structure);
         this.codec = codec;
-        this.elements = new Elements<>(scan -> queue.fifo().step(scan), codec);
+        this.elements = new Elements<>(handle, codec);
     }
 
     /**
@@ -108,7 +107,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Appends an element, or returns false if the queue held its capacity. Linearizable; does not wait for room. */
     @Override
     public boolean offer(E element) {
-        return handle.fifo().offer(elements.encode(element));
+        return handle.offer(elements.encode(element));
     }
 
     /**
@@ -153,7 +152,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Removes the first element, or returns null if there is none. Linearizable; does not wait for one. */
     @Override
     public @Nullable E poll() {
-        return decode(handle.fifo().poll());
+        return decode(handle.poll());
     }
 
     /**
@@ -180,7 +179,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Returns a copy of the first element, or null if there is none. Linearizable; does not wait for one. */
     @Override
     public @Nullable E peek() {
-        byte[] first = handle.fifo().peek();
+        byte[] first = handle.peek();
         return first == null ? null : codec.decode(first);
     }
 
@@ -210,7 +209,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Returns the exact size at one moment, in constant time, or {@link Integer#MAX_VALUE} if it is larger. */
     @Override
     public int size() {
-        return (int) Math.min(handle.fifo().size(), Integer.MAX_VALUE);
+        return (int) Math.min(handle.size(), Integer.MAX_VALUE);
     }
 
     /** Returns the exact room at one moment, or {@link Integer#MAX_VALUE} if the queue is unbounded. */
@@ -323,11 +322,11 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
             Structure structure = Structure.open(
                     cluster,
                     name,
-                    Kind.QUEUE,
+                    QueueKind.INSTANCE,
                     List.of(codec),
                     placement,
                     capacity == UNSET ? Fifo.UNBOUNDED : capacity);
-            var queue = new GlobalQueue<>(cluster, structure, codec);
+            var queue = new GlobalQueue<>(structure, codec);
             requireAsSet(structure, "capacity", capacity, queue.capacity());
             requireAsSet(structure, "home", home, queue.home());
             return queue;

@@ -2,12 +2,12 @@ package io.pgas.collections;
 
 import io.pgas.Pgas;
 import io.pgas.collections.internal.codec.Encodings;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
+import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkHandle;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.route.Cluster;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * @param <E> the type of the jobs
  */
 public final class WorkQueue<E> {
-    private static final Duration LONGEST_LEASE = Duration.ofMillis(Jobs.MAX_LEASE_MILLIS);
+    private static final Duration LONGEST_LEASE = Duration.ofMillis(LeasedJobs.MAX_LEASE_MILLIS);
 
     private final Structure structure;
     private final Codec<E> codec;
@@ -66,7 +66,7 @@ public final class WorkQueue<E> {
         Cluster cluster = (Cluster) pgas;
         Placement placement = Placement.everywhere(cluster.size());
         return new WorkQueue<>(
-                cluster, Structure.open(cluster, name, Kind.WORK_QUEUE, List.of(codec), placement, 0), codec);
+                cluster, Structure.open(cluster, name, WorkKind.INSTANCE, List.of(codec), placement, 0), codec);
     }
 
     /** Returns the name by which this work queue was opened. */
@@ -190,7 +190,7 @@ public final class WorkQueue<E> {
          * job.
          */
         public boolean acknowledge() {
-            return queue.handle.change(grant, Jobs.ACKNOWLEDGE);
+            return queue.handle.change(grant, LeasedJobs.ACKNOWLEDGE);
         }
 
         /**
@@ -202,7 +202,7 @@ public final class WorkQueue<E> {
 
         /** Gives the job back, to be claimed again in its turn. Returns false if the claim no longer stands. */
         public boolean release() {
-            return queue.handle.change(grant, Jobs.RELEASE);
+            return queue.handle.change(grant, LeasedJobs.RELEASE);
         }
     }
 }

@@ -14,7 +14,7 @@ import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.collections.internal.names.InventoryService;
+import io.pgas.collections.internal.names.Inventory;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.sweep.ClusterSweep;
 import io.pgas.internal.pool.PoolGeometry;
@@ -83,7 +83,7 @@ class Format1Test {
             Set<String> expected = new TreeSet<>(Set.of("map", "pointers", "list", "jobs"));
             Format1.SAMPLES.forEach(sample -> expected.add("codec " + sample.name()));
             Set<String> found = new TreeSet<>();
-            InventoryService.call(service.cluster().route(rank))
+            Inventory.of(service.cluster(), rank)
                     .parts()
                     .forEach(part -> found.add(part.descriptor().name()));
             assertTrue(found.remove("queue") || rank == 0, "the queue is on its home rank");

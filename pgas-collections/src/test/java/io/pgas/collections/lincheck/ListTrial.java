@@ -11,9 +11,10 @@ import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.LinkedChain;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.list.ListPart;
-import io.pgas.collections.internal.list.MappedPart;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.model.Call;
 import io.pgas.collections.model.Verb;
 import java.util.List;
@@ -40,17 +41,21 @@ public final class ListTrial extends Trial {
                     .lane(Call.of(CONTAINS, 3)));
 
     private static final int RANKS = 2;
-    private static final int KIND = Kind.LIST.poolKind();
+    private static final int KIND = ListKind.INSTANCE.poolKind();
 
     private final long[] tokens = IntStream.range(0, RANKS)
             .mapToLong(rank -> processes.getFirst().pools(rank).create(KIND).token())
             .toArray();
 
     private final List<LinkedChain> lists = handles(process -> {
-        List<ListPart> parts = IntStream.range(0, RANKS)
-                .<ListPart>mapToObj(rank -> new MappedPart(process.pools(rank).open(tokens[rank], KIND), rank))
-                .toList();
-        return new LinkedChain(parts::get, 0, process.rank());
+        @SuppressWarnings("unchecked")
+        Shard<ListPart>[] parts = IntStream.range(0, RANKS)
+                .mapToObj(rank -> new Shard<>(process, rank, ListOperations.TABLE, () -> tokens[rank], 0))
+                .toArray(Shard[]::new);
+        for (Shard<ListPart> part : parts) {
+            part.open(null);
+        }
+        return new LinkedChain(parts, 0, process.rank());
     });
 
     public ListTrial() {

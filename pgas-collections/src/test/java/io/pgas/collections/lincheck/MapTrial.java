@@ -12,7 +12,7 @@ import static io.pgas.collections.model.Verb.SET;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Partition;
@@ -41,7 +41,7 @@ public final class MapTrial extends Trial {
                     .lane(Call.of(REMOVE, 2, 0), Call.of(REMOVE, 4, 0))
                     .lane(Call.of(PUT, 5, 1)));
 
-    private static final int KIND = Kind.MAP.poolKind();
+    private static final int KIND = MapKind.INSTANCE.poolKind();
 
     private final long token = processes.getFirst().pools(0).create(KIND).token();
     private final List<Partition> partitions =

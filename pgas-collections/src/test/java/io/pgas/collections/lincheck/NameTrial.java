@@ -4,8 +4,8 @@ import static io.pgas.collections.model.Verb.DESTROY;
 import static io.pgas.collections.model.Verb.OPEN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.model.Call;
@@ -40,7 +40,12 @@ public final class NameTrial extends Trial {
     long apply(int process, Call call) {
         if (call.verb() == OPEN) {
             handles[call.key()] = Structure.open(
-                    processes.get(process), "it", Kind.MAP, List.of(), Placement.everywhere(RANKS), call.value());
+                    processes.get(process),
+                    "it",
+                    MapKind.INSTANCE,
+                    List.of(),
+                    Placement.everywhere(RANKS),
+                    call.value());
             return handles[call.key()].descriptor().parameter();
         }
         if (handles[call.key()] != null) {

@@ -11,9 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
-import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.queue.DirectFifo;
 import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.collections.model.Call;
 import io.pgas.collections.model.Model;
 import io.pgas.collections.model.Verb;
@@ -43,11 +42,11 @@ public class QueueTrial extends Trial {
                     .lane(Call.of(DELETE, 2), Call.of(PEEK))
                     .lane(Call.of(POLL), Call.of(APPEND, 4)));
 
-    private static final int KIND = Kind.QUEUE.poolKind();
+    private static final int KIND = QueueKind.INSTANCE.poolKind();
 
     final Pool pool = processes.getFirst().pools(0).create(KIND);
-    private final List<Fifo> queues = handles(process -> new DirectFifo(
-            process.pools(0).open(pool.token(), KIND), process.heap(0).bells(), Model.QUEUE_CAPACITY));
+    private final List<Fifo> queues = handles(process ->
+            new Fifo(process.pools(0).open(pool.token(), KIND), process.heap(0).bells(), Model.QUEUE_CAPACITY));
 
     public QueueTrial() {
         super(1);

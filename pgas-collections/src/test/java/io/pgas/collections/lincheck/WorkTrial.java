@@ -11,11 +11,10 @@ import static io.pgas.collections.model.Verb.SIZE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.collections.model.Call;
 import io.pgas.collections.model.Verb;
 import java.util.ArrayList;
@@ -48,7 +47,7 @@ public final class WorkTrial extends Trial {
 
     private static final List<Verb> RACING = List.of(APPEND, CLAIM, CLAIM, ACKNOWLEDGE, ACKNOWLEDGE, EXTEND, SIZE);
     private static final List<Verb> ALONE = List.of(APPEND, APPEND, APPEND, CLAIM, CLAIM, CLAIM, RELEASE, EXPIRE);
-    private static final int KIND = Kind.WORK_QUEUE.poolKind();
+    private static final int KIND = WorkKind.INSTANCE.poolKind();
     private static final long LEASE = 1000;
 
     private long now = 1;
@@ -77,8 +76,8 @@ public final class WorkTrial extends Trial {
                 yield 1;
             }
             case CLAIM -> claim(jobs, call.key());
-            case ACKNOWLEDGE -> change(jobs, call.key(), Jobs.ACKNOWLEDGE);
-            case RELEASE -> change(jobs, call.key(), Jobs.RELEASE);
+            case ACKNOWLEDGE -> change(jobs, call.key(), LeasedJobs.ACKNOWLEDGE);
+            case RELEASE -> change(jobs, call.key(), LeasedJobs.RELEASE);
             case EXTEND -> change(jobs, call.key(), LEASE);
             case SIZE -> jobs.size();
             case EXPIRE -> {
@@ -111,7 +110,7 @@ public final class WorkTrial extends Trial {
         return 100 * decode(grant.job()) + grant.attempt();
     }
 
-    private long change(Jobs jobs, int lane, long lease) {
+    private long change(LeasedJobs jobs, int lane, long lease) {
         return result(grants[lane] != null && jobs.change(grants[lane], lease));
     }
 }

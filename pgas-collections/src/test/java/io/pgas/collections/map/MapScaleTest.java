@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.KeyHash;
@@ -98,7 +98,8 @@ class MapScaleTest {
                     });
             Pools pools = new Pools(counting, heap.poolZone(), PoolGeometry.STANDARD);
             Registration map = new Catalog(pools).list().getFirst();
-            Partition partition = new Partition(pools.open(map.token(), Kind.MAP.poolKind()), BucketGeometry.STANDARD);
+            Partition partition =
+                    new Partition(pools.open(map.token(), MapKind.INSTANCE.poolKind()), BucketGeometry.STANDARD);
             for (KeyOp op : MEASURED) {
                 accesses.set(0);
                 new Random(1).longs(0, size).distinct().limit(SAMPLES).forEach(key -> {

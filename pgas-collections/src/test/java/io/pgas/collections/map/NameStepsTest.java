@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.map.ByteMap;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.testing.steps.ArrayWorld;
@@ -126,7 +126,7 @@ class NameStepsTest {
                     .list()
                     .forEach(copy -> world.join(0)
                             .pools(copyRank)
-                            .open(copy.token(), Kind.MAP.poolKind())
+                            .open(copy.token(), MapKind.INSTANCE.poolKind())
                             .destroy());
             ByteMap victims = open(victim);
             ByteMap dyings = open(dying);

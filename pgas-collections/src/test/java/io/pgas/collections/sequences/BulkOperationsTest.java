@@ -10,12 +10,14 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.pool.PoolGeometry;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
@@ -35,18 +37,18 @@ class BulkOperationsTest {
 
     @Test
     void aQueuesAddAllIsSafeToRepeatOnlyIfNothingWentIn() {
-        var queue = new QueueHandle(client, open(Kind.QUEUE, Fifo.UNBOUNDED));
+        var queue = new QueueHandle(open(QueueKind.INSTANCE, Fifo.UNBOUNDED));
         List<byte[]> elements = Collections.nCopies(Batches.MAX_ELEMENTS + 1, new byte[1]);
 
         assertEquals(Outcome.NOT_APPLIED, outcomeIfLostAfter(0, () -> queue.offerAll(elements)));
-        assertEquals(0, queue.fifo().size());
+        assertEquals(0, queue.size());
         assertEquals(Outcome.UNKNOWN, outcomeIfLostAfter(1, () -> queue.offerAll(elements)));
-        assertEquals(Batches.MAX_ELEMENTS, queue.fifo().size());
+        assertEquals(Batches.MAX_ELEMENTS, queue.size());
     }
 
     @Test
     void aListsAddAllIsSafeToRepeatOnlyIfNothingWentIn() {
-        var list = new LinkedChain(new RoutedParts(client, open(Kind.LIST, 0)), 0, 0);
+        var list = new LinkedChain(open(ListKind.INSTANCE, 0).shards(ListOperations.TABLE), 0, 0);
         var contents = new Elements<>(list, Codec.LONG);
         List<byte[]> elements = contents.encodeAll(List.of(1L, 2L));
 
@@ -58,7 +60,7 @@ class BulkOperationsTest {
 
     @Test
     void anIteratorWhosePlaceWasRemovedSearchesOnlyOnce() {
-        var parts = new RoutedParts(client, open(Kind.LIST, 0));
+        var parts = open(ListKind.INSTANCE, 0).shards(ListOperations.TABLE);
         List<LinkedChain> byRank = List.of(new LinkedChain(parts, 0, 0), new LinkedChain(parts, 0, 1));
         LongStream.range(0, 16).forEach(item -> byRank.get((int) item % 2).append(Codec.LONG.encode(item)));
         var list = new Elements<>(byRank.getFirst(), Codec.LONG);

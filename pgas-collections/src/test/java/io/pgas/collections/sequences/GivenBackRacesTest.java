@@ -3,8 +3,8 @@ package io.pgas.collections.sequences;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.internal.chain.Scan;
-import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.queue.DirectFifo;
+import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
 import java.util.List;
@@ -35,7 +35,7 @@ class GivenBackRacesTest {
 
     @Test
     void aQueueThatWasNeverEmptyHasAFirstElement() {
-        Consumer<DirectFifo> swap = queue -> {
+        Consumer<Fifo> swap = queue -> {
             queue.giveBack(GIVEN_BACK);
             queue.run(Scan.removeFirst(OFFERED));
         };
@@ -56,10 +56,7 @@ class GivenBackRacesTest {
     }
 
     private static void assertAlways(
-            Predicate<DirectFifo> call,
-            Consumer<DirectFifo> beginning,
-            Consumer<DirectFifo> first,
-            Consumer<DirectFifo> second) {
+            Predicate<Fifo> call, Consumer<Fifo> beginning, Consumer<Fifo> first, Consumer<Fifo> second) {
         for (int step = 0; ; step++) {
             int interruptions;
             int gap = 0;
@@ -67,9 +64,10 @@ class GivenBackRacesTest {
                 ArrayWorld world = new ArrayWorld(1, 64);
                 Participant owner = world.join(0);
                 Participant victim = world.join(-1);
-                long token = owner.pools(0).create(Kind.QUEUE.poolKind()).token();
-                DirectFifo rival = open(owner, token);
-                DirectFifo queue = open(victim, token);
+                long token =
+                        owner.pools(0).create(QueueKind.INSTANCE.poolKind()).token();
+                Fifo rival = open(owner, token);
+                Fifo queue = open(victim, token);
                 beginning.accept(rival);
                 int[] ran = {0};
                 int later = gap++;
@@ -90,9 +88,9 @@ class GivenBackRacesTest {
         }
     }
 
-    private static DirectFifo open(Participant participant, long token) {
-        return new DirectFifo(
-                participant.pools(0).open(token, Kind.QUEUE.poolKind()),
+    private static Fifo open(Participant participant, long token) {
+        return new Fifo(
+                participant.pools(0).open(token, QueueKind.INSTANCE.poolKind()),
                 participant.heap(0).bells(),
                 CAPACITY);
     }

@@ -147,7 +147,12 @@ abstract class Interruptions<C extends Chain> {
             long blocks = 0;
             for (int rank = 0; rank < ranks; rank++) {
                 survivor.pools(rank).tidy();
-                blocks += structure.pool(rank, survivor.heap(rank)).usage().blocks();
+                blocks += survivor.pools(rank)
+                        .open(
+                                structure.token(rank),
+                                structure.descriptor().kind().poolKind())
+                        .usage()
+                        .blocks();
             }
             assertTrue(blocks <= size + overheadBlocks + KEPT_BACK, blocks + " blocks for " + size + " elements");
         }

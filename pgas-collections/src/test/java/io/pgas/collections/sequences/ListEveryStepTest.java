@@ -9,8 +9,8 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.RoutedParts;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.testing.steps.Participant;
 import java.util.List;
@@ -26,12 +26,12 @@ class ListEveryStepTest extends Interruptions<ListEveryStepTest.Handles> {
 
     /** An empty list has two pages of slots on each rank, and a removed last node. */
     ListEveryStepTest() {
-        super(Kind.LIST, 2, 0, 5);
+        super(ListKind.INSTANCE, 2, 0, 5);
     }
 
     @Override
     Handles handle(Participant participant, Structure structure) {
-        var parts = new RoutedParts(participant, structure);
+        var parts = structure.shards(ListOperations.TABLE);
         return new Handles(List.of(new LinkedChain(parts, 0, 0), new LinkedChain(parts, 0, 1)));
     }
 

@@ -8,11 +8,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Node;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.pool.Pool;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.EveryStep;
@@ -22,7 +21,7 @@ import io.pgas.testing.steps.Participant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class QueueEveryStepTest extends Interruptions<Fifo> {
+class QueueEveryStepTest extends Interruptions<QueueHandle> {
     private static final int CAPACITY = 4;
 
     /** More than a poll takes to claim, mark and settle. */
@@ -33,37 +32,38 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
 
     private static final int REMOVALS_OFFSET = 16;
 
-    private static final Call<Fifo> POLL =
+    private static final Call<QueueHandle> POLL =
             new Call<>("poll", queue -> decode(queue.poll()), model -> model.isEmpty() ? "none" : model.removeFirst());
-    private static final Call<Fifo> PEEK =
+    private static final Call<QueueHandle> PEEK =
             new Call<>("peek", queue -> decode(queue.peek()), model -> model.isEmpty() ? "none" : model.getFirst());
-    private static final Call<Fifo> SIZE = new Call<>("size", Fifo::size, model -> (long) model.size());
+    private static final Call<QueueHandle> SIZE = new Call<>("size", QueueHandle::size, model -> (long) model.size());
 
     QueueEveryStepTest() {
-        super(Kind.QUEUE, 1, CAPACITY, 1);
+        super(QueueKind.INSTANCE, 1, CAPACITY, 1);
     }
 
     @Override
-    Fifo handle(Participant participant, Structure structure) {
-        return new QueueHandle(participant, structure).fifo();
+    QueueHandle handle(Participant participant, Structure structure) {
+        return new QueueHandle(structure);
     }
 
     @Override
     void prepare(Participant creator, Structure structure) {
-        Pool pool = structure.pool(0, creator.heap(0));
+        Pool pool = creator.pools(0)
+                .open(structure.token(0), structure.descriptor().kind().poolKind());
         Node.setOrder(pool.memory(), pool.root(), PAST);
         pool.memory().putLongVolatile(pool.root() + REMOVALS_OFFSET, PAST << 1);
     }
 
     @Override
-    Call<Fifo> add(long item) {
+    Call<QueueHandle> add(long item) {
         return new Call<>(
                 "offer " + item,
                 queue -> queue.offer(Codec.LONG.encode(item)),
                 model -> model.size() < CAPACITY && model.add(item));
     }
 
-    private static Call<Fifo> giveBack(long item) {
+    private static Call<QueueHandle> giveBack(long item) {
         return new Call<>("give back " + item, queue -> queue.giveBack(List.of(Codec.LONG.encode(item))), model -> {
             model.addFirst(item);
             return 1;
@@ -71,7 +71,7 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
     }
 
     @Override
-    List<List<Call<Fifo>>> beginnings() {
+    List<List<Call<QueueHandle>>> beginnings() {
         return List.of(
                 List.of(),
                 List.of(add(1), POLL, add(2)),
@@ -81,12 +81,12 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
     }
 
     @Override
-    List<Call<Fifo>> victimsCalls() {
+    List<Call<QueueHandle>> victimsCalls() {
         return List.of(add(5), POLL, PEEK, SIZE, contains(2), remove(2), iterateAndRemove(2));
     }
 
     @Override
-    List<List<Call<Fifo>>> survivorsScripts() {
+    List<List<Call<QueueHandle>>> survivorsScripts() {
         return List.of(
                 List.of(PEEK, SIZE, add(6), add(7), SIZE, contents()),
                 List.of(add(6), remove(2), remove(1), SIZE, add(7), add(8), add(9), SIZE),
@@ -105,10 +105,11 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
     private Scene sizeAfterConsumerDiedAt(int step) {
         var world = new ArrayWorld(1, 256);
         List<Participant> everyone = List.of(world.join(0), world.join(-1), world.join(-1));
-        List<Fifo> queues = everyone.stream()
-                .map(each -> handle(each, Structure.open(each, "it", Kind.QUEUE, List.of(), Placement.on(0), CAPACITY)))
+        List<QueueHandle> queues = everyone.stream()
+                .map(each -> handle(
+                        each, Structure.open(each, "it", QueueKind.INSTANCE, List.of(), Placement.on(0), CAPACITY)))
                 .toList();
-        Fifo survivor = queues.get(0);
+        QueueHandle survivor = queues.get(0);
         List.of(add(1), add(2)).forEach(call -> call.runOn(survivor));
         everyone.get(1).after(step, everyone.get(1)::kill);
         try {
@@ -121,7 +122,7 @@ class QueueEveryStepTest extends Interruptions<Fifo> {
                 queues.get(2)::size,
                 () -> List.of(POLL, POLL, add(6), add(7), add(8)).forEach(call -> call.runOn(survivor)),
                 () -> assertEquals(
-                        List.of(6L, 7L, 8L), Call.<Fifo>contents().real().apply(survivor)));
+                        List.of(6L, 7L, 8L), Call.<QueueHandle>contents().real().apply(survivor)));
     }
 
     private static Object decode(byte[] element) {

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Scan;
-import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.internal.memory.Memory;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.EveryStep;
@@ -24,7 +24,7 @@ class StepControlsTest {
 
     @Test
     void catchesAPollThatIsAPeekAndARemoval() {
-        Call<Fifo> tornPoll = new Call<>(
+        Call<QueueHandle> tornPoll = new Call<>(
                 "torn poll",
                 queue -> {
                     byte[] first = queue.peek();
@@ -40,7 +40,7 @@ class StepControlsTest {
 
     @Test
     void catchesAnOperationThatADeathLeavesHalfDone() {
-        Call<Fifo> rotate = new Call<>(
+        Call<QueueHandle> rotate = new Call<>(
                 "rotate",
                 queue -> {
                     byte[] first = queue.poll();

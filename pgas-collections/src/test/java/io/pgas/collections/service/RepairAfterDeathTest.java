@@ -10,7 +10,7 @@ import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.names.Structure;
@@ -126,9 +126,9 @@ class RepairAfterDeathTest {
             Pgas client = service.client();
             GlobalList.open(client, "it", Codec.LONG).add(1L);
             Cluster far = (Cluster) client;
-            new RoutedParts(far, Structure.listed(far, part(owner).descriptor()))
-                    .apply(0)
-                    .create(new byte[4 * LEAKED_BYTES], 1);
+            Structure.listed(far, part(owner).descriptor())
+                    .shard(ListOperations.TABLE, 0)
+                    .run(ListOperations.CREATE, 1, 0, new byte[4 * LEAKED_BYTES]);
             InProcessService.kill(client);
             Await.until(() -> pool(owner).usage().reservedBytes() < LEAKED_BYTES, () -> "the node is given back");
             assertEquals(List.of(1L), List.copyOf(GlobalList.open(owner, "it", Codec.LONG)));

@@ -20,10 +20,9 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.Lineage;
 import io.pgas.internal.pool.Pools;
@@ -221,7 +220,7 @@ class RestoredHeapTest {
     @Test
     void noTokenOrClaimIsIssuedAgainEvenIfNobodyNotices() throws IOException {
         try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {
-            int kind = Kind.WORK_QUEUE.poolKind();
+            int kind = WorkKind.INSTANCE.poolKind();
             long queue;
             try (Pgas owner = service.rank(0)) {
                 queue = Pools.of(heap(owner)).create(kind).token();
@@ -242,12 +241,12 @@ class RestoredHeapTest {
                 assertEquals(List.of(old.slot(), old.order()), List.of(fresh.slot(), fresh.order()));
                 assertThrows(
                         IllegalStateException.class,
-                        () -> partition(owner, queue).change(old, Jobs.ACKNOWLEDGE));
+                        () -> partition(owner, queue).change(old, LeasedJobs.ACKNOWLEDGE));
             }
             for (int start = 0; start < Lineage.REMEMBERED; start++) {
                 service.rank(0).close();
             }
-            assertFalse(partition(service.rank(0), queue).change(old, Jobs.ACKNOWLEDGE));
+            assertFalse(partition(service.rank(0), queue).change(old, LeasedJobs.ACKNOWLEDGE));
         }
     }
 
@@ -282,11 +281,11 @@ class RestoredHeapTest {
         return ((Cluster) owner).route(0).heap();
     }
 
-    private static Jobs partition(Pgas owner, long token) {
-        return new LeasedJobs(Pools.of(heap(owner)).open(token, Kind.WORK_QUEUE.poolKind()), heap(owner));
+    private static LeasedJobs partition(Pgas owner, long token) {
+        return new LeasedJobs(Pools.of(heap(owner)).open(token, WorkKind.INSTANCE.poolKind()), heap(owner));
     }
 
-    private static Grant submitAndClaim(Jobs jobs) {
+    private static Grant submitAndClaim(LeasedJobs jobs) {
         jobs.submit(new byte[1]);
         return jobs.claim(LEASE.toMillis());
     }

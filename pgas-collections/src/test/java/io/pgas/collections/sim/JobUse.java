@@ -5,12 +5,12 @@ import static io.pgas.collections.sim.Timeline.MILLISECOND;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeaseClock;
+import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkHandle;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ final class JobUse implements Workload {
         this.queue = new Named<>(
                 world,
                 observer,
-                Kind.WORK_QUEUE,
+                WorkKind.INSTANCE,
                 List.of(Codec.LONG),
                 Placement.everywhere(observer.size()),
                 0,
@@ -167,9 +167,10 @@ final class JobUse implements Workload {
 
     private void change(WorkHandle handle, List<Delivery> deliveries) {
         Delivery delivery = deliveries.remove(world.dice.nextInt(deliveries.size()));
-        long lease = world.dice.pick(List.of(Jobs.ACKNOWLEDGE, Jobs.ACKNOWLEDGE, Jobs.RELEASE, drawLease()));
+        long lease = world.dice.pick(
+                List.of(LeasedJobs.ACKNOWLEDGE, LeasedJobs.ACKNOWLEDGE, LeasedJobs.RELEASE, drawLease()));
         long start = world.timeline.now();
-        if (lease == Jobs.ACKNOWLEDGE) {
+        if (lease == LeasedJobs.ACKNOWLEDGE) {
             delivery.mayHaveAcknowledged = true;
         } else {
             delivery.hiddenUntil = Math.min(delivery.hiddenUntil, start + lease * MILLISECOND);

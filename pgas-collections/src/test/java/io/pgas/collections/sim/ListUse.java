@@ -3,8 +3,8 @@ package io.pgas.collections.sim;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.RoutedParts;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
@@ -21,12 +21,12 @@ final class ListUse implements Workload {
         list = new Named<>(
                 world,
                 observer,
-                Kind.LIST,
+                ListKind.INSTANCE,
                 List.of(Codec.LONG),
                 Placement.everywhere(observer.size()),
                 home,
                 (process, structure) -> new LinkedChain(
-                        new RoutedParts(process, structure), home, process.rank() < 0 ? home : process.rank()));
+                        structure.shards(ListOperations.TABLE), home, process.rank() < 0 ? home : process.rank()));
         tokens = new Tokens(world, "list");
     }
 

@@ -4,7 +4,7 @@ import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.map.ByteMap;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.internal.route.Cluster;
@@ -25,7 +25,7 @@ final class MapUse implements Workload {
         map = new Named<>(
                 world,
                 observer,
-                Kind.MAP,
+                MapKind.INSTANCE,
                 List.of(Codec.LONG, Codec.LONG),
                 Placement.everywhere(observer.size()),
                 0,

@@ -2,12 +2,12 @@ package io.pgas.collections.sim;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.queue.Fifo;
-import io.pgas.collections.internal.queue.Fifo.Condition;
 import io.pgas.collections.internal.queue.QueueHandle;
-import io.pgas.collections.internal.shard.Watch;
+import io.pgas.collections.internal.queue.QueueKind;
+import io.pgas.collections.internal.queue.QueueOperations;
+import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
@@ -15,52 +15,69 @@ import java.util.List;
 /** Offers, polls, waits and iterates on one queue, which may be bounded. */
 final class QueueUse implements Workload {
     private final World world;
-    private final Named<QueueHandle> queue;
+
+    private record Handles(QueueHandle queue, Shard<Fifo> shard) {}
+
+    private final Named<Handles> queue;
     private final Tokens tokens;
 
     QueueUse(World world, Cluster observer) {
         this.world = world;
         Placement home = Placement.on(world.dice.nextInt(observer.size()));
         int capacity = world.dice.nextBoolean() ? Fifo.UNBOUNDED : 3;
-        queue = new Named<>(world, observer, Kind.QUEUE, List.of(Codec.LONG), home, capacity, QueueHandle::new);
+        queue = new Named<>(
+                world,
+                observer,
+                QueueKind.INSTANCE,
+                List.of(Codec.LONG),
+                home,
+                capacity,
+                (_, structure) -> new Handles(
+                        new QueueHandle(structure), structure.shard(QueueOperations.TABLE, home.firstRank())));
         tokens = new Tokens(world, "queue");
     }
 
     @Override
     public void operate(Node node) {
-        QueueHandle handle = queue.in(node);
-        Fifo fifo = handle.fifo();
+        Handles handles = queue.in(node);
+        QueueHandle fifo = handles.queue;
         switch (world.dice.nextInt(8)) {
             case 0, 1, 2 -> tokens.insert(token -> offer(fifo, token));
             case 3, 4, 5 -> tokens.take(_ -> true, () -> Tokens.decode(fifo.poll()));
-            case 6 -> awaitChange(node, handle);
+            case 6 -> awaitChange(node, fifo, handles.shard);
             default -> tokens.search(_ -> true, () -> contents(fifo));
         }
     }
 
     @Override
     public void audit(Cluster observer) {
-        Fifo fifo = queue.in(observer).fifo();
+        QueueHandle fifo = queue.in(observer).queue;
         List<Long> contents = contents(fifo);
         tokens.audit(contents);
         tokens.auditFirstInFirstOut(contents);
         Violation.unless(fifo.size() == contents.size(), "queue: its size is not that of %s", contents);
     }
 
-    private boolean offer(Fifo fifo, long token) {
+    private boolean offer(QueueHandle fifo, long token) {
         boolean accepted = fifo.offer(Tokens.encode(token));
         world.reachedIf(!accepted, Rare.QUEUE_FULL);
         return accepted;
     }
 
     /** Waits as the real thing does: for a subscription to an element, or on a bell as a wait for a word would. */
-    private void awaitChange(Node node, QueueHandle handle) {
+    private void awaitChange(Node node, QueueHandle handle, Shard<Fifo> shard) {
         Node home = world.machines.get(handle.home()).node;
-        if (!(handle.fifo().watch(Condition.ELEMENT) instanceof Watch.Shipped shipped)) {
+        if (shard.isMapped()) {
             return;
         }
         if (world.dice.nextBoolean() || home == null || !home.isAlive()) {
-            node.remote(handle.home()).awaitWakeUp(shipped.service(), shipped.request());
+            node.block(wake -> shard.subscribe(
+                    QueueOperations.HAS_ELEMENT,
+                    _ -> {
+                        wake.run();
+                        return true;
+                    },
+                    wake));
             return;
         }
         int ticket = home.heap().bells().arm(0);
@@ -73,7 +90,7 @@ final class QueueUse implements Workload {
         node.remote(handle.home()).awaitBell(0, ticket, Long.MAX_VALUE);
     }
 
-    private static List<Long> contents(Fifo fifo) {
+    private static List<Long> contents(QueueHandle fifo) {
         return new Elements<>(fifo, Codec.LONG).copy();
     }
 }

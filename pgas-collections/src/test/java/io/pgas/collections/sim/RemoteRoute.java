@@ -11,6 +11,7 @@ import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
+import io.pgas.internal.route.Subscriber;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -104,9 +105,9 @@ final class RemoteRoute implements Route {
         return requests;
     }
 
-    /** Subscribes, and blocks until that ends, which it must do once. The server's wake-up may take any way but must come. */
-    void awaitWakeUp(int service, ByteBuffer request) {
-        node.block(wake -> node.endpoint.submit(
+    @Override
+    public void subscribe(int service, ByteBuffer request, Subscriber subscriber, Runnable onFailure) {
+        node.endpoint.submit(
                 new Call(rank, Messages.SUBSCRIBE, Messages.subscription(service, request), new Completion() {
                     private boolean ended;
 
@@ -114,19 +115,20 @@ final class RemoteRoute implements Route {
                     public void succeeded(ByteBuffer reply) {
                         world.reached(Rare.SUBSCRIBER_WOKEN);
                         end();
+                        subscriber.wake(false);
                     }
 
                     @Override
                     public void failed(RuntimeException failure) {
                         end();
+                        onFailure.run();
                     }
 
                     private void end() {
                         Violation.unless(!ended, "once: a subscription ended twice");
                         ended = true;
-                        wake.run();
                     }
-                })));
+                }));
     }
 
     void onRung() {

@@ -155,7 +155,8 @@ final class Stage {
         List<Long> footprint = new ArrayList<>();
         for (int rank = 0; rank < subject.ranks; rank++) {
             survivor.pools(rank).tidy();
-            Pool pool = structure.pool(rank, survivor.heap(rank));
+            Pool pool = survivor.pools(rank)
+                    .open(structure.token(rank), structure.descriptor().kind().poolKind());
             footprint.add(pool.usage().blocks());
             if (subject == Subject.LIST) {
                 footprint.add(pool.memory().getLongVolatile(pool.root() + LIST_SLOTS_USED));

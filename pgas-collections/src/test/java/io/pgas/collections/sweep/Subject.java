@@ -3,7 +3,9 @@ package io.pgas.collections.sweep;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.RoutedParts;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.list.ListOperations;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
@@ -15,11 +17,12 @@ import io.pgas.collections.internal.partition.Partition;
 import io.pgas.collections.internal.partition.PartitionTracer;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.collections.internal.sweep.ClusterSweep;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Sweep;
 import io.pgas.internal.pool.Tally;
@@ -37,10 +40,16 @@ import java.util.stream.IntStream;
 /** The kinds of structure that are swept. */
 enum Subject {
     /** Has tiny buckets, so that a few keys need blocks of both tiers. */
-    MAP(Kind.MAP, 1, 0) {
+    MAP(MapKind.INSTANCE, 1, 0) {
         @Override
         Bag bag(Participant participant, Structure structure, LeaseClock clock) {
-            Partition map = new Partition(structure.pool(0, participant.heap(0)), BucketGeometry.TINY);
+            Partition map = new Partition(
+                    participant
+                            .pools(0)
+                            .open(
+                                    structure.token(0),
+                                    structure.descriptor().kind().poolKind()),
+                    BucketGeometry.TINY);
             return new Bag(
                     item -> {
                         apply(map, KeyOp.PUT, item);
@@ -65,18 +74,18 @@ enum Subject {
             return List.of(tally);
         }
     },
-    QUEUE(Kind.QUEUE, 1, Fifo.UNBOUNDED) {
+    QUEUE(QueueKind.INSTANCE, 1, Fifo.UNBOUNDED) {
         @Override
         Bag bag(Participant participant, Structure structure, LeaseClock clock) {
-            Fifo queue = new QueueHandle(participant, structure).fifo();
+            QueueHandle queue = new QueueHandle(structure);
             return new Bag(item -> queue.offer(Codec.LONG.encode(item)), () -> decode(queue.poll()), queue::size);
         }
     },
     /** Has even items on the home rank and odd ones on the other. */
-    LIST(Kind.LIST, 2, 0) {
+    LIST(ListKind.INSTANCE, 2, 0) {
         @Override
         Bag bag(Participant participant, Structure structure, LeaseClock clock) {
-            RoutedParts parts = new RoutedParts(participant, structure);
+            var parts = structure.shards(ListOperations.TABLE);
             List<LinkedChain> chains = List.of(new LinkedChain(parts, 0, 0), new LinkedChain(parts, 0, 1));
             LinkedChain list = chains.getFirst();
             return new Bag(
@@ -94,16 +103,22 @@ enum Subject {
                     () -> list.run(Scan.count(Long.MAX_VALUE)).matches());
         }
     },
-    WORK_QUEUE(Kind.WORK_QUEUE, 1, 0) {
+    WORK_QUEUE(WorkKind.INSTANCE, 1, 0) {
         @Override
         Bag bag(Participant participant, Structure structure, LeaseClock clock) {
             participant.heap(0).attachment(LeaseClock.class, _ -> clock);
-            Jobs jobs = new LeasedJobs(structure.pool(0, participant.heap(0)), participant.heap(0));
+            LeasedJobs jobs = new LeasedJobs(
+                    participant
+                            .pools(0)
+                            .open(
+                                    structure.token(0),
+                                    structure.descriptor().kind().poolKind()),
+                    participant.heap(0));
             return new Bag(
                     item -> jobs.submit(Codec.LONG.encode(item)),
                     () -> {
                         Grant grant = jobs.claim(1);
-                        return grant != null && jobs.change(grant, Jobs.ACKNOWLEDGE) ? decode(grant.job()) : null;
+                        return grant != null && jobs.change(grant, LeasedJobs.ACKNOWLEDGE) ? decode(grant.job()) : null;
                     },
                     jobs::size);
         }
@@ -130,7 +145,10 @@ enum Subject {
     }
 
     final int ranks;
+
+    @SuppressWarnings("ImmutableEnumChecker") // A kind has no state that changes.
     private final Kind kind;
+
     private final long parameter;
 
     Subject(Kind kind, int ranks, long parameter) {

@@ -10,10 +10,9 @@ import static org.junit.jupiter.api.Assertions.fail;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.pool.PoolGeometry;
 import io.pgas.testing.steps.ArrayWorld;
 import java.util.ArrayList;
@@ -41,11 +40,11 @@ class PartitionTest {
         }
         for (int index = 0; index < MANY; index += 97) {
             allowAccesses(2000);
-            partition.change(jobs, held.get(index), Jobs.RELEASE);
+            partition.change(jobs, held.get(index), LeasedJobs.RELEASE);
             Grant again = partition.claim(LONG);
             assertEquals(held.get(index).order(), again.order());
-            partition.change(jobs, again, Jobs.ACKNOWLEDGE);
-            partition.change(jobs, partition.claim(LONG), Jobs.ACKNOWLEDGE);
+            partition.change(jobs, again, LeasedJobs.ACKNOWLEDGE);
+            partition.change(jobs, partition.claim(LONG), LeasedJobs.ACKNOWLEDGE);
             assertTrue(jobs.size() > MANY);
         }
         allowAccesses(1000L * MANY);
@@ -61,7 +60,7 @@ class PartitionTest {
         for (int round = 0; round < 200; round++) {
             for (int changes = 0; changes < 10; changes++) {
                 Grant grant = held.remove(random.nextInt(held.size()));
-                partition.change(jobs, grant, random.nextLong(Jobs.ACKNOWLEDGE, 4 * SHORT));
+                partition.change(jobs, grant, random.nextLong(LeasedJobs.ACKNOWLEDGE, 4 * SHORT));
             }
             partition.outlast(random.nextInt(3));
             held.addAll(partition.claimAll(LONG));
@@ -76,7 +75,7 @@ class PartitionTest {
         for (int claims = 0; claims < 8; claims++) {
             Grant grant = partition.claim(LONG);
             orders.add(grant.order());
-            partition.change(jobs, grant, grant.order() == 1 ? Jobs.RELEASE : Jobs.ACKNOWLEDGE);
+            partition.change(jobs, grant, grant.order() == 1 ? LeasedJobs.RELEASE : LeasedJobs.ACKNOWLEDGE);
         }
         assertEquals(List.of(1L, 1L, 2L, 1L, 3L, 1L, 4L, 1L), orders);
     }
@@ -94,7 +93,7 @@ class PartitionTest {
                 Grant grant = partition.claim(1);
                 assertTrue(orders.add(grant.order()), "job " + grant.order() + " came twice in a round");
                 if (round % 2 == 0) {
-                    partition.change(jobs, grant, Jobs.RELEASE);
+                    partition.change(jobs, grant, LeasedJobs.RELEASE);
                 } else {
                     partition.outlast(1);
                 }
@@ -112,7 +111,7 @@ class PartitionTest {
         }
         partition.tidy();
         assertEquals(2, partition.pool.usage().blocks());
-        assertTrue(jobs.change(held, Jobs.ACKNOWLEDGE));
+        assertTrue(jobs.change(held, LeasedJobs.ACKNOWLEDGE));
     }
 
     @Test
@@ -144,28 +143,29 @@ class PartitionTest {
         Grant stale = partition.claim(LONG);
         Grant latest = stale;
         do {
-            partition.change(jobs, latest, Jobs.ACKNOWLEDGE);
+            partition.change(jobs, latest, LeasedJobs.ACKNOWLEDGE);
             partition.submit(jobs, 1);
             latest = partition.claim(LONG);
         } while (latest.slot() != stale.slot());
-        assertFalse(jobs.change(stale, Jobs.ACKNOWLEDGE));
-        assertTrue(jobs.change(latest, Jobs.ACKNOWLEDGE));
+        assertFalse(jobs.change(stale, LeasedJobs.ACKNOWLEDGE));
+        assertTrue(jobs.change(latest, LeasedJobs.ACKNOWLEDGE));
     }
 
     @Test
     void aClaimFromALostHeapOrWithAMadeUpSlotMatchesNothing() {
         partition.submit(jobs, 1);
         Grant real = partition.claim(LONG);
-        LeasedJobs successor =
-                new LeasedJobs(partition.keeper.pools(0).create(Kind.WORK_QUEUE.poolKind()), partition.keeper.heap(0));
+        LeasedJobs successor = new LeasedJobs(
+                partition.keeper.pools(0).create(WorkKind.INSTANCE.poolKind()), partition.keeper.heap(0));
         successor.submit(Codec.LONG.encode(1L));
         assertEquals(real.slot(), successor.claim(LONG).slot());
-        assertFalse(successor.change(real, Jobs.ACKNOWLEDGE));
+        assertFalse(successor.change(real, LeasedJobs.ACKNOWLEDGE));
         for (long slot : List.of(-1L, 0L, 32L, Long.MAX_VALUE)) {
             assertFalse(jobs.change(
-                    new Grant(0, real.token(), real.start(), slot, real.order(), 1, real.job()), Jobs.ACKNOWLEDGE));
+                    new Grant(0, real.token(), real.start(), slot, real.order(), 1, real.job()),
+                    LeasedJobs.ACKNOWLEDGE));
         }
-        assertTrue(jobs.change(real, Jobs.ACKNOWLEDGE));
+        assertTrue(jobs.change(real, LeasedJobs.ACKNOWLEDGE));
     }
 
     private void allowAccesses(long accesses) {

@@ -6,13 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.pool.Pool;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
@@ -61,14 +60,16 @@ final class WatchedPartition {
         this.world = world;
         this.keeper = world.join(-1);
         // A sweep traces only the pools that have a name.
-        this.pool = Structure.open(keeper, "jobs", Kind.WORK_QUEUE, List.of(Codec.LONG), Placement.everywhere(1), 0)
-                .pool(0, keeper.heap(0));
+        long token = Structure.open(keeper, "jobs", WorkKind.INSTANCE, List.of(Codec.LONG), Placement.everywhere(1), 0)
+                .token(0);
+        this.pool = keeper.pools(0).open(token, WorkKind.INSTANCE.poolKind());
         this.others = jobsOf(keeper);
     }
 
     LeasedJobs jobsOf(Participant participant) {
         var _ = participant.heap(0).attachment(LeaseClock.class, _ -> () -> now - bootTime);
-        return new LeasedJobs(participant.pools(0).open(pool.token(), Kind.WORK_QUEUE.poolKind()), participant.heap(0));
+        return new LeasedJobs(
+                participant.pools(0).open(pool.token(), WorkKind.INSTANCE.poolKind()), participant.heap(0));
     }
 
     /** Moves the clock just past the end of a lease that starts now. */
@@ -83,7 +84,7 @@ final class WatchedPartition {
         var _ = others.millisUntilClaimable();
     }
 
-    void submit(Jobs jobs, int count) {
+    void submit(LeasedJobs jobs, int count) {
         for (int left = count; left > 0; left--) {
             Fate fate = new Fate();
             fates.add(fate);
@@ -93,7 +94,7 @@ final class WatchedPartition {
     }
 
     /** Claims for a caller that may be interrupted. */
-    void claimInterruptibly(Jobs jobs, long lease) {
+    void claimInterruptibly(LeasedJobs jobs, long lease) {
         long start = now;
         unseenClaimUntil = now + lease + 1;
         Grant grant = jobs.claim(lease);
@@ -122,10 +123,10 @@ final class WatchedPartition {
         return grants;
     }
 
-    void change(Jobs jobs, Grant grant, long lease) {
+    void change(LeasedJobs jobs, Grant grant, long lease) {
         Fate fate = fateOf(grant);
         long start = now;
-        if (lease == Jobs.ACKNOWLEDGE) {
+        if (lease == LeasedJobs.ACKNOWLEDGE) {
             fate.inDoubt = true;
         } else {
             fate.hiddenUntil = Math.min(fate.hiddenUntil, now + lease);
@@ -134,18 +135,18 @@ final class WatchedPartition {
         boolean stood = jobs.change(grant, lease);
         boolean superseded = fate.latestAttempt > grant.attempt();
         assertTrue(stood || superseded || unseenClaimUntil > 0, "a claim that stands was refused");
-        if (lease == Jobs.ACKNOWLEDGE) {
+        if (lease == LeasedJobs.ACKNOWLEDGE) {
             assertFalse(stood && (superseded || fate.acknowledged), "a stale claim was acknowledged");
             fate.acknowledged |= stood;
             fate.inDoubt = false;
         } else if (stood && !superseded) {
             fate.hiddenUntil = start + lease;
-            fate.dueBy = lease == Jobs.RELEASE ? now : now + lease + 1;
+            fate.dueBy = lease == LeasedJobs.RELEASE ? now : now + lease + 1;
         }
     }
 
     void finishAll() {
-        claimAll(LONG).forEach(grant -> change(others, grant, Jobs.ACKNOWLEDGE));
+        claimAll(LONG).forEach(grant -> change(others, grant, LeasedJobs.ACKNOWLEDGE));
     }
 
     /** Drops the hazards of the dead and gives empty slabs back, so that a stale pointer shows. */

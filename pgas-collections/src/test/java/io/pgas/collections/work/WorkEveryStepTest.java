@@ -6,14 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.collections.internal.work.Grant;
-import io.pgas.collections.internal.work.Jobs;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkHandle;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.pool.Guard;
 import io.pgas.testing.Await;
 import io.pgas.testing.steps.ArrayWorld;
@@ -92,13 +91,13 @@ class WorkEveryStepTest {
                 Await.until(
                         () -> {
                             Grant grant = restarted.claim(LONG);
-                            return grant != null && restarted.change(grant, Jobs.ACKNOWLEDGE);
+                            return grant != null && restarted.change(grant, LeasedJobs.ACKNOWLEDGE);
                         },
                         () -> "the job comes back");
             };
             return new Scene(
                     client,
-                    () -> shipped.change(shipped.claim(1), Jobs.RELEASE),
+                    () -> shipped.change(shipped.claim(1), LeasedJobs.RELEASE),
                     finishAfterRestart,
                     () -> assertEquals(0, holder.size()));
         });
@@ -127,7 +126,7 @@ class WorkEveryStepTest {
     private static Set<Long> trace(WatchedPartition partition, Participant tracer) {
         Set<Long> reached = new HashSet<>();
         try (Guard guard = tracer.pools(0)
-                .open(partition.pool.token(), Kind.WORK_QUEUE.poolKind())
+                .open(partition.pool.token(), WorkKind.INSTANCE.poolKind())
                 .enter()) {
             partition.jobsOf(tracer).trace(guard, reached::add);
         }
@@ -137,7 +136,7 @@ class WorkEveryStepTest {
     private static WorkHandle open(Participant member) {
         Placement placement = Placement.everywhere(member.size());
         return new WorkHandle(
-                member, Structure.open(member, "jobs", Kind.WORK_QUEUE, List.of(Codec.LONG), placement, 0), 0);
+                member, Structure.open(member, "jobs", WorkKind.INSTANCE, List.of(Codec.LONG), placement, 0), 0);
     }
 
     private static List<Grant> claim(WatchedPartition partition, int count, long lease) {
@@ -189,7 +188,7 @@ class WorkEveryStepTest {
             return switch (operation) {
                 case SUBMIT_FIRST -> () -> partition.submit(jobs, 1);
                 case SUBMIT_AFTER_A_FINISHED_JOB -> {
-                    partition.change(partition.others, claimOne(LONG), Jobs.ACKNOWLEDGE);
+                    partition.change(partition.others, claimOne(LONG), LeasedJobs.ACKNOWLEDGE);
                     yield () -> partition.submit(jobs, 1);
                 }
                 case SUBMIT_AND_GROW -> {
@@ -202,7 +201,7 @@ class WorkEveryStepTest {
                 }
                 case CLAIM_AND_RETIRE -> {
                     hold(1);
-                    partition.change(partition.others, claimOne(LONG), Jobs.ACKNOWLEDGE);
+                    partition.change(partition.others, claimOne(LONG), LeasedJobs.ACKNOWLEDGE);
                     partition.submit(partition.others, 2);
                     yield claim;
                 }
@@ -217,14 +216,14 @@ class WorkEveryStepTest {
                     leaveBoundsTooEarly();
                     yield claim;
                 }
-                case ACKNOWLEDGE -> changeBeforeAnother(SHORT, Jobs.ACKNOWLEDGE);
-                case ACKNOWLEDGE_AT_HEAD -> change(claimOne(SHORT), Jobs.ACKNOWLEDGE);
+                case ACKNOWLEDGE -> changeBeforeAnother(SHORT, LeasedJobs.ACKNOWLEDGE);
+                case ACKNOWLEDGE_AT_HEAD -> change(claimOne(SHORT), LeasedJobs.ACKNOWLEDGE);
                 case LENGTHEN -> changeBeforeAnother(SHORT, LONG);
                 case SHORTEN -> changeBeforeAnother(LONG, SHORT);
-                case RELEASE -> changeBeforeAnother(LONG, Jobs.RELEASE);
+                case RELEASE -> changeBeforeAnother(LONG, LeasedJobs.RELEASE);
                 case RELEASE_IN_SECOND_PAGE -> {
                     hold(SLOTS_IN_FIRST_PAGE);
-                    yield changeBeforeAnother(LONG, Jobs.RELEASE);
+                    yield changeBeforeAnother(LONG, LeasedJobs.RELEASE);
                 }
                 case SIZE -> {
                     hold(1);
@@ -259,7 +258,7 @@ class WorkEveryStepTest {
                     leaveBoundsTooEarly();
                     heldByOthers.addAll(partition.claimAll(LONG));
                 }
-                case RELEASE_OWN -> changeLastHeld(Jobs.RELEASE);
+                case RELEASE_OWN -> changeLastHeld(LeasedJobs.RELEASE);
                 case SHORTEN_OWN -> changeLastHeld(SHORT);
                 case REBOOT -> partition.reboot();
             }

@@ -87,6 +87,7 @@ public final class NetworkRoute implements Route {
 
     @Override
     public Exchange exchange(int requestBytes) {
+        timed.awaitSettled();
         KeptExchange kept = requestBytes > KEPT_BYTES ? null : spare.getAndSet(null);
         if (kept != null) {
             return kept;

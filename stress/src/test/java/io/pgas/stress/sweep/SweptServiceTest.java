@@ -205,8 +205,8 @@ class SweptServiceTest {
         Pools pools = Pools.of(((Cluster) pgas).route(0).heap());
         return new Catalog(pools)
                 .list().stream()
-                        .sorted(Comparator.comparing(
-                                (Registration part) -> part.descriptor().kind()))
+                        .sorted(Comparator.comparingInt(
+                                (Registration part) -> part.descriptor().kind().poolKind()))
                         .map(part -> pools.open(
                                 part.token(), part.descriptor().kind().poolKind()))
                         .toList();

@@ -13,11 +13,14 @@ import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.internal.queue.DirectFifo;
 import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueKind;
+import io.pgas.collections.internal.queue.QueueOperations;
+import io.pgas.collections.internal.shard.Form;
+import io.pgas.collections.internal.shard.Form.None;
+import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
 import io.pgas.internal.route.Cluster;
@@ -193,21 +196,23 @@ class ManyWaitersTest {
     /** Counts only the attempts of a thread that has been woken, since those before it sleeps are a spin of a fixed length. */
     private static byte[] takeCounting(Cluster rank, LongAdder attempts) throws InterruptedException {
         Structure structure =
-                Structure.open(rank, "queue", Kind.QUEUE, List.of(Codec.LONG), Placement.on(0), Fifo.UNBOUNDED);
-        Shard<Fifo> shard = new Shard<>(
-                rank, 0, heap -> new DirectFifo(structure.pool(0, heap), heap.bells(), Fifo.UNBOUNDED), _ -> null);
+                Structure.open(rank, "queue", QueueKind.INSTANCE, List.of(Codec.LONG), Placement.on(0), Fifo.UNBOUNDED);
+        OperationTable<Fifo> table =
+                QueueKind.INSTANCE.newTable((pool, heap, capacity) -> new Fifo(pool, heap.bells(), capacity));
+        var poll = table.add(Form.NONE, Form.BYTES, (fifo, _) -> fifo.poll());
+        Shard<Fifo> shard = structure.shard(table, 0);
         AtomicBoolean hasSlept = new AtomicBoolean();
-        Waiters<Fifo> waiters = new Waiters<>(List.of(shard), fifo -> {
+        Waiters<Fifo> waiters = new Waiters<>(List.of(shard), table.addCondition(fifo -> {
             hasSlept.set(true);
-            return fifo.watch(Fifo.Condition.ELEMENT);
-        });
+            return QueueOperations.HAS_ELEMENT.watch().apply(fifo);
+        }));
         return waiters.await(Long.MAX_VALUE, _ -> {
             if (hasSlept.get()) {
                 attempts.increment();
                 // A slow taker leaves the element there for any other that is woken to see.
                 LockSupport.parkNanos(10_000_000);
             }
-            return shard.get().poll();
+            return shard.run(poll, None.NONE);
         });
     }
 

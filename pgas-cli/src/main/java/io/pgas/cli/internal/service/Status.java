@@ -4,9 +4,8 @@ import io.pgas.MembershipEvent;
 import io.pgas.PgasException;
 import io.pgas.RouteKind;
 import io.pgas.collections.internal.names.Descriptor;
-import io.pgas.collections.internal.names.InventoryService;
-import io.pgas.collections.internal.names.InventoryService.Inventory;
-import io.pgas.collections.internal.names.InventoryService.Part;
+import io.pgas.collections.internal.names.Inventory;
+import io.pgas.collections.internal.names.Inventory.Part;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.route.Route;
@@ -89,7 +88,7 @@ record Status(String cluster, List<Rank> ranks) {
     private static Rank ask(RunningRank client, int rank, CompletableFuture<MembershipEvent> news, Duration timeout) {
         try {
             Route route = client.route(rank);
-            Reach reach = new Reach(route.kind(), InventoryService.call(route));
+            Reach reach = new Reach(route.kind(), Inventory.of(client, rank));
             MembershipEvent event = news.completeOnTimeout(
                             new MembershipEvent(rank, false, 0, "is not running"),
                             timeout.toNanos(),

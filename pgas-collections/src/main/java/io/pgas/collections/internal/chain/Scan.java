@@ -1,5 +1,9 @@
 package io.pgas.collections.internal.chain;
 
+import io.pgas.collections.internal.shard.Form;
+import io.pgas.collections.internal.shard.Operation;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.collections.internal.shard.Output;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.route.ReplyLimit;
@@ -7,6 +11,7 @@ import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * One thread's walk along a {@link Chain}: what it looks for, how far it has come and what it has found. A step on a mapped
@@ -15,18 +20,11 @@ import java.util.List;
  * <p>The walk resumes from its <em>anchor</em>, the last element that it saw in place. If that has since been removed, it
  * starts over, and skips by order what it has already dealt with. So it meets each element at most once, in order, and meets
  * every element that stays in the chain throughout.
- *
- * <pre>
- * cursor    anchor:8 | the anchor's order:8 | the last order dealt with:8 | next:8 | the last node found gone:8
- * request   cursor | goal:1 | matches still wanted:8 | the element sought
- * progress  cursor | beyond:8 | ended:1 | matches:8 | for each element fetched: node:8 | order:8 | the element
- * </pre>
  */
 public final class Scan {
     /** Names the sentinel. */
     public static final long HEAD = 0;
 
-    private static final int CURSOR_BYTES = 5 * Long.BYTES;
     private static final byte[] NOTHING = {};
     private static final Goal[] GOALS = Goal.values();
 
@@ -44,10 +42,18 @@ public final class Scan {
     /** A node as the chain names it, and its order. */
     public record Place(long node, long order) {
         public static final Place START = new Place(HEAD, 0);
+        public static final Form<Place> FORM = new Form<>(
+                (out, place) -> out.putLong(place.node).putLong(place.order),
+                in -> new Place(Wire.getLong(in), Wire.getLong(in)));
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Fetched(Place place, byte[] element) {}
+
+    private static final Form<List<Fetched>> FETCHED = new Form<Fetched>(
+                    (out, it) -> out.put(Place.FORM, it.place).putBytes(it.element),
+                    in -> new Fetched(Place.FORM.read(in), Form.BYTES.read(in)))
+            .list(Integer.MAX_VALUE);
 
     private final Goal goal;
     private final long wanted;
@@ -214,62 +220,70 @@ public final class Scan {
         beyond = successor;
     }
 
-    public int requestBytes() {
-        return CURSOR_BYTES + 1 + Long.BYTES + Wire.sizeOf(sought);
+    /** Adds the operation that takes a scan one step further. Its result is for {@link #absorb}. */
+    public static <A> Operation<A, Scan, Scan> addStep(OperationTable<A> table, BiConsumer<A, Scan> step) {
+        return table.add(
+                new Form<>(Scan::writeRequest, Scan::readRequest),
+                new Form<>(Scan::writeProgress, Scan::readProgress),
+                (chain, scan) -> {
+                    step.accept(chain, scan);
+                    return scan;
+                });
     }
 
-    public ByteBuffer putRequest(ByteBuffer message) {
-        Wire.putConstant(putCursor(message), goal).putLong(wanted - matches);
-        return Wire.putBytes(message, sought);
+    /** Takes over the result of a step: this very scan, or the progress of a copy. */
+    @SuppressWarnings("ReferenceEquality")
+    public void absorb(Scan progress) {
+        if (progress != this) {
+            anchor = progress.anchor;
+            anchorOrder = progress.anchorOrder;
+            after = progress.after;
+            next = progress.next;
+            gone = progress.gone;
+            beyond = progress.beyond;
+            ended = progress.ended;
+            matches += progress.matches;
+            progress.fetched.forEach(this::keep);
+        }
     }
 
-    public static Scan fromRequest(ByteBuffer message) {
-        var anchor = new Place(Wire.getLong(message), Wire.getLong(message));
-        long after = Wire.getLong(message);
-        long next = Wire.getLong(message);
-        long gone = Wire.getLong(message);
-        Goal goal = Wire.getConstant(message, GOALS);
-        long wanted = Wire.getLong(message);
-        Wire.require(wanted > 0 && after >= 0, "a scan's limit or order");
-        var scan = new Scan(goal, wanted, Batches.get(message), anchor, after);
-        scan.goTo(next);
-        scan.gone = gone;
+    private static void writeRequest(Output out, Scan scan) {
+        out.putConstant(scan.goal).putLong(scan.wanted - scan.matches).putBytes(scan.sought);
+        scan.writeCursor(out);
+    }
+
+    private static Scan readRequest(ByteBuffer in) {
+        Scan scan = readCursor(Wire.getConstant(in, GOALS), Wire.getLong(in), Form.BYTES.read(in), in);
+        Wire.require(scan.wanted > 0 && scan.after >= 0, "a scan's limit or order");
         return scan;
     }
 
-    public ByteBuffer progress() {
-        int perElement = 2 * Long.BYTES + Integer.BYTES;
-        ByteBuffer message =
-                Wire.allocate(CURSOR_BYTES + 2 * Long.BYTES + 1 + fetched.size() * perElement + fetchedBytes);
-        putCursor(message).putLong(beyond).put((byte) (ended ? 1 : 0)).putLong(matches);
-        for (Fetched each : fetched) {
-            Wire.putBytes(
-                    message.putLong(each.place().node()).putLong(each.place().order()), each.element());
-        }
-        return message.flip();
+    private static void writeProgress(Output out, Scan scan) {
+        scan.writeCursor(out);
+        out.putLong(scan.beyond)
+                .put(Form.BOOLEAN, scan.ended)
+                .putLong(scan.matches)
+                .put(FETCHED, scan.fetched);
     }
 
-    /** Takes over the {@link #progress} of a copy. */
-    public void absorb(ByteBuffer progress) {
-        anchor = progress.getLong();
-        anchorOrder = progress.getLong();
-        after = progress.getLong();
-        next = progress.getLong();
-        gone = progress.getLong();
-        beyond = progress.getLong();
-        ended = progress.get() != 0;
-        matches += progress.getLong();
-        while (progress.hasRemaining()) {
-            keep(new Fetched(new Place(progress.getLong(), progress.getLong()), Batches.get(progress)));
-        }
+    private static Scan readProgress(ByteBuffer in) {
+        Scan progress = readCursor(Goal.FETCH, 0, NOTHING, in);
+        progress.beyond = Wire.getLong(in);
+        progress.ended = Form.BOOLEAN.read(in);
+        progress.matches = Wire.getLong(in);
+        progress.fetched.addAll(FETCHED.read(in));
+        return progress;
     }
 
-    private ByteBuffer putCursor(ByteBuffer message) {
-        return message.putLong(anchor)
-                .putLong(anchorOrder)
-                .putLong(after)
-                .putLong(next)
-                .putLong(gone);
+    private void writeCursor(Output out) {
+        out.putLong(anchor).putLong(anchorOrder).putLong(after).putLong(next).putLong(gone);
+    }
+
+    private static Scan readCursor(Goal goal, long wanted, byte[] sought, ByteBuffer in) {
+        Scan scan = new Scan(goal, wanted, sought, Place.FORM.read(in), Wire.getLong(in));
+        scan.next = Wire.getLong(in);
+        scan.gone = Wire.getLong(in);
+        return scan;
     }
 
     private void keep(Fetched each) {

@@ -7,9 +7,10 @@ import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.list.ListPart.Tip;
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.memory.Damage;
 import java.util.List;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,7 @@ public final class LinkedChain implements Chain {
     /** In place of a pointer: a sweep took the node before it could be linked. */
     private static final long SWEPT = 1;
 
-    private final IntFunction<ListPart> parts;
+    private final Shard<ListPart>[] parts;
     private final int home;
     private final int own;
 
@@ -58,10 +59,15 @@ public final class LinkedChain implements Chain {
      * @param home the rank that holds the sentinel and the tail
      * @param own the rank on which this caller's nodes live
      */
-    public LinkedChain(IntFunction<ListPart> parts, int home, int own) {
+    public LinkedChain(Shard<ListPart>[] parts, int home, int own) {
         this.parts = parts;
         this.home = home;
         this.own = own;
+    }
+
+    /** Opens a structure of the list's kind. */
+    public LinkedChain(Structure list, int own) {
+        this(list.shards(ListOperations.TABLE), (int) list.descriptor().parameter(), own);
     }
 
     public void append(byte[] element) {
@@ -80,7 +86,7 @@ public final class LinkedChain implements Chain {
 
     @Override
     public void step(Scan scan) {
-        partOf(scan.next()).walk(scan);
+        scan.absorb(partOf(scan.next()).get(ListOperations.WALK, scan));
         if (scan.beyond() == Node.END) {
             return;
         }
@@ -100,11 +106,11 @@ public final class LinkedChain implements Chain {
     }
 
     Tip tip() {
-        return parts.apply(home).advanceTail(Scan.HEAD, Scan.HEAD);
+        return advanceTail(Scan.HEAD, Scan.HEAD);
     }
 
     private void appendNode(byte @Nullable [] element) {
-        ListPart ownPart = parts.apply(own);
+        Shard<ListPart> ownPart = parts[own];
         Tip tip = lastTip;
         long node;
         long last;
@@ -112,55 +118,59 @@ public final class LinkedChain implements Chain {
             if (tip == null || rankOf(tip.node()) != own) {
                 tip = tip();
             }
-            node = element == null ? ownPart.createRemoved(tip.order()) : ownPart.create(element, tip.order());
+            node = element == null
+                    ? ownPart.run(ListOperations.CREATE_REMOVED, tip.order(), 0)
+                    : ownPart.run(ListOperations.CREATE, tip.order(), 0, element);
             last = link(ownPart, node, tip);
             tip = null;
         } while (last == SWEPT);
         try {
-            lastTip = parts.apply(home).advanceTail(last, node);
+            lastTip = advanceTail(last, node);
         } catch (RankUnavailableException lost) {
             leaveToOthers(lost);
         }
     }
 
     /** Links a new node at the end, and returns the node before it, or {@link #SWEPT}. */
-    private long link(ListPart ownPart, long node, Tip firstTip) {
+    private long link(Shard<ListPart> ownPart, long node, Tip firstTip) {
         Tip tip = firstTip;
         boolean inDoubt = false;
         try {
             // The tail never comes back to a node that it has left. Brent's method notices if it goes round.
             long checkpoint = tip.node();
             for (long tries = 1; ; tries++) {
-                ListPart lastPart = partOf(tip.node());
+                Shard<ListPart> lastPart = partOf(tip.node());
+                lastPart.open(null);
                 inDoubt = true;
-                long successor = lastPart.append(tip.node(), node);
+                long successor = lastPart.run(ListOperations.APPEND, tip.node(), node);
                 if (successor == node) {
                     return tip.node();
                 }
                 inDoubt = false;
-                tip = parts.apply(home).advanceTail(tip.node(), successor == ListPart.GONE ? tip.node() : successor);
+                tip = advanceTail(tip.node(), successor == ListPart.GONE ? tip.node() : successor);
                 if (tip.node() == checkpoint) {
-                    ownPart.free(node);
+                    ownPart.run(ListOperations.FREE, node);
                     throw Damage.found("a list's tail leads to no last node, as after the loss of a heap");
                 }
                 checkpoint = Long.bitCount(tries) == 1 ? tip.node() : checkpoint;
-                if (!ownPart.reorder(node, tip.order())) {
+                if (ownPart.run(ListOperations.REORDER, node, tip.order()) == 0) {
                     return SWEPT;
                 }
             }
         } catch (RankUnavailableException lost) {
             if (lost.rank() != own && (!inDoubt || lost.outcome() == RankUnavailableException.Outcome.NOT_APPLIED)) {
-                ownPart.free(node);
+                ownPart.run(ListOperations.FREE, node);
             }
             throw lost;
         }
     }
 
     private boolean unlink(long before, long node, long successor) {
-        parts.apply(home).advanceTail(node, successor);
-        boolean unlinked = partOf(before).bypass(before, node, successor);
+        advanceTail(node, successor);
+        boolean unlinked =
+                partOf(before).get(ListOperations.BYPASS, new ListOperations.Bypass(before, node, successor));
         if (unlinked) {
-            partOf(node).free(node);
+            partOf(node).run(ListOperations.FREE, node);
         }
         return unlinked;
     }
@@ -170,8 +180,13 @@ public final class LinkedChain implements Chain {
         LOG.log(System.Logger.Level.DEBUG, "a list operation succeeded but could not tidy up", lost);
     }
 
-    private ListPart partOf(long node) {
-        return parts.apply(rankOf(node));
+    private Tip advanceTail(long from, long to) {
+        return parts[home].get(ListOperations.ADVANCE_TAIL, new ListOperations.Move(from, to));
+    }
+
+    private Shard<ListPart> partOf(long node) {
+        Damage.require(rankOf(node) < parts.length, "a list's link leads to no rank");
+        return parts[rankOf(node)];
     }
 
     private int rankOf(long node) {

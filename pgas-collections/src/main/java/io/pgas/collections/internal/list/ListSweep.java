@@ -4,12 +4,13 @@ import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.list.ListPart.Census;
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.pool.Tally;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /**
@@ -22,18 +23,18 @@ import java.util.function.LongConsumer;
  * cannot be linked with that order. The sweep takes it by a CAS on the order, so either the appender's next order comes first
  * and saves the node, or the appender learns that it needs another.
  */
-public final class ListSweep {
+final class ListSweep {
     /** Bounds the Java heap that a sweep takes. Any more suspects are left to the next one. */
     private static final int MOST_SUSPECTS = 1 << 16;
 
-    private final IntFunction<ListPart> parts;
+    private final Shard<ListPart>[] parts;
     private final LinkedChain chain;
     private final Map<Integer, Tally> tallies;
 
     /** Each node's order, by its pointer. */
     private final Map<Long, Long> suspects = new HashMap<>();
 
-    private ListSweep(IntFunction<ListPart> parts, int home, Map<Integer, Tally> tallies) {
+    private ListSweep(Shard<ListPart>[] parts, int home, Map<Integer, Tally> tallies) {
         this.parts = parts;
         this.chain = new LinkedChain(parts, home, home);
         this.tallies = tallies;
@@ -45,8 +46,8 @@ public final class ListSweep {
      * @param tallies one for each of those ranks
      * @throws io.pgas.OutOfGlobalMemoryException if there are suspects, and the home rank has no room for one empty node
      */
-    public static void run(IntFunction<ListPart> parts, int home, Map<Integer, Tally> tallies) {
-        new ListSweep(parts, home, tallies).run();
+    static void run(Structure list, Map<Integer, Tally> tallies) {
+        new ListSweep(list.shards(ListOperations.TABLE), (int) list.descriptor().parameter(), tallies).run();
     }
 
     private void run() {
@@ -58,7 +59,7 @@ public final class ListSweep {
         forEachLinked(chain.tip().order(), suspects::remove);
         suspects.forEach((node, order) -> {
             int rank = NodePointer.rank(node);
-            if (parts.apply(rank).discard(new Place(node, order))) {
+            if (parts[rank].get(ListOperations.DISCARD, new Place(node, order))) {
                 Objects.requireNonNull(tallies.get(rank)).add(Tally.Item.LIST_NODES, 1);
             }
         });
@@ -78,7 +79,7 @@ public final class ListSweep {
         linkedSlots.forEach((rank, linked) -> {
             int slot = 0;
             do {
-                Census census = parts.apply(rank).census(slot);
+                Census census = parts[rank].get(ListOperations.CENSUS, slot);
                 for (Place place : census.nodes()) {
                     if (place.order() < horizon && !linked.get(NodePointer.slot(place.node()))) {
                         suspects.put(place.node(), place.order());

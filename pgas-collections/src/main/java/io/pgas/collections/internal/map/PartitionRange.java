@@ -17,7 +17,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
     public long count() {
         long count = 0;
         for (int rank = firstRank; rank < endRank; rank++) {
-            count += map.count(rank);
+            count += map.shard(rank).run(MapOperations.COUNT);
         }
         return count;
     }
@@ -29,7 +29,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
     /** A count is never too low but may be too high, so only zero is taken on trust. */
     public boolean isEmpty() {
         for (int rank = firstRank; rank < endRank; rank++) {
-            if (map.count(rank) > 0
+            if (map.shard(rank).run(MapOperations.COUNT) > 0
                     && new PartitionRange(map, rank, rank + 1).items(false).hasNext()) {
                 return false;
             }
@@ -41,7 +41,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
         for (int rank = firstRank; rank < endRank; rank++) {
             long from = 0;
             do {
-                from = map.clearPage(rank, from);
+                from = map.shard(rank).run(MapOperations.CLEAR_PAGE, from, 0);
             } while (from != 0);
         }
     }
@@ -57,8 +57,9 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
             @Override
             public boolean hasNext() {
                 while (!fetched.hasNext() && rank < endRank) {
-                    Page page = map.page(rank, from, pageItems, withValues);
-                    pageItems = Math.min(4 * pageItems, MapService.MOST_PAGE_ITEMS);
+                    Page page = map.shard(rank)
+                            .get(MapOperations.PAGE, new MapOperations.PageQuery(from, pageItems, withValues));
+                    pageItems = Math.min(4 * pageItems, MapOperations.MOST_PAGE_ITEMS);
                     fetched = page.items().iterator();
                     from = page.next();
                     if (from == 0) {

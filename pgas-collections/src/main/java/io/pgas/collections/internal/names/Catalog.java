@@ -104,10 +104,9 @@ public final class Catalog {
             pools.ensureAnchor(POOL_KIND);
             Pool pool = pools.create(descriptor.kind().poolKind());
             raise(pool, stage);
-            byte[] bytes = descriptor.toBytes();
-            byte[] value = Wire.allocate(Long.BYTES + bytes.length)
+            byte[] value = Descriptor.FORM
+                    .encode(Long.BYTES, descriptor)
                     .putLong(pool.token())
-                    .put(bytes)
                     .array();
             try {
                 if (apply(KeyOp.PUT_IF_ABSENT, descriptor.name(), value, NOTHING) == null) {
@@ -152,7 +151,7 @@ public final class Catalog {
         Pool pool;
         try {
             long token = Wire.getLong(from);
-            descriptor = Descriptor.read(from);
+            descriptor = Descriptor.FORM.read(from);
             pool = pool(token, descriptor);
         } catch (IllegalArgumentException malformed) {
             throw Damage.found("an entry of the catalog cannot be read (" + malformed.getMessage() + ")");

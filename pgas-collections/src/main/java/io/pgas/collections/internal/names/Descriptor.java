@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.names;
 
-import io.pgas.collections.Codec;
+import io.pgas.collections.internal.shard.Form;
+import io.pgas.collections.internal.shard.Output;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,33 +20,29 @@ import java.util.List;
  */
 public record Descriptor(
         String name, Kind kind, int format, long id, long parameter, Placement placement, List<String> codecLabels) {
-    private static final int FIXED_BYTES = 1 + 4 * Integer.BYTES + 2 * Long.BYTES;
+    static final Form<Descriptor> FORM = new Form<>(Descriptor::write, Descriptor::read);
 
-    static Descriptor read(ByteBuffer from) {
-        Kind kind = Wire.getConstant(from, Kind.values());
+    private static Descriptor read(ByteBuffer from) {
+        Wire.require(from.hasRemaining(), "a descriptor's length");
+        Kind kind = Kind.of(Byte.toUnsignedInt(from.get()));
         int format = Wire.getInt(from);
         long id = Wire.getLong(from);
         long parameter = Wire.getLong(from);
         Placement placement = new Placement(Wire.getInt(from), Wire.getInt(from));
         int codecs = Wire.getInt(from);
-        String name = Codec.STRING.decode(Wire.getBytes(from));
+        String name = Form.TEXT.read(from);
         List<String> codecLabels = new ArrayList<>();
         while (codecLabels.size() < codecs) {
-            codecLabels.add(Codec.STRING.decode(Wire.getBytes(from)));
+            codecLabels.add(Form.TEXT.read(from));
         }
         return new Descriptor(name, kind, format, id, parameter, placement, List.copyOf(codecLabels));
     }
 
-    byte[] toBytes() {
-        List<byte[]> texts = new ArrayList<>();
-        texts.add(Codec.STRING.encode(name));
-        codecLabels.forEach(label -> texts.add(Codec.STRING.encode(label)));
-        ByteBuffer into = Wire.allocate(
-                FIXED_BYTES + texts.stream().mapToInt(Wire::sizeOf).sum());
-        Wire.putConstant(into, kind).putInt(format).putLong(id).putLong(parameter);
-        into.putInt(placement.firstRank()).putInt(placement.ranks()).putInt(codecLabels.size());
-        texts.forEach(text -> Wire.putBytes(into, text));
-        return into.array();
+    private static void write(Output out, Descriptor it) {
+        out.putByte(it.kind.code()).putInt(it.format).putLong(it.id).putLong(it.parameter);
+        out.putInt(it.placement.firstRank()).putInt(it.placement.ranks()).putInt(it.codecLabels.size());
+        out.put(Form.TEXT, it.name);
+        it.codecLabels.forEach(label -> out.put(Form.TEXT, label));
     }
 
     public List<String> codecIds() {
@@ -63,7 +60,7 @@ public record Descriptor(
 
     /** Refuses to be opened as another kind, in another format or with other codecs. */
     void requireFits(Descriptor wanted) {
-        if (kind != wanted.kind) {
+        if (!kind.equals(wanted.kind)) {
             throw new IllegalArgumentException("\"" + name + "\" is a " + kind + ", not a " + wanted.kind
                     + "; choose another name, or destroy the " + kind);
         }

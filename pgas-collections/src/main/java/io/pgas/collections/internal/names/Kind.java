@@ -1,34 +1,125 @@
 package io.pgas.collections.internal.names;
 
-import java.util.Locale;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Tally;
+import io.pgas.internal.pool.Tracer;
+import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceProvider;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** What a name can stand for. The order is part of the stored format. */
-public enum Kind {
-    MAP(2, 1),
-    QUEUE(3, 1),
-    LIST(4, 1),
-    WORK_QUEUE(5, 1);
+/**
+ * A kind of structure: all that naming, serving, sweeping and checking need to know of it. A kind is found as a {@link
+ * ServiceProvider}, so a rank serves and sweeps structures that it has never opened. Instances of one kind are equal.
+ */
+public abstract class Kind implements ServiceProvider {
+    private static final int FIRST_SERVICE = 32;
 
-    private final int poolKind;
+    /** Gives the algorithm for a structure's pool in a mapped heap. The parameter may come from a request. */
+    @FunctionalInterface
+    public interface Opener<A> {
+        A open(Pool pool, Heap heap, int parameter);
+    }
+
+    /** Apart, since a kind cannot be made while this class is being initialized. */
+    private static final class Installed {
+        static final Map<Integer, Kind> BY_CODE = new TreeMap<>();
+
+        static {
+            for (ServiceProvider provider : ServiceLoader.load(ServiceProvider.class, Kind.class.getClassLoader())) {
+                if (provider instanceof Kind kind) {
+                    Kind rival = BY_CODE.put(kind.code, kind);
+                    assert rival == null : kind + " and " + rival + " have one code";
+                }
+            }
+        }
+    }
+
+    private final int code;
+    private final String name;
     private final int format;
 
-    Kind(int poolKind, int format) {
-        this.poolKind = poolKind;
+    /**
+     * Declares a kind.
+     *
+     * @param code 0 to 95. Heaps store it, so it never changes.
+     * @param format the version of the stored layout that this release writes and reads
+     */
+    protected Kind(int code, String name, int format) {
+        this.code = code;
+        this.name = name;
         this.format = format;
     }
 
-    /** Returns the kind of its pools, which a service passes to {@link io.pgas.internal.pool.Pools#open}. */
-    public int poolKind() {
-        return poolKind;
+    public static List<Kind> all() {
+        return List.copyOf(Installed.BY_CODE.values());
     }
 
-    /** Returns the version of the stored layout that this release writes and reads. */
-    int format() {
+    static Kind of(int code) {
+        Kind kind = Installed.BY_CODE.get(code);
+        if (kind == null) {
+            throw new IllegalArgumentException(
+                    "this release knows no kind of structure " + code + "; run one release on all ranks");
+        }
+        return kind;
+    }
+
+    /** Returns the table that {@link #newTable} made, with its entries. */
+    protected abstract OperationTable<?> operations();
+
+    /** Returns a new tracer, which sweeps and checks a structure's part in one heap. */
+    public abstract Tracer tracer(Pool pool, Heap heap, Descriptor descriptor);
+
+    /** Recovers what only a caller that reaches all of a structure's ranks can, on the ranks that have a tally. */
+    public void sweepAcrossRanks(Structure structure, Map<Integer, Tally> tallies) {}
+
+    /** Returns an empty table for this kind's operations. */
+    public final <A> OperationTable<A> newTable(Opener<A> opener) {
+        return new OperationTable<>(
+                id(), (heap, token, parameter) -> opener.open(Pools.of(heap).open(token, poolKind()), heap, parameter));
+    }
+
+    /** Returns the kind of its pools, for {@link Pools#open}. */
+    public final int poolKind() {
+        return Catalog.POOL_KIND + 1 + code;
+    }
+
+    final int code() {
+        return code;
+    }
+
+    final int format() {
         return format;
     }
 
     @Override
-    public String toString() {
-        return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    public final int id() {
+        return FIRST_SERVICE + code;
+    }
+
+    @Override
+    public final Service create(Heap heap) {
+        return operations().serviceOn(heap);
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof Kind kind && kind.code == code;
+    }
+
+    @Override
+    public final int hashCode() {
+        return code;
+    }
+
+    @Override
+    public final String toString() {
+        return name;
     }
 }

@@ -3,17 +3,16 @@ package io.pgas.collections.internal.names;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.CatalogService.Action;
 import io.pgas.collections.internal.names.Registration.Stage;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
-import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntConsumer;
@@ -21,17 +20,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A handle on a named structure of any kind: one {@link Pool} on each rank of its placement, whose root starts as zero.
- *
- * <pre>{@code
- * Route route = cluster.route(rank);
- * Heap heap = route.heap();
- * if (heap != null) {
- *     algorithm(structure.pool(rank, heap));
- * } else {
- *     route.call(SERVICE, request(structure.token(rank))); // there: Pools.of(heap).open(token, kind.poolKind())
- * }
- * }</pre>
+ * A handle on a named structure of any kind: one {@link Pool} on each rank of its placement, whose root starts as zero. Each is a {@link Shard}.
  *
  * <p><b>Correctness.</b> One rank, the name's registrar, decides. The structure is created by one insertion into that rank's
  * {@link Catalog}, and ends when its registration there turns {@code DYING}. The destroyer then marks every other rank's
@@ -58,24 +47,20 @@ public final class Structure {
     /** How many absent ranks an open waits for, beyond the registrar, before it gives up. */
     private static final int MOST_ABSENT_COPIES = 2;
 
-    private record Mapped(Heap heap, Pool pool) {}
-
     private record Token(int epoch, long bits) {}
 
     private final Cluster cluster;
     private final Descriptor descriptor;
     private final int registrar;
 
-    // Racy caches of immutable objects.
+    /** A racy cache of immutable objects. */
     private final @Nullable Token[] tokens;
-    private final @Nullable Mapped[] mapped;
 
     private Structure(Cluster cluster, Descriptor descriptor) {
         this.cluster = cluster;
         this.descriptor = descriptor;
         this.registrar = Placement.registrarOf(descriptor.name(), cluster.size());
         this.tokens = new Token[cluster.size()];
-        this.mapped = new Mapped[cluster.size()];
     }
 
     /**
@@ -136,15 +121,17 @@ public final class Structure {
         return token.bits();
     }
 
-    /** Returns the structure's pool in {@code heap}, which is the one that the route to {@code rank} has just given. */
-    public Pool pool(int rank, Heap heap) {
-        Mapped known = mapped[rank];
-        if (known == null || !known.heap().equals(heap)) {
-            known = new Mapped(
-                    heap, Pools.of(heap).open(token(rank), descriptor.kind().poolKind()));
-            mapped[rank] = known;
-        }
-        return known.pool();
+    /** Returns the way to the structure's part on a rank of its placement. Contacts nobody. */
+    public <A> Shard<A> shard(OperationTable<A> operations, int rank) {
+        return new Shard<>(cluster, rank, operations, () -> token(rank), (int) descriptor.parameter());
+    }
+
+    /** Does the same for a structure that is placed on every rank. */
+    @SuppressWarnings("unchecked") // An array, because every operation of a map looks its shard up.
+    public <A> Shard<A>[] shards(OperationTable<A> operations) {
+        return (Shard<A>[]) IntStream.range(0, cluster.size())
+                .mapToObj(rank -> shard(operations, rank))
+                .toArray(Shard<?>[]::new);
     }
 
     /**
@@ -370,26 +357,26 @@ public final class Structure {
     }
 
     private @Nullable Registration find(int rank) {
-        return ask(rank, Action.FIND, descriptor, Stage.LIVE);
+        return catalog(rank).run(CatalogOperations.FIND, descriptor.name());
     }
 
     private Registration register(int rank, Descriptor subject, Stage stage) {
-        return Objects.requireNonNull(ask(rank, Action.REGISTER, subject, stage));
+        return catalog(rank).get(CatalogOperations.REGISTER, new Registration(subject, 0, stage));
     }
 
     private void confirm(int rank, Registration tentative) {
-        CatalogService.call(cluster.route(rank), Action.CONFIRM, tentative.descriptor(), Stage.LIVE, tentative.token());
+        catalog(rank).run(CatalogOperations.CONFIRM, tentative);
     }
 
     private void markDying(int rank, Descriptor subject) {
-        ask(rank, Action.ADVANCE, subject, Stage.DYING);
+        catalog(rank).run(CatalogOperations.MARK_DYING, subject);
     }
 
     private void drop(int rank, Descriptor subject) {
-        ask(rank, Action.DROP, subject, Stage.DYING);
+        catalog(rank).run(CatalogOperations.DROP, subject);
     }
 
-    private @Nullable Registration ask(int rank, Action action, Descriptor subject, Stage stage) {
-        return CatalogService.call(cluster.route(rank), action, subject, stage, 0);
+    private Shard<Heap> catalog(int rank) {
+        return CatalogOperations.shard(cluster, rank);
     }
 }

@@ -74,7 +74,7 @@ public final class Drain<E> {
                     refuseUnlessEmpty();
                     break;
                 }
-                List<byte[]> batch = queue.fifo().drain(asked);
+                List<byte[]> batch = queue.drain(asked);
                 boolean first = moved == 0;
                 deliver(batch);
                 long bytes = batch.stream().mapToLong(element -> element.length).sum();
@@ -83,7 +83,7 @@ public final class Drain<E> {
                 }
                 if (first && moved < wanted) {
                     // Fixes an end, which fast producers could otherwise put off for ever.
-                    wanted = (int) Math.min(wanted, moved + queue.fifo().size());
+                    wanted = (int) Math.min(wanted, moved + queue.size());
                 }
             }
         } catch (RankUnavailableException lost) {
@@ -101,7 +101,7 @@ public final class Drain<E> {
     }
 
     private void refuseUnlessEmpty() {
-        if (queue.fifo().size() > 0) {
+        if (queue.size() > 0) {
             throw new IllegalStateException("the target is full after " + moved
                     + " elements; the others are still in the queue. Pass its remaining capacity as the limit");
         }
@@ -126,7 +126,7 @@ public final class Drain<E> {
         } catch (RuntimeException | Error refusal) {
             try {
                 while (next < batch.size()) {
-                    next += queue.fifo().giveBack(batch.subList(next, batch.size()));
+                    next += queue.giveBack(batch.subList(next, batch.size()));
                 }
             } catch (RuntimeException failure) {
                 refusal.addSuppressed(new UndeliveredElementsException(batch.subList(next, batch.size()), failure));

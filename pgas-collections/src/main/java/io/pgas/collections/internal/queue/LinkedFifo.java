@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The algorithm of one chain of a {@link DirectFifo}. Callers hold a guard of its pool.
+ * The algorithm of one chain of a {@link Fifo}. Callers hold a guard of its pool.
  *
  * <p><b>Correctness.</b> Appending is Michael and Scott's (1996). Removal is Harris's mark and unlink (2001) under Michael's
  * hazard pointers (2002), at the front and in the middle alike, and the contents are the unmarked nodes. We depart in

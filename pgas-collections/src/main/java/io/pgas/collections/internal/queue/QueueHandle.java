@@ -2,32 +2,29 @@ package io.pgas.collections.internal.queue;
 
 import io.pgas.PgasException;
 import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.chain.Chain;
+import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.internal.queue.Fifo.Condition;
+import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
-import io.pgas.internal.route.Cluster;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One process's way to a queue: it makes waits and bulk operations out of single trips. */
-public final class QueueHandle {
+/** A queue of encoded elements, from any process. It makes waits and bulk operations out of the single trips of {@link Fifo}. */
+public final class QueueHandle implements Chain {
     private final int home;
     private final int capacity;
     private final Shard<Fifo> shard;
     private final Waiters<Fifo> takers;
     private final Waiters<Fifo> putters;
 
-    public QueueHandle(Cluster cluster, Structure structure) {
+    public QueueHandle(Structure structure) {
         this.home = structure.descriptor().placement().firstRank();
         this.capacity = (int) structure.descriptor().parameter();
-        this.shard = new Shard<>(
-                cluster,
-                home,
-                heap -> new DirectFifo(structure.pool(home, heap), heap.bells(), capacity),
-                route -> new ShippedFifo(route, structure.token(home), capacity));
-        this.takers = new Waiters<>(List.of(shard), fifo -> fifo.watch(Condition.ELEMENT));
-        this.putters = new Waiters<>(List.of(shard), fifo -> fifo.watch(Condition.ROOM));
+        this.shard = structure.shard(QueueOperations.TABLE, home);
+        this.takers = new Waiters<>(List.of(shard), QueueOperations.HAS_ELEMENT);
+        this.putters = new Waiters<>(List.of(shard), QueueOperations.HAS_ROOM);
     }
 
     public int home() {
@@ -38,19 +35,18 @@ public final class QueueHandle {
         return capacity;
     }
 
-    /** Returns the queue by the route that leads to it now. */
-    public Fifo fifo() {
-        return shard.get();
+    public boolean offer(byte[] element) {
+        return shard.get(QueueOperations.OFFER, element);
     }
 
     /** Appends, waiting for room for at most {@code nanos}. */
     public boolean offer(byte[] element, long nanos) throws InterruptedException {
-        return putters.await(nanos, deadline -> shard.get(deadline).offer(element, deadline) ? element : null) != null;
-    }
-
-    /** Removes the first element, waiting for one for at most {@code nanos}. */
-    public byte @Nullable [] poll(long nanos) throws InterruptedException {
-        return takers.await(nanos, deadline -> shard.get(deadline).poll(deadline));
+        return putters.await(
+                        nanos,
+                        deadline -> Boolean.TRUE.equals(shard.run(QueueOperations.OFFER, element, deadline))
+                                ? element
+                                : null)
+                != null;
     }
 
     /** Appends in batches until the queue is full, and returns how many went in. */
@@ -63,7 +59,7 @@ public final class QueueHandle {
             }
             int added;
             try {
-                added = fifo().offerAll(elements.subList(start, end));
+                added = shard.get(QueueOperations.OFFER_ALL, elements.subList(start, end));
             } catch (PgasException failure) {
                 throw Batches.failureAfter(start, elements.size(), failure);
             }
@@ -74,5 +70,35 @@ public final class QueueHandle {
             start += added;
         }
         return start;
+    }
+
+    public int giveBack(List<byte[]> batch) {
+        return shard.get(QueueOperations.GIVE_BACK, batch);
+    }
+
+    public byte @Nullable [] poll() {
+        return shard.run(QueueOperations.POLL, None.NONE);
+    }
+
+    /** Removes the first element, waiting for one for at most {@code nanos}. */
+    public byte @Nullable [] poll(long nanos) throws InterruptedException {
+        return takers.await(nanos, deadline -> shard.run(QueueOperations.POLL, None.NONE, deadline));
+    }
+
+    List<byte[]> drain(int limit) {
+        return shard.get(QueueOperations.DRAIN, limit);
+    }
+
+    public byte @Nullable [] peek() {
+        return shard.run(QueueOperations.PEEK, None.NONE);
+    }
+
+    public long size() {
+        return shard.run(QueueOperations.SIZE);
+    }
+
+    @Override
+    public void step(Scan scan) {
+        scan.absorb(shard.get(QueueOperations.STEP, scan));
     }
 }

@@ -20,7 +20,7 @@ public final class Notifier {
 
     private record Key(long token, long address) {}
 
-    private record Request(Watch.Direct watch, @Nullable Subscriber subscriber) {}
+    private record Request(Watch watch, @Nullable Subscriber subscriber) {}
 
     private final Bells bells;
     private final int slot;
@@ -44,7 +44,7 @@ public final class Notifier {
     }
 
     /** Has a subscriber woken when the condition holds. Without one, relays a wake-up to whoever is next. Does not block. */
-    public void subscribe(Watch.Direct watch, @Nullable Subscriber subscriber) {
+    public void subscribe(Watch watch, @Nullable Subscriber subscriber) {
         requests.add(new Request(watch, subscriber));
         if (running.get() || !running.compareAndSet(false, true)) {
             bells.ring(bell);
@@ -97,7 +97,7 @@ public final class Notifier {
 
     private void takeRequests() {
         for (Request request = requests.peek(); request != null; request = requests.peek()) {
-            Watch.Direct watch = request.watch;
+            Watch watch = request.watch;
             lists.computeIfAbsent(
                             new Key(watch.pool().token(), watch.waiting().address()), _ -> new WaitList(watch, slot))
                     .add(request.subscriber);

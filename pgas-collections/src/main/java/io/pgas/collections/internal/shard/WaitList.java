@@ -26,7 +26,7 @@ final class WaitList {
 
     private record Entry(Subscriber subscriber, long since) {}
 
-    private final Watch.Direct watch;
+    private final Watch watch;
     private final WaitingProcesses waiting;
     private final int slot;
     private final Queue<Entry> entries = new ArrayDeque<>();
@@ -43,7 +43,7 @@ final class WaitList {
 
     private boolean finished;
 
-    WaitList(Watch.Direct watch, int slot) {
+    WaitList(Watch watch, int slot) {
         this.watch = watch;
         this.waiting = watch.waiting();
         this.slot = slot;

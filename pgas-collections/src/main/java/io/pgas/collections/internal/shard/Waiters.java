@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No thread waits for another that may lack a carrier: nothing here takes a lock, and platform threads are woken first.
  *
- * @param <T> the operations on a shard
+ * @param <T> the algorithm that works on a shard
  */
 public final class Waiters<T> {
     private static final Executor AFTER_RECHECK_TIME =
@@ -48,7 +48,7 @@ public final class Waiters<T> {
     }
 
     private final List<Source> sources;
-    private final Function<T, Watch> watch;
+    private final Condition<T> condition;
     private final Spinner spinner = new Spinner();
     private final AtomicLong arrivals = new AtomicLong();
     private final AtomicBoolean timerSet = new AtomicBoolean();
@@ -59,10 +59,9 @@ public final class Waiters<T> {
     /** How many threads a wake-up takes. It grows while they all succeed, so that a burst reaches many in few trips. Racy. */
     private volatile int batch = 1;
 
-    /** Waits on {@code shards} for the condition that {@code watch} names. */
-    public Waiters(List<Shard<T>> shards, Function<T, Watch> watch) {
+    public Waiters(List<Shard<T>> shards, Condition<T> condition) {
         this.sources = shards.stream().map(Source::new).toList();
-        this.watch = watch;
+        this.condition = condition;
     }
 
     /** Repeats an attempt until it has a result, and returns null if it has none after {@code nanos}. */
@@ -88,7 +87,7 @@ public final class Waiters<T> {
     /** Spinning saves two thread switches, and the next writer a system call. It sends nothing where all is mapped. */
     private boolean isWorthSpinning() {
         for (Source source : sources) {
-            if (!source.shard.isMapped()) {
+            if (!source.shard.wasMapped()) {
                 return false;
             }
         }
@@ -223,7 +222,7 @@ public final class Waiters<T> {
             /** Throws nothing, since its thread may be leaving with an element. After a failure the timer wakes a thread. */
             void send(@Nullable Subscriber subscriber) {
                 try {
-                    binding.subscribe(watch.apply(binding.operations()), subscriber, this::end);
+                    binding.subscribe(condition, subscriber, this::end);
                 } catch (RuntimeException | Error failure) {
                     end();
                 }

@@ -1,2 +1,2 @@
-/** The way to one part of a structure, mapped or by message, and the one way to wait for a change in it. */
+/** The way to one part of a structure, mapped or by message: tables of operations, their wire forms, pipelining and waiting. */
 package io.pgas.collections.internal.shard;

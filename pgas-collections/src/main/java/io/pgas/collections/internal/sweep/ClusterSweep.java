@@ -1,13 +1,11 @@
 package io.pgas.collections.internal.sweep;
 
 import io.pgas.PgasException;
-import io.pgas.collections.internal.list.ListSweep;
-import io.pgas.collections.internal.list.RoutedParts;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Descriptor;
-import io.pgas.collections.internal.names.InventoryService;
-import io.pgas.collections.internal.names.InventoryService.Part;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Inventory;
+import io.pgas.collections.internal.names.Inventory.Part;
+import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.collections.internal.names.Structure;
@@ -15,7 +13,6 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Route;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -55,10 +52,10 @@ public final class ClusterSweep {
             sweep.parts.values().stream()
                     .flatMap(List::stream)
                     .map(Part::descriptor)
-                    .filter(descriptor -> descriptor.kind() == Kind.LIST && !ended.contains(descriptor))
+                    .filter(descriptor -> !ended.contains(descriptor))
                     .filter(Descriptor::isReadable)
                     .distinct()
-                    .forEach(sweep::sweepList);
+                    .forEach(sweep::sweepAcrossRanks);
         }
         sweep.parts.keySet().forEach(rank -> sweep.sweepHeap(rank, patience));
         return sweep.tallies;
@@ -73,8 +70,8 @@ public final class ClusterSweep {
                 if (part.stage() != Stage.LIVE && structure.isRemnant(heap.rank())) {
                     structure.destroy();
                     tally.add(Tally.Item.POOLS, 1);
-                } else if (descriptor.kind() == Kind.LIST && descriptor.isReadable()) {
-                    sweepList(cluster, descriptor, Map.of(heap.rank(), tally));
+                } else if (descriptor.isReadable()) {
+                    descriptor.kind().sweepAcrossRanks(structure, Map.of(heap.rank(), tally));
                 }
             });
         }
@@ -84,7 +81,7 @@ public final class ClusterSweep {
         attempt(
                 rank,
                 "this heap, lists and half-destroyed structures were not swept",
-                () -> parts.put(rank, InventoryService.call(cluster.route(rank)).parts()));
+                () -> parts.put(rank, Inventory.of(cluster, rank).parts()));
     }
 
     private Set<Descriptor> destroyRemnants() {
@@ -106,26 +103,17 @@ public final class ClusterSweep {
         }
     }
 
-    private void sweepList(Descriptor descriptor) {
+    private void sweepAcrossRanks(Descriptor descriptor) {
         Map<Integer, Tally> byRank = new HashMap<>();
         IntStream.range(0, tallies.size()).forEach(rank -> byRank.put(rank, tallies.get(rank)));
         attempt(
-                (int) descriptor.parameter(),
+                Placement.registrarOf(descriptor.name(), cluster.size()),
                 descriptor + " was not swept",
-                () -> sweepList(cluster, descriptor, byRank));
-    }
-
-    private static void sweepList(Cluster cluster, Descriptor descriptor, Map<Integer, Tally> tallies) {
-        RoutedParts parts = new RoutedParts(cluster, Structure.listed(cluster, descriptor));
-        ListSweep.run(parts, (int) descriptor.parameter(), tallies);
+                () -> descriptor.kind().sweepAcrossRanks(Structure.listed(cluster, descriptor), byRank));
     }
 
     private void sweepHeap(int rank, Duration patience) {
-        attempt(rank, "this heap was not swept", () -> {
-            Route route = cluster.route(rank);
-            Heap heap = route.heap();
-            tallies.get(rank).addAll(heap == null ? SweepService.call(route, patience) : HeapSweep.run(heap, patience));
-        });
+        attempt(rank, "this heap was not swept", () -> tallies.get(rank).addAll(Sweeper.run(cluster, rank, patience)));
     }
 
     private void attempt(int rank, String consequence, Runnable step) {

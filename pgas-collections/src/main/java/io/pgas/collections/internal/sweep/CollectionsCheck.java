@@ -35,6 +35,6 @@ public final class CollectionsCheck implements HeapCheck {
             throw Damage.found(descriptor + " has format " + descriptor.format() + ", which this release cannot read");
         }
         Pool pool = Pools.of(heap).open(part.token(), descriptor.kind().poolKind());
-        check.check(descriptor.toString(), pool, HeapSweep.tracer(heap, pool, descriptor));
+        check.check(descriptor.toString(), pool, descriptor.kind().tracer(pool, heap, descriptor));
     }
 }

@@ -1,14 +1,8 @@
 package io.pgas.collections.internal.sweep;
 
-import io.pgas.collections.internal.list.SlotTracer;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Registration;
-import io.pgas.collections.internal.partition.BucketGeometry;
-import io.pgas.collections.internal.partition.PartitionTracer;
-import io.pgas.collections.internal.queue.DirectFifo;
-import io.pgas.collections.internal.queue.Fifo;
-import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
@@ -63,18 +57,7 @@ public final class HeapSweep implements Sweep.Structures {
             return Catalog.tracer(pool);
         }
         Descriptor descriptor = readable.get(pool.token());
-        return descriptor == null ? null : tracer(heap, pool, descriptor);
-    }
-
-    /** Returns a new tracer for a structure in a format that this release reads. */
-    static Tracer tracer(Heap heap, Pool pool, Descriptor descriptor) {
-        return switch (descriptor.kind()) {
-            case MAP -> new PartitionTracer(pool, BucketGeometry.STANDARD, descriptor.id());
-            case QUEUE -> new DirectFifo(pool, heap.bells(), Fifo.UNBOUNDED);
-            case LIST ->
-                new SlotTracer(pool, heap.rank(), descriptor.placement().endRank());
-            case WORK_QUEUE -> new LeasedJobs(pool, heap);
-        };
+        return descriptor == null ? null : descriptor.kind().tracer(pool, heap, descriptor);
     }
 
     @Override

@@ -52,7 +52,16 @@ import org.jspecify.annotations.Nullable;
  * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
  * ends.
  */
-public final class LeasedJobs implements Jobs, Tracer {
+public final class LeasedJobs implements Tracer {
+    /** The longest lease: 365 days. */
+    public static final long MAX_LEASE_MILLIS = 365L * 24 * 60 * 60 * 1000;
+
+    /** For {@link #change}: ends the job. */
+    public static final long ACKNOWLEDGE = -1;
+
+    /** For {@link #change}: ends the claim, and lets the job be claimed at once. */
+    public static final long RELEASE = 0;
+
     private static final int END_HAZARD = 0;
     private static final int JOB_HAZARD = 1;
     private static final int COUNTING_HAZARD = 2;
@@ -90,7 +99,6 @@ public final class LeasedJobs implements Jobs, Tracer {
         this.acknowledged = pool.root() + WorkRoot.ACKNOWLEDGED;
     }
 
-    @Override
     public void submit(byte[] job) {
         try (Guard guard = pool.enter()) {
             long node = JobNode.create(memory, guard, job);
@@ -104,7 +112,7 @@ public final class LeasedJobs implements Jobs, Tracer {
         }
     }
 
-    @Override
+    /** Claims the oldest job that was never claimed, or one that is released or whose lease has ended. The two kinds alternate. */
     public @Nullable Grant claim(long leaseMillis) {
         return claim(leaseMillis, true);
     }
@@ -150,7 +158,7 @@ public final class LeasedJobs implements Jobs, Tracer {
         }
     }
 
-    @Override
+    /** Sets a new lease from now, or does an {@link #ACKNOWLEDGE} or a {@link #RELEASE}. Returns false if the claim has been acknowledged or released, or its job has been claimed again. */
     public boolean change(Grant grant, long leaseMillis) {
         try (Guard guard = pool.enter()) {
             long job = protectJobOf(guard, grant);
@@ -178,7 +186,7 @@ public final class LeasedJobs implements Jobs, Tracer {
         }
     }
 
-    @Override
+    /** Returns how many jobs are not yet acknowledged. */
     public long size() {
         try (Guard guard = pool.enter()) {
             while (true) {
@@ -191,9 +199,9 @@ public final class LeasedJobs implements Jobs, Tracer {
         }
     }
 
-    @Override
-    public Watch.Direct watch() {
-        return new Watch.Direct(pool, workers, () -> TimeUnit.MILLISECONDS.toNanos(millisUntilClaimable()));
+    /** Watches for a job that can be claimed. */
+    Watch watch() {
+        return new Watch(pool, workers, () -> TimeUnit.MILLISECONDS.toNanos(millisUntilClaimable()));
     }
 
     /** Returns 0 if a job can be claimed, or else how long none can be unless the workers are signalled. */

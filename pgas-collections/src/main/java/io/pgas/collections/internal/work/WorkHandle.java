@@ -15,7 +15,6 @@ import io.pgas.internal.route.DeadlineExceededException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,11 +29,8 @@ public final class WorkHandle {
 
     private final Cluster cluster;
     private final int ranks;
-    private final List<Shard<Jobs>> partitions;
-    private final Waiters<Jobs> workers;
-
-    /** The partitions that were mapped when last used. It is replaced and never changed, so that one claim misses none. */
-    private volatile BitSet mapped = new BitSet();
+    private final Shard<LeasedJobs>[] partitions;
+    private final Waiters<LeasedJobs> workers;
 
     // Races on these only make the turns less even.
     private int nextToSubmit;
@@ -46,14 +42,8 @@ public final class WorkHandle {
     public WorkHandle(Cluster cluster, Structure structure, int firstRank) {
         this.cluster = cluster;
         this.ranks = structure.descriptor().placement().ranks();
-        this.partitions = IntStream.range(0, ranks)
-                .mapToObj(rank -> new Shard<Jobs>(
-                        cluster,
-                        rank,
-                        heap -> noteRoute(rank, true, new LeasedJobs(structure.pool(rank, heap), heap)),
-                        route -> noteRoute(rank, false, new ShippedJobs(route, rank, structure.token(rank)))))
-                .toList();
-        this.workers = new Waiters<>(partitions, Jobs::watch);
+        this.partitions = structure.shards(WorkOperations.TABLE);
+        this.workers = new Waiters<>(List.of(partitions), WorkOperations.HAS_JOB);
         this.nextToSubmit = firstRank;
         this.nextToSteal = firstRank;
         this.nextFairTurn = firstRank;
@@ -96,21 +86,19 @@ public final class WorkHandle {
                 deadline -> claimAnywhere(leaseMillis, ranks == 1 ? deadline : deadline.forOneAttempt(), deadline));
     }
 
-    /** As {@link Jobs#change}. */
+    /** As {@link LeasedJobs#change}. */
     public boolean change(Grant grant, long leaseMillis) {
-        return partition(grant.rank()).change(grant, leaseMillis);
+        return partitions[grant.rank()].get(WorkOperations.CHANGE, new WorkOperations.Change(grant, leaseMillis));
     }
 
     public long size() {
         long size = 0;
-        for (int rank = 0; rank < ranks; rank++) {
-            Jobs jobs;
+        for (Shard<LeasedJobs> partition : partitions) {
             try {
-                jobs = partition(rank);
+                size += partition.run(WorkOperations.SIZE);
             } catch (OutOfGlobalMemoryException noRoomForPartition) {
-                continue;
+                // The heap has been full since before the queue had a partition there, so it holds no job.
             }
-            size += jobs.size();
         }
         return size;
     }
@@ -121,20 +109,16 @@ public final class WorkHandle {
         int rank = nextToSubmit;
         for (int left = ranks; left > 0; left--, rank = after(rank)) {
             nextToSubmit = after(rank);
-            Jobs jobs = null;
+            boolean opened = false;
             try {
-                if (eachRank == null) {
-                    jobs = partition(rank);
-                    jobs.submit(job);
-                } else {
-                    jobs = partitions.get(rank).get(eachRank);
-                    jobs.submit(job, eachRank);
-                }
+                partitions[rank].open(eachRank);
+                opened = true;
+                partitions[rank].run(WorkOperations.SUBMIT, job, eachRank);
                 return;
             } catch (DeadlineExceededException passedOver) {
                 silent = passedOver;
             } catch (RankUnavailableException unavailable) {
-                if (jobs != null && unavailable.outcome() == Outcome.UNKNOWN) {
+                if (opened && unavailable.outcome() == Outcome.UNKNOWN) {
                     // Trying another rank could make two jobs of one.
                     throw unavailable;
                 }
@@ -165,17 +149,20 @@ public final class WorkHandle {
         Deadline overrun = null;
         boolean answered = false;
         int start = nextToSteal;
-        BitSet near = mapped;
+        BitSet tried = new BitSet(0);
         // The first choice, then one round of the mapped partitions, then one of the others.
         for (int step = -1; step < 2 * ranks; step++) {
             int rank = step < 0 ? first : (start + step) % ranks;
-            if (step < 0 ? rank < 0 : rank == first || near.get(rank) != (step < ranks)) {
+            if (step < 0
+                    ? rank < 0
+                    : rank == first || tried.get(rank) || (step < ranks && !partitions[rank].wasMapped())) {
                 continue;
             }
+            if (step >= 0) {
+                tried.set(rank);
+            }
             try {
-                Grant grant = eachRank == null
-                        ? partition(rank).claim(leaseMillis)
-                        : partitions.get(rank).get(eachRank).claim(leaseMillis, eachRank);
+                Grant grant = partitions[rank].run(WorkOperations.CLAIM, leaseMillis, eachRank);
                 if (grant != null) {
                     if (step >= 0) {
                         nextToSteal = after(rank);
@@ -207,18 +194,6 @@ public final class WorkHandle {
             throw failure;
         }
         return null;
-    }
-
-    /** Returns a rank's partition by the route that leads to it now. */
-    private Jobs partition(int rank) {
-        return partitions.get(rank).get();
-    }
-
-    private synchronized Jobs noteRoute(int rank, boolean isMapped, Jobs opened) {
-        BitSet next = (BitSet) mapped.clone();
-        next.set(rank, isMapped);
-        mapped = next;
-        return opened;
     }
 
     private int after(int rank) {

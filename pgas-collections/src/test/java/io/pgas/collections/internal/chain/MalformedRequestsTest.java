@@ -7,10 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
 import io.pgas.collections.internal.chain.Scan.Place;
-import io.pgas.collections.internal.list.ListService;
+import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.queue.DirectFifo;
-import io.pgas.collections.internal.queue.QueueService;
+import io.pgas.collections.internal.queue.Fifo;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
@@ -33,17 +33,19 @@ class MalformedRequestsTest {
 
     @Test
     void theQueuesServiceAnswersGarbageOrRefusesIt() {
-        assertAnswersOrRefuses(new QueueService().create(heap), Kind.QUEUE, Kind.LIST, request -> request.putInt(5));
+        assertAnswersOrRefuses(
+                QueueKind.INSTANCE.create(heap), QueueKind.INSTANCE, ListKind.INSTANCE, request -> request.putInt(5));
     }
 
     @Test
     void theListsServiceAnswersGarbageOrRefusesIt() {
-        assertAnswersOrRefuses(new ListService().create(heap), Kind.LIST, Kind.QUEUE, request -> request);
+        assertAnswersOrRefuses(
+                ListKind.INSTANCE.create(heap), ListKind.INSTANCE, QueueKind.INSTANCE, request -> request.putInt(0));
     }
 
     @Test
     void aScanFromAMadeUpAddressStartsAtTheHead() {
-        var queue = new DirectFifo(Pools.of(heap).create(Kind.QUEUE.poolKind()), heap.bells(), 5);
+        var queue = new Fifo(Pools.of(heap).create(QueueKind.INSTANCE.poolKind()), heap.bells(), 5);
         queue.offer(new byte[1]);
         queue.offer(new byte[2]);
         long real = queue.run(Scan.fetch(Place.START, 0, 1)).anchor();
@@ -62,8 +64,8 @@ class MalformedRequestsTest {
         int refused = 0;
         int rounds = 20_000;
         for (int round = 0; round < rounds; round++) {
-            ByteBuffer request = header.apply(Wire.allocate(80).putLong(token)).put((byte) random.nextInt(8));
-            for (int left = random.nextInt(60); left > 0; left--) {
+            ByteBuffer request = header.apply(Wire.allocate(96).putLong(token)).put((byte) random.nextInt(12));
+            for (int left = random.nextInt(70); left > 0; left--) {
                 request.put((byte) (random.nextInt(6) == 0 ? random.nextInt() : 0));
             }
             try {

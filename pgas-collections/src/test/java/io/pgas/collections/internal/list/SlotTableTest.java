@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
@@ -19,7 +18,7 @@ class SlotTableTest {
 
     private final LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN);
     private final Pool pool =
-            Pools.of(((Cluster) cluster.rank(0)).route(0).heap()).create(Kind.LIST.poolKind());
+            Pools.of(((Cluster) cluster.rank(0)).route(0).heap()).create(ListKind.INSTANCE.poolKind());
     private final Guard guard = pool.enter();
     private final SlotTable slots = new SlotTable(pool.memory(), pool.root(), RANK);
 

@@ -13,11 +13,11 @@ import io.pgas.testing.steps.Participant;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class LaterFormatTest {
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("io.pgas.collections.internal.names.Kind#all")
     void aSweepLeavesTheBlocksOfAStructureThatItCannotRead(Kind kind) {
         Participant owner = new ArrayWorld(1, 32).join(0);
         Descriptor later = new Descriptor("later", kind, kind.format() + 1, 7, 0, Placement.everywhere(1), List.of());

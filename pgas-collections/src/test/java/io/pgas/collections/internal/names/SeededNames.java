@@ -1,7 +1,6 @@
 package io.pgas.collections.internal.names;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.names.CatalogService.Action;
 import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
@@ -20,7 +19,7 @@ public final class SeededNames {
             long id) {
         List<String> codecIds = codecs.stream().map(Codec::id).toList();
         Descriptor descriptor = new Descriptor(name, kind, kind.format(), id, parameter, placement, codecIds);
-        CatalogService.call(
-                cluster.route(Placement.registrarOf(name, cluster.size())), Action.REGISTER, descriptor, Stage.LIVE, 0);
+        CatalogOperations.shard(cluster, Placement.registrarOf(name, cluster.size()))
+                .run(CatalogOperations.REGISTER, new Registration(descriptor, 0, Stage.LIVE));
     }
 }

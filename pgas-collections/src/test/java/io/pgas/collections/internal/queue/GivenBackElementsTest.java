@@ -9,7 +9,6 @@ import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -25,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class GivenBackElementsTest {
     private final LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN);
     private final Heap heap = ((Cluster) cluster.rank(0)).route(0).heap();
-    private final Pool pool = Pools.of(heap).create(Kind.QUEUE.poolKind());
+    private final Pool pool = Pools.of(heap).create(QueueKind.INSTANCE.poolKind());
 
     @AfterEach
     void stop() {
@@ -34,7 +33,7 @@ class GivenBackElementsTest {
 
     @Test
     void theyComeFirstAndCountAgainstTheCapacity() {
-        DirectFifo queue = new DirectFifo(pool, heap.bells(), 2);
+        Fifo queue = new Fifo(pool, heap.bells(), 2);
         assertEquals(2, queue.offerAll(encode(3, 5)));
         assertEquals(2, queue.giveBack(encode(1, 3)));
         assertEquals(4, queue.size());
@@ -49,7 +48,7 @@ class GivenBackElementsTest {
 
     @Test
     void walksAndTracesCoverBothChains() {
-        DirectFifo queue = new DirectFifo(pool, heap.bells(), Fifo.UNBOUNDED);
+        Fifo queue = new Fifo(pool, heap.bells(), Fifo.UNBOUNDED);
         queue.offerAll(encode(1500, 3000));
         queue.giveBack(encode(0, 1500));
         Elements<Long> elements = new Elements<>(queue, Codec.LONG);

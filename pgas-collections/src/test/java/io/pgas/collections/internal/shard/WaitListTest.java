@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
-import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Bells;
 import io.pgas.internal.pool.Pool;
@@ -21,12 +21,12 @@ import org.junit.jupiter.api.Test;
 class WaitListTest {
     private final LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN);
     private final Heap heap = ((Cluster) cluster.rank(0)).route(0).heap();
-    private final Pool pool = Pools.of(heap).create(Kind.QUEUE.poolKind());
+    private final Pool pool = Pools.of(heap).create(QueueKind.INSTANCE.poolKind());
     private final WaitingProcesses waiting = new WaitingProcesses(pool.memory(), heap.bells(), pool.root());
     private final List<String> woken = new ArrayList<>();
     private long nanosUntilTrue = Long.MAX_VALUE;
     private long now = System.nanoTime();
-    private final Watch.Direct watch = new Watch.Direct(pool, waiting, () -> nanosUntilTrue);
+    private final Watch watch = new Watch(pool, waiting, () -> nanosUntilTrue);
     private final WaitList first = new WaitList(watch, 1);
     private final WaitList second = new WaitList(watch, 2);
 

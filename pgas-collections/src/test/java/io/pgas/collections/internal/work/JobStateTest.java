@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Pool;
 import io.pgas.testing.steps.ArrayWorld;
@@ -22,15 +21,15 @@ class JobStateTest {
     @Test
     void aJobThatIsReleasedMillionsOfTimesStillComesBack() {
         OneJob one = new OneJob();
-        assertTrue(one.jobs.change(one.jobs.claim(LEASE), Jobs.RELEASE));
+        assertTrue(one.jobs.change(one.jobs.claim(LEASE), LeasedJobs.RELEASE));
         for (long halfLap = 1 << 21; halfLap <= 1 << 23; halfLap += 1 << 21) {
             one.memory.putLongVolatile(one.job + JobNode.STATE, JobNode.state(JobNode.RELEASED, halfLap - 5));
             for (long attempt = halfLap - 4; attempt < halfLap + 4; attempt++) {
                 Grant grant = one.jobs.claim(LEASE);
                 assertNotNull(grant, "the job was lost before attempt " + attempt);
                 assertEquals(attempt, grant.attempt());
-                assertTrue(one.jobs.change(grant, Jobs.RELEASE));
-                assertFalse(one.jobs.change(grant, Jobs.ACKNOWLEDGE));
+                assertTrue(one.jobs.change(grant, LeasedJobs.RELEASE));
+                assertFalse(one.jobs.change(grant, LeasedJobs.ACKNOWLEDGE));
             }
         }
     }
@@ -55,7 +54,7 @@ class JobStateTest {
         final ArrayWorld world = new ArrayWorld(1, 64);
         final Participant keeper = world.join(-1);
         final Memory memory = keeper.heap(0).memory();
-        final Pool pool = keeper.pools(0).create(Kind.WORK_QUEUE.poolKind());
+        final Pool pool = keeper.pools(0).create(WorkKind.INSTANCE.poolKind());
         final LeasedJobs jobs = jobsOf(keeper);
         final long job;
         long now = 1000;
@@ -71,7 +70,7 @@ class JobStateTest {
             return new LeasedJobs(participant.pools(0).open(pool.token(), pool.kind()), participant.heap(0));
         }
 
-        void claim(Jobs through) {
+        void claim(LeasedJobs through) {
             if (through.claim(LEASE) != null) {
                 grants++;
             }

@@ -3,8 +3,7 @@ package io.pgas.collections.internal.work;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import io.pgas.collections.internal.names.Kind;
-import io.pgas.collections.internal.work.WorkService.Operation;
+import io.pgas.collections.internal.shard.Operation;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -18,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 class WorkFieldsTest {
     private final Participant holder = new ArrayWorld(1, 64).join(0);
-    private final Pool pool = holder.pools(0).create(Kind.WORK_QUEUE.poolKind());
+    private final Pool pool = holder.pools(0).create(WorkKind.INSTANCE.poolKind());
 
     @Test
     void attemptsGoOnCountingWhenTheirLowBitsWrap() {
@@ -43,22 +42,22 @@ class WorkFieldsTest {
 
     @Test
     void aRequestThatIsCutShortOrHasABadLeaseIsRefusedAndClaimsNothing() {
-        Service service = new WorkService().create(holder.heap(0));
-        Jobs jobs = new LeasedJobs(pool, holder.heap(0));
+        Service service = WorkKind.INSTANCE.create(holder.heap(0));
+        LeasedJobs jobs = new LeasedJobs(pool, holder.heap(0));
         jobs.submit(new byte[1]);
         for (ByteBuffer request : List.of(
-                request(Operation.CLAIM).putLong(0),
-                request(Operation.CLAIM).putLong(Long.MAX_VALUE),
-                request(Operation.CLAIM).putInt(1),
-                request(Operation.SUBMIT).putInt(100),
-                request(Operation.CHANGE).putLong(1).putLong(1).putLong(1).putLong(-2))) {
+                request(WorkOperations.CLAIM).putLong(0),
+                request(WorkOperations.CLAIM).putLong(Long.MAX_VALUE),
+                request(WorkOperations.CLAIM).putInt(1),
+                request(WorkOperations.SUBMIT).putInt(100),
+                request(WorkOperations.CHANGE).put(new byte[48]).putLong(-2))) {
             assertThrows(IllegalArgumentException.class, () -> service.serve(request.flip()));
         }
         assertEquals(1, jobs.size());
         assertEquals(1, jobs.claim(1).attempt());
     }
 
-    private ByteBuffer request(Operation operation) {
-        return Wire.putConstant(Wire.allocate(64).putLong(pool.token()), operation);
+    private ByteBuffer request(Operation<?, ?, ?> operation) {
+        return Wire.allocate(96).putLong(pool.token()).putInt(0).put((byte) operation.code());
     }
 }

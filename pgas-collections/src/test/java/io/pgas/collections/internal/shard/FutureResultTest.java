@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.shard;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
@@ -17,7 +17,7 @@ class FutureResultTest {
                 CompletableFuture.runAsync(task, Thread::startVirtualThread).join();
         AnsweringRoute route = new AnsweringRoute(call -> call.succeeded(ByteBuffer.allocate(3)));
         FutureResult<Integer> future = new FutureResult<>(route, callbacks, bytes -> bytes.length);
-        route.post(MapService.ID, ByteBuffer.allocate(0), future);
+        route.post(0, ByteBuffer.allocate(0), future);
         CompletableFuture<Thread> actor = future.thenApply(_ -> Thread.currentThread());
 
         assertEquals(3, future.join());

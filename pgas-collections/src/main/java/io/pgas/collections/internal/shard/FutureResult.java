@@ -1,4 +1,4 @@
-package io.pgas.collections.internal.map;
+package io.pgas.collections.internal.shard;
 
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Pending;
@@ -42,7 +42,7 @@ final class FutureResult<T extends @Nullable Object> extends Pending<T> implemen
 
     @Override
     public void succeeded(ByteBuffer reply) {
-        value = MapService.readResult(reply);
+        value = KeyOperation.readResult(reply);
         end();
         route.defer(this, callbacks());
     }

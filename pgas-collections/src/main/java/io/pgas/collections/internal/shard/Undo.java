@@ -1,21 +1,21 @@
-package io.pgas.collections.internal.queue;
+package io.pgas.collections.internal.shard;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.collections.internal.shard.ShardService.Target;
 import io.pgas.internal.route.Completion;
-import io.pgas.internal.route.Route;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Returns to its queue an element whose poll had been given up. It is sent again for as long as it certainly has had no effect. */
-record GiveBack(Route route, ByteBuffer request) implements Completion {
+/** Reverses an operation whose caller had given up. It is sent again for as long as it certainly has had no effect. */
+record Undo(Target target, ByteBuffer request) implements Completion {
     private static final long RETRY_MILLIS = 100;
 
     void send() {
-        route.post(QueueService.ID, request, this);
+        target.route().post(target.service(), request, this);
     }
 
     @Override
@@ -29,7 +29,11 @@ record GiveBack(Route route, ByteBuffer request) implements Completion {
                     .execute(this::send);
         } else {
             System.getLogger("io.pgas")
-                    .log(Level.WARNING, "an element that came after its poll had ended may be lost", failure);
+                    .log(
+                            Level.WARNING,
+                            "what a poll took after it had ended may not have gone back: a queue's element is then"
+                                    + " lost, and a job waits for the end of its lease",
+                            failure);
         }
     }
 }

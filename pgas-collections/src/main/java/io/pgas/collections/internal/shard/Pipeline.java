@@ -1,13 +1,8 @@
-package io.pgas.collections.internal.map;
-
-import static io.pgas.collections.internal.partition.Partition.NOTHING;
+package io.pgas.collections.internal.shard;
 
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
-import io.pgas.collections.internal.partition.KeyOp;
-import io.pgas.internal.heap.Heap;
-import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.route.Route;
@@ -18,30 +13,26 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's stream of operations, which does not wait for their replies until it is closed. */
+/** One thread's stream of operations on keys, which does not wait for their replies until it is closed. */
 public final class Pipeline implements AutoCloseable {
-    private final ByteMap map;
-    private final Cluster cluster;
     private final @Nullable Route[] undrained;
     private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
-    private final Reply ignored = new Reply(null);
+    private final Receiver ofUpdates = new Receiver(null);
     private final AtomicLong applied = new AtomicLong();
     private final AtomicBoolean unknown = new AtomicBoolean();
 
-    Pipeline(ByteMap map, Cluster cluster) {
-        this.map = map;
-        this.cluster = cluster;
-        this.undrained = new Route[cluster.size()];
+    public Pipeline(int ranks) {
+        this.undrained = new Route[ranks];
     }
 
     /** Starts an operation whose result is of no interest. */
-    public void send(KeyOp op, byte[] key, byte[] value) {
-        start(op, key, value, ignored);
+    public <A> void update(Shard<A> shard, KeyOperation<A> operation, long hash, byte[] key, byte[] value) {
+        start(shard, operation, hash, key, value, ofUpdates);
     }
 
-    /** Starts a read. If the key is present, {@code receiver} gets its value, on any thread, before the close returns. */
-    public void get(byte[] key, Consumer<byte[]> receiver) {
-        start(KeyOp.GET, key, NOTHING, new Reply(receiver));
+    /** Starts an operation that changes nothing. If it has a result, {@code reader} gets that, on any thread, before the close returns. */
+    public <A> void read(Shard<A> shard, KeyOperation<A> operation, long hash, byte[] key, Consumer<byte[]> reader) {
+        start(shard, operation, hash, key, Shard.NO_BYTES, new Receiver(reader));
     }
 
     /** Tells whether an operation is already known to have failed. */
@@ -74,39 +65,36 @@ public final class Pipeline implements AutoCloseable {
         }
     }
 
-    private void start(KeyOp op, byte[] key, byte[] value, Reply reply) {
-        long hash = map.hash(key);
-        int rank = map.rankOf(hash);
+    private static <A> void start(
+            Shard<A> shard, KeyOperation<A> operation, long hash, byte[] key, byte[] value, Receiver receiver) {
         try {
-            Route route = cluster.route(rank);
-            Heap heap = route.heap();
-            if (heap != null) {
-                reply.deliver(map.partition(rank, heap).apply(op, hash, key, value, NOTHING));
-            } else {
-                undrained[rank] = route;
-                map.submit(route, rank, op, hash, key, value, reply);
-            }
+            shard.start(operation, hash, key, value, receiver);
         } catch (RuntimeException failure) {
-            reply.failed(failure);
+            receiver.failed(failure);
         }
     }
 
-    private final class Reply implements Completion {
-        private final @Nullable Consumer<byte[]> receiver;
+    /** Takes the outcome of one read, or those of all updates. */
+    final class Receiver implements Completion {
+        private final @Nullable Consumer<byte[]> reader;
 
-        Reply(@Nullable Consumer<byte[]> receiver) {
-            this.receiver = receiver;
+        private Receiver(@Nullable Consumer<byte[]> reader) {
+            this.reader = reader;
+        }
+
+        void expectReplyBy(int rank, Route route) {
+            undrained[rank] = route;
         }
 
         @Override
         public void succeeded(ByteBuffer reply) {
-            deliver(receiver == null ? null : MapService.readResult(reply));
+            deliver(reader == null ? null : KeyOperation.readResult(reply));
         }
 
         @Override
         public void failed(RuntimeException failure) {
             firstFailure.compareAndSet(null, failure);
-            if (receiver == null
+            if (reader == null
                     && failure instanceof RankUnavailableException lost
                     && lost.outcome() == Outcome.UNKNOWN) {
                 unknown.set(true);
@@ -114,10 +102,10 @@ public final class Pipeline implements AutoCloseable {
         }
 
         void deliver(byte @Nullable [] result) {
-            if (receiver == null) {
+            if (reader == null) {
                 applied.incrementAndGet();
             } else if (result != null) {
-                receiver.accept(result);
+                reader.accept(result);
             }
         }
     }

@@ -1,0 +1,61 @@
+package io.pgas.collections.internal.names;
+
+import io.pgas.collections.internal.names.Registration.Stage;
+import io.pgas.collections.internal.shard.Form;
+import io.pgas.collections.internal.shard.Form.None;
+import io.pgas.collections.internal.shard.Operation;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.collections.internal.shard.Shard;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Service;
+import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.wire.Wire;
+
+/** What can be done to a rank's {@link Catalog}. A registration in a request says only as much as that operation needs. */
+public final class CatalogOperations implements ServiceProvider {
+    private static final int ID = 16;
+
+    private static final Form<Registration> REGISTRATION = new Form<>(
+            (out, it) -> out.put(Descriptor.FORM, it.descriptor())
+                    .putLong(it.token())
+                    .putConstant(it.stage()),
+            in -> new Registration(Descriptor.FORM.read(in), Wire.getLong(in), Wire.getConstant(in, Stage.values())));
+
+    static final OperationTable<Heap> TABLE = new OperationTable<>(ID, (heap, _, _) -> heap);
+
+    static final Operation<Heap, String, Registration> FIND =
+            TABLE.add(Form.TEXT, REGISTRATION, (heap, name) -> catalog(heap).find(name));
+    static final Operation<Heap, Registration, Registration> REGISTER =
+            TABLE.add(REGISTRATION, REGISTRATION, (heap, it) -> catalog(heap).register(it.descriptor(), it.stage()));
+    static final Operation<Heap, Registration, None> CONFIRM = TABLE.addAction(
+            REGISTRATION, (heap, it) -> catalog(heap).confirm(it.descriptor().name(), it.token()));
+    static final Operation<Heap, Descriptor, None> MARK_DYING =
+            TABLE.addAction(Descriptor.FORM, (heap, it) -> catalog(heap).advance(it.name(), it.id(), Stage.DYING));
+    static final Operation<Heap, Descriptor, None> DROP =
+            TABLE.addAction(Descriptor.FORM, (heap, it) -> catalog(heap).drop(it.name(), it.id()));
+    static final Operation<Heap, None, Inventory> INVENTORY =
+            TABLE.add(Form.NONE, Inventory.FORM, (heap, _) -> Inventory.take(heap));
+
+    /** For {@link java.util.ServiceLoader}. */
+    public CatalogOperations() {}
+
+    static Shard<Heap> shard(Cluster cluster, int rank) {
+        return Shard.ofHeap(cluster, rank, TABLE);
+    }
+
+    @Override
+    public int id() {
+        return ID;
+    }
+
+    @Override
+    public Service create(Heap heap) {
+        return TABLE.serviceOn(heap);
+    }
+
+    private static Catalog catalog(Heap heap) {
+        return new Catalog(Pools.of(heap));
+    }
+}

@@ -1,0 +1,41 @@
+package io.pgas.collections.internal.names;
+
+import io.pgas.collections.internal.shard.Form;
+import io.pgas.collections.internal.shard.Form.None;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Cluster;
+import io.pgas.internal.wire.Wire;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A heap's memory, and the parts of structures in it. */
+public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
+    private static final Form<List<Part>> PARTS = new Form<Part>(
+                    (out, part) -> out.put(Descriptor.FORM, part.descriptor).putLong(part.reservedBytes),
+                    in -> new Part(Descriptor.FORM.read(in), Wire.getLong(in)))
+            .list(Integer.MAX_VALUE);
+
+    static final Form<Inventory> FORM = new Form<>(
+            (out, it) -> out.putLong(it.reservedBytes).putLong(it.limitBytes).put(PARTS, it.parts),
+            in -> new Inventory(Wire.getLong(in), Wire.getLong(in), PARTS.read(in)));
+
+    /** What one structure has in one heap. */
+    public record Part(Descriptor descriptor, long reservedBytes) {}
+
+    public static Inventory of(Cluster cluster, int rank) {
+        return CatalogOperations.shard(cluster, rank).get(CatalogOperations.INVENTORY, None.NONE);
+    }
+
+    static Inventory take(Heap heap) {
+        Pools pools = Pools.of(heap);
+        List<Part> parts = new ArrayList<>();
+        for (Registration registration : new Catalog(pools).list()) {
+            Descriptor descriptor = registration.descriptor();
+            Pool pool = pools.open(registration.token(), descriptor.kind().poolKind());
+            parts.add(new Part(descriptor, pool.usage().reservedBytes()));
+        }
+        return new Inventory(heap.reservedBytes(), heap.limit(), parts);
+    }
+}

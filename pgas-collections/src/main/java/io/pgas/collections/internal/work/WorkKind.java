@@ -1,0 +1,28 @@
+package io.pgas.collections.internal.work;
+
+import io.pgas.collections.internal.names.Descriptor;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Tracer;
+
+/** Declares the work queue: {@link LeasedJobs} on every rank. */
+public final class WorkKind extends Kind {
+    public static final Kind INSTANCE = new WorkKind();
+
+    /** For {@link java.util.ServiceLoader}. */
+    public WorkKind() {
+        super(3, "work queue", 1);
+    }
+
+    @Override
+    protected OperationTable<?> operations() {
+        return WorkOperations.TABLE;
+    }
+
+    @Override
+    public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
+        return new LeasedJobs(pool, heap);
+    }
+}

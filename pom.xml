@@ -237,8 +237,9 @@
           <outputDirectory>${project.build.directory}</outputDirectory>
           <flattenedPomFilename>installed-pom.xml</flattenedPomFilename>
           <flattenMode>oss</flattenMode>
-          <!-- Else the profiles of the tests would be published. -->
-          <embedBuildProfileDependencies>true</embedBuildProfileDependencies>
+          <pomElements>
+            <profiles>remove</profiles>
+          </pomElements>
           <updatePomFile>true</updatePomFile>
         </configuration>
         <executions>

@@ -1,6 +1,9 @@
 package io.pgas.testing;
 
 import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.Set;
+import org.junit.platform.launcher.TagFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -13,8 +16,10 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs JUnit tests for stress/run. Each argument is CLASS or CLASS#METHOD, and must lead to at least one test that runs. */
+/** Runs JUnit tests for stress/run. Each argument is CLASS, CLASS#METHOD or tag:TAG, and must lead to a test that runs. */
 final class RunTests implements TestExecutionListener {
+    private static final String TAG = "tag:";
+
     private final String selector;
     private final PrintStream report;
     private int passed;
@@ -57,15 +62,7 @@ final class RunTests implements TestExecutionListener {
     private boolean run() {
         long start = System.nanoTime();
         try {
-            LauncherFactory.create()
-                    .execute(
-                            LauncherDiscoveryRequestBuilder.request()
-                                    .selectors(
-                                            selector.contains("#")
-                                                    ? DiscoverySelectors.selectMethod(selector)
-                                                    : DiscoverySelectors.selectClass(selector))
-                                    .build(),
-                            this);
+            LauncherFactory.create().execute(request().build(), this);
         } catch (JUnitException notFound) {
             fail(selector, notFound);
         }
@@ -76,6 +73,15 @@ final class RunTests implements TestExecutionListener {
             report.printf(Locale.ROOT, "ran %s: %d passed in %.1f s%n", selector, passed, seconds);
         }
         return passed > 0 && failed == 0;
+    }
+
+    private LauncherDiscoveryRequestBuilder request() {
+        LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
+        if (selector.startsWith(TAG)) {
+            return request.selectors(DiscoverySelectors.selectClasspathRoots(Set.of(Path.of("target", "test-classes"))))
+                    .filters(TagFilter.includeTags(selector.substring(TAG.length())));
+        }
+        return request.selectors(selector.contains("#") ? DiscoverySelectors.selectMethod(selector) : DiscoverySelectors.selectClass(selector));
     }
 
     private void fail(String name, Throwable failure) {

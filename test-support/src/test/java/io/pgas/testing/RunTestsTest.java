@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,11 +22,13 @@ class RunTestsTest {
         "$Specimen, false, as planned",
         "$Specimen#renamed, false, FAILED",
         "$Renamed, false, FAILED",
-        "$Empty, false, no test ran"
+        "$Empty, false, no test ran",
+        "tag:specimen, true, 1 passed",
+        "tag:unused, false, no test ran"
     })
     void onlyASelectorUnderWhichSomethingRanAndNothingFailedPasses(String selector, boolean passes, String reported) {
         ByteArrayOutputStream report = new ByteArrayOutputStream();
-        assertEquals(passes, RunTests.run(getClass().getName() + selector, new PrintStream(report, true, UTF_8)));
+        assertEquals(passes, RunTests.run(selector.replace("$", getClass().getName() + "$"), new PrintStream(report, true, UTF_8)));
         assertTrue(report.toString(UTF_8).contains(reported), report.toString(UTF_8));
     }
 
@@ -33,6 +36,7 @@ class RunTestsTest {
 
     static final class Specimen {
         @Test
+        @Tag("specimen")
         void passes() {}
 
         @Test

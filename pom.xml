@@ -52,6 +52,7 @@
     <!-- For the tests' JVMs. The simulator schedules the JDK's continuations itself. -->
     <test.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/jdk.internal.vm=ALL-UNNAMED ${module.jvm.options}</test.jvm.options>
     <module.jvm.options/>
+    <test.forks>1</test.forks>
     <!-- -Werror stops at the first file with a finding; -Djavac.strictness=-g lists them all. -->
     <javac.strictness>-Werror</javac.strictness>
     <!-- ByteBufferBackingArray cannot see that the buffers from Wire.allocate start at their array's first byte. -->
@@ -180,10 +181,12 @@
           <configuration>
             <excludedGroups>processes,slow</excludedGroups>
             <argLine>${test.jvm.options}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <useModulePath>false</useModulePath>
             <!-- Tests start ranks as processes on their own class path. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <systemPropertyVariables>
+              <pgas.test.fork>${surefire.forkNumber}</pgas.test.fork>
               <junit.jupiter.execution.timeout.default>180s</junit.jupiter.execution.timeout.default>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
             </systemPropertyVariables>
@@ -199,10 +202,12 @@
             <groups>processes</groups>
             <excludedGroups>slow</excludedGroups>
             <argLine>${test.jvm.options}</argLine>
+            <forkCount>${test.forks}</forkCount>
             <useModulePath>false</useModulePath>
             <!-- Tests start ranks as processes on their own class path. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <systemPropertyVariables>
+              <pgas.test.fork>${surefire.forkNumber}</pgas.test.fork>
               <junit.jupiter.execution.timeout.default>180s</junit.jupiter.execution.timeout.default>
               <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
             </systemPropertyVariables>
@@ -306,12 +311,15 @@
       </build>
     </profile>
 
-    <!-- The formatter parses Java 25 only when Maven itself runs on it. -->
+    <!-- Maven itself must run on Java 25 to parse it for the formatter, and to share test classes out among JVMs. -->
     <profile>
-      <id>format</id>
+      <id>on-jdk-25</id>
       <activation>
         <jdk>[25,)</jdk>
       </activation>
+      <properties>
+        <test.forks>2</test.forks>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -471,11 +479,11 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <fork>true</fork>
               <compilerArgs combine.children="append">
                 <arg>${javac.strictness}</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
+                <!-- For a toolchain's javac. On JDK 25 it runs inside Maven, warm, with the options in .mvn/jvm.config. -->
                 <arg>-J-XX:TieredStopAtLevel=1</arg>
                 <arg>-J-XX:+UseSerialGC</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>

@@ -161,6 +161,7 @@ class JobEndTest {
     }
 
     @Test
+    @Tag("slow")
     void terminatingTheLauncherEndsEvenAStoppedRank() {
         start("leave");
         stopRank(1);

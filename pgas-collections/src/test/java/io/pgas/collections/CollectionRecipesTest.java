@@ -107,6 +107,9 @@ class CollectionRecipesTest {
             for (int attempt = 0; attempt < 5; attempt++) {
                 earlier.poll(Duration.ofHours(1)).release();
             }
+            // New and released jobs alternate, so after this one it is the poison's turn.
+            earlier.submit("dog.png");
+            earlier.poll(Duration.ofHours(1)).acknowledge();
             List<String> failed = new ArrayList<>();
 
             assertThrows(CancellationException.class, () -> {

@@ -2,15 +2,15 @@ package io.pgas.testing;
 
 import java.io.PrintStream;
 import java.nio.file.Path;
-import java.util.Set;
-import org.junit.platform.launcher.TagFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.junit.platform.commons.JUnitException;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -81,7 +81,10 @@ final class RunTests implements TestExecutionListener {
             return request.selectors(DiscoverySelectors.selectClasspathRoots(Set.of(Path.of("target", "test-classes"))))
                     .filters(TagFilter.includeTags(selector.substring(TAG.length())));
         }
-        return request.selectors(selector.contains("#") ? DiscoverySelectors.selectMethod(selector) : DiscoverySelectors.selectClass(selector));
+        return request.selectors(
+                selector.contains("#")
+                        ? DiscoverySelectors.selectMethod(selector)
+                        : DiscoverySelectors.selectClass(selector));
     }
 
     private void fail(String name, Throwable failure) {

@@ -28,7 +28,9 @@ class RunTestsTest {
     })
     void onlyASelectorUnderWhichSomethingRanAndNothingFailedPasses(String selector, boolean passes, String reported) {
         ByteArrayOutputStream report = new ByteArrayOutputStream();
-        assertEquals(passes, RunTests.run(selector.replace("$", getClass().getName() + "$"), new PrintStream(report, true, UTF_8)));
+        assertEquals(
+                passes,
+                RunTests.run(selector.replace("$", getClass().getName() + "$"), new PrintStream(report, true, UTF_8)));
         assertTrue(report.toString(UTF_8).contains(reported), report.toString(UTF_8));
     }
 

@@ -32,6 +32,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,6 +104,7 @@ class LinkTest {
     }
 
     @Test
+    @Tag("slow")
     void aLostLastDatagramIsSentAgain() throws Exception {
         try (Node sender = new Node(directory);
                 Node receiver = new Node(directory);
@@ -117,6 +119,7 @@ class LinkTest {
     }
 
     @Test
+    @Tag("slow")
     void aLinkFindsALateListenerAndItsSuccessorOnTheSamePort() {
         int port;
         try (Node placeholder = new Node(directory)) {
@@ -288,6 +291,7 @@ class LinkTest {
     }
 
     @Test
+    @Tag("slow")
     void aClosedLinkDeliversItsLastFrameAndFreesItsLog() throws IOException {
         try (Node sender = new Node(directory);
                 Node receiver = new Node(directory)) {

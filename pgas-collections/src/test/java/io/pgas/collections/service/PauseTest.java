@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** Members of a service that are stopped, as by a debugger, while the rank that they call stays healthy. */
 @Tag("processes")
+@Tag("slow")
 class PauseTest {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 

@@ -203,6 +203,7 @@ class SealingTest {
     }
 
     @Test
+    @Tag("slow")
     void aKillAtAnyStepOfUnsealingOrSealingLosesNothing() throws Exception {
         StepKiller killer =
                 new StepKiller("heap.StoredHeap.map", "heap.StoredHeap.beginSession", "heap.StoredHeap.seal");

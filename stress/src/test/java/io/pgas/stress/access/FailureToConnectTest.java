@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Who gets into a service on loopback, and what the others are told. */
 @Tag("processes")
+@Tag("slow")
 class FailureToConnectTest {
     @TempDir
     Path files;

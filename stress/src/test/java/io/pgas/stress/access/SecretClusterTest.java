@@ -61,6 +61,7 @@ class SecretClusterTest {
     }
 
     @Test
+    @Tag("slow")
     void strangersForgeriesReplaysAndGarbageAreRefusedAndCountedWhileTheClusterServes() throws IOException {
         ranks.env("PGAS_SECRET_FILE", secretFile("ours").toString());
         start();

@@ -47,6 +47,7 @@ class FailedNetworkTest {
     private final String seed = "127.0.0.1:" + Ports.free();
 
     @Test
+    @Tag("slow")
     void serveExitsWithAFailureWhereverItsNetworkFailsAndServesItsDataAfterARestart() throws IOException {
         try (Ranks ranks = service()) {
             int starts = 0;

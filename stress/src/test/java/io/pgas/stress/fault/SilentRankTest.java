@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** A rank on the same host that is alive, but stopped for longer than the timeout. */
 @Tag("processes")
+@Tag("slow")
 class SilentRankTest {
     @Test
     void aCallThatRanIntoTheDeadlineHasAnUnknownOutcomeAndNeverLandsAfterALaterOne() {

@@ -29,6 +29,7 @@ class GuardFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void holderOverAeronKeepsItsNodeThoughGivenUpAndLosesItWhenDead() {
         try (Party party = Party.withTimeout(RouteKind.AERON, Duration.ofSeconds(1))) {
             GlobalPtr word = party.peer().attach(Long.BYTES);

@@ -83,6 +83,7 @@ class ClosingTest {
     }
 
     @Test
+    @Tag("slow")
     void ranksOnOtherHostsAreGivenUpAtTheDeadline() throws IOException {
         String seed;
         try (DatagramSocket free = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {

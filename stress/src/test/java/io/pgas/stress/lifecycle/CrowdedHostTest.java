@@ -37,6 +37,7 @@ class CrowdedHostTest {
     private static final int ROUNDS = 2000;
 
     @Test
+    @Tag("slow")
     void sixteenProcessesOnTwoCoresFinish() throws IOException {
         Needs.programs("taskset");
         try (Ranks ranks = new Ranks(RANKS, Layout.SHM)) {

@@ -147,6 +147,7 @@ class FailedJobTest {
 
     @ParameterizedTest
     @MethodSource("io.pgas.testing.Layout#all")
+    @Tag("slow")
     void anExceptionComesOutAndEndsEveryRankWhateverItWaitsIn(Layout layout) {
         try (Ranks ranks = start(4, layout, Thrower.class)) {
             assertTrue(ranks.rank(0).awaitFailure().contains("\"main\" " + CAUSE), ranks.transcript());
@@ -155,6 +156,7 @@ class FailedJobTest {
     }
 
     @Test
+    @Tag("slow")
     void soDoesAnExitWithAnError() {
         try (Ranks ranks = start(4, Layout.SHM, Thrower.class, "3")) {
             assertEquals(3, ranks.rank(0).awaitExit());
@@ -164,6 +166,7 @@ class FailedJobTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"return", "exit", "rejoin"})
+    @Tag("slow")
     void aRankThatHasClosedServesUntilAllHave(String ending) {
         try (Ranks ranks = start(2, Layout.AERON, EarlyLeaver.class, ending)) {
             ranks.rank(0).awaitLine("closed");
@@ -202,6 +205,7 @@ class FailedJobTest {
     }
 
     @Test
+    @Tag("slow")
     void aCallInTheProgramsOwnCloseHoldsAnExceptionBackOnlyUntilTheTimeout() {
         try (Ranks ranks = new Ranks(2, Layout.SHM)) {
             ranks.program(CallerInClose.class).start(1);

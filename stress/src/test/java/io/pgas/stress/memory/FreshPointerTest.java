@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("processes")
+@Tag("slow")
 class FreshPointerTest {
     private static final int RANKS = 4;
 

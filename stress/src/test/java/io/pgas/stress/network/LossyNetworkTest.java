@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each add is applied once, whatever the network loses. Every rank is a process in a network namespace of its own. */
 @Tag("processes")
+@Tag("slow")
 class LossyNetworkTest {
     private static final Duration PAST_THE_IMAGE_TIMEOUT = Duration.ofSeconds(11);
     private static final int PORT = 7400;

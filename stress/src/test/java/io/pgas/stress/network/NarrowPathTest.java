@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Long copies between hosts, on a path that carries 1,280 bytes to a packet. */
 @Tag("processes")
+@Tag("slow")
 class NarrowPathTest {
     @Test
     void copiesCrossAPathThatStartsToDropLongPacketsInSilence() {

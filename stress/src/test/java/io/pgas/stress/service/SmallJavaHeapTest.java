@@ -44,6 +44,7 @@ class SmallJavaHeapTest {
     private static final String CONTAINER = "-XX:MaxRAM=512m";
 
     @Test
+    @Tag("slow")
     void aHolderInASmallContainerServesEveryClient() {
         try (Ranks ranks = service()) {
             Child holder = ranks.program(PgasCommand.class, "serve")

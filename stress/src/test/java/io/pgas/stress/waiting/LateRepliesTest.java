@@ -36,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The owner applies a request at once, but its reply arrives only after the caller has given up. */
 @Tag("processes")
+@Tag("slow")
 class LateRepliesTest {
     private static final Duration HOUR = Duration.ofHours(1);
 

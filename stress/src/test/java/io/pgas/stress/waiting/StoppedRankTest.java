@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Test;
 
 /** A client over Aeron, while rank 1 of a service is stopped. The cluster's timeout is far longer than a test is willing to wait. */
 @Tag("processes")
+@Tag("slow")
 class StoppedRankTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Duration BRIEFLY = Duration.ofMillis(20);

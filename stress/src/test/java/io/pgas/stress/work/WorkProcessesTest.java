@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
 
 /** A service of two holders, each a process. Clients map rank 0, and reach rank 1 over Aeron. */
 @Tag("processes")
+@Tag("slow")
 class WorkProcessesTest {
     private static final Duration LONG = Duration.ofHours(1);
     private static final Duration TIMEOUT = Duration.ofSeconds(2);

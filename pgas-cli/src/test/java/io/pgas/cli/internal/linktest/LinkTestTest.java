@@ -70,6 +70,7 @@ class LinkTestTest {
     }
 
     @Test
+    @Tag("slow")
     void aDeadLinkOfRankZeroIsShownAndTheRestAreMeasuredAcrossHosts() throws IOException {
         try (Hosts hosts = new Hosts(3, 3)) {
             Ranks ranks = hosts.ranks();
@@ -114,6 +115,7 @@ class LinkTestTest {
     }
 
     @Test
+    @Tag("slow")
     void aStoppedRankWhoseMemoryStillAnswersHoldsNobodyUp() {
         try (Ranks ranks = new Ranks(3, Layout.SHM).env("PGAS_TIMEOUT", "2s")) {
             startWithVictim(ranks).pause();

@@ -82,6 +82,17 @@ class CollectionRecipesTest {
     }
 
     @Test
+    void aCounter() {
+        try (LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN)) {
+            Pgas pgas = cluster.rank(0);
+            GlobalCounter tickets = GlobalCounter.open(pgas, "tickets");
+            long mine = tickets.incrementAndGet();
+
+            assertEquals(1, mine);
+        }
+    }
+
+    @Test
     void queues() {
         try (LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN)) {
             Pgas pgas = cluster.rank(0);

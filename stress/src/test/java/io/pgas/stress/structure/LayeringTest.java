@@ -60,7 +60,7 @@ final class LayeringTest {
             layer(COLLECTIONS, "partition", "shard"),
             layer(COLLECTIONS, "chain"),
             layer(COLLECTIONS, "names"),
-            layer(COLLECTIONS, "list", "map", "queue", "work"),
+            layer(COLLECTIONS, "counter", "list", "map", "queue", "work"),
             layer(COLLECTIONS, "sweep"),
             layer(COMMAND, "json", "program", "syntax"),
             layer(COMMAND, "doctor", "launch", "linktest", "service"),

@@ -1,0 +1,28 @@
+package io.pgas.collections.internal.counter;
+
+import io.pgas.collections.internal.names.Descriptor;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Tracer;
+
+/** Declares the counter: a {@link CounterWord} on one rank. */
+public final class CounterKind extends Kind {
+    public static final Kind INSTANCE = new CounterKind();
+
+    /** For {@link java.util.ServiceLoader}. */
+    public CounterKind() {
+        super(4, "counter", 1);
+    }
+
+    @Override
+    protected OperationTable<?> operations() {
+        return CounterOperations.TABLE;
+    }
+
+    @Override
+    public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
+        return new CounterWord(pool);
+    }
+}

@@ -105,6 +105,24 @@ class WorkEveryStepTest {
     }
 
     @Test
+    void aSweepFinishesTheReleaseOrAcknowledgementOfAKilledWorker() {
+        for (long change : List.of(LeasedJobs.ACKNOWLEDGE, LeasedJobs.RELEASE)) {
+            EveryStep.check(Fate.KILLED, () -> {
+                WatchedPartition partition = new WatchedPartition(new ArrayWorld(1, PAGES));
+                partition.submit(partition.others, 1);
+                Grant grant = partition.claim(LONG);
+                Participant victim = partition.world.join(0);
+                LeasedJobs jobs = partition.jobsOf(victim);
+                return new Scene(victim, () -> jobs.change(grant, change), () -> {}, () -> {
+                    HeapSweep.run(partition.keeper.heap(0), Duration.ZERO);
+                    boolean showed = partition.others.size() == 0 || partition.others.claim(LONG) != null;
+                    assertEquals(!partition.others.change(grant, LONG), showed, "whether the change shows");
+                });
+            });
+        }
+    }
+
+    @Test
     void aTraceMissesNoJobThatMovesIntoTheTableMeanwhile() {
         for (int claimed : List.of(1, 3, 5)) {
             EveryStep.check(Fate.FROZEN, () -> {

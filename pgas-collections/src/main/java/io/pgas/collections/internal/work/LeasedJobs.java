@@ -49,8 +49,8 @@ import org.jspecify.annotations.Nullable;
  * another. The <i>turn</i> word is a hint: a race on it repeats or skips a turn, and any value is valid.
  *
  * <p>No step waits, and a CAS fails only because another caller made progress. A caller that dies leaks at most two blocks and
- * loses no job. If it had released a job, shortened its lease or acknowledged it, the others may notice only when the former lease
- * ends.
+ * loses no job. If it had released a job, shortened its lease or acknowledged it, the others notice after the
+ * sweep that follows its death, or when the former lease ends.
  */
 public final class LeasedJobs implements Tracer {
     /** The longest lease: 365 days. */
@@ -240,19 +240,27 @@ public final class LeasedJobs implements Tracer {
                     before.headOrder = order(protect(guard, head));
                 },
                 guard -> {
-                    markPassed(guard, before.headOrder);
+                    repairClaims(guard, before.headOrder);
                     markSettled(guard, before.count);
                 });
     }
 
-    private void markPassed(Guard guard, long headOrder) {
+    /** Also finishes each change of a claim, in case its caller died between the CAS and telling the others. */
+    private void repairClaims(Guard guard, long headOrder) {
         for (long slot = table.slots() - 1; slot >= 0; slot--) {
             guard.abortIfClosing();
             long job = table.protect(guard, JOB_HAZARD, slot);
             if (job != 0 && order(job) < headOrder && !hasMark(job, JobNode.PASSED)) {
                 letGo(guard, job, JobNode.PASSED);
             }
+            long state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
+            if (state != JobNode.UNCLAIMED && JobNode.deadline(state) == JobNode.DONE) {
+                count(guard, job);
+            } else if (state != JobNode.UNCLAIMED) {
+                table.announce(slot, JobNode.deadline(state));
+            }
         }
+        workers.signal();
     }
 
     /** A job that has been counted is within reach only as the head or the one after it. */

@@ -18,12 +18,12 @@ import java.util.concurrent.locks.LockSupport;
  * dead, or the owner sees the slot and keeps the memory. Slots are claimed per access rather than per thread, so there can be
  * any number of threads.
  *
- * <p>Each visitor has blocks of its own, so a stopped process holds up nobody else. A block's slots are ignored, and the block
- * is taken over, only when its visitor is proved dead. Blocks form a list that only grows. Since every visitor has one, the list
+ * <p>Each mapper has blocks of its own, so a stopped process holds up nobody else. A block's slots are ignored, and the block
+ * is taken over, only when its mapper is proved dead. Blocks form a list that only grows. Since every mapper has one, the list
  * also tells of their {@link Deaths}.
  *
  * <pre>
- * block:  0 visitor, or 0 if unused    8 older block    16 a visitor that has closed, or whose death is counted
+ * block:  0 mapper, or 0 if unused    8 older block    16 a mapper that has closed, or whose death is counted
  *         64 * (1..16) slots
  * </pre>
  */
@@ -52,12 +52,12 @@ final class AccessGuards {
     }
 
     /** Adds unused blocks ahead of need, so that peers can still make first contact when the heap is full. */
-    static void provide(Memory memory, MetadataZone metadata, int visitors) {
-        provide(memory, metadata, visitors, true);
+    static void provide(Memory memory, MetadataZone metadata, int mappers) {
+        provide(memory, metadata, mappers, true);
     }
 
-    private static void provide(Memory memory, MetadataZone metadata, int visitors, boolean forJoining) {
-        long bytes = Math.ceilDiv(Math.min(visitors, MOST_PROVIDED) * BLOCK_BYTES, PAGE_BYTES) * (long) PAGE_BYTES;
+    private static void provide(Memory memory, MetadataZone metadata, int mappers, boolean forJoining) {
+        long bytes = Math.ceilDiv(Math.min(mappers, MOST_PROVIDED) * BLOCK_BYTES, PAGE_BYTES) * (long) PAGE_BYTES;
         long start = metadata.allocate(bytes, forJoining);
         for (long block = start; block + BLOCK_BYTES <= start + bytes; block += BLOCK_BYTES) {
             long newest;
@@ -73,9 +73,9 @@ final class AccessGuards {
         long block = memory.getLongPlain(HeapHeader.NEWEST_GUARD_BLOCK);
         do {
             metadata.requireOwnRange(block, BLOCK_BYTES, "a block of access guards");
-            long visitor = memory.getLongPlain(block);
+            long mapper = memory.getLongPlain(block);
             Damage.require(
-                    visitor >= 0 && visitor < memory.visitor(), "an access guard names a process that never came");
+                    mapper >= 0 && mapper < memory.mapperId(), "an access guard names a process that never came");
             block = memory.getLongPlain(block + OLDER);
         } while (block != 0);
     }
@@ -99,7 +99,7 @@ final class AccessGuards {
         memory.putLongRelease(slot, 0);
     }
 
-    /** Returns the table entries that live visitors are guarding. */
+    /** Returns the table entries that live mappers are guarding. */
     Set<Long> guardedEntries() {
         return guardedEntries(memory);
     }
@@ -113,7 +113,7 @@ final class AccessGuards {
             }
             for (int index = 0; index < SLOTS; index++) {
                 long entry = view.getLongVolatile(slot(block, index));
-                // The visitor is read after the slot, so a takeover in between cannot pass a live guard off as dead.
+                // The mapper is read after the slot, so a takeover in between cannot pass a live guard off as dead.
                 if (entry != 0 && view.isAlive(view.getLongVolatile(block))) {
                     entries.add(entry & ~UNCHECKED);
                 }
@@ -122,20 +122,20 @@ final class AccessGuards {
         return entries;
     }
 
-    /** Counts the visitors that have died since the last call by anybody. */
+    /** Counts the mappers that have died since the last call by anybody. */
     void countDeaths() {
         for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
-            long visitor = memory.getLongVolatile(block);
-            if (visitor != 0 && memory.getLongVolatile(block + ACCOUNTED_FOR) != visitor && !memory.isAlive(visitor)) {
-                countDeath(block, visitor);
+            long mapper = memory.getLongVolatile(block);
+            if (mapper != 0 && memory.getLongVolatile(block + ACCOUNTED_FOR) != mapper && !memory.isAlive(mapper)) {
+                countDeath(block, mapper);
             }
         }
     }
 
-    /** Says that this visitor is closing, so that its going will not count as a death. */
+    /** Says that this mapper is closing, so that its going will not count as a death. */
     void announceClosing() {
         for (long block : blocks) {
-            memory.putLongVolatile(block + ACCOUNTED_FOR, memory.visitor());
+            memory.putLongVolatile(block + ACCOUNTED_FOR, memory.mapperId());
         }
     }
 
@@ -167,8 +167,7 @@ final class AccessGuards {
 
     private long takeBlock(boolean forJoining) {
         while (true) {
-            // Blocks that are unused or known to be left first: finding a dead visitor costs a system call for each
-            // block.
+            // Unused and closed blocks first, since finding a dead mapper costs a system call for each block.
             long block = takeOver(false);
             if (block == 0) {
                 block = takeOver(true);
@@ -182,15 +181,15 @@ final class AccessGuards {
 
     private long takeOver(boolean fromTheDead) {
         for (long block = newestBlock(); block != 0; block = memory.getLongPlain(block + OLDER)) {
-            long visitor = memory.getLongVolatile(block);
-            if (visitor != 0) {
-                boolean isWorthAsking = fromTheDead || memory.getLongVolatile(block + ACCOUNTED_FOR) == visitor;
-                if (!isWorthAsking || memory.isAlive(visitor)) {
+            long mapper = memory.getLongVolatile(block);
+            if (mapper != 0) {
+                boolean isWorthAsking = fromTheDead || memory.getLongVolatile(block + ACCOUNTED_FOR) == mapper;
+                if (!isWorthAsking || memory.isAlive(mapper)) {
                     continue;
                 }
-                countDeath(block, visitor);
+                countDeath(block, mapper);
             }
-            if (memory.compareAndSetLong(block, visitor, memory.visitor())) {
+            if (memory.compareAndSetLong(block, mapper, memory.mapperId())) {
                 for (int index = 0; index < SLOTS; index++) {
                     release(slot(block, index));
                 }
@@ -200,11 +199,11 @@ final class AccessGuards {
         return 0;
     }
 
-    /** Counts a visitor that is gone, unless it closed or has been counted. A late write only gets another counted again. */
-    private void countDeath(long block, long visitor) {
-        if (memory.getLongVolatile(block + ACCOUNTED_FOR) != visitor) {
+    /** Counts a mapper that is gone, unless it closed or has been counted. A race can count a death twice, and never hides one. */
+    private void countDeath(long block, long mapper) {
+        if (memory.getLongVolatile(block + ACCOUNTED_FOR) != mapper) {
             memory.getAndAddLong(HeapHeader.DEATHS, 1);
-            memory.putLongVolatile(block + ACCOUNTED_FOR, visitor);
+            memory.putLongVolatile(block + ACCOUNTED_FOR, mapper);
         }
     }
 

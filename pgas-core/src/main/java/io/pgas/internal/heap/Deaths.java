@@ -15,7 +15,7 @@ public final class Deaths {
         this.guards = heap.guards();
     }
 
-    /** Looks for visitors that have died since anybody last looked. Costs a system call for each that lives. */
+    /** Looks for mappers that have died since anybody last looked. Costs a system call for each that lives. */
     public void look() {
         guards.countDeaths();
     }

@@ -202,13 +202,13 @@ final class GuardedMemory implements Memory {
     }
 
     @Override
-    public long visitor() {
-        return general.visitor();
+    public long mapperId() {
+        return general.mapperId();
     }
 
     @Override
-    public boolean isAlive(long visitor) {
-        return general.isAlive(visitor);
+    public boolean isAlive(long mapper) {
+        return general.isAlive(mapper);
     }
 
     @Override

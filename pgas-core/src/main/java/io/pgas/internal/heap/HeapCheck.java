@@ -8,7 +8,7 @@ public interface HeapCheck {
      * Returns what is damaged, or nothing. What killed processes leave behind is no damage.
      *
      * @param heap a {@linkplain PrivateMemory private view}, which may be changed freely. The core has found its header,
-     *     tables and pools sound, and every other visitor counts as dead.
+     *     tables and pools sound, and every other mapper counts as dead.
      */
     List<String> problems(Heap heap);
 }

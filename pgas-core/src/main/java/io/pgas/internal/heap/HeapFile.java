@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A heap in a file, mapped until it is closed. A service's members come by theirs through {@link StoredHeap}. */
 public final class HeapFile implements AutoCloseable {
     /** A number that no mapping is given. */
-    private static final long NO_VISITOR = 1L << 61;
+    private static final long NO_MAPPER = 1L << 61;
 
     private final FormattedHeap heap;
     private final MappedMemory memory;
@@ -67,7 +67,7 @@ public final class HeapFile implements AutoCloseable {
             SharedFile again = reopenToSeal(file, session);
             file.close();
             if (again != null) {
-                StoredHeap.sealIfLast(again, NO_VISITOR);
+                StoredHeap.sealIfLast(again, NO_MAPPER);
             }
             throw failure;
         }
@@ -114,7 +114,7 @@ public final class HeapFile implements AutoCloseable {
             SharedFile again = reopenToSeal(memory.file(), session);
             memory.close(this::announceClosing);
             if (again != null) {
-                StoredHeap.sealIfLast(again, memory.visitor());
+                StoredHeap.sealIfLast(again, memory.mapperId());
             }
         }
     }

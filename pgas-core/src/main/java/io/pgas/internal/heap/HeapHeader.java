@@ -16,7 +16,7 @@ import java.util.function.LongUnaryOperator;
  *     8  format version   32  UUID, low        56  1 if a service   80  limit on reserved bytes
  *    16  feature flags    40  rank             64  zone bytes (Z)
  *    88  the {@link TrustMark} of a service's heap              264  the nonces of its {@link Lineage}
- *   128  reserved bytes  192  last visitor    256  top of the metadata zone    320  newest guard block
+ *   128  reserved bytes  192  last mapper    256  top of the metadata zone    320  newest guard block
  *   328  {@link Deaths}    336  deaths repaired    344  1 if the limit was set, and is not the default
  *   384  links to further hazard records    512  hints at retired segments
  *  1024  bells
@@ -50,7 +50,7 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     static final long AGE = 96;
     static final long SESSION = 104;
     static final long RESERVED = 128;
-    static final long LAST_VISITOR = 192;
+    static final long LAST_MAPPER = 192;
     static final long METADATA_TOP = 256;
     static final long STARTS = 264;
     static final long NEWEST_GUARD_BLOCK = 320;

@@ -23,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A heap file mapped into this process. Each mapping draws a new visitor number and locks the byte at that offset for as long
+ * A heap file mapped into this process. Each mapping draws a new mapper number and locks the byte at that offset for as long
  * as it lasts, which is how the others can prove its death.
  */
 public final class MappedMemory implements Memory, AutoCloseable {
@@ -41,7 +41,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     private final SharedFile file;
     private final MemorySegment mapping;
-    private final long visitor;
+    private final long mapper;
     private final GuardedMemory guarded;
 
     // Guarded by the list's monitor.
@@ -55,8 +55,8 @@ public final class MappedMemory implements Memory, AutoCloseable {
         this.file = file;
         this.mapping = file.map(bytes);
         this.guarded = new GuardedMemory(this);
-        this.visitor = getAndAddLong(HeapHeader.LAST_VISITOR, 1) + 1;
-        if (!file.tryLock(visitor)) {
+        this.mapper = getAndAddLong(HeapHeader.LAST_MAPPER, 1) + 1;
+        if (!file.tryLock(mapper)) {
             throw new IOException(file.path() + " is locked by a program other than pgas");
         }
     }
@@ -268,13 +268,13 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     @Override
-    public long visitor() {
-        return visitor;
+    public long mapperId() {
+        return mapper;
     }
 
     @Override
     public boolean isAlive(long other) {
-        return other == visitor || file.isLockedByAnother(other, 1);
+        return other == mapper || file.isLockedByAnother(other, 1);
     }
 
     @Override
@@ -332,7 +332,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
         return file;
     }
 
-    /** A huge page spares every visitor 511 faults, and a random access most of its walk through the page tables. */
+    /** A huge page spares every mapper 511 faults, and a random access most of its walk through the page tables. */
     private void preferHugePages(long address, long length) throws IOException {
         long page = Math.ceilDiv(address, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
         while (page + HUGE_PAGE_BYTES <= address + length && file.allocateHugePage(mapping, page)) {

@@ -8,8 +8,8 @@ import java.util.TreeMap;
 
 /** Checks a stored heap's header, and the tables in its metadata zone. Each method throws {@link Damage}'s error. */
 public final class MetadataCheck {
-    /** Pools store a visitor's number in 40 bits. */
-    private static final long MOST_VISITORS = (1L << 40) - 2;
+    /** Pools store a mapper's number in 40 bits. */
+    private static final long MOST_MAPPERS = (1L << 40) - 2;
 
     private final PrivateMemory memory;
     private final HeapHeader header;
@@ -22,14 +22,14 @@ public final class MetadataCheck {
 
     /** Checks all that opening a heap relies on, and opens it. */
     public FormattedHeap open() {
-        long lastVisitor = memory.getLongPlain(HeapHeader.LAST_VISITOR);
+        long lastMapper = memory.getLongPlain(HeapHeader.LAST_MAPPER);
         long top = memory.getLongPlain(HeapHeader.METADATA_TOP);
         Zone zone = header.metadataZone();
         Damage.require(
                 memory.getLongPlain(HeapHeader.INCARNATION) > 0
                         && memory.getLongPlain(HeapHeader.LIMIT) > 0
-                        && lastVisitor > 0
-                        && lastVisitor <= MOST_VISITORS
+                        && lastMapper > 0
+                        && lastMapper <= MOST_MAPPERS
                         && top > zone.start()
                         && top <= zone.end()
                         && top % Memory.PAGE_BYTES == 0,

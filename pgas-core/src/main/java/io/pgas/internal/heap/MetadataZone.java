@@ -4,7 +4,7 @@ import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 
-/** Hands any visitor zeroed pages that are never freed, so a reader needs no guard to follow a link to them. */
+/** Hands any mapper zeroed pages that are never freed, so a reader needs no guard to follow a link to them. */
 record MetadataZone(Memory memory, Zone zone) {
     /** Returns the address of {@code bytes} reserved bytes, a multiple of the page size. */
     long allocate(long bytes) {

@@ -187,13 +187,13 @@ public final class PrivateMemory implements Memory {
     public void discard(long address, long length) {}
 
     @Override
-    public long visitor() {
-        return getLongPlain(HeapHeader.LAST_VISITOR) + 1;
+    public long mapperId() {
+        return getLongPlain(HeapHeader.LAST_MAPPER) + 1;
     }
 
     @Override
-    public boolean isAlive(long visitor) {
-        return visitor == visitor();
+    public boolean isAlive(long mapper) {
+        return mapper == mapperId();
     }
 
     @Override

@@ -5,11 +5,11 @@ import io.pgas.internal.memory.Memory;
 import java.util.function.LongConsumer;
 
 /**
- * How any visitor tells a heap's owner which segments to detach, without allocating or waiting. One CAS marks the segment's table
+ * How any mapper tells a heap's owner which segments to detach, without allocating or waiting. One CAS marks the segment's table
  * entry, so only one retirement succeeds. Then a hint says where to look: of 4,096 bits in the header, bit b stands for every group
  * of 16 slots, of any width, whose number is b modulo 4,096.
  *
- * <p>The owner clears a hint before it reads the entries, so it misses no mark. A visitor that dies between the two steps leaves a
+ * <p>The owner clears a hint before it reads the entries, so it misses no mark. A mapper that dies between the two steps leaves a
  * segment that is found when a neighbour is retired.
  */
 public final class RetiredSegments {

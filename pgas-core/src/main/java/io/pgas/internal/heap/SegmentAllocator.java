@@ -36,7 +36,7 @@ public final class SegmentAllocator {
         this(heap, null);
     }
 
-    /** Allocates around what an earlier incarnation's visitors still hold, if there was one. */
+    /** Allocates around what an earlier incarnation's mappers still hold, if there was one. */
     public SegmentAllocator(FormattedHeap heap, @Nullable OrphanedSegments orphans) {
         this.orphans = orphans;
         this.heap = heap;

@@ -89,7 +89,7 @@ final class SegmentTable {
         return (int) (state == 0 ? epoch * EPOCH_STRIDE : state >>> GENERATION_SHIFT) & (PointerLayout.GENERATIONS - 1);
     }
 
-    /** Withdraws every entry that has been used, and moves it on by an epoch. No visitor may be accessing a segment. */
+    /** Withdraws every entry that has been used, and moves it on by an epoch. No mapper may be accessing a segment. */
     void skipGenerations() {
         forEachEntry(entry -> {
             if (memory.getLongPlain(entry) != 0) {
@@ -116,7 +116,7 @@ final class SegmentTable {
         return memory.compareAndSetLong(entry, state, state & ~LIVE);
     }
 
-    /** Marks an entry retired, if that generation is live and has not been. Any visitor may call this. */
+    /** Marks an entry retired, if that generation is live and has not been. Any mapper may call this. */
     boolean retire(long entry, int generation) {
         long state = LIVE | (long) generation << GENERATION_SHIFT | lastLength(entry);
         return memory.compareAndSetLong(entry, state, state | RETIRED);

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class StoredHeap implements AutoCloseable {
     private static final long IN_USE = 0;
 
-    /** Visitors lock the bytes between {@link #IN_USE} and this one. */
+    /** Mappers lock the bytes between {@link #IN_USE} and this one. */
     private static final long FIRST_SESSION_BYTE = 1L << 62;
 
     private static final long UNMAPPING_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -81,13 +81,13 @@ public final class StoredHeap implements AutoCloseable {
     /**
      * Seals a heap unless somebody still has it mapped, and closes the file.
      *
-     * @param visitor the caller's number in the mapping that it has just closed
+     * @param mapper the caller's number in the mapping that it has just closed
      */
-    static void sealIfLast(SharedFile file, long visitor) {
+    static void sealIfLast(SharedFile file, long mapper) {
         try (file) {
             // A copy that another thread had under way keeps the mapping, and so its locks, for a moment.
             long start = System.nanoTime();
-            while (file.isLockedByAnother(visitor, 1) && System.nanoTime() - start < UNMAPPING_NANOS) {
+            while (file.isLockedByAnother(mapper, 1) && System.nanoTime() - start < UNMAPPING_NANOS) {
                 LockSupport.parkNanos(UNMAPPING_RETRY_NANOS);
             }
             if (!file.isUnlinked() && file.tryLock(IN_USE) && !file.isLockedByAnother(0, 0)) {

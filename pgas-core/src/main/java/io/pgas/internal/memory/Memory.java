@@ -102,16 +102,16 @@ public interface Memory {
      */
     void discard(long address, long length);
 
-    /** Returns this view's identity: positive, and never used again for this heap. */
-    long visitor();
+    /** Returns the number of this <i>mapper</i>, which is one mapping of the heap by one process: positive, and never used again. */
+    long mapperId();
 
     /**
-     * Tells whether a visitor may still touch this heap. False is proof of death, and final; a stopped process is alive.
+     * Tells whether a mapper may still touch this heap. False is proof of death, and final; a stopped process is alive.
      * Costs a system call.
      */
-    boolean isAlive(long visitor);
+    boolean isAlive(long mapper);
 
-    /** Tells whether every other visitor so far has gone. Costs a system call. */
+    /** Tells whether every other mapper so far has gone. Costs a system call. */
     boolean isAlone();
 
     /** Sleeps while the int at {@code address} equals {@code expected}, for at most {@code nanos}. May return early. */

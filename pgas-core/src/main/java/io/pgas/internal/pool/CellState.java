@@ -6,13 +6,13 @@ package io.pgas.internal.pool;
  * <pre>
  * tag:3
  * FREE        zero                                                   no page is reserved
- * HELD        visitor:40 | pages:15                                  one visitor is reserving or releasing it
+ * HELD        mapper:40 | pages:15                                  one mapper is reserving or releasing it
  * TAIL                                                               continues the cell before it
  * SLAB        zero:1 | watched:1 | sealed:1 |                        blocks of one size; a {@link Sweep} sets the flags
  *             pool's cell:18 | size class:8 | pages:15 | free:17
  * LIVE        token                                                  a pool's header page
  * DOOMED      token                                                  the same, destroyed but perhaps still pinned
- * RECLAIMING  visitor:40 | zero:15                                   the same, while one visitor gives its slabs back
+ * RECLAIMING  mapper:40 | zero:15                                   the same, while one mapper gives its slabs back
  *
  * token       serial:28 | kind:8 | cell:18
  * </pre>
@@ -20,7 +20,7 @@ package io.pgas.internal.pool;
 final class CellState {
     static final int CELL_BITS = 18;
     static final int SERIAL_BITS = 28;
-    static final int VISITOR_BITS = 40;
+    static final int MAPPER_BITS = 40;
 
     private static final int TAG_SHIFT = 61;
     private static final long TAG = 7L << TAG_SHIFT;
@@ -48,8 +48,8 @@ final class CellState {
 
     private CellState() {}
 
-    static long held(long visitor, int pages) {
-        return HELD | visitor << PAGES_BITS | pages;
+    static long held(long mapper, int pages) {
+        return HELD | mapper << PAGES_BITS | pages;
     }
 
     static boolean isHeld(long state) {
@@ -151,15 +151,15 @@ final class CellState {
         return (state & TAG) == DOOMED;
     }
 
-    static long reclaiming(long visitor) {
-        return RECLAIMING | visitor << PAGES_BITS;
+    static long reclaiming(long mapper) {
+        return RECLAIMING | mapper << PAGES_BITS;
     }
 
     static boolean isReclaiming(long state) {
         return (state & TAG) == RECLAIMING;
     }
 
-    static long visitor(long state) {
+    static long mapper(long state) {
         return (state & ~TAG) >>> PAGES_BITS;
     }
 

@@ -117,7 +117,7 @@ final class CellTable {
 
     /** Takes hold of a run, if its state is still {@code expected}. */
     boolean hold(int cell, long expected, int pages) {
-        return compareAndSetState(cell, expected, CellState.held(memory.visitor(), pages));
+        return compareAndSetState(cell, expected, CellState.held(memory.mapperId(), pages));
     }
 
     /** Gives back a run that the caller holds. */

@@ -4,7 +4,7 @@ package io.pgas.internal.pool;
  * The stored form of a {@link Guard}. All zero is an idle, empty record.
  *
  * <pre>
- *   0  claim      visitor:40 | pin:19, or 0 when idle. A pin is a pool's cell plus one, or 0.
+ *   0  claim      mapper:40 | pin:19, or 0 when idle. A pin is a pool's cell plus one, or 0.
  *   8  side pin   a second pool, while one of its blocks is being freed
  *  16  4 hazards  addresses, which count only while the record is claimed
  *  48  nonzero if a hand-over may be waiting
@@ -56,11 +56,11 @@ final class GuardRecord {
         return poolCell + 1;
     }
 
-    static long claim(long visitor, int pin) {
-        return visitor << PIN_BITS | pin;
+    static long claim(long mapper, int pin) {
+        return mapper << PIN_BITS | pin;
     }
 
-    static long visitorOf(long claim) {
+    static long mapperOf(long claim) {
         return claim >>> PIN_BITS;
     }
 

@@ -11,8 +11,8 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All the guards of a heap. Any thread of any visitor claims any idle one for the length of an operation, so there is
- * nothing to register and nothing per thread. When all are busy, those of dead visitors are adopted, then a page is added.
+ * All the guards of a heap. Any thread of any mapper claims any idle one for the length of an operation, so there is
+ * nothing to register and nothing per thread. When all are busy, those of dead mappers are adopted, then a page is added.
  * Only if that fails too does a caller wait.
  */
 final class GuardTable {
@@ -25,7 +25,7 @@ final class GuardTable {
     private final RootPage root;
     private final PoolGeometry geometry;
     private final LongFunction<Guard> guardAt;
-    private final long visitor;
+    private final long mapper;
 
     /** Where threads last found an idle guard. Races are harmless. Rivals drift apart and keep their cache lines. */
     private final int[] hints = new int[HINTS];
@@ -40,7 +40,7 @@ final class GuardTable {
         this.root = root;
         this.geometry = geometry;
         this.guardAt = guardAt;
-        this.visitor = memory.visitor();
+        this.mapper = memory.mapperId();
         Arrays.fill(hints, NO_HINT);
     }
 
@@ -52,7 +52,7 @@ final class GuardTable {
 
     /** Claims a guard and publishes {@code pin}, with one CAS that is also the fence for both. */
     Guard claim(int pin) {
-        long claim = GuardRecord.claim(visitor, pin);
+        long claim = GuardRecord.claim(mapper, pin);
         int stripe = stripe();
         Guard[] guards = known;
         int hint = hints[stripe];
@@ -65,13 +65,13 @@ final class GuardTable {
     /** Does the same if a guard is idle now, and otherwise returns null. */
     @Nullable
     Guard claimIfIdle(int pin) {
-        return claimAmong(all(), GuardRecord.claim(visitor, pin), stripe());
+        return claimAmong(all(), GuardRecord.claim(mapper, pin), stripe());
     }
 
     /** Empties a guard, if it is idle or its holder has died, and leaves it idle. */
     boolean tryToEmpty(Guard guard) {
         long found = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
-        if ((found != 0 && !isAbandoned(found)) || !take(guard, found, GuardRecord.claim(visitor, 0))) {
+        if ((found != 0 && !isAbandoned(found)) || !take(guard, found, GuardRecord.claim(mapper, 0))) {
             return false;
         }
         try {
@@ -89,7 +89,7 @@ final class GuardTable {
     boolean shut() {
         isShut = true;
         for (Guard guard : all()) {
-            if (GuardRecord.visitorOf(memory.getLongVolatile(guard.record + GuardRecord.CLAIM)) == visitor) {
+            if (GuardRecord.mapperOf(memory.getLongVolatile(guard.record + GuardRecord.CLAIM)) == mapper) {
                 return false;
             }
         }
@@ -119,7 +119,7 @@ final class GuardTable {
         return memory.getLongVolatile(guard.record + GuardRecord.CLAIM) != 0;
     }
 
-    /** Tells whether a live visitor has pinned the pool. */
+    /** Tells whether a live mapper has pinned the pool. */
     boolean isPinned(int poolCell) {
         int pin = GuardRecord.pin(poolCell);
         for (Guard guard : all()) {
@@ -216,8 +216,8 @@ final class GuardTable {
     }
 
     private @Nullable Guard claimAmong(Guard[] guards, long claim, int stripe) {
-        // Visitors and threads start apart, so that they do not share one guard by turns.
-        int start = Math.floorMod(visitor * 5 + stripe, Math.max(1, guards.length));
+        // Mappers and threads start apart, so that they do not share one guard by turns.
+        int start = Math.floorMod(mapper * 5 + stripe, Math.max(1, guards.length));
         for (int step = 0; step < guards.length; step++) {
             int index = (start + step) % guards.length;
             if (!isClaimed(guards[index]) && take(guards[index], 0, claim)) {
@@ -253,7 +253,7 @@ final class GuardTable {
     }
 
     private boolean isAbandoned(long claim) {
-        long holder = GuardRecord.visitorOf(claim);
-        return holder != visitor && !memory.isAlive(holder);
+        long holder = GuardRecord.mapperOf(claim);
+        return holder != mapper && !memory.isAlive(holder);
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * in the pool, not even its root, may be touched except between {@link #enter} and {@link Guard#close}.
  *
  * <pre>
- * header page     0  the visitor that created the pool
+ * header page     0  the mapper that created the pool
  *                 8  a word for whoever gives pools their names
  *                16  nonzero if a lack of memory has broken a sweep's seal
  *                64  per size class, two ints: the cell of its current slab, and whether another slab may have room

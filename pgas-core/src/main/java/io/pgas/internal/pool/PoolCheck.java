@@ -42,7 +42,7 @@ public final class PoolCheck {
                         || (CellState.cell(anchor) < size
                                 && cells.state(CellState.cell(anchor)) == CellState.live(anchor)),
                 "the catalog's pool is missing");
-        requireVisitorOrNone(memory.getLongPlain(pools.root.sweeperAddress()));
+        requireMapperOrNone(memory.getLongPlain(pools.root.sweeperAddress()));
         Guard[] guards = pools.guards.all();
         Damage.require(guards.length > 0 || size == 0, "the pools' guards are missing");
         for (Guard guard : guards) {
@@ -59,7 +59,7 @@ public final class PoolCheck {
             return length;
         }
         if (CellState.isHeld(state)) {
-            requireVisitorOrNone(CellState.visitor(state));
+            requireMapperOrNone(CellState.mapper(state));
             require(CellState.heldPages(state) > 0, cell, "a run of no pages");
             // Its holder may have died before it had claimed them all.
             return 1 + tails(cell, cells.runLength(CellState.heldPages(state)));
@@ -67,7 +67,7 @@ public final class PoolCheck {
         if (CellState.isLive(state) || CellState.isDoomed(state)) {
             checkPool(cell, state);
         } else if (CellState.isReclaiming(state)) {
-            requireVisitorOrNone(CellState.visitor(state));
+            requireMapperOrNone(CellState.mapper(state));
         } else {
             require(state == CellState.FREE, cell, "no known state");
         }
@@ -118,7 +118,7 @@ public final class PoolCheck {
                 CellState.isToken(token) && CellState.cell(token) == cell && CellState.kind(token) != 0 && creator != 0,
                 cell,
                 "a pool without its header");
-        requireVisitorOrNone(creator);
+        requireMapperOrNone(creator);
         for (int sizeClass = 0; sizeClass <= LARGEST_CLASS; sizeClass++) {
             int current = memory.getIntVolatile(Pool.currentSlabAddress(header, sizeClass));
             require(current >= 0 && current < size, cell, "a pool that allocates from no cell");
@@ -129,7 +129,7 @@ public final class PoolCheck {
     }
 
     private void checkGuard(long record) {
-        requireVisitorOrNone(GuardRecord.visitorOf(memory.getLongPlain(record + GuardRecord.CLAIM)));
+        requireMapperOrNone(GuardRecord.mapperOf(memory.getLongPlain(record + GuardRecord.CLAIM)));
         long retired = memory.getLongPlain(record + GuardRecord.RETIRED_COUNT);
         long reusable = memory.getLongPlain(record + GuardRecord.REUSABLE_COUNT);
         Damage.require(
@@ -164,8 +164,8 @@ public final class PoolCheck {
     }
 
     /** A number that is yet to be drawn would make a later process the holder of what it never took. */
-    private void requireVisitorOrNone(long visitor) {
-        Damage.require(visitor >= 0 && visitor < memory.visitor(), "the pools name a process that never came");
+    private void requireMapperOrNone(long mapper) {
+        Damage.require(mapper >= 0 && mapper < memory.mapperId(), "the pools name a process that never came");
     }
 
     private static void require(boolean sound, int cell, String contents) {

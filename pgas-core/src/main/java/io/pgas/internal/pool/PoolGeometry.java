@@ -1,7 +1,7 @@
 package io.pgas.internal.pool;
 
 /**
- * The sizes by which a heap's pools are laid out. Every visitor of a heap must use the same ones.
+ * The sizes by which a heap's pools are laid out. Every mapper of a heap must use the same ones.
  *
  * @param cellBytes the unit in which addresses are claimed, and the size of a full-grown slab: a power of two
  * @param slabBlocks the most blocks in a slab

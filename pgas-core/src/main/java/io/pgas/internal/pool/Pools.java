@@ -8,12 +8,12 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One visitor's view of the pools in a heap. Any visitor creates, grows and destroys pools, and none ever waits for another.
+ * One mapper's view of the pools in a heap. Any mapper creates, grows and destroys pools, and none ever waits for another.
  *
  * <p><b>Correctness of destruction.</b> An operation publishes its pin and then checks that the pool is live; a destroyer
  * dooms the pool and then reads the pins. Both use volatile accesses, so one sees the other. Once a doomed pool has been
- * seen without a pin, nobody is in it and nobody can enter. One visitor then wins the right to release its slabs, and last
- * its header; if that visitor dies, another takes over. Whoever unpins a doomed pool tries this too. Tokens carry a serial
+ * seen without a pin, nobody is in it and nobody can enter. One mapper then wins the right to release its slabs, and last
+ * its header; if that mapper dies, another takes over. Whoever unpins a doomed pool tries this too. Tokens carry a serial
  * number, so a handle does not mistake a later pool in the same cell for its own, unless 2^28 were created in between.
  */
 public final class Pools {
@@ -31,16 +31,16 @@ public final class Pools {
     /** Differs between heaps and their sessions, so that a lost token names nothing in a new heap or a restored copy. */
     private final long firstSerial;
 
-    /** Touches no memory. The zone's first page is reserved, and was zero before the first visitor came. */
+    /** Touches no memory. The zone's first page is reserved, and was zero before the first mapper came. */
     public Pools(Memory memory, Zone zone, PoolGeometry geometry) {
         this(memory, zone, geometry, 0);
     }
 
     private Pools(Memory memory, Zone zone, PoolGeometry geometry, long firstSerial) {
         this.firstSerial = firstSerial;
-        if (memory.visitor() >>> CellState.VISITOR_BITS != 0) {
+        if (memory.mapperId() >>> CellState.MAPPER_BITS != 0) {
             throw new IllegalArgumentException(
-                    "visitor " + memory.visitor() + " does not fit in " + CellState.VISITOR_BITS + " bits");
+                    "mapper " + memory.mapperId() + " does not fit in " + CellState.MAPPER_BITS + " bits");
         }
         this.memory = memory;
         this.root = new RootPage(memory, zone, geometry);
@@ -80,7 +80,7 @@ public final class Pools {
             cell = cells.claim(1);
         }
         long token = CellState.token(firstSerial + root.nextSerial(), kind, cell);
-        memory.putLongPlain(cells.address(cell) + Pool.CREATOR, memory.visitor());
+        memory.putLongPlain(cells.address(cell) + Pool.CREATOR, memory.mapperId());
         cells.publish(cell, CellState.live(token));
         return new Pool(this, memory, token);
     }
@@ -119,7 +119,7 @@ public final class Pools {
     }
 
     /**
-     * Gives back all that can be given back without waiting: the blocks in idle guards and in those of dead visitors, empty
+     * Gives back all that can be given back without waiting: the blocks in idle guards and in those of dead mappers, empty
      * slabs, and destroyed pools. This runs by itself when memory runs short.
      */
     public void tidy() {
@@ -162,8 +162,8 @@ public final class Pools {
         long state = cells.state(poolCell);
         boolean unattended = CellState.isDoomed(state)
                 ? !guards.isPinned(poolCell)
-                : CellState.isReclaiming(state) && !memory.isAlive(CellState.visitor(state));
-        long mine = CellState.reclaiming(memory.visitor());
+                : CellState.isReclaiming(state) && !memory.isAlive(CellState.mapper(state));
+        long mine = CellState.reclaiming(memory.mapperId());
         if (!unattended || !cells.compareAndSetState(poolCell, state, mine)) {
             return;
         }

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *
  * root page     0  the last serial number given to a pool
  *               8  the token of the anchor pool, or 0
- *              16  the visitor that is sweeping, or 0
+ *              16  the mapper that is sweeping, or 0
  *              24  how many attempts to add a permanent page have begun
  *              32  how many guards and sweeps have been taken over from the dead
  *              40  that number plus one, as of the last complete sweep; 0 before the first
@@ -79,7 +79,7 @@ final class RootPage {
         return base + SWEEPER;
     }
 
-    /** Notes that a visitor has died in an operation or a sweep, so that blocks may have leaked. */
+    /** Notes that a mapper has died in an operation or a sweep, so that blocks may have leaked. */
     void countTakeover() {
         memory.getAndAddLong(base + TAKEOVERS, 1);
     }

@@ -83,7 +83,7 @@ public final class Sweep {
         new Sweep(pools, structures, patience, tally).run(false);
     }
 
-    /** Returns the visitor that has gone in the middle of a sweep, or 0 if none has or another has taken over. */
+    /** Returns the mapper that has gone in the middle of a sweep, or 0 if none has or another has taken over. */
     public static long abandonedBy(Pools pools) {
         long sweeper = pools.memory.getLongVolatile(pools.root.sweeperAddress());
         return sweeper == 0 || pools.memory.isAlive(sweeper) ? 0 : sweeper;
@@ -127,7 +127,7 @@ public final class Sweep {
     private boolean becomeSweeper() {
         long sweeper = memory.getLongVolatile(pools.root.sweeperAddress());
         if ((sweeper != 0 && memory.isAlive(sweeper))
-                || !memory.compareAndSetLong(pools.root.sweeperAddress(), sweeper, memory.visitor())) {
+                || !memory.compareAndSetLong(pools.root.sweeperAddress(), sweeper, memory.mapperId())) {
             return false;
         }
         if (sweeper != 0) {
@@ -162,7 +162,7 @@ public final class Sweep {
             long state = cells.state(cell);
             boolean owned = CellState.isHeld(state) || CellState.isReclaiming(state);
             // The second look is for a holder that finished before it died.
-            if (owned && !memory.isAlive(CellState.visitor(state)) && cells.state(cell) == state) {
+            if (owned && !memory.isAlive(CellState.mapper(state)) && cells.state(cell) == state) {
                 if (CellState.isHeld(state)) {
                     abandoned.add(cell);
                 } else {

@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
  * The records, in a heap, of which of its segments are protected and by whom. They outlast the owner's restarts.
  *
  * <pre>
- * record (64 bytes):  0 holder: 0 if free, a visitor, or a {@link RemoteHolder}    8 segment    16 a remote holder's ticket
+ * record (64 bytes):  0 holder: 0 if free, a mapper, or a {@link RemoteHolder}    8 segment    16 a remote holder's ticket
  * chunk 0:            32 records in the header, so that a full heap can still be emptied
  * chunk k, to 16:     32 * 2^k records in the metadata zone, linked from the header
  * </pre>

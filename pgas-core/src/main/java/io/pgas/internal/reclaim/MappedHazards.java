@@ -5,18 +5,18 @@ import io.pgas.internal.heap.RetiredSegments;
 import io.pgas.internal.route.Route;
 import java.lang.System.Logger.Level;
 
-/** Works on a heap in this address space, as its visitor, so the kernel can prove the holder's death. A token is a record. */
+/** Works on a heap in this address space, as its mapper, so the kernel can prove the holder's death. A token is a record. */
 final class MappedHazards implements Hazards {
     private final Route route;
     private final HazardTable table;
     private final RetiredSegments retired;
-    private final long visitor;
+    private final long mapper;
 
     MappedHazards(Route route, FormattedHeap heap) {
         this.route = route;
         this.table = new HazardTable(heap);
         this.retired = new RetiredSegments(heap);
-        this.visitor = heap.memory().visitor();
+        this.mapper = heap.memory().mapperId();
     }
 
     @Override
@@ -27,7 +27,7 @@ final class MappedHazards implements Hazards {
     @Override
     public long publish(long segment) {
         // Each thread keeps to one cache line, and the threads of different processes mostly to different ones.
-        return table.claim(visitor, HazardTable.scattered(Thread.currentThread().threadId() + 7 * visitor), segment);
+        return table.claim(mapper, HazardTable.scattered(Thread.currentThread().threadId() + 7 * mapper), segment);
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.pgas.internal.reclaim;
 import io.pgas.internal.cluster.RankRecord;
 
 /**
- * The word that names a process which protects segments over Aeron. It is negative, and so differs from every visitor's number.
+ * The word that names a process which protects segments over Aeron. It is negative, and so differs from every mapper's number.
  *
  * <pre>
  * bit 63: set    52 to 62: rank + 1    20 to 51: bits of its heap's UUID    0 to 19: incarnation

@@ -178,7 +178,7 @@ class StoredHeapTest {
         int threads = 3;
         int rounds = 40;
         int visits = 2;
-        Callable<Boolean> visitor = () -> {
+        Callable<Boolean> mapper = () -> {
             for (int visit = 0; visit < visits; visit++) {
                 try (HeapFile heap = map()) {
                     heap.memory().getAndAddLong(WORD, 1);
@@ -190,7 +190,7 @@ class StoredHeapTest {
         };
         try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
             for (int round = 0; round < rounds; round++) {
-                for (Future<Boolean> done : pool.invokeAll(Collections.nCopies(threads, visitor))) {
+                for (Future<Boolean> done : pool.invokeAll(Collections.nCopies(threads, mapper))) {
                     done.get();
                 }
                 reboot();

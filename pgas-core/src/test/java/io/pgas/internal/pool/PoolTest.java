@@ -75,7 +75,7 @@ class PoolTest {
     }
 
     @Test
-    void whatADeadVisitorProtectedOrRetiredIsAdopted() {
+    void whatADeadMapperProtectedOrRetiredIsAdopted() {
         long guarded = allocate(pool, 64);
         Participant doomed = world.join(0);
         Guard abandoned = view(doomed).enter();
@@ -83,7 +83,7 @@ class PoolTest {
         abandoned.retire(abandoned.allocate(64));
         retireAll(pool, List.of(guarded));
         owner.pools(0).tidy();
-        assertEquals(2, pool.usage().blocks(), "a stopped visitor is not a dead one");
+        assertEquals(2, pool.usage().blocks(), "a stopped mapper is not a dead one");
         doomed.kill();
         owner.pools(0).tidy();
         assertEquals(0, pool.usage().blocks());
@@ -176,8 +176,8 @@ class PoolTest {
         assertThrows(IllegalArgumentException.class, () -> allocate(pool, Pool.MAX_BLOCK_BYTES + 1));
     }
 
-    private Pool view(Participant visitor) {
-        return visitor.pools(0).open(pool.token(), KIND);
+    private Pool view(Participant mapper) {
+        return mapper.pools(0).open(pool.token(), KIND);
     }
 
     private static long allocate(Pool from, int bytes) {

@@ -23,8 +23,8 @@ class HazardServiceTest {
             long node = new SegmentAllocator(file.heap()).attach(8).pointer().bits();
             service.serve(HazardService.publishRequest(HazardService.PUBLISH, HOLDER, 1, node, ""));
 
-            ByteBuffer asVisitor = HazardService.request(HazardService.WITHDRAW_ALL, 1, 0, 0);
-            assertThrows(IllegalArgumentException.class, () -> service.serve(asVisitor));
+            ByteBuffer asMapper = HazardService.request(HazardService.WITHDRAW_ALL, 1, 0, 0);
+            assertThrows(IllegalArgumentException.class, () -> service.serve(asMapper));
             ByteBuffer unknown = HazardService.request((byte) 99, HOLDER, 1, node);
             assertThrows(IllegalArgumentException.class, () -> service.serve(unknown));
             ByteBuffer cutShort =

@@ -179,14 +179,14 @@ final class ArrayMemory implements Memory {
     }
 
     @Override
-    public long visitor() {
-        return participant.visitor();
+    public long mapperId() {
+        return participant.mapperId();
     }
 
     @Override
-    public boolean isAlive(long visitor) {
+    public boolean isAlive(long mapper) {
         participant.step();
-        return participant.world().isAlive(visitor);
+        return participant.world().isAlive(mapper);
     }
 
     /** Returns at once, which a sleep may always do. */

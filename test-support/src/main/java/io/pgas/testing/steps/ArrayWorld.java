@@ -55,7 +55,7 @@ public final class ArrayWorld {
         return participants;
     }
 
-    boolean isAlive(long visitor) {
-        return participants.get(Math.toIntExact(visitor - 1)).isAlive();
+    boolean isAlive(long mapper) {
+        return participants.get(Math.toIntExact(mapper - 1)).isAlive();
     }
 }

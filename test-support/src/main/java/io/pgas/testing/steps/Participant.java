@@ -25,7 +25,7 @@ public final class Participant implements Cluster {
     }
 
     private final ArrayWorld world;
-    private final long visitor;
+    private final long mapper;
     private final int rank;
     private final List<ArrayView> views;
     private final List<ArrayRoute> routes;
@@ -34,9 +34,9 @@ public final class Participant implements Cluster {
     private @Nullable Runnable trap;
     private long stepsToTrap;
 
-    Participant(ArrayWorld world, long visitor, int rank, IntPredicate maps) {
+    Participant(ArrayWorld world, long mapper, int rank, IntPredicate maps) {
         this.world = world;
-        this.visitor = visitor;
+        this.mapper = mapper;
         this.rank = rank;
         this.views = IntStream.range(0, world.size())
                 .mapToObj(owner -> new ArrayView(owner, world.heap(owner), this, world.geometry()))
@@ -101,8 +101,8 @@ public final class Participant implements Cluster {
         return world;
     }
 
-    long visitor() {
-        return visitor;
+    long mapperId() {
+        return mapper;
     }
 
     /** Reads exactly one shared field itself, which is where a model checker switches threads. */

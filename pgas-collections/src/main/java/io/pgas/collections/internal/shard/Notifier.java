@@ -34,7 +34,7 @@ public final class Notifier {
 
     private Notifier(Heap heap) {
         this.bells = heap.bells();
-        this.slot = (int) (heap.memory().visitor() % Bells.PROCESS_BELLS);
+        this.slot = (int) (heap.memory().mapperId() % Bells.PROCESS_BELLS);
         this.bell = Bells.ofProcess(slot);
         this.threadName = "pgas-notifier-" + heap.rank();
     }

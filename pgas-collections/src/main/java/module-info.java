@@ -16,13 +16,13 @@ module io.pgas.collections {
     exports io.pgas.collections.internal.sweep to
             io.pgas.cli;
 
-    uses io.pgas.internal.route.ServiceProvider;
+    uses io.pgas.internal.route.HandlerProvider;
 
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;
     provides io.pgas.internal.route.Recovery with
             io.pgas.collections.internal.sweep.SweepAfterDeaths;
-    provides io.pgas.internal.route.ServiceProvider with
+    provides io.pgas.internal.route.HandlerProvider with
             io.pgas.collections.internal.names.CatalogOperations,
             io.pgas.collections.internal.map.MapKind,
             io.pgas.collections.internal.queue.QueueKind,

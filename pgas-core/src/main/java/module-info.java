@@ -38,6 +38,6 @@ module io.pgas {
 
     uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.route.Recovery;
-    uses io.pgas.internal.route.ServiceProvider;
+    uses io.pgas.internal.route.HandlerProvider;
     uses io.pgas.internal.transport.TransportProvider;
 }

@@ -7,8 +7,8 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.SegmentAllocator;
-import io.pgas.internal.route.ServiceIds;
-import io.pgas.internal.runtime.Services;
+import io.pgas.internal.route.HandlerIds;
+import io.pgas.internal.runtime.Handlers;
 import io.pgas.testing.ScratchHeap;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -27,12 +27,12 @@ final class ExposedHeap {
     final long pointer;
 
     private final FormattedHeap heap;
-    private final Services services;
+    private final Handlers handlers;
     private final List<Canary> canaries;
 
     ExposedHeap() {
         heap = ScratchHeap.create(0, Scene.SIZE, true, LIMIT).heap();
-        services = new Services(heap);
+        handlers = new Handlers(heap);
         SegmentAllocator segments = new SegmentAllocator(heap);
         for (int before = 0; before < 3; before++) {
             segments.attach(SEGMENT_BYTES).close();
@@ -49,11 +49,11 @@ final class ExposedHeap {
     }
 
     ByteBuffer serve(int service, ByteBuffer request) {
-        if (service >= ServiceIds.FIRST_PROVIDED || service == ServiceIds.HAZARDS) {
+        if (service >= HandlerIds.FIRST_PROVIDED || service == HandlerIds.HAZARDS) {
             // What collections and hazards allocate would carry over from one input to the next.
             throw new PgasException("there is no service " + service);
         }
-        return services.apply(service).serve(request);
+        return handlers.apply(service).serve(request);
     }
 
     void checkCanaries() {

@@ -43,7 +43,7 @@ public final class FrameTarget {
                 case TICK -> scene.tick(next(script));
                 case BACK_PRESSURE -> scene.toggleBackPressure();
                 case ANNOUNCE -> scene.announce(Phase.of(next(script) % Phase.values().length));
-                default -> scene.ringBells();
+                default -> scene.advanceEvents();
             }
         }
         scene.finish();

@@ -8,12 +8,12 @@ import io.pgas.internal.cluster.Neighbours;
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.cluster.ServiceMembership;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.route.Completion;
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -103,7 +103,7 @@ final class Scene {
         own.announce(phase);
     }
 
-    void ringBells() {
+    void advanceEvents() {
         notices.forEach(Runnable::run);
         notices.clear();
     }
@@ -187,21 +187,21 @@ final class Scene {
 
     private final class PlainHost implements Host {
         @Override
-        public IntFunction<Service> services() {
+        public IntFunction<Handler> handlers() {
             return id -> request -> heap.serve(id, request);
         }
 
         @Override
-        public void whenRung(int bell, int ticket, Runnable notice) {
-            if (bell < 0 || bell >= Bells.COUNT) {
-                faults.add("no such bell");
+        public void whenAdvanced(int event, int ticket, Runnable notice) {
+            if (event < 0 || event >= EventCounts.COUNT) {
+                faults.add("no such event count");
             }
             notices.add(notice);
         }
 
         @Override
-        public void onRung(int rank, int bell) {
-            assertTrue(bell >= 0 && bell < Bells.COUNT, "no such bell");
+        public void onAdvanced(int rank, int event) {
+            assertTrue(event >= 0 && event < EventCounts.COUNT, "no such event count");
         }
     }
 }

@@ -60,7 +60,7 @@ public final class AnsweringRoute implements Route {
     }
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) {
+    public void awaitEvent(int event, int ticket, long nanos) {
         throw new UnsupportedOperationException();
     }
 

@@ -15,7 +15,7 @@ import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
 import io.pgas.Span;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.testing.Await;
@@ -85,15 +85,15 @@ final class SignalTest {
 
     @ParameterizedTest
     @EnumSource
-    void aSignalRingsTheBellThatWaitersSleepOn(RouteKind route) {
-        Bells bells = ((Cluster) cluster.rank(0)).route(0).heap().bells();
-        int bell = Bells.of(word.bits());
+    void aSignalAdvancesTheEventCountThatWaitersSleepOn(RouteKind route) {
+        EventCounts events = ((Cluster) cluster.rank(0)).route(0).heap().events();
+        int event = EventCounts.of(word.bits());
         for (Runnable signal : List.<Runnable>of(
                 () -> memory(route).signal(word, Reduction.MAX, 1),
                 () -> memory(route).putSignal(word, Span.of(new byte[0]), word, Reduction.SUM, 1))) {
-            int ticket = bells.arm(bell);
+            int ticket = events.arm(event);
             signal.run();
-            assertTrue(bells.hasRung(bell, ticket));
+            assertTrue(events.hasAdvanced(event, ticket));
         }
     }
 

@@ -46,7 +46,7 @@ public class QueueTrial extends Trial {
 
     final Pool pool = processes.getFirst().pools(0).create(KIND);
     private final List<Fifo> queues = handles(process ->
-            new Fifo(process.pools(0).open(pool.token(), KIND), process.heap(0).bells(), Model.QUEUE_CAPACITY));
+            new Fifo(process.pools(0).open(pool.token(), KIND), process.heap(0).events(), Model.QUEUE_CAPACITY));
 
     public QueueTrial() {
         super(1);

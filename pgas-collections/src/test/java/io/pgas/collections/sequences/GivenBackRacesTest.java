@@ -91,7 +91,7 @@ class GivenBackRacesTest {
     private static Fifo open(Participant participant, long token) {
         return new Fifo(
                 participant.pools(0).open(token, QueueKind.INSTANCE.poolKind()),
-                participant.heap(0).bells(),
+                participant.heap(0).events(),
                 CAPACITY);
     }
 }

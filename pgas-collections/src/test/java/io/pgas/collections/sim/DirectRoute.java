@@ -6,17 +6,17 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.runtime.Services;
+import io.pgas.internal.runtime.Handlers;
 import java.nio.ByteBuffer;
 
 /** The route to a heap that is mapped. An operation on it takes no simulated time, and a wait returns at once. */
 final class DirectRoute implements Route {
     private final FormattedHeap heap;
-    private final Services services;
+    private final Handlers handlers;
 
     DirectRoute(FormattedHeap heap) {
         this.heap = heap;
-        this.services = new Services(heap);
+        this.handlers = new Handlers(heap);
     }
 
     @Override
@@ -31,7 +31,7 @@ final class DirectRoute implements Route {
 
     @Override
     public ByteBuffer call(int service, ByteBuffer request) {
-        return services.apply(service).serve(request);
+        return handlers.apply(service).serve(request);
     }
 
     @Override
@@ -48,7 +48,7 @@ final class DirectRoute implements Route {
     public void drain() {}
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) {}
+    public void awaitEvent(int event, int ticket, long nanos) {}
 
     @Override
     public long requestsSent() {

@@ -234,7 +234,7 @@ final class Node implements Cluster {
             tasks.remove().run();
         }
         int work = endpoint.step();
-        host.checkBells();
+        host.checkEvents();
         Violation.unless(endpoint.malformedFrames() == 0, "intact: %s took an honest frame for malformed", this);
         Violation.unless(endpoint.linkCount() <= world.addresses(), "bounded: %s has too many links", this);
         if (work > 0 || socket.hasArrivals()) {

@@ -8,7 +8,7 @@ import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.collections.internal.queue.QueueOperations;
 import io.pgas.collections.internal.shard.Shard;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
 
@@ -64,7 +64,7 @@ final class QueueUse implements Workload {
         return accepted;
     }
 
-    /** Waits as the real thing does: for a subscription to an element, or on a bell as a wait for a word would. */
+    /** Waits as the real thing does: for a subscription to an element, or on an event count as a wait for a word would. */
     private void awaitChange(Node node, QueueHandle handle, Shard<Fifo> shard) {
         Node home = world.machines.get(handle.home()).node;
         if (shard.isMapped()) {
@@ -80,14 +80,14 @@ final class QueueUse implements Workload {
                     wake));
             return;
         }
-        int ticket = home.heap().bells().arm(0);
-        world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> {
+        int ticket = home.heap().events().arm(0);
+        world.timeline.after(world.dice.scaled(1, EventCounts.RECHECK_NANOS), () -> {
             if (home.isAlive()) {
-                home.heap().bells().ring(0);
+                home.heap().events().advance(0);
                 home.wake();
             }
         });
-        node.remote(handle.home()).awaitBell(0, ticket, Long.MAX_VALUE);
+        node.remote(handle.home()).awaitEvent(0, ticket, Long.MAX_VALUE);
     }
 
     private static List<Long> contents(QueueHandle fifo) {

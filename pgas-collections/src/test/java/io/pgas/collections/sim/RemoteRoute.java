@@ -5,7 +5,7 @@ import static io.pgas.collections.sim.Timeline.MILLISECOND;
 
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
@@ -27,7 +27,7 @@ final class RemoteRoute implements Route {
     private final Node node;
     private final int rank;
     private final List<Runnable> awaitingReplies = new ArrayList<>();
-    private final List<Runnable> awaitingBells = new ArrayList<>();
+    private final List<Runnable> awaitingEvents = new ArrayList<>();
     private long requests;
 
     RemoteRoute(World world, Node node, int rank) {
@@ -92,11 +92,11 @@ final class RemoteRoute implements Route {
     }
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) {
-        node.endpoint.submit(new Call(rank, Messages.WATCH, Messages.watch(bell, ticket), new Reply()));
+    public void awaitEvent(int event, int ticket, long nanos) {
+        node.endpoint.submit(new Call(rank, Messages.WATCH, Messages.watch(event, ticket), new Reply()));
         node.block(wake -> {
-            awaitingBells.add(wake);
-            world.timeline.after(Math.min(nanos, Bells.RECHECK_NANOS), wake);
+            awaitingEvents.add(wake);
+            world.timeline.after(Math.min(nanos, EventCounts.RECHECK_NANOS), wake);
         });
     }
 
@@ -131,8 +131,8 @@ final class RemoteRoute implements Route {
                 }));
     }
 
-    void onRung() {
-        wakeAll(awaitingBells);
+    void onAdvanced() {
+        wakeAll(awaitingEvents);
     }
 
     /** Some long requests go as the pieces of a put do, with most of their bytes in memory of their own. */

@@ -1,8 +1,8 @@
 package io.pgas.collections.sim;
 
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.protocol.Host;
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.Subscriber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 
 /** What a rank is to its endpoint: the production services, with every request and reply shown to the ledger. */
 final class SimulatedHost implements Host {
-    private record Watch(int bell, int ticket, Runnable notice) {}
+    private record Watch(int event, int ticket, Runnable notice) {}
 
     private final World world;
     private final Node node;
@@ -24,19 +24,19 @@ final class SimulatedHost implements Host {
         this.own = own;
     }
 
-    void checkBells() {
+    void checkEvents() {
         watches.removeIf(watch -> {
-            boolean rung = node.heap().bells().hasRung(watch.bell, watch.ticket);
-            if (rung) {
+            boolean advanced = node.heap().events().hasAdvanced(watch.event, watch.ticket);
+            if (advanced) {
                 node.post(watch.notice);
             }
-            return rung;
+            return advanced;
         });
     }
 
     @Override
-    public IntFunction<Service> services() {
-        return id -> new Service() {
+    public IntFunction<Handler> handlers() {
+        return id -> new Handler() {
             @Override
             public ByteBuffer serve(ByteBuffer request) {
                 return SimulatedHost.this.serve(id, request);
@@ -45,7 +45,7 @@ final class SimulatedHost implements Host {
             // The real notifier has a thread, so this stands in for it, and wakes each subscriber at some time.
             @Override
             public void subscribe(ByteBuffer request, Subscriber subscriber) {
-                world.timeline.after(world.dice.scaled(1, Bells.RECHECK_NANOS), () -> subscriber.wake(false));
+                world.timeline.after(world.dice.scaled(1, EventCounts.RECHECK_NANOS), () -> subscriber.wake(false));
             }
         };
     }
@@ -69,8 +69,8 @@ final class SimulatedHost implements Host {
     }
 
     @Override
-    public void whenRung(int bell, int ticket, Runnable notice) {
-        watches.add(new Watch(bell, ticket, notice));
+    public void whenAdvanced(int event, int ticket, Runnable notice) {
+        watches.add(new Watch(event, ticket, notice));
     }
 
     @Override
@@ -79,8 +79,8 @@ final class SimulatedHost implements Host {
     }
 
     @Override
-    public void onRung(int rank, int bell) {
-        world.reached(Rare.BELL_RUNG);
-        node.remote(rank).onRung();
+    public void onAdvanced(int rank, int event) {
+        world.reached(Rare.EVENT_ADVANCED);
+        node.remote(rank).onAdvanced();
     }
 }

@@ -196,7 +196,7 @@ public final class Dissemination {
                     continue;
                 }
                 interrupted |= Thread.interrupted();
-                int ticket = heap.bells().arm(Inboxes.BELL);
+                int ticket = heap.events().arm(Inboxes.EVENT);
                 Absence absence = inboxes.abortOf(sequence);
                 if (absence == null && System.nanoTime() - lookedAround >= LOOK_AROUND_NANOS) {
                     lookedAround = System.nanoTime();
@@ -214,7 +214,7 @@ public final class Dissemination {
                     throw failure(broken);
                 }
                 try {
-                    peers.route(rank).awaitBell(Inboxes.BELL, ticket, LOOK_AROUND_NANOS);
+                    peers.route(rank).awaitEvent(Inboxes.EVENT, ticket, LOOK_AROUND_NANOS);
                 } catch (InterruptedException kept) {
                     interrupted = true;
                 }

@@ -6,8 +6,8 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.route.Absence;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceIds;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -25,12 +25,12 @@ import org.jspecify.annotations.Nullable;
  * request:  round (u8), sequence (i64), message; or ABORT (u8), abort (i64); or FAILURE (u8), rank (i64), cause
  * </pre>
  */
-public final class Inboxes implements Service {
+public final class Inboxes implements Handler {
     /** Word that a rank's program has failed, which ends the job. */
     public record FailureNotice(int rank, String cause) {}
 
-    public static final int SERVICE = ServiceIds.INBOXES;
-    static final int BELL = 0;
+    public static final int SERVICE = HandlerIds.INBOXES;
+    static final int EVENT = 0;
 
     private static final int ROUNDS = 10;
     private static final int INBOX_BYTES = 384;
@@ -99,7 +99,7 @@ public final class Inboxes implements Service {
         } else {
             throw new IllegalArgumentException("a collective's message does not fit an inbox");
         }
-        heap.bells().ring(BELL);
+        heap.events().advance(EVENT);
         return Wire.allocate(0);
     }
 

@@ -1,6 +1,6 @@
 package io.pgas.internal.heap;
 
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import java.util.UUID;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class FormattedHeap implements Heap {
     private final Memory memory;
     private final HeapHeader header;
-    private final Bells bells;
+    private final EventCounts events;
     private final SegmentTable table;
     private final AccessGuards guards;
     private final SegmentAccess access;
@@ -24,7 +24,7 @@ public final class FormattedHeap implements Heap {
         MetadataZone metadata = new MetadataZone(memory, header.metadataZone());
         this.memory = memory;
         this.header = header;
-        this.bells = new Bells(memory, HeapHeader.BELLS);
+        this.events = new EventCounts(memory, HeapHeader.EVENT_COUNTS);
         this.table = new SegmentTable(memory, metadata);
         this.guards = new AccessGuards(memory, metadata);
         this.access = new SegmentAccess(header.rank(), memory, table, guards);
@@ -121,8 +121,8 @@ public final class FormattedHeap implements Heap {
     }
 
     @Override
-    public Bells bells() {
-        return bells;
+    public EventCounts events() {
+        return events;
     }
 
     @Override

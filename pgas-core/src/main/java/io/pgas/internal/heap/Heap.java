@@ -1,6 +1,6 @@
 package io.pgas.internal.heap;
 
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import java.util.UUID;
@@ -38,7 +38,7 @@ public interface Heap {
 
     Memory memory();
 
-    Bells bells();
+    EventCounts events();
 
     /**
      * Returns the addresses that belong to pools and the structures built from them. The first page is reserved and starts

@@ -19,7 +19,7 @@ import java.util.function.LongUnaryOperator;
  *   128  reserved bytes  192  last mapper    256  top of the metadata zone    320  newest guard block
  *   328  {@link Deaths}    336  deaths repaired    344  1 if the limit was set, and is not the default
  *   384  links to further hazard records    512  hints at retired segments
- *  1024  bells
+ *  1024  event counts
  *  2048  first hazard records
  *  4096  segment table directory
  * 12288  collectives' inboxes
@@ -58,7 +58,7 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
     static final long REPAIRED_DEATHS = 336;
     static final long LIMIT_IS_SET = 344;
     static final long RETIRED_HINTS = 512;
-    static final long BELLS = 1024;
+    static final long EVENT_COUNTS = 1024;
     static final long TABLE_DIRECTORY = 4096;
 
     private static final long MAGIC = 0x7061656873616770L; // "pgasheap"

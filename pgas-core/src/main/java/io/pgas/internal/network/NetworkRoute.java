@@ -2,8 +2,8 @@ package io.pgas.internal.network;
 
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.BellWatcher;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
+import io.pgas.internal.memory.EventWatcher;
 import io.pgas.internal.protocol.Call;
 import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
@@ -44,8 +44,8 @@ public final class NetworkRoute implements Route {
     private final AtomicLong requests = new AtomicLong();
     private final AtomicReference<@Nullable KeptExchange> spare = new AtomicReference<>();
     private final AtomicBoolean hasKeptExchange = new AtomicBoolean();
-    private final AtomicReferenceArray<@Nullable CompletableFuture<Boolean>> rings =
-            new AtomicReferenceArray<>(Bells.COUNT);
+    private final AtomicReferenceArray<@Nullable CompletableFuture<Boolean>> advances =
+            new AtomicReferenceArray<>(EventCounts.COUNT);
 
     // The weight dispatched since the queued calls were last taken. A race only moves the end of a datagram.
     private int unsentWeight;
@@ -68,21 +68,21 @@ public final class NetworkRoute implements Route {
     }
 
     @Override
-    public ByteBuffer call(int service, ByteBuffer request) {
+    public ByteBuffer call(int handler, ByteBuffer request) {
         Deadline deadline = Deadline.current();
         if (deadline != null) {
-            return timed.call(service, request, deadline, NOTHING_TO_UNDO);
+            return timed.call(handler, request, deadline, NOTHING_TO_UNDO);
         }
         timed.awaitSettled();
         count(request.remaining());
         Reply reply = new Reply();
-        progress.enqueue(new Call(rank, service, request, reply));
+        progress.enqueue(new Call(rank, handler, request, reply));
         return await(reply);
     }
 
     @Override
-    public ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
-        return timed.call(service, request, deadline, undo);
+    public ByteBuffer call(int handler, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+        return timed.call(handler, request, deadline, undo);
     }
 
     @Override
@@ -99,21 +99,21 @@ public final class NetworkRoute implements Route {
     }
 
     @Override
-    public void post(int service, ByteBuffer request, Completion completion) {
+    public void post(int handler, ByteBuffer request, Completion completion) {
         count(request.remaining());
-        start(service, request, null, completion);
+        start(handler, request, null, completion);
         progress.handOver();
     }
 
     @Override
-    public void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
+    public void subscribe(int handler, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
         Completion ending = new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {
                 if (subscriber != null) {
                     boolean othersWait = Messages.othersWait(reply);
                     if (!subscriber.wake(othersWait) && othersWait) {
-                        subscribe(service, request, null, onFailure);
+                        subscribe(handler, request, null, onFailure);
                     }
                 }
             }
@@ -126,27 +126,27 @@ public final class NetworkRoute implements Route {
         // No part of the load, since it may last, and a drain does not wait for it.
         int kind = subscriber == null ? Messages.RELAY : Messages.SUBSCRIBE;
         count(request.remaining());
-        progress.enqueue(new Call(rank, kind, Messages.subscription(service, request), ending));
+        progress.enqueue(new Call(rank, kind, Messages.subscription(handler, request), ending));
         progress.handOver();
     }
 
     @Override
-    public void queue(int service, ByteBuffer request, Completion completion) {
-        queue(service, request, null, completion);
+    public void queue(int handler, ByteBuffer request, Completion completion) {
+        queue(handler, request, null, completion);
     }
 
     @Override
-    public void sendPiece(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
-        queue(service, request, rest, completion);
+    public void sendPiece(int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+        queue(handler, request, rest, completion);
         progress.push();
     }
 
-    private void queue(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    private void queue(int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         if (load.get() > MOST_LOAD) {
             drain();
         }
         count(request.remaining());
-        start(service, request, rest, completion);
+        start(handler, request, rest, completion);
     }
 
     @Override
@@ -191,19 +191,19 @@ public final class NetworkRoute implements Route {
     }
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
-        CompletableFuture<Boolean> ring = nextRing(bell);
+    public void awaitEvent(int event, int ticket, long nanos) throws InterruptedException {
+        CompletableFuture<Boolean> advance = nextAdvance(event);
         // A failure wakes the waiter too, whose next call then meets its cause.
-        post(Messages.WATCH, Messages.watch(bell, ticket), new Completion() {
+        post(Messages.WATCH, Messages.watch(event, ticket), new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {}
 
             @Override
             public void failed(RuntimeException failure) {
-                onRung(bell);
+                onAdvanced(event);
             }
         });
-        BellWatcher.awaitQuietly(ring, Math.min(nanos, Bells.RECHECK_NANOS));
+        EventWatcher.awaitQuietly(advance, Math.min(nanos, EventCounts.RECHECK_NANOS));
     }
 
     @Override
@@ -211,24 +211,24 @@ public final class NetworkRoute implements Route {
         return requests.get();
     }
 
-    /** Wakes the threads that wait on one of the peer's bells. */
-    public void onRung(int bell) {
-        CompletableFuture<Boolean> ring = rings.getAndSet(bell, null);
-        if (ring != null) {
-            ring.complete(true);
+    /** Wakes the threads that wait on one of the peer's event counts. */
+    public void onAdvanced(int event) {
+        CompletableFuture<Boolean> advance = advances.getAndSet(event, null);
+        if (advance != null) {
+            advance.complete(true);
         }
     }
 
-    private CompletableFuture<Boolean> nextRing(int bell) {
+    private CompletableFuture<Boolean> nextAdvance(int event) {
         CompletableFuture<Boolean> fresh = new CompletableFuture<>();
-        CompletableFuture<Boolean> shared = rings.compareAndExchange(bell, null, fresh);
+        CompletableFuture<Boolean> shared = advances.compareAndExchange(event, null, fresh);
         return shared == null ? fresh : shared;
     }
 
     /** Queues a call as part of the load, however great that is. */
-    void start(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    void start(int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         int weight = Math.max(request.remaining() + (rest == null ? 0 : (int) rest.byteSize()), LEAST_LOAD);
-        Call call = new Call(rank, service, request, rest, new Counted(completion, weight));
+        Call call = new Call(rank, handler, request, rest, new Counted(completion, weight));
         load.addAndGet(weight);
         progress.enqueue(call);
     }
@@ -255,9 +255,9 @@ public final class NetworkRoute implements Route {
         }
 
         @Override
-        public ByteBuffer call(int service) {
+        public ByteBuffer call(int handler) {
             request.flip();
-            call = call.again(service);
+            call = call.again(handler);
             requests.incrementAndGet();
             unanswered = true;
             progress.enqueue(call);

@@ -5,7 +5,7 @@ import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
-import io.pgas.internal.route.ExpiryService;
+import io.pgas.internal.route.ExpiryHandler;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.RequestExpiredException;
 import io.pgas.internal.route.Route;
@@ -91,7 +91,7 @@ final class TimedCalls {
         return unsettled.get() != 0;
     }
 
-    ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+    ByteBuffer call(int handler, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
         long overtime = 0;
         for (long validMillis = VALID_MILLIS + 2 * tripNanos / 1_000_000; ; validMillis *= 2) {
             if (silenceNanos() >= deadline.graceNanos() || (deadline.isTimed() && overtime >= busyOvertimeNanos)) {
@@ -103,13 +103,13 @@ final class TimedCalls {
             route.count(request.remaining());
             if (request.remaining() > MOST_EXPIRING_BYTES) {
                 // Withdrawing empties the buffer, which the caller may be using for another rank by then.
-                return new Attempt(request.duplicate(), deadline, undo).run(service);
+                return new Attempt(request.duplicate(), deadline, undo).run(handler);
             }
             long sentMillis = System.currentTimeMillis() + clockOffsetMillis;
             Attempt attempt =
-                    new Attempt(ExpiryService.request(sentMillis, validMillis, service, request), deadline, undo);
+                    new Attempt(ExpiryHandler.request(sentMillis, validMillis, handler, request), deadline, undo);
             try {
-                return attempt.run(ExpiryService.ID);
+                return attempt.run(ExpiryHandler.ID);
             } catch (RequestExpiredException expired) {
                 overtime += attempt.overtime;
                 clockOffsetMillis = expired.ownerMillis() - System.currentTimeMillis();
@@ -119,7 +119,7 @@ final class TimedCalls {
 
     private void ping(Deadline deadline) {
         try {
-            new Attempt(ExpiryService.ping(), deadline, Route.NOTHING_TO_UNDO).run(ExpiryService.ID);
+            new Attempt(ExpiryHandler.ping(), deadline, Route.NOTHING_TO_UNDO).run(ExpiryHandler.ID);
         } catch (RankUnavailableException lost) {
             // The caller's own request has not been sent.
             String reason = String.valueOf(lost.getMessage()).replaceFirst("^rank \\d+ ", "");
@@ -154,9 +154,9 @@ final class TimedCalls {
             this.undo = undo;
         }
 
-        ByteBuffer run(int service) {
+        ByteBuffer run(int handler) {
             long start = System.nanoTime();
-            route.start(service, request, null, this);
+            route.start(handler, request, null, this);
             try {
                 ByteBuffer result = route.await(reply);
                 onAnswered(start);
@@ -178,7 +178,7 @@ final class TimedCalls {
         @Override
         public void onSending() {
             if (!state.compareAndSet(State.QUEUED, State.SENT)) {
-                // Every service refuses an empty request, or does nothing.
+                // Every handler refuses an empty request, or does nothing.
                 request.limit(request.position());
             }
         }

@@ -13,7 +13,7 @@ public final class Call {
     private static final int MARKER = -1;
 
     final int rank;
-    final int service;
+    final int handler;
     final ByteBuffer request;
     final @Nullable MemorySegment rest;
     final Completion completion;
@@ -25,14 +25,14 @@ public final class Call {
     @Nullable
     Call neighbour;
 
-    public Call(int rank, int service, ByteBuffer request, Completion completion) {
-        this(rank, service, request, null, completion);
+    public Call(int rank, int handler, ByteBuffer request, Completion completion) {
+        this(rank, handler, request, null, completion);
     }
 
     /** Makes a call whose request goes on with {@code rest}, which any thread that steps the endpoint must be able to read. */
-    public Call(int rank, int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    public Call(int rank, int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         this.rank = rank;
-        this.service = service;
+        this.handler = handler;
         this.request = request;
         this.rest = rest;
         this.completion = completion;
@@ -50,7 +50,7 @@ public final class Call {
     /** Returns a call with the same request buffer and completion, for when this one has ended: itself, if it can. */
     public Call again(int nextService) {
         end = Long.MAX_VALUE;
-        return nextService == service ? this : new Call(rank, nextService, request, rest, completion);
+        return nextService == handler ? this : new Call(rank, nextService, request, rest, completion);
     }
 
     /** Hands over the reply. If the completion cannot take it, this call fails, and no other. */
@@ -100,6 +100,6 @@ public final class Call {
     }
 
     boolean isMarker() {
-        return service == MARKER;
+        return handler == MARKER;
     }
 }

@@ -1,23 +1,23 @@
 package io.pgas.internal.protocol;
 
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import java.util.function.IntFunction;
 
 /** The rank that an {@link Endpoint} works for. Called by whichever thread steps the endpoint; nothing here may block. */
 public interface Host {
-    /** Returns the services by their ids. It throws for an id that names none. A connection asks for this once. */
-    IntFunction<Service> services();
+    /** Returns the handlers by their ids. It throws for an id that names none. A connection asks for this once. */
+    IntFunction<Handler> handlers();
 
-    /** Arranges for {@code notice} to run between two steps of the endpoint, once one of the own heap's bells has rung. */
-    void whenRung(int bell, int ticket, Runnable notice);
+    /** Arranges for {@code notice} to run between two steps of the endpoint, once one of the own heap's event counts has advanced. */
+    void whenAdvanced(int event, int ticket, Runnable notice);
 
     /** Has a task run between two steps of the endpoint. Any thread may call this, once a subscription has been accepted. */
     default void betweenSteps(Runnable task) {
         throw new UnsupportedOperationException("a host that accepts subscriptions must run tasks");
     }
 
-    /** Learns that a bell which this rank watches on a peer has rung. */
-    void onRung(int rank, int bell);
+    /** Learns that an event count which this rank watches on a peer has advanced. */
+    void onAdvanced(int rank, int event);
 
     /** Learns that a caller has gone without a goodbye, or seems to have. It may have been between two steps of an operation. */
     default void onCallerSilent() {}

@@ -2,10 +2,10 @@ package io.pgas.internal.protocol;
 
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -31,12 +31,12 @@ final class Inbound extends Connection {
 
     private final int ownRank;
     private final Host host;
-    private final IntFunction<Service> services;
+    private final IntFunction<Handler> handlers;
     private final Consumer<Connection> attention;
     private final Backoff noticeProbes;
 
-    /** The ticket being watched on each bell, or 0: tickets are odd. */
-    private final int[] tickets = new int[Bells.COUNT];
+    /** The ticket being watched on each event count, or 0: tickets are odd. */
+    private final int[] tickets = new int[EventCounts.COUNT];
 
     private final Stream.Taker inPlace = this::serveIfAllowed;
     private long served;
@@ -61,7 +61,7 @@ final class Inbound extends Connection {
         this.caller = caller;
         this.ownRank = ownRank;
         this.host = host;
-        this.services = host.services();
+        this.handlers = host.handlers();
         this.attention = attention;
         this.noticeProbes = new Backoff(timer);
         this.address = caller.address();
@@ -106,17 +106,17 @@ final class Inbound extends Connection {
     @Override
     void exchangeMessages() {
         long last = served + MOST_REQUESTS_AT_ONCE;
-        long foreseen = served;
+        long prefetched = served;
         while (mayServe() && stream.hasMessage()) {
             if (served == last) {
                 attention.accept(this);
                 return;
             }
-            int service = stream.nextKind();
-            if (served == foreseen) {
-                foreseen += foresee(service, (int) (last - served));
+            int handler = stream.nextKind();
+            if (served == prefetched) {
+                prefetched += prefetch(handler, (int) (last - served));
             }
-            if (!serve(service, stream.peekBody(), stream.nextShortage())) {
+            if (!serve(handler, stream.peekBody(), stream.nextShortage())) {
                 return;
             }
             stream.removeMessage();
@@ -133,23 +133,23 @@ final class Inbound extends Connection {
                                 && !account.budget().isTight()));
     }
 
-    private boolean serveIfAllowed(int service, ByteBuffer request) {
-        return mayServe() && serve(service, request, null);
+    private boolean serveIfAllowed(int handler, ByteBuffer request) {
+        return mayServe() && serve(handler, request, null);
     }
 
     /** Applies and answers a request, or returns false if that must wait, with no effect so far, for room for its reply. */
-    private boolean serve(int service, ByteBuffer request, @Nullable OutOfMemoryError shortage) {
+    private boolean serve(int handler, ByteBuffer request, @Nullable OutOfMemoryError shortage) {
         owesReply = true;
         try {
             if (shortage != null) {
                 throw shortage;
             }
-            ByteBuffer reply = switch (service) {
+            ByteBuffer reply = switch (handler) {
                 case Messages.WATCH -> watch(request);
                 case Messages.SUBSCRIBE -> subscribe(request);
                 case Messages.RELAY -> relay(request);
                 case Messages.VOID -> throw new IllegalStateException("the source of a copy has been closed");
-                default -> apply(service, request);
+                default -> apply(handler, request);
             };
             if (reply.remaining() > Route.MAX_MESSAGE_BYTES) {
                 throw new IllegalArgumentException("the reply would have " + reply.remaining() + " bytes");
@@ -169,20 +169,20 @@ final class Inbound extends Connection {
         return true;
     }
 
-    private ByteBuffer apply(int service, ByteBuffer request) {
-        Service target = services.apply(service);
+    private ByteBuffer apply(int handler, ByteBuffer request) {
+        Handler target = handlers.apply(handler);
         ByteBuffer room = account.budget().replyRoom();
         return account.budget().hasRoomForAnyReply()
                 ? target.serve(request, room)
                 : ReplyLimit.within(account.replying::mayTake, () -> target.serve(request, room));
     }
 
-    /** Shows a service the requests for it that come next, and returns how many there are. */
-    private int foresee(int service, int most) {
+    /** Shows a handler the requests for it that come next, and returns how many there are. */
+    private int prefetch(int handler, int most) {
         int count = stream.countRun(most);
-        if (count > 1 && service > Messages.WATCH) {
+        if (count > 1 && handler > Messages.WATCH) {
             try {
-                services.apply(service).foresee(count, stream.peekRun());
+                handlers.apply(handler).prefetch(count, stream.peekRun());
             } catch (RuntimeException | Error _) {
                 // Serving meets the same trouble, and reports it to the call at fault.
             }
@@ -191,18 +191,18 @@ final class Inbound extends Connection {
     }
 
     private ByteBuffer watch(ByteBuffer request) {
-        int bell = request.get();
+        int event = request.get();
         int ticket = request.getInt();
-        if (bell < 0 || bell >= Bells.COUNT || (ticket & 1) == 0) {
-            throw new IllegalArgumentException("there is no bell " + bell + " with ticket " + ticket);
+        if (event < 0 || event >= EventCounts.COUNT || (ticket & 1) == 0) {
+            throw new IllegalArgumentException("there is no event count " + event + " with ticket " + ticket);
         }
-        if (tickets[bell] != ticket) {
-            tickets[bell] = ticket;
-            host.whenRung(bell, ticket, () -> {
-                if (tickets[bell] == ticket) {
-                    tickets[bell] = 0;
+        if (tickets[event] != ticket) {
+            tickets[event] = ticket;
+            host.whenAdvanced(event, ticket, () -> {
+                if (tickets[event] == ticket) {
+                    tickets[event] = 0;
                 }
-                notice(Messages.RUNG, bell);
+                notice(Messages.ADVANCED, event);
             });
         }
         return Wire.allocate(0);
@@ -210,7 +210,7 @@ final class Inbound extends Connection {
 
     private ByteBuffer subscribe(ByteBuffer request) {
         long number = served;
-        services.apply(request.get()).subscribe(request, othersWait -> {
+        handlers.apply(request.get()).subscribe(request, othersWait -> {
             host.betweenSteps(() -> push(Messages.WOKEN, Messages.woken(number, othersWait)));
             return !closed && !dormant;
         });
@@ -218,7 +218,7 @@ final class Inbound extends Connection {
     }
 
     private ByteBuffer relay(ByteBuffer request) {
-        services.apply(request.get()).subscribe(request, null);
+        handlers.apply(request.get()).subscribe(request, null);
         return Wire.allocate(0);
     }
 

@@ -13,14 +13,14 @@ import java.nio.ByteBuffer;
  * order, has a number.
  *
  * <pre>
- * requests:  WATCH      bell (u8), ticket (i32); answered with an empty RESULT, and later a RUNG
- *            1 to 127   for the service of that number
- *            SUBSCRIBE  service (u8), its request; answered with a RESULT that is a number (i64), and later a WOKEN
+ * requests:  WATCH      event count (u8), ticket (i32); answered with an empty RESULT, and later an ADVANCED
+ *            1 to 127   for the handler of that number
+ *            SUBSCRIBE  handler (u8), its request; answered with a RESULT that is a number (i64), and later a WOKEN
  *            RELAY      the same, with no subscriber; answered with an empty RESULT
  *            VOID       in place of a request whose memory was closed before it got through; answered with a FAILURE
- * replies:   RESULT     what the service returned
+ * replies:   RESULT     what the handler returned
  *            FAILURE    type of exception (u8), message (text)
- * notices:   RUNG       bell (u8)
+ * notices:   ADVANCED   event count (u8)
  *            WOKEN      the subscription's number (i64), whether others wait (u8)
  *            PHASE      the server's {@link Phase} (u8), when the connection opens and at each change
  * </pre>
@@ -33,20 +33,20 @@ public final class Messages {
 
     static final int RESULT = 0;
     static final int FAILURE = 1;
-    static final int RUNG = 2;
+    static final int ADVANCED = 2;
     static final int PHASE = 3;
     static final int WOKEN = 4;
 
     private Messages() {}
 
-    public static ByteBuffer watch(int bell, int ticket) {
-        return Wire.allocate(1 + Integer.BYTES).put((byte) bell).putInt(ticket).flip();
+    public static ByteBuffer watch(int event, int ticket) {
+        return Wire.allocate(1 + Integer.BYTES).put((byte) event).putInt(ticket).flip();
     }
 
     /** Returns the body of a SUBSCRIBE or a RELAY. */
-    public static ByteBuffer subscription(int service, ByteBuffer request) {
+    public static ByteBuffer subscription(int handler, ByteBuffer request) {
         return Wire.allocate(1 + request.remaining())
-                .put((byte) service)
+                .put((byte) handler)
                 .put(request.duplicate())
                 .flip();
     }

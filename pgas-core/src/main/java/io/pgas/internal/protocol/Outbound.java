@@ -5,7 +5,7 @@ import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -131,7 +131,7 @@ final class Outbound extends Connection {
             ByteBuffer body = stream.takeBody();
             switch (kind) {
                 case Messages.RESULT -> {
-                    if (answered().service == Messages.SUBSCRIBE) {
+                    if (answered().handler == Messages.SUBSCRIBE) {
                         subscribed.put(body.getLong(), answered());
                     } else if (shortage == null) {
                         answered().succeed(body);
@@ -144,7 +144,7 @@ final class Outbound extends Connection {
                     answered().fail(Messages.decodeFailure(body));
                     unanswered.remove();
                 }
-                case Messages.RUNG -> host.onRung(rank, Objects.checkIndex(body.get(), Bells.COUNT));
+                case Messages.ADVANCED -> host.onAdvanced(rank, Objects.checkIndex(body.get(), EventCounts.COUNT));
                 case Messages.WOKEN -> onWoken(body);
                 case Messages.PHASE -> onPhase(Phase.of(body.get()));
                 default -> throw new IllegalArgumentException("unknown kind of reply " + kind);
@@ -208,8 +208,8 @@ final class Outbound extends Connection {
         try {
             call.completion.onSending();
             call.end = call.rest == null
-                    ? stream.send(call.service, call.request)
-                    : stream.send(call.service, call.request, call.rest);
+                    ? stream.send(call.handler, call.request)
+                    : stream.send(call.handler, call.request, call.rest);
             return true;
         } catch (RuntimeException | Error failure) {
             call.loseRequest(failure);

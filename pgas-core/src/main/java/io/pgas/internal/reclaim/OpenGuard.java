@@ -28,7 +28,7 @@ public final class OpenGuard implements PointerGuard {
         if (reclamation.hazardsFor(word.bits()) instanceof ShippedHazards shipped) {
             long ticket = shipped.drawTicket();
             value = shipped.readAndPublish(word.bits(), ticket);
-            if (HazardService.isLocal(value, word.bits())) {
+            if (HazardHandler.isLocal(value, word.bits())) {
                 replace(shipped, ticket);
                 return new GlobalPtr(value);
             }

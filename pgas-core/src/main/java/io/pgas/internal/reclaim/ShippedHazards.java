@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Asks a rank's {@link HazardService}. A token is a ticket that this side draws, so a protection can be withdrawn even if the reply
+ * Asks a rank's {@link HazardHandler}. A token is a ticket that this side draws, so a protection can be withdrawn even if the reply
  * that granted it was lost. A withdrawal that fails is repeated after the next call that succeeds.
  */
 final class ShippedHazards implements Hazards {
@@ -41,31 +41,31 @@ final class ShippedHazards implements Hazards {
 
     /** Reads a word of this rank. If it points into the same rank, that segment is then protected under {@code ticket}. */
     long readAndPublish(long word, long ticket) {
-        return claim(HazardService.READ_AND_PUBLISH, ticket, word);
+        return claim(HazardHandler.READ_AND_PUBLISH, ticket, word);
     }
 
     @Override
     public long publish(long segment) {
         long ticket = drawTicket();
-        claim(HazardService.PUBLISH, ticket, segment);
+        claim(HazardHandler.PUBLISH, ticket, segment);
         return ticket;
     }
 
     @Override
     public void withdraw(long ticket) {
-        send(HazardService.WITHDRAW, ticket);
+        send(HazardHandler.WITHDRAW, ticket);
     }
 
     @Override
     public void retire(long segment) {
-        route.call(HazardService.ID, HazardService.request(HazardService.RETIRE, holder, 0, segment));
+        route.call(HazardHandler.ID, HazardHandler.request(HazardHandler.RETIRE, holder, 0, segment));
         repeatWithdrawals();
     }
 
     /** Starts to withdraw whatever this process has left, which the rank could not tell from a silent process's. */
     void leave() {
         if (outstanding.get() > 0) {
-            send(HazardService.WITHDRAW_ALL, 0);
+            send(HazardHandler.WITHDRAW_ALL, 0);
         }
     }
 
@@ -74,8 +74,8 @@ final class ShippedHazards implements Hazards {
         boolean mayBeHeld = false;
         try {
             ByteBuffer reply = route.call(
-                    HazardService.ID, HazardService.publishRequest(operation, holder, ticket, pointer, address));
-            mayBeHeld = operation == HazardService.PUBLISH || HazardService.isLocal(reply.getLong(0), pointer);
+                    HazardHandler.ID, HazardHandler.publishRequest(operation, holder, ticket, pointer, address));
+            mayBeHeld = operation == HazardHandler.PUBLISH || HazardHandler.isLocal(reply.getLong(0), pointer);
             repeatWithdrawals();
             return reply.getLong(0);
         } catch (RankUnavailableException lost) {
@@ -102,7 +102,7 @@ final class ShippedHazards implements Hazards {
     }
 
     private void send(byte withdrawal, long ticket) {
-        route.post(HazardService.ID, HazardService.request(withdrawal, holder, ticket, 0), new Completion() {
+        route.post(HazardHandler.ID, HazardHandler.request(withdrawal, holder, ticket, 0), new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {
                 outstanding.decrementAndGet();

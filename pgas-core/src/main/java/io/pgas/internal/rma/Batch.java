@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operations for one rank that share a request to its {@link MemoryService}. The batch is queued with its first operation and takes
+ * Operations for one rank that share a request to its {@link MemoryHandler}. The batch is queued with its first operation and takes
  * more until the network is ready for it.
  *
  * <p>One thread at a time packs: it writes an operation beyond the committed end, then commits it by a CAS. The network's thread
@@ -36,13 +36,13 @@ final class Batch implements Completion {
     private final long number;
     private final ByteBuffer packing;
     private final ByteBuffer request;
-    private final AtomicLong state = new AtomicLong(MemoryService.HEADER_BYTES);
+    private final AtomicLong state = new AtomicLong(MemoryHandler.HEADER_BYTES);
 
     /** By operation. One without a listener has no result, and leaves its failure for a flush. Published by the CAS. */
     private volatile @Nullable ResultListener[] listeners = NO_LISTENERS;
 
     /** The state as the packer last saw it. */
-    private long committed = MemoryService.HEADER_BYTES;
+    private long committed = MemoryHandler.HEADER_BYTES;
 
     // Only the thread that drives the network uses these.
     private int told;
@@ -57,7 +57,7 @@ final class Batch implements Completion {
         this.lane = lane;
         this.route = route;
         this.number = number;
-        this.packing = Wire.allocate(MemoryService.HEADER_BYTES + bytes);
+        this.packing = Wire.allocate(MemoryHandler.HEADER_BYTES + bytes);
         this.request = Wire.wrap(packing.array(), 0, packing.capacity());
     }
 
@@ -71,7 +71,7 @@ final class Batch implements Completion {
 
     boolean hasRoom(int requestBytes, int resultBytes) {
         return requestBytes(committed) + requestBytes <= packing.capacity()
-                && replyBytes(committed) + resultBytes < MemoryService.MOST_REPLY_BYTES
+                && replyBytes(committed) + resultBytes < MemoryHandler.MOST_REPLY_BYTES
                 && operations(committed) < MOST_OPERATIONS;
     }
 
@@ -90,7 +90,7 @@ final class Batch implements Completion {
             listeners[index] = listener;
             listener.onPacked(this);
         }
-        long replyBytes = (long) replyBytes(committed) + MemoryService.STATUS_BYTES + resultBytes;
+        long replyBytes = (long) replyBytes(committed) + MemoryHandler.STATUS_BYTES + resultBytes;
         long next = (index + 1L) << (2 * FIELD_BITS) | replyBytes << FIELD_BITS | packing.position();
         if (!state.compareAndSet(committed, next)) {
             return false;
@@ -101,7 +101,7 @@ final class Batch implements Completion {
 
     /** Queues the batch, waiting while too much is in flight. */
     void queue() {
-        route.queue(MemoryService.ID, request, this);
+        route.queue(MemoryHandler.ID, request, this);
     }
 
     @Override
@@ -110,7 +110,7 @@ final class Batch implements Completion {
         ResultListener first = listener(0);
         cancellation = first == null ? null : first.cancellation();
         request.putInt(0, replyBytes(sealed))
-                .limit(cancellation == null ? requestBytes(sealed) : MemoryService.HEADER_BYTES);
+                .limit(cancellation == null ? requestBytes(sealed) : MemoryHandler.HEADER_BYTES);
     }
 
     @Override
@@ -120,7 +120,7 @@ final class Batch implements Completion {
             return;
         }
         for (int count = operations(state.get()); told < count; told++) {
-            RuntimeException refusal = MemoryService.readStatus(reply);
+            RuntimeException refusal = MemoryHandler.readStatus(reply);
             ResultListener listener = listener(told);
             if (refusal != null) {
                 tell(listener, refusal);

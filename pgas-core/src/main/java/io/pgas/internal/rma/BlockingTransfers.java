@@ -53,6 +53,6 @@ public abstract class BlockingTransfers extends AbstractTransfers {
         Route route = routeTo(pointer);
         return route.heap() instanceof FormattedHeap heap
                 ? Words.apply(heap, operation, pointer, value, 0)
-                : MemoryService.callWord(route, operation, pointer, value, 0);
+                : MemoryHandler.callWord(route, operation, pointer, value, 0);
     }
 }

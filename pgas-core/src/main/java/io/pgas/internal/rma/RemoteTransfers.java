@@ -25,9 +25,9 @@ final class RemoteTransfers {
 
     void run(Route route, Transfer transfer, Local local) {
         if (transfer.bytes() <= Transfer.PIECE_BYTES) {
-            try (Exchange exchange = route.exchange(MemoryService.HEADER_BYTES + transfer.requestBytes(0))) {
-                transfer.encode(MemoryService.begin(exchange.request(), transfer.resultBytes(0)), local, 0);
-                transfer.decodeResult(MemoryService.result(exchange.call(MemoryService.ID)), local, 0);
+            try (Exchange exchange = route.exchange(MemoryHandler.HEADER_BYTES + transfer.requestBytes(0))) {
+                transfer.encode(MemoryHandler.begin(exchange.request(), transfer.resultBytes(0)), local, 0);
+                transfer.decodeResult(MemoryHandler.result(exchange.call(MemoryHandler.ID)), local, 0);
             }
             return;
         }
@@ -51,7 +51,7 @@ final class RemoteTransfers {
                     requests[place] = sendPiece(route, transfer, local, sent, requests[place], reply);
                     inFlight.add(reply);
                 }
-                transfer.decodeResult(MemoryService.result(route.await(inFlight.remove())), local, done);
+                transfer.decodeResult(MemoryHandler.result(route.await(inFlight.remove())), local, done);
             }
         } catch (RuntimeException | Error failure) {
             // No piece may land after the call has ended.
@@ -70,15 +70,15 @@ final class RemoteTransfers {
         MemorySegment lent =
                 canLend(transfer, local) ? local.source().asSlice(start, transfer.pieceBytes(start)) : null;
         int bytes =
-                MemoryService.HEADER_BYTES + (lent == null ? transfer.requestBytes(start) : Transfer.MOST_HEADER_BYTES);
+                MemoryHandler.HEADER_BYTES + (lent == null ? transfer.requestBytes(start) : Transfer.MOST_HEADER_BYTES);
         ByteBuffer request = spare == null || spare.capacity() < bytes ? Wire.allocate(bytes) : spare.clear();
-        MemoryService.begin(request, transfer.resultBytes(start));
+        MemoryHandler.begin(request, transfer.resultBytes(start));
         if (lent == null) {
             transfer.encode(request, local, start);
         } else {
             transfer.encodeHeader(request, start);
         }
-        route.sendPiece(MemoryService.ID, request.flip(), lent, reply);
+        route.sendPiece(MemoryHandler.ID, request.flip(), lent, reply);
         return request;
     }
 

@@ -126,7 +126,7 @@ record Transfer(
         int length = request.getInt();
         transfer.checkPiece(start, length);
         if (kind == PUT_SIGNAL) {
-            MemoryService.checkOwner(heap, transfer.signal);
+            MemoryHandler.checkOwner(heap, transfer.signal);
         }
         MemorySegment source = take(request, transfer.sendsData() ? length : 0);
         MemorySegment destination = take(reply, transfer.resultBytes(start));
@@ -154,7 +154,7 @@ record Transfer(
             move(heap, local, start, length);
             if (last) {
                 Updates.apply(heap.memory(), update, word.address(), signalOperand);
-                heap.bells().ring(Words.bellOf(signal));
+                heap.events().advance(Words.eventOf(signal));
             }
         }
     }

@@ -25,17 +25,17 @@ public final class WaitPacer implements AutoCloseable {
         return true;
     }
 
-    /** Sleeps until a bell rings, for at most {@code nanos}, and not past the next liveness check. */
-    public void sleep(Route route, int bell, int ticket, long nanos) {
+    /** Sleeps until an event count advances, for at most {@code nanos}, and not past the next liveness check. */
+    public void sleep(Route route, int event, int ticket, long nanos) {
         interrupted |= Thread.interrupted();
         try {
-            route.awaitBell(bell, ticket, Math.min(nanos, LIVENESS_CHECK_NANOS));
+            route.awaitEvent(event, ticket, Math.min(nanos, LIVENESS_CHECK_NANOS));
         } catch (InterruptedException kept) {
             interrupted = true;
         }
     }
 
-    /** Sleeps for up to {@code nanos}, where there is no bell to wait for. */
+    /** Sleeps for up to {@code nanos}, where there is no event count to wait for. */
     void pause(long nanos) {
         interrupted |= Thread.interrupted();
         LockSupport.parkNanos(nanos);

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Waits until a word meets a condition. A signal rings the word's bell. Other writes do not, which keeps them fast, so a sleeper
+ * Waits until a word meets a condition. A signal advances the word's event count. Other writes do not, which keeps them fast, so a sleeper
  * also looks again after an eighth of the time that it has waited so far.
  */
 public final class WordWaits {
@@ -97,18 +97,18 @@ public final class WordWaits {
                 long sleep = Math.clamp(pacer.elapsedNanos() / 8, SHORTEST_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
                 pacer.sleep(
                         reading.route,
-                        Words.bellOf(pointer),
+                        Words.eventOf(pointer),
                         reading.ticket,
                         Math.min(sleep, deadline.remainingNanos()));
             }
         }
     }
 
-    /** Arms the word's bell and reads the word, or returns null if its rank is silent. */
+    /** Arms the word's event count and reads the word, or returns null if its rank is silent. */
     private @Nullable Reading read(long pointer, Deadline deadline) {
         Supplier<Reading> read = () -> {
             Route route = routing.apply(pointer);
-            ByteBuffer watched = MemoryService.watch(route, pointer);
+            ByteBuffer watched = MemoryHandler.watch(route, pointer);
             return new Reading(route, watched.getInt(), watched.getLong());
         };
         try {

@@ -4,7 +4,7 @@ import io.pgas.Reduction;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import java.nio.ByteBuffer;
 
 /**
@@ -38,8 +38,8 @@ final class Words {
         return wordOp == Updates.NO_WORD_OP ? FIRST_UPDATE + update : wordOp;
     }
 
-    static int bellOf(long pointer) {
-        return Bells.of(pointer);
+    static int eventOf(long pointer) {
+        return EventCounts.of(pointer);
     }
 
     static int resultBytes(int operation) {
@@ -53,7 +53,7 @@ final class Words {
                 ? heap.word(bare, pointer, value, expected)
                 : update(heap, Updates.check(bare - FIRST_UPDATE), pointer, value);
         if ((operation & SIGNAL) != 0) {
-            heap.bells().ring(bellOf(pointer));
+            heap.events().advance(eventOf(pointer));
         }
         return previous;
     }

@@ -9,7 +9,7 @@ public interface Exchange extends AutoCloseable {
     ByteBuffer request();
 
     /** Does what {@link Route#call} does with the bytes that were put, once. The reply is valid until this is closed. */
-    ByteBuffer call(int service);
+    ByteBuffer call(int handler);
 
     @Override
     default void close() {}
@@ -24,8 +24,8 @@ public interface Exchange extends AutoCloseable {
             }
 
             @Override
-            public ByteBuffer call(int service) {
-                return route.call(service, request.flip());
+            public ByteBuffer call(int handler) {
+                return route.call(handler, request.flip());
             }
         };
     }

@@ -1,6 +1,6 @@
 package io.pgas.internal.route;
 
-/** An owner's refusal of a request that came too late for the {@link ExpiryService}. Its message is the owner's clock. */
+/** An owner's refusal of a request that came too late for the {@link ExpiryHandler}. Its message is the owner's clock. */
 public final class RequestExpiredException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

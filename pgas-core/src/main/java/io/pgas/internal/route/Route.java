@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The way to one rank's heap. Operations that one thread starts on a route are applied in that order. Each is applied once
- * if it completes normally, and at most once otherwise. Only {@link #awaitBell} and a {@link Deadline} heed interrupts;
+ * if it completes normally, and at most once otherwise. Only {@link #awaitEvent} and a {@link Deadline} heed interrupts;
  * the rest keep the flag.
  */
 public interface Route {
-    /** The longest request or reply of a service. */
+    /** The longest request or reply of a handler. */
     int MAX_MESSAGE_BYTES = 64 << 20;
 
     /** The weight, for {@link #dispatch}, of an operation that gains nothing by company or that somebody is waiting to see. */
@@ -32,10 +32,10 @@ public interface Route {
     Heap heap();
 
     /**
-     * Runs a {@link Service} on the heap, in one round trip where it is not mapped. Sends the bytes that remain in {@code
-     * request} and returns the reply, little-endian. Throws what the service threw.
+     * Runs a {@link Handler} on the heap, in one round trip where it is not mapped. Sends the bytes that remain in {@code
+     * request} and returns the reply, little-endian. Throws what the handler threw.
      */
-    ByteBuffer call(int service, ByteBuffer request);
+    ByteBuffer call(int handler, ByteBuffer request);
 
     /**
      * Does the same, but gives up at a deadline.
@@ -45,8 +45,8 @@ public interface Route {
      * @throws DeadlineExceededException if it gave up, with no lasting effect
      * @throws io.pgas.RankUnavailableException with an unknown outcome, if it gave up a request that had left and has no undo
      */
-    default ByteBuffer call(int service, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
-        return call(service, request);
+    default ByteBuffer call(int handler, ByteBuffer request, Deadline deadline, @Nullable Consumer<ByteBuffer> undo) {
+        return call(handler, request);
     }
 
     /** Lends the buffers for a {@link #call} whose request has at most so many bytes, which can save allocating any. */
@@ -58,13 +58,13 @@ public interface Route {
      * Starts a {@link #call} and never waits, so a completion may call it. The request's bytes must stay unchanged until the
      * completion has been told.
      */
-    void post(int service, ByteBuffer request, Completion completion);
+    void post(int handler, ByteBuffer request, Completion completion);
 
     /**
-     * Has the owner of a heap that is not mapped run {@link Service#subscribe}. Never waits. The subscriber is woken like a {@link
+     * Has the owner of a heap that is not mapped run {@link Handler#subscribe}. Never waits. The subscriber is woken like a {@link
      * Completion}, in no order with other calls; or else {@code onFailure} runs.
      */
-    default void subscribe(int service, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
+    default void subscribe(int handler, ByteBuffer request, @Nullable Subscriber subscriber, Runnable onFailure) {
         onFailure.run();
     }
 
@@ -72,8 +72,8 @@ public interface Route {
      * Does what {@link #post} does for a caller that pipelines. It waits while too much is in flight, and the caller must go on to
      * {@link #dispatch} or to wait on this route.
      */
-    default void queue(int service, ByteBuffer request, Completion completion) {
-        post(service, request, completion);
+    default void queue(int handler, ByteBuffer request, Completion completion) {
+        post(handler, request, completion);
     }
 
     /**
@@ -89,10 +89,10 @@ public interface Route {
      *
      * @param rest the end of the request, in memory that any thread can read. It is borrowed until the completion has been told.
      */
-    default void sendPiece(int service, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
+    default void sendPiece(int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
         ByteBuffer end = rest == null ? Wire.allocate(0) : ByteBuffer.wrap(rest.toArray(ValueLayout.JAVA_BYTE));
         ByteBuffer whole = Wire.allocate(request.remaining() + end.remaining());
-        post(service, whole.put(request).put(end).flip(), completion);
+        post(handler, whole.put(request).put(end).flip(), completion);
     }
 
     /**
@@ -110,10 +110,10 @@ public interface Route {
     void drain();
 
     /**
-     * Sleeps until one of the heap's {@link io.pgas.internal.memory.Bells} no longer shows {@code ticket}, for at most
-     * {@code nanos} and at most the bells' recheck time. May return early. Virtual threads park.
+     * Sleeps until one of the heap's {@link io.pgas.internal.memory.EventCounts} no longer shows {@code ticket}, for at most
+     * {@code nanos} and at most the event counts' recheck time. May return early. Virtual threads park.
      */
-    void awaitBell(int bell, int ticket, long nanos) throws InterruptedException;
+    void awaitEvent(int event, int ticket, long nanos) throws InterruptedException;
 
     /** Returns how many requests this route has sent over the network. */
     default long requestsSent() {

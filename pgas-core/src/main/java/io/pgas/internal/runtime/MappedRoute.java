@@ -2,7 +2,7 @@ package io.pgas.internal.runtime;
 
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.memory.BellWatcher;
+import io.pgas.internal.memory.EventWatcher;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
@@ -14,23 +14,23 @@ import java.util.concurrent.Executor;
 final class MappedRoute implements Route {
     private final RouteKind kind;
     private final FormattedHeap heap;
-    private final Services services;
-    private final BellWatcher watcher;
+    private final Handlers handlers;
+    private final EventWatcher watcher;
 
     MappedRoute(RouteKind kind, FormattedHeap heap, Executor watcherThreads) {
         this.kind = kind;
         this.heap = heap;
-        this.services = new Services(heap);
-        this.watcher = new BellWatcher(heap.bells(), watcherThreads);
+        this.handlers = new Handlers(heap);
+        this.watcher = new EventWatcher(heap.events(), watcherThreads);
     }
 
-    BellWatcher watcher() {
+    EventWatcher watcher() {
         return watcher;
     }
 
     /** Returns what serves the requests that come over the network. */
-    Services services() {
-        return services;
+    Handlers handlers() {
+        return handlers;
     }
 
     @Override
@@ -44,17 +44,17 @@ final class MappedRoute implements Route {
     }
 
     @Override
-    public ByteBuffer call(int service, ByteBuffer request) {
-        return services.apply(service)
+    public ByteBuffer call(int handler, ByteBuffer request) {
+        return handlers.apply(handler)
                 .serve(request.slice().order(ByteOrder.LITTLE_ENDIAN))
                 .order(ByteOrder.LITTLE_ENDIAN);
     }
 
     @Override
-    public void post(int service, ByteBuffer request, Completion completion) {
+    public void post(int handler, ByteBuffer request, Completion completion) {
         ByteBuffer reply;
         try {
-            reply = call(service, request);
+            reply = call(handler, request);
         } catch (RuntimeException failure) {
             completion.failed(failure);
             return;
@@ -71,7 +71,7 @@ final class MappedRoute implements Route {
     public void drain() {}
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) throws InterruptedException {
-        watcher.await(bell, ticket, nanos);
+    public void awaitEvent(int event, int ticket, long nanos) throws InterruptedException {
+        watcher.await(event, ticket, nanos);
     }
 }

@@ -15,8 +15,8 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.protocol.Host;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.secure.SecureTransport;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.TransportProvider;
@@ -176,14 +176,14 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     }
 
     @Override
-    public IntFunction<Service> services() {
-        return own != null ? own.services() : id -> served().services().apply(id);
+    public IntFunction<Handler> handlers() {
+        return own != null ? own.handlers() : id -> served().handlers().apply(id);
     }
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Posting does not throw.
-    public void whenRung(int bell, int ticket, Runnable notice) {
-        served().watcher().watch(bell, ticket).thenRun(() -> betweenSteps(notice));
+    public void whenAdvanced(int event, int ticket, Runnable notice) {
+        served().watcher().watch(event, ticket).thenRun(() -> betweenSteps(notice));
     }
 
     @Override
@@ -192,9 +192,9 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
     }
 
     @Override
-    public void onRung(int rank, int bell) {
+    public void onAdvanced(int rank, int event) {
         if (routes.existing(rank) instanceof NetworkRoute route) {
-            route.onRung(bell);
+            route.onAdvanced(event);
         }
     }
 

@@ -10,7 +10,7 @@ import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.rma.BlockingTransfers;
 import io.pgas.internal.rma.Lanes;
-import io.pgas.internal.rma.MemoryService;
+import io.pgas.internal.rma.MemoryHandler;
 import io.pgas.internal.rma.NonBlockingMemory;
 import io.pgas.internal.rma.WordWaits;
 import io.pgas.internal.route.Absences;
@@ -206,7 +206,7 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
         if (route instanceof MappedRoute direct) {
             return direct.heap().access().word(operation, pointer, value, expected);
         }
-        return MemoryService.callWord(route, operation, pointer, value, expected);
+        return MemoryHandler.callWord(route, operation, pointer, value, expected);
     }
 
     @Override

@@ -59,7 +59,7 @@ final class Routes {
         this.admission = new CallAdmission(settings.isClient() ? "this client" : "rank " + settings.rank());
         this.contact = contact;
         this.watcherThreads = Executors.newCachedThreadPool(Thread.ofPlatform()
-                .name("pgas-bell-" + settings.rank())
+                .name("pgas-event-" + settings.rank())
                 .daemon()
                 .factory());
         this.timedContacts = new Contacts(this::contact, watcherThreads);

@@ -12,7 +12,7 @@ import java.util.BitSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** This rank's side of the lock on one part of a window; {@link LockService} is the other. */
+/** This rank's side of the lock on one part of a window; {@link LockHandler} is the other. */
 final class PartLock {
     private static final System.Logger LOG = System.getLogger(PartLock.class.getName());
     private static final long WITHDRAWAL_PAUSE_NANOS = 100_000_000;
@@ -69,7 +69,7 @@ final class PartLock {
 
     private void leave() {
         try {
-            if (call(LockService.LEAVE, rank, 0).get() == LockService.EXPELLED) {
+            if (call(LockHandler.LEAVE, rank, 0).get() == LockHandler.EXPELLED) {
                 throw expulsion();
             }
         } catch (RankUnavailableException unanswered) {
@@ -83,14 +83,14 @@ final class PartLock {
     private void queue(boolean exclusive) {
         ByteBuffer reply;
         try {
-            reply = awaitTurn(exclusive ? LockService.ENTER_EXCLUSIVE : LockService.ENTER_SHARED);
+            reply = awaitTurn(exclusive ? LockHandler.ENTER_EXCLUSIVE : LockHandler.ENTER_SHARED);
         } catch (RankUnavailableException unanswered) {
             withdrawLater();
             throw unanswered;
         }
         switch (reply.get()) {
-            case LockService.DONE -> {}
-            case LockService.GRAVES -> throw report(reply);
+            case LockHandler.DONE -> {}
+            case LockHandler.GRAVES -> throw report(reply);
             default -> throw expulsion();
         }
     }
@@ -115,7 +115,7 @@ final class PartLock {
         turn.lock();
         try {
             withdrawing = false;
-            call(LockService.LEAVE, rank, 0);
+            call(LockHandler.LEAVE, rank, 0);
             return true;
         } catch (RankUnavailableException unanswered) {
             withdrawing = peers.loss(target) == null;
@@ -131,7 +131,7 @@ final class PartLock {
     /** Returns the first reply that does not say to wait. */
     private ByteBuffer awaitTurn(byte enter) {
         ByteBuffer reply = call(enter, rank, reported.cardinality());
-        if (reply.get(reply.position()) != LockService.BLOCKED) {
+        if (reply.get(reply.position()) != LockHandler.BLOCKED) {
             return reply;
         }
         try (WaitPacer pacer = new WaitPacer()) {
@@ -140,12 +140,12 @@ final class PartLock {
                 int ahead = reply.getInt();
                 long aheadSlot = reply.getLong();
                 if (pacer.isLivenessCheckDue() && peers.absenceOf(ahead) != null) {
-                    call(LockService.BURY, ahead, aheadSlot);
+                    call(LockHandler.BURY, ahead, aheadSlot);
                 } else {
-                    pacer.sleep(peers.route(target), LockService.bellOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
+                    pacer.sleep(peers.route(target), LockHandler.eventOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
                 }
-                reply = call(LockService.LOOK_AGAIN, rank, reported.cardinality());
-            } while (reply.get(reply.position()) == LockService.BLOCKED);
+                reply = call(LockHandler.LOOK_AGAIN, rank, reported.cardinality());
+            } while (reply.get(reply.position()) == LockHandler.BLOCKED);
         }
         return reply;
     }
@@ -161,7 +161,7 @@ final class PartLock {
                         lost,
                         Outcome.NOT_APPLIED,
                         peers.describe(new Absence(lost, peers.loss(lost) != null)) + "; it "
-                                + LockService.describe(slot) + " on rank " + target
+                                + LockHandler.describe(slot) + " on rank " + target
                                 + "'s part of a window. Lock again to go on, and check what it may have left half done");
             }
         }
@@ -173,6 +173,6 @@ final class PartLock {
     }
 
     private ByteBuffer call(byte operation, int subject, long argument) {
-        return peers.route(target).call(LockService.ID, LockService.request(operation, lock, subject, argument));
+        return peers.route(target).call(LockHandler.ID, LockHandler.request(operation, lock, subject, argument));
     }
 }

@@ -29,7 +29,7 @@ public final class Windows {
             long[] parts = collectives.createWindow(() -> {
                 own.add(host.attach(bytes));
                 // A segment of its own, so that no access to the data can reach it.
-                own.add(host.attach(LockService.segmentBytes(host.size())));
+                own.add(host.attach(LockHandler.segmentBytes(host.size())));
                 return OpenWindow.describePart(own.getFirst(), own.getLast());
             });
             return new OpenWindow(this, collectives, created.incrementAndGet(), parts, own);

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.internal.protocol.MarkingHost;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.RequestExpiredException;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -24,7 +24,7 @@ class TimedCallsTest {
     @Test
     void aRequestThatKeepsExpiringAtABusyRankIsGivenUp() {
         AtomicInteger refusals = new AtomicInteger();
-        Service busy = _ -> {
+        Handler busy = _ -> {
             if (refusals.incrementAndGet() == MOST_REFUSALS) {
                 return Wire.allocate(0);
             }

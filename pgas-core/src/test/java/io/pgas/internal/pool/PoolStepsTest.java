@@ -25,7 +25,7 @@ class PoolStepsTest {
     /** Tiny, but with guards for two callers that tidy at once, so that the bookkeeping never grows. */
     private static final PoolGeometry GEOMETRY = new PoolGeometry(PAGE_BYTES, 2, 1, 4, 1, 15);
 
-    /** The bells, the root, one page of guards and one of the cell table. */
+    /** The event counts, the root, one page of guards and one of the cell table. */
     private static final long BOOKKEEPING_PAGES = 4;
 
     private static final long LARGEST_SLAB_PAGES = 3;

@@ -25,7 +25,7 @@ class CallQueueTest {
                 .toList();
         int[] taken = new int[THREADS];
         while (adders.stream().anyMatch(Thread::isAlive) || !queue.isEmpty()) {
-            queue.drain(call -> assertEquals(taken[call.rank]++, call.service));
+            queue.drain(call -> assertEquals(taken[call.rank]++, call.handler));
         }
         assertEquals(THREADS * CALLS, IntStream.of(taken).sum());
     }
@@ -39,7 +39,7 @@ class CallQueueTest {
                     throw new IllegalStateException();
                 }));
         List<Integer> left = new ArrayList<>();
-        queue.drain(call -> left.add(call.service));
+        queue.drain(call -> left.add(call.handler));
         assertEquals(List.of(0, 1, 2), left);
         assertTrue(queue.isEmpty());
     }

@@ -9,8 +9,8 @@ import io.pgas.internal.cluster.JobMembership;
 import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Neighbours;
 import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.Reply;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -86,7 +86,7 @@ class ConnectionTest {
         int applied;
 
         @Override
-        public IntFunction<Service> services() {
+        public IntFunction<Handler> handlers() {
             return _ -> _ -> serve();
         }
 
@@ -98,9 +98,9 @@ class ConnectionTest {
         }
 
         @Override
-        public void whenRung(int bell, int ticket, Runnable notice) {}
+        public void whenAdvanced(int event, int ticket, Runnable notice) {}
 
         @Override
-        public void onRung(int rank, int bell) {}
+        public void onAdvanced(int rank, int event) {}
     }
 }

@@ -2,8 +2,8 @@ package io.pgas.internal.protocol;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.ReplyLimit;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -19,7 +19,7 @@ public final class MarkingHost implements Host {
     public final List<Integer> applied = new CopyOnWriteArrayList<>();
 
     /** Serves in place of the numbering, if it is set. */
-    public volatile Service substitute;
+    public volatile Handler substitute;
 
     private final Runnable hook;
 
@@ -39,7 +39,7 @@ public final class MarkingHost implements Host {
     }
 
     @Override
-    public IntFunction<Service> services() {
+    public IntFunction<Handler> handlers() {
         return _ -> this::serve;
     }
 
@@ -58,10 +58,10 @@ public final class MarkingHost implements Host {
     }
 
     @Override
-    public void whenRung(int bell, int ticket, Runnable notice) {}
+    public void whenAdvanced(int event, int ticket, Runnable notice) {}
 
     @Override
-    public void onRung(int rank, int bell) {}
+    public void onAdvanced(int rank, int event) {}
 
     private static ByteBuffer contents(int seed, int length) {
         byte[] bytes = new byte[length];

@@ -19,23 +19,23 @@ class HazardServiceTest {
     @Test
     void badRequestsAndOtherHoldersLeaveAHazardAsItIs() {
         try (HeapFile file = ScratchHeap.create(0, 2, true, 1 << 20)) {
-            HazardService service = new HazardService(file.heap());
+            HazardHandler service = new HazardHandler(file.heap());
             long node = new SegmentAllocator(file.heap()).attach(8).pointer().bits();
-            service.serve(HazardService.publishRequest(HazardService.PUBLISH, HOLDER, 1, node, ""));
+            service.serve(HazardHandler.publishRequest(HazardHandler.PUBLISH, HOLDER, 1, node, ""));
 
-            ByteBuffer asMapper = HazardService.request(HazardService.WITHDRAW_ALL, 1, 0, 0);
+            ByteBuffer asMapper = HazardHandler.request(HazardHandler.WITHDRAW_ALL, 1, 0, 0);
             assertThrows(IllegalArgumentException.class, () -> service.serve(asMapper));
-            ByteBuffer unknown = HazardService.request((byte) 99, HOLDER, 1, node);
+            ByteBuffer unknown = HazardHandler.request((byte) 99, HOLDER, 1, node);
             assertThrows(IllegalArgumentException.class, () -> service.serve(unknown));
             ByteBuffer cutShort =
-                    HazardService.request(HazardService.WITHDRAW, HOLDER, 1, 0).limit(20);
+                    HazardHandler.request(HazardHandler.WITHDRAW, HOLDER, 1, 0).limit(20);
             assertThrows(BufferUnderflowException.class, () -> service.serve(cutShort));
             ByteBuffer elsewhere =
-                    HazardService.publishRequest(HazardService.PUBLISH, HOLDER, 2, PointerLayout.withRank(node, 1), "");
+                    HazardHandler.publishRequest(HazardHandler.PUBLISH, HOLDER, 2, PointerLayout.withRank(node, 1), "");
             assertThrows(InvalidPointerException.class, () -> service.serve(elsewhere));
-            service.serve(HazardService.request(HazardService.WITHDRAW, HOLDER, 2, 0));
-            service.serve(HazardService.request(HazardService.WITHDRAW, ANOTHER_HOLDER, 1, 0));
-            service.serve(HazardService.request(HazardService.WITHDRAW_ALL, ANOTHER_HOLDER, 0, 0));
+            service.serve(HazardHandler.request(HazardHandler.WITHDRAW, HOLDER, 2, 0));
+            service.serve(HazardHandler.request(HazardHandler.WITHDRAW, ANOTHER_HOLDER, 1, 0));
+            service.serve(HazardHandler.request(HazardHandler.WITHDRAW_ALL, ANOTHER_HOLDER, 0, 0));
 
             assertArrayEquals(new long[] {node}, new HazardTable(file.heap()).protectedSegments());
         }

@@ -18,7 +18,7 @@ class HeldUpWaiterTest {
 
     @Test
     void aResultIsPublishedWithoutTheThreadThatFlushes() {
-        flush(batch -> batch.succeeded(Wire.allocate(MemoryService.STATUS_BYTES + Long.BYTES)));
+        flush(batch -> batch.succeeded(Wire.allocate(MemoryHandler.STATUS_BYTES + Long.BYTES)));
         assertTrue(doneDuringTheWait);
     }
 

@@ -96,7 +96,7 @@ class RemoteTransfersTest {
 
     /** Reads each request as late as it may, and refuses the pieces that are not to land. */
     private static final class LateRoute implements Route {
-        private static final int OFFSET_FIELD = MemoryService.HEADER_BYTES + 2 + 4 * Long.BYTES;
+        private static final int OFFSET_FIELD = MemoryHandler.HEADER_BYTES + 2 + 4 * Long.BYTES;
 
         final byte[] target;
         int room = Integer.MAX_VALUE;
@@ -124,7 +124,7 @@ class RemoteTransfersTest {
                 if (lands.test(offset / PIECE_BYTES)) {
                     MemorySegment bytes = rest == null ? MemorySegment.ofBuffer(request) : rest;
                     MemorySegment.ofArray(target).asSlice(offset).copyFrom(bytes);
-                    completion.succeeded(ByteBuffer.allocate(MemoryService.STATUS_BYTES + length));
+                    completion.succeeded(ByteBuffer.allocate(MemoryHandler.STATUS_BYTES + length));
                 } else {
                     completion.failed(new RankUnavailableException(1, Outcome.NOT_APPLIED, "is down"));
                 }
@@ -158,6 +158,6 @@ class RemoteTransfersTest {
         public void drain() {}
 
         @Override
-        public void awaitBell(int bell, int ticket, long nanos) {}
+        public void awaitEvent(int event, int ticket, long nanos) {}
     }
 }

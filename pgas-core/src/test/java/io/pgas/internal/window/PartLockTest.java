@@ -23,7 +23,7 @@ final class PartLockTest {
     private final LocalCluster cluster = LocalCluster.start(2, RouteKind.MAPPED);
     private final Route route = ((Cluster) cluster.rank(0)).route(0);
     private final long lock =
-            cluster.rank(0).attach(LockService.segmentBytes(2)).pointer().bits();
+            cluster.rank(0).attach(LockHandler.segmentBytes(2)).pointer().bits();
     private final AtomicInteger failuresLeft = new AtomicInteger();
     private final PartLock steady = new PartLock(lock, 0, peers(() -> {}));
 
@@ -65,7 +65,7 @@ final class PartLockTest {
     void aRankThatWasNotSeenInTheQueueCannotBeBuried() {
         assertThrows(
                 IllegalArgumentException.class,
-                () -> route.call(LockService.ID, LockService.request(LockService.BURY, lock, 0, 0)));
+                () -> route.call(LockHandler.ID, LockHandler.request(LockHandler.BURY, lock, 0, 0)));
         steady.acquire(true);
     }
 

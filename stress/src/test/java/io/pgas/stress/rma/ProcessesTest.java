@@ -133,7 +133,7 @@ final class ProcessesTest {
 
         private static void announceWaiting(Thread locker) {
             while (List.of(locker.getStackTrace()).stream()
-                    .noneMatch(frame -> frame.getMethodName().equals("awaitBell"))) {
+                    .noneMatch(frame -> frame.getMethodName().equals("awaitEvent"))) {
                 LockSupport.parkNanos(10_000_000);
             }
             IO.println("waiting");

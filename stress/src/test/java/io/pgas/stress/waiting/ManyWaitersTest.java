@@ -198,7 +198,7 @@ class ManyWaitersTest {
         Structure structure =
                 Structure.open(rank, "queue", QueueKind.INSTANCE, List.of(Codec.LONG), Placement.on(0), Fifo.UNBOUNDED);
         OperationTable<Fifo> table =
-                QueueKind.INSTANCE.newTable((pool, heap, capacity) -> new Fifo(pool, heap.bells(), capacity));
+                QueueKind.INSTANCE.newTable((pool, heap, capacity) -> new Fifo(pool, heap.events(), capacity));
         var poll = table.add(Form.NONE, Form.BYTES, (fifo, _) -> fifo.poll());
         Shard<Fifo> shard = structure.shard(table, 0);
         AtomicBoolean hasSlept = new AtomicBoolean();

@@ -8,9 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Lets tests in other packages make the requests that {@link MemoryService} takes, with the production code. */
+/** Lets tests in other packages make the requests that {@link MemoryHandler} takes, with the production code. */
 public final class MemoryRequests {
-    public static final int SERVICE = MemoryService.ID;
+    public static final int SERVICE = MemoryHandler.ID;
     public static final int PIECE_BYTES = Transfer.PIECE_BYTES;
 
     private static final int BYTES = 32;
@@ -25,7 +25,7 @@ public final class MemoryRequests {
 
     /** Returns the previous value in the reply to a {@link #word}, or throws its refusal. */
     public static long previous(ByteBuffer reply) {
-        return MemoryService.result(reply).getLong();
+        return MemoryHandler.result(reply).getLong();
     }
 
     public static ByteBuffer get(long pointer, int length) {
@@ -64,7 +64,7 @@ public final class MemoryRequests {
     }
 
     private static ByteBuffer begin(int requestBytes, int resultBytes) {
-        return MemoryService.begin(Wire.allocate(MemoryService.HEADER_BYTES + requestBytes), resultBytes);
+        return MemoryHandler.begin(Wire.allocate(MemoryHandler.HEADER_BYTES + requestBytes), resultBytes);
     }
 
     private static Transfer.Local local(byte[] bytes) {

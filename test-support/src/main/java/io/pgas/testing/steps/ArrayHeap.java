@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * The words of one heap, in an array that a model checker can see. Where a real heap could crash the JVM or miscount its
- * pages, this one throws {@link AssertionError}. Page 0 holds the bells, and the pool zone starts at page 1.
+ * pages, this one throws {@link AssertionError}. Page 0 holds the event counts, and the pool zone starts at page 1.
  */
 public final class ArrayHeap {
     private static final int PAGE_WORDS = PAGE_BYTES / Long.BYTES;

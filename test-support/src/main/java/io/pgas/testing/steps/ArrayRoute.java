@@ -3,10 +3,10 @@ package io.pgas.testing.steps;
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Completion;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerProvider;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceProvider;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A route on which every call is served at once, in the caller's thread. */
 final class ArrayRoute implements Route {
-    private static final List<ServiceProvider> PROVIDERS = ServiceLoader.load(ServiceProvider.class).stream()
+    private static final List<HandlerProvider> PROVIDERS = ServiceLoader.load(HandlerProvider.class).stream()
             .map(ServiceLoader.Provider::get)
             .toList();
 
     private final Participant caller;
     private final Heap view;
     private final boolean mapped;
-    private final Map<Integer, Service> services = new ConcurrentHashMap<>();
+    private final Map<Integer, Handler> services = new ConcurrentHashMap<>();
     private final AtomicLong requestsSent = new AtomicLong();
 
     ArrayRoute(Participant caller, Heap view, boolean mapped) {
@@ -79,7 +79,7 @@ final class ArrayRoute implements Route {
     public void drain() {}
 
     @Override
-    public void awaitBell(int bell, int ticket, long nanos) {
+    public void awaitEvent(int event, int ticket, long nanos) {
         caller.step();
     }
 
@@ -88,7 +88,7 @@ final class ArrayRoute implements Route {
         return requestsSent.get();
     }
 
-    private Service create(int id) {
+    private Handler create(int id) {
         Heap served = mapped ? view : caller.world().join(view.rank()).heap(view.rank());
         return PROVIDERS.stream()
                 .filter(provider -> provider.id() == id)

@@ -1,7 +1,7 @@
 package io.pgas.testing.steps;
 
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.pool.PoolGeometry;
@@ -16,14 +16,14 @@ final class ArrayView implements Heap {
     private final int rank;
     private final ArrayHeap heap;
     private final Memory memory;
-    private final Bells bells;
+    private final EventCounts events;
     private final Map<Class<?>, Object> attachments = new ConcurrentHashMap<>();
 
     ArrayView(int rank, ArrayHeap heap, Participant participant, PoolGeometry geometry) {
         this.rank = rank;
         this.heap = heap;
         this.memory = new ArrayMemory(heap, participant);
-        this.bells = new Bells(memory, 0);
+        this.events = new EventCounts(memory, 0);
         attachments.put(Pools.class, new Pools(memory, heap.poolZone(), geometry));
     }
 
@@ -38,8 +38,8 @@ final class ArrayView implements Heap {
     }
 
     @Override
-    public Bells bells() {
-        return bells;
+    public EventCounts events() {
+        return events;
     }
 
     @Override

@@ -9,12 +9,12 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerProvider;
 import io.pgas.internal.wire.Wire;
 
 /** What can be done to a rank's {@link Catalog}. A registration in a request says only as much as that operation needs. */
-public final class CatalogOperations implements ServiceProvider {
+public final class CatalogOperations implements HandlerProvider {
     private static final int ID = 16;
 
     private static final Form<Registration> REGISTRATION = new Form<>(
@@ -51,7 +51,7 @@ public final class CatalogOperations implements ServiceProvider {
     }
 
     @Override
-    public Service create(Heap heap) {
+    public Handler create(Heap heap) {
         return TABLE.serviceOn(heap);
     }
 

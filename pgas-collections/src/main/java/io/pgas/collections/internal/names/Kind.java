@@ -6,8 +6,8 @@ import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerProvider;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of structure: all that naming, serving, sweeping and checking need to know of it. A kind is found as a {@link
- * ServiceProvider}, so a rank serves and sweeps structures that it has never opened. Instances of one kind are equal.
+ * HandlerProvider}, so a rank serves and sweeps structures that it has never opened. Instances of one kind are equal.
  */
-public abstract class Kind implements ServiceProvider {
+public abstract class Kind implements HandlerProvider {
     private static final int FIRST_SERVICE = 32;
 
     /** Gives the algorithm for a structure's pool in a mapped heap. The parameter may come from a request. */
@@ -32,7 +32,7 @@ public abstract class Kind implements ServiceProvider {
         static final Map<Integer, Kind> BY_CODE = new TreeMap<>();
 
         static {
-            for (ServiceProvider provider : ServiceLoader.load(ServiceProvider.class, Kind.class.getClassLoader())) {
+            for (HandlerProvider provider : ServiceLoader.load(HandlerProvider.class, Kind.class.getClassLoader())) {
                 if (provider instanceof Kind kind) {
                     Kind rival = BY_CODE.put(kind.code, kind);
                     assert rival == null : kind + " and " + rival + " have one code";
@@ -104,7 +104,7 @@ public abstract class Kind implements ServiceProvider {
     }
 
     @Override
-    public final Service create(Heap heap) {
+    public final Handler create(Heap heap) {
         return operations().serviceOn(heap);
     }
 

@@ -6,7 +6,7 @@ import io.pgas.collections.internal.chain.Chain;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.collections.internal.shard.Watch;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
@@ -39,11 +39,11 @@ public final class Fifo implements Chain, Tracer {
     private final LinkedFifo offered;
 
     /** Touches no memory. Every user of one pool passes the same capacity. */
-    public Fifo(Pool pool, Bells bells, int capacity) {
+    public Fifo(Pool pool, EventCounts events, int capacity) {
         this.pool = pool;
         this.capacity = capacity;
-        this.takers = new WaitingProcesses(pool.memory(), bells, pool.root() + QueueRoot.TAKERS);
-        this.putters = new WaitingProcesses(pool.memory(), bells, pool.root() + QueueRoot.PUTTERS);
+        this.takers = new WaitingProcesses(pool.memory(), events, pool.root() + QueueRoot.TAKERS);
+        this.putters = new WaitingProcesses(pool.memory(), events, pool.root() + QueueRoot.PUTTERS);
         this.returned =
                 new LinkedFifo(pool.memory(), pool.root() + QueueRoot.RETURNED, QueueRoot.RETURNED_ORDERS, putters);
         this.offered = new LinkedFifo(pool.memory(), pool.root(), 0, putters);

@@ -23,6 +23,6 @@ public final class QueueKind extends Kind {
 
     @Override
     public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
-        return new Fifo(pool, heap.bells(), Fifo.UNBOUNDED);
+        return new Fifo(pool, heap.events(), Fifo.UNBOUNDED);
     }
 }

@@ -15,7 +15,7 @@ import java.util.List;
 public final class QueueOperations {
     public static final OperationTable<Fifo> TABLE = QueueKind.INSTANCE.newTable((pool, heap, capacity) -> {
         Wire.require(capacity > 0, "the capacity");
-        return new Fifo(pool, heap.bells(), capacity);
+        return new Fifo(pool, heap.events(), capacity);
     });
 
     private static final Form<List<byte[]>> BATCH = Form.BYTES.list(Batches.MAX_ELEMENTS);

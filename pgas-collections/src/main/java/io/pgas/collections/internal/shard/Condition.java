@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -15,7 +15,7 @@ public record Condition<A>(int code, Function<A, Watch> watch) implements Entry<
     }
 
     void ship(Target target, @Nullable Subscriber subscriber, Runnable onFailure) {
-        ByteBuffer request = target.putHeader(Wire.allocate(ShardService.HEADER_BYTES), code);
+        ByteBuffer request = target.putHeader(Wire.allocate(ShardHandler.HEADER_BYTES), code);
         target.route().subscribe(target.service(), request.flip(), subscriber, onFailure);
     }
 }

@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Route;
@@ -76,7 +76,7 @@ public record KeyOperation<A>(int code, Body<A> body) implements Entry<A> {
     }
 
     private static int requestBytes(byte[] key, byte[] value, byte[] expected) {
-        return ShardService.HEADER_BYTES + Long.BYTES + Wire.sizeOf(key) + Wire.sizeOf(value) + Wire.sizeOf(expected);
+        return ShardHandler.HEADER_BYTES + Long.BYTES + Wire.sizeOf(key) + Wire.sizeOf(value) + Wire.sizeOf(expected);
     }
 
     private ByteBuffer putRequest(

@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Exchange;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ public record LongOperation<A>(int code, Body<A> body) implements Entry<A> {
 
     long ship(Target target, long first, long second, byte[] bytes) {
         try (Exchange exchange =
-                target.route().exchange(ShardService.HEADER_BYTES + 2 * Long.BYTES + Wire.sizeOf(bytes))) {
+                target.route().exchange(ShardHandler.HEADER_BYTES + 2 * Long.BYTES + Wire.sizeOf(bytes))) {
             Wire.putBytes(
                     target.putHeader(exchange.request(), code).putLong(first).putLong(second), bytes);
             return Wire.getLong(exchange.call(target.service()));

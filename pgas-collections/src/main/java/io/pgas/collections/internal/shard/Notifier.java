@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.shard;
 
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.route.Subscriber;
 import java.lang.System.Logger.Level;
 import java.util.HashMap;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches conditions in one heap for this process's {@link Waiters}, and in the heap's owner also for callers over the network. One
- * platform thread keeps all the {@link WaitList}s, sleeps on this process's bell, and ends when nobody has waited for a while.
+ * platform thread keeps all the {@link WaitList}s, sleeps on this process's event count, and ends when nobody has waited for a while.
  */
 public final class Notifier {
     private static final long IDLE_NANOS = 1_000_000_000;
@@ -22,9 +22,9 @@ public final class Notifier {
 
     private record Request(Watch watch, @Nullable Subscriber subscriber) {}
 
-    private final Bells bells;
+    private final EventCounts events;
     private final int slot;
-    private final int bell;
+    private final int event;
     private final String threadName;
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean running = new AtomicBoolean();
@@ -33,9 +33,9 @@ public final class Notifier {
     private final Map<Key, WaitList> lists = new HashMap<>();
 
     private Notifier(Heap heap) {
-        this.bells = heap.bells();
-        this.slot = (int) (heap.memory().mapperId() % Bells.PROCESS_BELLS);
-        this.bell = Bells.ofProcess(slot);
+        this.events = heap.events();
+        this.slot = (int) (heap.memory().mapperId() % EventCounts.PROCESS_EVENTS);
+        this.event = EventCounts.ofProcess(slot);
         this.threadName = "pgas-notifier-" + heap.rank();
     }
 
@@ -47,7 +47,7 @@ public final class Notifier {
     public void subscribe(Watch watch, @Nullable Subscriber subscriber) {
         requests.add(new Request(watch, subscriber));
         if (running.get() || !running.compareAndSet(false, true)) {
-            bells.ring(bell);
+            events.advance(event);
             return;
         }
         try {
@@ -80,9 +80,9 @@ public final class Notifier {
     private void watchUntilIdle() {
         long lastBusy = System.nanoTime();
         for (long now = lastBusy; !lists.isEmpty() || now - lastBusy < IDLE_NANOS; now = System.nanoTime()) {
-            int ticket = bells.arm(bell);
+            int ticket = events.arm(event);
             takeRequests();
-            long sleep = Bells.RECHECK_NANOS;
+            long sleep = EventCounts.RECHECK_NANOS;
             for (var each = lists.values().iterator(); each.hasNext(); ) {
                 WaitList list = each.next();
                 sleep = Math.min(sleep, list.attend(now));
@@ -91,7 +91,7 @@ public final class Notifier {
                 }
                 lastBusy = now;
             }
-            bells.sleep(bell, ticket, sleep);
+            events.sleep(event, ticket, sleep);
         }
     }
 

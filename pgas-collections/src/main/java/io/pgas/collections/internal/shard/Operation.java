@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.shard;
 
 import io.pgas.collections.internal.shard.Form.None;
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -54,7 +54,7 @@ public record Operation<A, X, R>(
     }
 
     private ByteBuffer request(Target target, X value) {
-        return target.putHeader(argument.encode(ShardService.HEADER_BYTES, value), code)
+        return target.putHeader(argument.encode(ShardHandler.HEADER_BYTES, value), code)
                 .rewind();
     }
 

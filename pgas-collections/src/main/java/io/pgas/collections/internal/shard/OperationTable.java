@@ -2,7 +2,7 @@ package io.pgas.collections.internal.shard;
 
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * All that can be done to one kind of shard. A class fills its table while it is initialized, and keeps the entries as constants.
- * An entry's code on the wire is its position. Bodies follow the rules of a {@link Service}.
+ * An entry's code on the wire is its position. Bodies follow the rules of a {@link Handler}.
  *
  * @param <A> the algorithm that works on a mapped shard
  */
@@ -37,7 +37,7 @@ public final class OperationTable<A> {
     private final List<Entry<A>> entries = new ArrayList<>();
     private @Nullable Prefetch<A> prefetch;
 
-    /** Takes the {@linkplain io.pgas.internal.route.ServiceProvider#id number} under which owners serve this table. */
+    /** Takes the {@linkplain io.pgas.internal.route.HandlerProvider#id number} under which owners serve this table. */
     public OperationTable(int service, Opener<A> opener) {
         this.service = service;
         this.opener = opener;
@@ -85,8 +85,8 @@ public final class OperationTable<A> {
     }
 
     /** Returns what serves this table's requests in a heap's owner. */
-    public Service serviceOn(Heap heap) {
-        return new ShardService<>(this, heap);
+    public Handler serviceOn(Heap heap) {
+        return new ShardHandler<>(this, heap);
     }
 
     int service() {

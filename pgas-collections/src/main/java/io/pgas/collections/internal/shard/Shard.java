@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Deadline;

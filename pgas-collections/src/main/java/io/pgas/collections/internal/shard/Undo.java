@@ -3,7 +3,7 @@ package io.pgas.collections.internal.shard;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Completion;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.route.Subscriber;
 import java.lang.System.Logger.Level;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * acted. So wake-ups go on for as long as the condition holds and anybody waits, and an element costs the same however many do.
  *
  * <p>A writer may die before it signals, and a subscriber may die or stop when it has been woken. So the condition is also looked at
- * every {@link Bells#RECHECK_NANOS}, and each time that it still holds, twice as many subscribers are woken.
+ * every {@link EventCounts#RECHECK_NANOS}, and each time that it still holds, twice as many subscribers are woken.
  */
 final class WaitList {
     /** A subscription ends after this long, which clears out those that nobody waits behind any more. */
@@ -30,7 +30,7 @@ final class WaitList {
     private final WaitingProcesses waiting;
     private final int slot;
     private final Queue<Entry> entries = new ArrayDeque<>();
-    private long nextRecheck = System.nanoTime() + Bells.RECHECK_NANOS;
+    private long nextRecheck = System.nanoTime() + EventCounts.RECHECK_NANOS;
 
     /** When the condition may come true without a signal, or the next recheck if that is sooner. */
     private long nextLook = nextRecheck;
@@ -61,11 +61,11 @@ final class WaitList {
         return finished;
     }
 
-    /** Wakes whom it should, and returns how soon to call this again if no bell rings. */
+    /** Wakes whom it should, and returns how soon to call this again if no event count advances. */
     long attend(long now) {
         boolean recheck = now - nextRecheck >= 0;
         if (recheck) {
-            nextRecheck = now + Bells.RECHECK_NANOS;
+            nextRecheck = now + EventCounts.RECHECK_NANOS;
         }
         try (Guard _ = watch.pool().enter()) {
             boolean signalled = listed && !waiting.contains(slot);
@@ -102,7 +102,7 @@ final class WaitList {
             finished = true;
             if (listed && waiting.remove(slot)) {
                 // Another process may share the bit.
-                waiting.bells().ring(Bells.ofProcess(slot));
+                waiting.events().advance(EventCounts.ofProcess(slot));
             }
         }
         wokenAtRecheck = look(now, wokenAtRecheck) ? Math.min(2 * wokenAtRecheck, MOST_WOKEN_AT_ONCE) : 1;

@@ -1,7 +1,7 @@
 package io.pgas.collections.internal.shard;
 
 import io.pgas.collections.internal.shard.Shard.Binding;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Spinner;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Waiters<T> {
     private static final Executor AFTER_RECHECK_TIME =
-            CompletableFuture.delayedExecutor(Bells.RECHECK_NANOS, TimeUnit.NANOSECONDS, Runnable::run);
+            CompletableFuture.delayedExecutor(EventCounts.RECHECK_NANOS, TimeUnit.NANOSECONDS, Runnable::run);
 
     private static final class Sleeper {
         final Thread thread = Thread.currentThread();

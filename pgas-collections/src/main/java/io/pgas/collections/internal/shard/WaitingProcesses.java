@@ -1,24 +1,24 @@
 package io.pgas.collections.internal.shard;
 
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * A word in a pool's root with a bit for each process that waits for one condition. Each bit has its own {@linkplain
- * Bells#ofProcess bell}, so a change wakes one process and not all. Callers hold a guard of the pool.
+ * EventCounts#ofProcess event count}, so a change wakes one process and not all. Callers hold a guard of the pool.
  *
  * <p>A waiter sets its bit and then looks at the condition. A writer makes its change and then reads the word. One of the two sees
  * the other. Any value of the word is valid: a bit that is left over costs one signal, and processes that share a bit wake together.
  */
-public record WaitingProcesses(Memory memory, Bells bells, long address) {
+public record WaitingProcesses(Memory memory, EventCounts events, long address) {
     /** Wakes one process and clears its bit. If none waits, this is one read. */
     public void signal() {
         for (long word = memory.getLongVolatile(address); word != 0; word = memory.getLongVolatile(address)) {
             int from = ThreadLocalRandom.current().nextInt(Long.SIZE);
             int slot = (from + Long.numberOfTrailingZeros(Long.rotateRight(word, from))) % Long.SIZE;
             if (remove(slot)) {
-                bells.ring(Bells.ofProcess(slot));
+                events.advance(EventCounts.ofProcess(slot));
                 return;
             }
         }

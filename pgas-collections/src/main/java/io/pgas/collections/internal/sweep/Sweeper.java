@@ -9,8 +9,8 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceProvider;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerProvider;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -49,7 +49,7 @@ public final class Sweeper {
             TABLE.addBlocking(QUERY, ANSWER, Sweeper::sweep, Sweeper::sweepInBackground);
 
     /** Serves the table. */
-    public static final class Provider implements ServiceProvider {
+    public static final class Provider implements HandlerProvider {
         /** For {@link java.util.ServiceLoader}. */
         public Provider() {}
 
@@ -59,7 +59,7 @@ public final class Sweeper {
         }
 
         @Override
-        public Service create(Heap heap) {
+        public Handler create(Heap heap) {
             return TABLE.serviceOn(heap);
         }
     }

@@ -87,7 +87,7 @@ public final class LeasedJobs implements Tracer {
         this.pool = pool;
         this.heap = heap;
         this.memory = pool.memory();
-        this.workers = new WaitingProcesses(memory, heap.bells(), pool.root() + WorkRoot.WORKERS);
+        this.workers = new WaitingProcesses(memory, heap.events(), pool.root() + WorkRoot.WORKERS);
         this.table = new ClaimTable(memory, pool.root());
         this.time = new PartitionTime(memory, pool.root(), LeaseClock.of(heap));
         this.rank = heap.rank();

@@ -14,7 +14,7 @@ import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.Random;
@@ -45,7 +45,7 @@ class MalformedRequestsTest {
 
     @Test
     void aScanFromAMadeUpAddressStartsAtTheHead() {
-        var queue = new Fifo(Pools.of(heap).create(QueueKind.INSTANCE.poolKind()), heap.bells(), 5);
+        var queue = new Fifo(Pools.of(heap).create(QueueKind.INSTANCE.poolKind()), heap.events(), 5);
         queue.offer(new byte[1]);
         queue.offer(new byte[2]);
         long real = queue.run(Scan.fetch(Place.START, 0, 1)).anchor();
@@ -54,7 +54,7 @@ class MalformedRequestsTest {
         }
     }
 
-    private void assertAnswersOrRefuses(Service service, Kind kind, Kind other, UnaryOperator<ByteBuffer> header) {
+    private void assertAnswersOrRefuses(Handler service, Kind kind, Kind other, UnaryOperator<ByteBuffer> header) {
         long foreign = Pools.of(heap).create(other.poolKind()).token();
         assertThrows(
                 IllegalArgumentException.class,

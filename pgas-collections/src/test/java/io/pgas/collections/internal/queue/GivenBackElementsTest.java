@@ -33,7 +33,7 @@ class GivenBackElementsTest {
 
     @Test
     void theyComeFirstAndCountAgainstTheCapacity() {
-        Fifo queue = new Fifo(pool, heap.bells(), 2);
+        Fifo queue = new Fifo(pool, heap.events(), 2);
         assertEquals(2, queue.offerAll(encode(3, 5)));
         assertEquals(2, queue.giveBack(encode(1, 3)));
         assertEquals(4, queue.size());
@@ -48,7 +48,7 @@ class GivenBackElementsTest {
 
     @Test
     void walksAndTracesCoverBothChains() {
-        Fifo queue = new Fifo(pool, heap.bells(), Fifo.UNBOUNDED);
+        Fifo queue = new Fifo(pool, heap.events(), Fifo.UNBOUNDED);
         queue.offerAll(encode(1500, 3000));
         queue.giveBack(encode(0, 1500));
         Elements<Long> elements = new Elements<>(queue, Codec.LONG);

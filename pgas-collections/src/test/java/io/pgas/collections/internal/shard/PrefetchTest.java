@@ -2,7 +2,7 @@ package io.pgas.collections.internal.shard;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.pgas.collections.internal.shard.ShardService.Target;
+import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ class PrefetchTest {
             List<ByteBuffer> requests = new ArrayList<>();
             LongStream.range(1, 6).forEach(hash -> requests.add(request(7, keyed.code(), hash)));
             requests.add(4, stranger);
-            table.serviceOn(null).foresee(requests.size(), requests.iterator()::next);
+            table.serviceOn(null).prefetch(requests.size(), requests.iterator()::next);
         }
         assertEquals(List.of("7 [1, 2, 3, 4]", "7 [1, 2, 3, 4]"), fetched);
     }

@@ -7,7 +7,7 @@ import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
 import io.pgas.collections.internal.queue.QueueKind;
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
@@ -22,7 +22,7 @@ class WaitListTest {
     private final LocalCluster cluster = LocalCluster.start(1, RouteKind.OWN);
     private final Heap heap = ((Cluster) cluster.rank(0)).route(0).heap();
     private final Pool pool = Pools.of(heap).create(QueueKind.INSTANCE.poolKind());
-    private final WaitingProcesses waiting = new WaitingProcesses(pool.memory(), heap.bells(), pool.root());
+    private final WaitingProcesses waiting = new WaitingProcesses(pool.memory(), heap.events(), pool.root());
     private final List<String> woken = new ArrayList<>();
     private long nanosUntilTrue = Long.MAX_VALUE;
     private long now = System.nanoTime();
@@ -64,7 +64,7 @@ class WaitListTest {
         IntStream.range(0, 20).forEach(_ -> subscribe(first, "a"));
         makeTrue();
         for (int expected : List.of(2, 4, 8, 16)) {
-            now = Math.max(now, System.nanoTime()) + Bells.RECHECK_NANOS;
+            now = Math.max(now, System.nanoTime()) + EventCounts.RECHECK_NANOS;
             first.attend(now);
             assertEquals(expected, woken.size());
         }

@@ -7,7 +7,7 @@ import io.pgas.collections.internal.shard.Operation;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
-import io.pgas.internal.route.Service;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.wire.Wire;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
@@ -42,7 +42,7 @@ class WorkFieldsTest {
 
     @Test
     void aRequestThatIsCutShortOrHasABadLeaseIsRefusedAndClaimsNothing() {
-        Service service = WorkKind.INSTANCE.create(holder.heap(0));
+        Handler service = WorkKind.INSTANCE.create(holder.heap(0));
         LeasedJobs jobs = new LeasedJobs(pool, holder.heap(0));
         jobs.submit(new byte[1]);
         for (ByteBuffer request : List.of(

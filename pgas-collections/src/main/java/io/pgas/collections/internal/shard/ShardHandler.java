@@ -2,8 +2,8 @@ package io.pgas.collections.internal.shard;
 
 import io.pgas.collections.internal.shard.OperationTable.Prefetch;
 import io.pgas.internal.heap.Heap;
+import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
 import io.pgas.internal.route.Subscriber;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * request   the pool's token:8 | the structure's parameter:4 | the entry's code:1 | that entry's arguments
  * </pre>
  */
-final class ShardService<A> implements Service {
+final class ShardHandler<A> implements Handler {
     static final int HEADER_BYTES = Long.BYTES + Integer.BYTES + 1;
 
     /** Fewer keys have too few cache misses to overlap. */
@@ -38,7 +38,7 @@ final class ShardService<A> implements Service {
     /** A racy cache of an immutable object. */
     private @Nullable Opened<A> lastOpened;
 
-    ShardService(OperationTable<A> table, Heap heap) {
+    ShardHandler(OperationTable<A> table, Heap heap) {
         this.table = table;
         this.heap = heap;
     }
@@ -60,7 +60,7 @@ final class ShardService<A> implements Service {
 
     /** Looks only at the operations on keys that come first, and in one shard. */
     @Override
-    public void foresee(int count, Supplier<ByteBuffer> requests) {
+    public void prefetch(int count, Supplier<ByteBuffer> requests) {
         Prefetch<A> prefetch = table.prefetch();
         if (prefetch == null || count < LEAST_PREFETCHED) {
             return;

@@ -7,11 +7,11 @@ import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
-class ExpiryServiceTest {
+class ExpiryHandlerTest {
     private static final long HOUR = 3_600_000;
 
     private int served;
-    private final ExpiryService service = new ExpiryService(id -> request -> {
+    private final ExpiryHandler service = new ExpiryHandler(id -> request -> {
         served++;
         return Wire.ofLong(id + request.getLong());
     });
@@ -29,11 +29,11 @@ class ExpiryServiceTest {
     @Test
     void aRequestThatIsCutShortOrNestedIsRefused() {
         assertThrows(IllegalArgumentException.class, () -> service.serve(Wire.ofLong(1)));
-        assertThrows(IllegalArgumentException.class, () -> send(System.currentTimeMillis(), ExpiryService.ID));
+        assertThrows(IllegalArgumentException.class, () -> send(System.currentTimeMillis(), ExpiryHandler.ID));
         assertEquals(0, served);
     }
 
     private ByteBuffer send(long sentMillis, int id) {
-        return service.serve(ExpiryService.request(sentMillis, HOUR, id, Wire.ofLong(1)));
+        return service.serve(ExpiryHandler.request(sentMillis, HOUR, id, Wire.ofLong(1)));
     }
 }

@@ -1,7 +1,7 @@
 package io.pgas.internal.route;
 
-/** The numbers by which requests name their {@link Service}. The protocol keeps those below 1 for its own messages. */
-public final class ServiceIds {
+/** The numbers by which requests name their {@link Handler}. The protocol keeps those below 1 for its own messages. */
+public final class HandlerIds {
     /** Words and transfers. */
     public static final int MEMORY = 1;
 
@@ -17,10 +17,10 @@ public final class ServiceIds {
     /** The guards of callers that do not map the heap. */
     public static final int HAZARDS = 11;
 
-    /** The first of those that other modules give out, each through a {@link ServiceProvider}. */
+    /** The first of those that other modules give out, each through a {@link HandlerProvider}. */
     public static final int FIRST_PROVIDED = 16;
 
     public static final int COUNT = 128;
 
-    private ServiceIds() {}
+    private HandlerIds() {}
 }

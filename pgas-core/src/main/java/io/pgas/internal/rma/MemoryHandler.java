@@ -5,9 +5,9 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.WordOp;
 import io.pgas.internal.route.Exchange;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
 import io.pgas.internal.route.Route;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * request:  the reply's length if nothing is refused (i32), then operations: {@link Words}, pieces of a {@link Transfer},
- *           or WATCH (u8) and a pointer (i64), whose result is a ticket of the word's bell (i32) and then the word (i64)
+ *           or WATCH (u8) and a pointer (i64), whose result is a ticket of the word's event count (i32) and then the word (i64)
  * reply:    for each operation, APPLIED (u8) and its result, or REFUSED (u8) and the reason (text)
  * </pre>
  */
-public final class MemoryService implements Service {
-    public static final int ID = ServiceIds.MEMORY;
+public final class MemoryHandler implements Handler {
+    public static final int ID = HandlerIds.MEMORY;
 
     static final int HEADER_BYTES = Integer.BYTES;
     static final int STATUS_BYTES = 1;
@@ -35,7 +35,7 @@ public final class MemoryService implements Service {
 
     private final FormattedHeap heap;
 
-    public MemoryService(FormattedHeap heap) {
+    public MemoryHandler(FormattedHeap heap) {
         this.heap = heap;
     }
 
@@ -47,7 +47,7 @@ public final class MemoryService implements Service {
         }
     }
 
-    /** Arms a word's bell and then reads the word, within the current deadline. */
+    /** Arms a word's event count and then reads the word, within the current deadline. */
     static ByteBuffer watch(Route route, long pointer) {
         ByteBuffer request = begin(Wire.allocate(HEADER_BYTES + 1 + Long.BYTES), Integer.BYTES + Long.BYTES);
         return result(route.call(ID, request.put((byte) WATCH).putLong(pointer).flip()));
@@ -112,7 +112,7 @@ public final class MemoryService implements Service {
         if (operation >= Transfer.GET && operation <= Transfer.GET_AND_ACCUMULATE) {
             Transfer.serve(heap, operation, pointer, request, reply);
         } else if (operation == WATCH) {
-            reply.putInt(heap.bells().arm(Words.bellOf(pointer)));
+            reply.putInt(heap.events().arm(Words.eventOf(pointer)));
             reply.putLong(heap.access().word(WordOp.GET, pointer, 0, 0));
         } else {
             long previous = Words.serve(heap, operation, pointer, request);

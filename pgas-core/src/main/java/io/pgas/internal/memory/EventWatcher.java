@@ -8,8 +8,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Waits on one heap's bells, lending a platform thread to those who must not block in the kernel. */
-public final class BellWatcher {
+/** Waits on one heap's event counts, lending a platform thread to those who must not block in the kernel. */
+public final class EventWatcher {
     /** An interrupt does not end a futex wait, so sleepers look for one this often. */
     private static final long INTERRUPT_CHECK_NANOS = 20_000_000;
 
@@ -18,22 +18,22 @@ public final class BellWatcher {
 
     private record Watch(int ticket, CompletableFuture<Boolean> ended) {}
 
-    private final Bells bells;
+    private final EventCounts events;
     private final Executor threads;
     private final Spinner spinner = new Spinner();
-    private final AtomicReferenceArray<@Nullable Watch> watches = new AtomicReferenceArray<>(Bells.COUNT);
+    private final AtomicReferenceArray<@Nullable Watch> watches = new AtomicReferenceArray<>(EventCounts.COUNT);
 
-    /** Takes its platform threads, at most one for each bell and ticket, from {@code threads}. */
-    public BellWatcher(Bells bells, Executor threads) {
-        this.bells = bells;
+    /** Takes its platform threads, at most one for each event count and ticket, from {@code threads}. */
+    public EventWatcher(EventCounts events, Executor threads) {
+        this.events = events;
         this.threads = threads;
     }
 
-    /** Spins briefly, then sleeps until the bell rings, for at most {@code nanos} and the bells' recheck time. */
-    public void await(int bell, int ticket, long nanos) throws InterruptedException {
+    /** Spins briefly, then sleeps until the event count advances, for at most {@code nanos} and the event counts' recheck time. */
+    public void await(int event, int ticket, long nanos) throws InterruptedException {
         long start = System.nanoTime();
-        long limit = Math.min(nanos, Bells.RECHECK_NANOS);
-        while (!bells.hasRung(bell, ticket)) {
+        long limit = Math.min(nanos, EventCounts.RECHECK_NANOS);
+        while (!events.hasAdvanced(event, ticket)) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
@@ -42,27 +42,27 @@ public final class BellWatcher {
                 return;
             }
             if (Thread.currentThread().isVirtual()) {
-                awaitQuietly(watch(bell, ticket), left);
+                awaitQuietly(watch(event, ticket), left);
             } else if (!spinner.spin(start)) {
-                bells.sleep(bell, ticket, Math.min(left, INTERRUPT_CHECK_NANOS));
+                events.sleep(event, ticket, Math.min(left, INTERRUPT_CHECK_NANOS));
             }
         }
     }
 
     /**
-     * Returns a future that completes when the bell has rung, or earlier. Waiters with one ticket share it. It takes no lock, on
+     * Returns a future that completes when the event count has advanced, or earlier. Waiters with one ticket share it. It takes no lock, on
      * which the network's thread could queue behind a virtual thread that has no carrier.
      */
-    public CompletableFuture<?> watch(int bell, int ticket) {
-        while (!bells.hasRung(bell, ticket)) {
-            Watch current = watches.get(bell);
+    public CompletableFuture<?> watch(int event, int ticket) {
+        while (!events.hasAdvanced(event, ticket)) {
+            Watch current = watches.get(event);
             if (current != null && current.ticket == ticket && !current.ended.isDone()) {
                 return current.ended;
             }
             Watch watch = new Watch(ticket, new CompletableFuture<>());
-            if (watches.compareAndSet(bell, current, watch)) {
+            if (watches.compareAndSet(event, current, watch)) {
                 try {
-                    threads.execute(() -> sleepFor(bell, watch));
+                    threads.execute(() -> sleepFor(event, watch));
                 } catch (RuntimeException | Error noThread) {
                     watch.ended.complete(true);
                     throw noThread;
@@ -82,11 +82,11 @@ public final class BellWatcher {
         }
     }
 
-    private void sleepFor(int bell, Watch watch) {
+    private void sleepFor(int event, Watch watch) {
         long start = System.nanoTime();
         try {
-            while (!bells.hasRung(bell, watch.ticket) && System.nanoTime() - start < WATCH_NANOS) {
-                bells.sleep(bell, watch.ticket, Bells.RECHECK_NANOS);
+            while (!events.hasAdvanced(event, watch.ticket) && System.nanoTime() - start < WATCH_NANOS) {
+                events.sleep(event, watch.ticket, EventCounts.RECHECK_NANOS);
             }
         } catch (IllegalStateException heapClosed) {
             // The waiters find that out for themselves.

@@ -5,16 +5,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operations on one heap that can be shipped to its owner. A service is thread-safe, keeps nothing about its callers but
+ * Operations on one heap that can be shipped to its owner. A handler is thread-safe, keeps nothing about its callers but
  * their subscriptions, never blocks, runs no users' code, and validates every field of a request.
  */
 @FunctionalInterface
-public interface Service {
+public interface Handler {
     /**
      * Applies one request and returns the buffer whose remaining bytes are the reply.
      *
      * <p>A reply over {@link ReplyLimit#SHORT_BYTES} is sent without being copied, so it lies in a buffer of its own. Before a
-     * service makes one, and before it changes anything, it asks the {@link ReplyLimit}.
+     * handler makes one, and before it changes anything, it asks the {@link ReplyLimit}.
      *
      * <p>This library's exceptions, {@link IllegalArgumentException}, {@link IllegalStateException} and {@link
      * ArithmeticException} reach the caller with their type and message; any other arrives as a {@code PgasException}.
@@ -46,5 +46,5 @@ public interface Service {
      *
      * @param requests gives the next of {@code count} requests, which is valid until it is asked again
      */
-    default void foresee(int count, Supplier<ByteBuffer> requests) {}
+    default void prefetch(int count, Supplier<ByteBuffer> requests) {}
 }

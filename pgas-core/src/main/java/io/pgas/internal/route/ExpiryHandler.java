@@ -5,34 +5,34 @@ import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
 
 /**
- * Passes a request on to another service unless it has expired. So an owner that wakes from a pause does not apply what its
+ * Passes a request on to another handler unless it has expired. So an owner that wakes from a pause does not apply what its
  * callers have given up meanwhile, and whose replies they may no longer be there to receive.
  *
  * <p>Times are those of the owner's wall clock, as the caller estimates it. A refusal corrects the estimate, and a caller that still
  * waits asks again, so clocks that differ or jump cost a round trip.
  *
  * <pre>
- * request:  when it was sent (i64), for how many milliseconds it is valid (i64), service (u8), that service's request;
+ * request:  when it was sent (i64), for how many milliseconds it is valid (i64), handler (u8), that handler's request;
  *           or nothing, which is a ping
- * reply:    that service's
+ * reply:    that handler's
  * </pre>
  */
-public final class ExpiryService implements Service {
-    public static final int ID = ServiceIds.EXPIRY;
+public final class ExpiryHandler implements Handler {
+    public static final int ID = HandlerIds.EXPIRY;
 
     private static final int HEADER_BYTES = 2 * Long.BYTES + 1;
 
-    private final IntFunction<Service> services;
+    private final IntFunction<Handler> handlers;
 
-    public ExpiryService(IntFunction<Service> services) {
-        this.services = services;
+    public ExpiryHandler(IntFunction<Handler> handlers) {
+        this.handlers = handlers;
     }
 
-    public static ByteBuffer request(long sentMillis, long validMillis, int service, ByteBuffer request) {
+    public static ByteBuffer request(long sentMillis, long validMillis, int handler, ByteBuffer request) {
         return Wire.allocate(HEADER_BYTES + request.remaining())
                 .putLong(sentMillis)
                 .putLong(validMillis)
-                .put((byte) service)
+                .put((byte) handler)
                 .put(request.duplicate())
                 .flip();
     }
@@ -49,13 +49,13 @@ public final class ExpiryService implements Service {
         Wire.require(request.remaining() >= HEADER_BYTES, "the length");
         long sentMillis = request.getLong();
         long validMillis = request.getLong();
-        int service = request.get();
-        Wire.require(service > 0 && service != ID, "the service");
+        int handler = request.get();
+        Wire.require(handler > 0 && handler != ID, "the service");
         long now = System.currentTimeMillis();
         // A time in the future is refused too, or an estimate that has drifted ahead would never be corrected.
         if (Math.abs(now - sentMillis) > validMillis) {
             throw new RequestExpiredException(now);
         }
-        return services.apply(service).serve(request);
+        return handlers.apply(handler).serve(request);
     }
 }

@@ -7,8 +7,8 @@ import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.RetiredSegments;
 import io.pgas.internal.heap.WordOp;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceIds;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
@@ -21,8 +21,8 @@ import java.nio.ByteBuffer;
  * reply:    what READ_AND_PUBLISH read, or else 0 (i64)
  * </pre>
  */
-public final class HazardService implements Service {
-    public static final int ID = ServiceIds.HAZARDS;
+public final class HazardHandler implements Handler {
+    public static final int ID = HandlerIds.HAZARDS;
 
     static final byte READ_AND_PUBLISH = 0;
     static final byte PUBLISH = 1;
@@ -35,7 +35,7 @@ public final class HazardService implements Service {
     private final RetiredSegments retired;
     private final HolderLiveness liveness;
 
-    public HazardService(FormattedHeap heap) {
+    public HazardHandler(FormattedHeap heap) {
         this.heap = heap;
         this.table = new HazardTable(heap);
         this.retired = new RetiredSegments(heap);

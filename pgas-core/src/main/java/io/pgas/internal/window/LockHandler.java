@@ -2,11 +2,11 @@ package io.pgas.internal.window;
 
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
-import io.pgas.internal.memory.Bells;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
-import io.pgas.internal.rma.MemoryService;
-import io.pgas.internal.route.Service;
-import io.pgas.internal.route.ServiceIds;
+import io.pgas.internal.rma.MemoryHandler;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
@@ -22,11 +22,11 @@ import java.nio.ByteBuffer;
  * segment:  0 tickets drawn    8 + 8 * rank its slot
  * slot:     0 if absent; or else ticket (bits 4 and up), PRESENT (bit 3), BURIED (2), HOLDING (1), EXCLUSIVE (0)
  * request:  operation (u8), segment (i64), rank (i32), argument (i64): the graves that the caller knows of, or for BURY the slot
- * reply:    DONE | EXPELLED | BLOCKED, rank (i32), its slot (i64), ticket of its bell (i32) | GRAVES, each as rank (i32), slot (i64)
+ * reply:    DONE | EXPELLED | BLOCKED, rank (i32), its slot (i64), ticket of its event count (i32) | GRAVES, each as rank (i32), slot (i64)
  * </pre>
  */
-public final class LockService implements Service {
-    public static final int ID = ServiceIds.LOCKS;
+public final class LockHandler implements Handler {
+    public static final int ID = HandlerIds.LOCKS;
 
     static final byte ENTER_SHARED = 0;
     static final byte ENTER_EXCLUSIVE = 1;
@@ -50,7 +50,7 @@ public final class LockService implements Service {
     private final Memory memory;
     private final int size;
 
-    public LockService(FormattedHeap heap) {
+    public LockHandler(FormattedHeap heap) {
         this.heap = heap;
         this.memory = heap.memory();
         this.size = heap.header().clusterSize();
@@ -69,9 +69,9 @@ public final class LockService implements Service {
                 .flip();
     }
 
-    /** Returns the bell that rings when a rank's slot changes. Each waiter listens only for the rank just ahead of it. */
-    static int bellOf(long lock, int rank) {
-        return Bells.of(lock + rank);
+    /** Returns the event count that advances when a rank's slot changes. Each waiter listens only for the rank just ahead of it. */
+    static int eventOf(long lock, int rank) {
+        return EventCounts.of(lock + rank);
     }
 
     static String describe(long slot) {
@@ -85,7 +85,7 @@ public final class LockService implements Service {
         long lock = request.getLong();
         int rank = request.getInt();
         long argument = request.getLong();
-        MemoryService.checkOwner(heap, lock);
+        MemoryHandler.checkOwner(heap, lock);
         if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("a lock has no slot for rank " + rank);
         }
@@ -148,10 +148,10 @@ public final class LockService implements Service {
                 boolean kept = memory.compareAndSetLong(address(rank), own, own | HOLDING);
                 return answer(kept ? DONE : EXPELLED);
             }
-            int ticket = heap.bells().arm(bellOf(lock, ahead));
+            int ticket = heap.events().arm(eventOf(lock, ahead));
             if (slot(ahead) != aheadSlot) {
-                // It may have rung before the bell was armed, so the caller must not sleep.
-                heap.bells().ring(bellOf(lock, ahead));
+                // It may have advanced before the event count was armed, so the caller must not sleep.
+                heap.events().advance(eventOf(lock, ahead));
             }
             return Wire.allocate(1 + ENTRY_BYTES + Integer.BYTES)
                     .put(BLOCKED)
@@ -167,7 +167,7 @@ public final class LockService implements Service {
                 throw new IllegalArgumentException("rank " + rank + " cannot be buried: it was not seen in the queue");
             }
             if (memory.compareAndSetLong(address(rank), seen, seen | BURIED)) {
-                heap.bells().ring(bellOf(lock, rank));
+                heap.events().advance(eventOf(lock, rank));
             }
             return answer(DONE);
         }
@@ -178,7 +178,7 @@ public final class LockService implements Service {
             if ((slot & BURIED) != 0 || !memory.compareAndSetLong(address(rank), slot, next)) {
                 return false;
             }
-            heap.bells().ring(bellOf(lock, rank));
+            heap.events().advance(eventOf(lock, rank));
             return true;
         }
 

@@ -1,0 +1,55 @@
+package io.pgas.internal.runtime;
+
+import io.pgas.PgasException;
+import io.pgas.internal.collective.Inboxes;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.reclaim.HazardHandler;
+import io.pgas.internal.rma.MemoryHandler;
+import io.pgas.internal.route.ExpiryHandler;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
+import io.pgas.internal.route.HandlerProvider;
+import io.pgas.internal.window.LockHandler;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The handlers on one heap, each made when a request first names it. */
+public final class Handlers implements IntFunction<Handler> {
+    private final FormattedHeap heap;
+    private final Map<Integer, Function<FormattedHeap, Handler>> core = Map.of(
+            HandlerIds.MEMORY, MemoryHandler::new,
+            HandlerIds.INBOXES, Inboxes::new,
+            HandlerIds.LOCKS, LockHandler::new,
+            HandlerIds.EXPIRY, _ -> new ExpiryHandler(this),
+            HandlerIds.HAZARDS, HazardHandler::new);
+    private final AtomicReferenceArray<@Nullable Handler> byId = new AtomicReferenceArray<>(HandlerIds.COUNT);
+
+    public Handlers(FormattedHeap heap) {
+        this.heap = heap;
+    }
+
+    @Override
+    public Handler apply(int id) {
+        Handler handler = byId.get(id);
+        if (handler == null) {
+            Function<FormattedHeap, Handler> maker = core.get(id);
+            handler = maker == null ? load(id) : maker.apply(heap);
+            byId.set(id, handler);
+        }
+        return handler;
+    }
+
+    private Handler load(int id) {
+        for (HandlerProvider provider : ServiceLoader.load(HandlerProvider.class, Handlers.class.getClassLoader())) {
+            if (provider.id() == id) {
+                return provider.create(heap);
+            }
+        }
+        throw new PgasException("rank " + heap.rank() + " has no code for service " + id
+                + "; put the same release of pgas-collections on every rank's class path");
+    }
+}

@@ -62,7 +62,7 @@ final class FrameSeeds {
                 request(memory, MemoryRequests.get(pointer, ExposedHeap.SEGMENT_BYTES)),
                 request(memory, MemoryRequests.put(pointer + ExposedHeap.SEGMENT_BYTES - 3, new byte[] {1, 2, 3})),
                 request(memory, MemoryRequests.put(pointer, new byte[1100])),
-                request(Inboxes.SERVICE, Wire.allocate(40)),
+                request(Inboxes.ID, Wire.allocate(40)),
                 request(Messages.WATCH, Messages.watch(3, 1))));
         for (ByteBuffer batch : MemoryRequests.oneOfEach(pointer + ExposedHeap.SEGMENT_BYTES - 64)) {
             requests.add(request(memory, batch));

@@ -162,10 +162,10 @@ public final class Dissemination {
         }
         Route route = peers.route((rank + (1 << round)) % size);
         if (route.heap() != null) {
-            route.call(Inboxes.SERVICE, request.flip());
+            route.call(Inboxes.ID, request.flip());
         } else {
             Reply reply = new Reply();
-            route.post(Inboxes.SERVICE, request.flip(), reply);
+            route.post(Inboxes.ID, request.flip(), reply);
             deliveries.add(new Delivery(route, reply));
         }
     }
@@ -231,7 +231,7 @@ public final class Dissemination {
             // A rank that has not appeared is not waited for; it finds out when this one closes.
             Route route = peers.routeIfPresent((rank + distance) % size);
             if (route != null) {
-                route.post(Inboxes.SERVICE, Inboxes.abort(sequence, absence), new Reply());
+                route.post(Inboxes.ID, Inboxes.abort(sequence, absence), new Reply());
             }
         }
     }

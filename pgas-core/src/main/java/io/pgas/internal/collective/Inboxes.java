@@ -29,7 +29,7 @@ public final class Inboxes implements Handler {
     /** Word that a rank's program has failed, which ends the job. */
     public record FailureNotice(int rank, String cause) {}
 
-    public static final int SERVICE = HandlerIds.INBOXES;
+    public static final int ID = HandlerIds.INBOXES;
     static final int EVENT = 0;
 
     private static final int ROUNDS = 10;

@@ -50,7 +50,7 @@ public final class ExpiryHandler implements Handler {
         long sentMillis = request.getLong();
         long validMillis = request.getLong();
         int handler = request.get();
-        Wire.require(handler > 0 && handler != ID, "the service");
+        Wire.require(handler > 0 && handler != ID, "the handler");
         long now = System.currentTimeMillis();
         // A time in the future is refused too, or an estimate that has drifted ahead would never be corrected.
         if (Math.abs(now - sentMillis) > validMillis) {

@@ -37,7 +37,7 @@ public interface Handler {
      * next. The request is read as by {@link #serve}.
      */
     default void subscribe(ByteBuffer request, @Nullable Subscriber subscriber) {
-        throw new IllegalArgumentException("this service has nothing to wait for");
+        throw new IllegalArgumentException("this handler has nothing to wait for");
     }
 
     /**

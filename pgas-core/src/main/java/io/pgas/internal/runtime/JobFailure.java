@@ -84,7 +84,7 @@ final class JobFailure {
     private void deliver(int peer, FailureNotice notice) {
         try {
             if (peer != notice.rank()) {
-                routes.to(peer).call(Inboxes.SERVICE, Inboxes.failure(notice));
+                routes.to(peer).call(Inboxes.ID, Inboxes.failure(notice));
             }
         } catch (PgasException | IllegalStateException gone) {
             // It needs no notice, and those beyond it hear from others.

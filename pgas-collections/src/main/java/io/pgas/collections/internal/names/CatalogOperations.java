@@ -52,7 +52,7 @@ public final class CatalogOperations implements HandlerProvider {
 
     @Override
     public Handler create(Heap heap) {
-        return TABLE.serviceOn(heap);
+        return TABLE.handlerOn(heap);
     }
 
     private static Catalog catalog(Heap heap) {

@@ -105,7 +105,7 @@ public abstract class Kind implements HandlerProvider {
 
     @Override
     public final Handler create(Heap heap) {
-        return operations().serviceOn(heap);
+        return operations().handlerOn(heap);
     }
 
     @Override

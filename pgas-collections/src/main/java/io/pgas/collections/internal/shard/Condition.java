@@ -16,6 +16,6 @@ public record Condition<A>(int code, Function<A, Watch> watch) implements Entry<
 
     void ship(Target target, @Nullable Subscriber subscriber, Runnable onFailure) {
         ByteBuffer request = target.putHeader(Wire.allocate(ShardHandler.HEADER_BYTES), code);
-        target.route().subscribe(target.service(), request.flip(), subscriber, onFailure);
+        target.route().subscribe(target.handler(), request.flip(), subscriber, onFailure);
     }
 }

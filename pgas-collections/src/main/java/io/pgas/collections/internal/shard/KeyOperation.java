@@ -63,7 +63,7 @@ public record KeyOperation<A>(int code, Body<A> body) implements Entry<A> {
     byte @Nullable [] ship(Target target, long hash, byte[] key, byte[] value, byte[] expected) {
         try (Exchange exchange = target.route().exchange(requestBytes(key, value, expected))) {
             putRequest(exchange.request(), target, hash, key, value, expected);
-            return readResult(exchange.call(target.service()));
+            return readResult(exchange.call(target.handler()));
         }
     }
 
@@ -71,7 +71,7 @@ public record KeyOperation<A>(int code, Body<A> body) implements Entry<A> {
     void submit(Target target, long hash, byte[] key, byte[] value, Completion completion) {
         int bytes = requestBytes(key, value, Shard.NO_BYTES);
         ByteBuffer request = putRequest(Wire.allocate(bytes), target, hash, key, value, Shard.NO_BYTES);
-        target.route().queue(target.service(), request.flip(), completion);
+        target.route().queue(target.handler(), request.flip(), completion);
         target.route().dispatch(bytes > MOST_SMALL_BYTES ? Route.URGENT : WEIGHT);
     }
 

@@ -29,7 +29,7 @@ public record LongOperation<A>(int code, Body<A> body) implements Entry<A> {
                 target.route().exchange(ShardHandler.HEADER_BYTES + 2 * Long.BYTES + Wire.sizeOf(bytes))) {
             Wire.putBytes(
                     target.putHeader(exchange.request(), code).putLong(first).putLong(second), bytes);
-            return Wire.getLong(exchange.call(target.service()));
+            return Wire.getLong(exchange.call(target.handler()));
         }
     }
 }

@@ -40,10 +40,10 @@ public record Operation<A, X, R>(
     R ship(Target target, X value, @Nullable Deadline deadline) {
         ByteBuffer request = request(target, value);
         if (deadline == null) {
-            return readResult(target.route().call(target.service(), request));
+            return readResult(target.route().call(target.handler(), request));
         }
         Consumer<ByteBuffer> onLateReply = undo == null ? null : reply -> undoResult(target, reply);
-        return readResult(target.route().call(target.service(), request, deadline, onLateReply));
+        return readResult(target.route().call(target.handler(), request, deadline, onLateReply));
     }
 
     private void undoResult(Target target, ByteBuffer reply) {

@@ -32,14 +32,14 @@ public final class OperationTable<A> {
         void fetch(A algorithm, long[] hashes, int count);
     }
 
-    private final int service;
+    private final int handler;
     private final Opener<A> opener;
     private final List<Entry<A>> entries = new ArrayList<>();
     private @Nullable Prefetch<A> prefetch;
 
     /** Takes the {@linkplain io.pgas.internal.route.HandlerProvider#id number} under which owners serve this table. */
-    public OperationTable(int service, Opener<A> opener) {
-        this.service = service;
+    public OperationTable(int handler, Opener<A> opener) {
+        this.handler = handler;
         this.opener = opener;
     }
 
@@ -85,12 +85,12 @@ public final class OperationTable<A> {
     }
 
     /** Returns what serves this table's requests in a heap's owner. */
-    public Handler serviceOn(Heap heap) {
+    public Handler handlerOn(Heap heap) {
         return new ShardHandler<>(this, heap);
     }
 
-    int service() {
-        return service;
+    int handler() {
+        return handler;
     }
 
     @Nullable

@@ -173,7 +173,7 @@ public final class Shard<A> {
 
     private Binding<A> rebind(Route route) {
         Heap heap = route.heap();
-        Target target = new Target(route, table.service(), token.getAsLong(), parameter);
+        Target target = new Target(route, table.handler(), token.getAsLong(), parameter);
         Binding<A> fresh =
                 new Binding<>(route, heap, heap == null ? null : table.open(heap, target.token(), parameter), target);
         binding = fresh;

@@ -24,7 +24,7 @@ final class ShardHandler<A> implements Handler {
     private static final int LEAST_PREFETCHED = 4;
 
     /** Where a caller sends a shard's requests, and how they name the shard. */
-    record Target(Route route, int service, long token, int parameter) {
+    record Target(Route route, int handler, long token, int parameter) {
         ByteBuffer putHeader(ByteBuffer into, int code) {
             return into.putLong(token).putInt(parameter).put((byte) code);
         }

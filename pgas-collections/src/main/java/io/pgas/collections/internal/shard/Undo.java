@@ -15,7 +15,7 @@ record Undo(Target target, ByteBuffer request) implements Completion {
     private static final long RETRY_MILLIS = 100;
 
     void send() {
-        target.route().post(target.service(), request, this);
+        target.route().post(target.handler(), request, this);
     }
 
     @Override

@@ -60,7 +60,7 @@ public final class Sweeper {
 
         @Override
         public Handler create(Heap heap) {
-            return TABLE.serviceOn(heap);
+            return TABLE.handlerOn(heap);
         }
     }
 

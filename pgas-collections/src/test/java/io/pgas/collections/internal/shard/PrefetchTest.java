@@ -26,7 +26,7 @@ class PrefetchTest {
             List<ByteBuffer> requests = new ArrayList<>();
             LongStream.range(1, 6).forEach(hash -> requests.add(request(7, keyed.code(), hash)));
             requests.add(4, stranger);
-            table.serviceOn(null).prefetch(requests.size(), requests.iterator()::next);
+            table.handlerOn(null).prefetch(requests.size(), requests.iterator()::next);
         }
         assertEquals(List.of("7 [1, 2, 3, 4]", "7 [1, 2, 3, 4]"), fetched);
     }

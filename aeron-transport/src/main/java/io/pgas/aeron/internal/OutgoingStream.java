@@ -71,6 +71,11 @@ final class OutgoingStream {
         return nextProbe;
     }
 
+    /** After a socket error the layers above send nothing until a probe is answered, so a lazy one must not wait. */
+    boolean isProbeDue(long now) {
+        return now - nextProbe >= 0 || (probeInterval == LAZY_PROBE && socket.failure() != null);
+    }
+
     boolean settled() {
         return reportedPosition >= offeredPosition;
     }
@@ -125,7 +130,7 @@ final class OutgoingStream {
         if (!watched && now - lastSent > LAZY_PROBE) {
             send(now);
         }
-        if (unanswered(now)) {
+        if (unanswered(now) || socket.failure() != null) {
             reportedPosition = -1;
         }
     }
@@ -159,7 +164,7 @@ final class OutgoingStream {
         if (lossyUntil - now > 0) {
             return QUICK_PROBE;
         }
-        if (hasUnsent()) {
+        if (hasUnsent() || socket.failure() != null) {
             return STALLED_PROBE;
         }
         return unanswered(now) ? UNANSWERED_PROBE : LAZY_PROBE;

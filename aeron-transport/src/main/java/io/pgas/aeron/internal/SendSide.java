@@ -113,7 +113,7 @@ final class SendSide {
             if (stream.hasUnsent() && stream.socket().failure() == null && stream.flush(now)) {
                 moved++;
             }
-            if (now - stream.nextProbe() >= 0) {
+            if (stream.isProbeDue(now)) {
                 stream.probe(now);
             }
             stalled |= stream.justStalled();

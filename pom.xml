@@ -49,8 +49,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <aeron.version>1.49.3</aeron.version>
     <slf4j.version>2.0.17</slf4j.version>
-    <!-- For the tests' JVMs. The simulator schedules the JDK's continuations itself. -->
-    <test.jvm.options>--enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/jdk.internal.vm=ALL-UNNAMED ${module.jvm.options}</test.jvm.options>
+    <!-- The optimizing compiler costs short tests more than it saves; stress/run has it. Fiber uses the JDK's continuations. -->
+    <test.jvm.options>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --add-opens java.base/jdk.internal.misc=ALL-UNNAMED --add-opens java.base/jdk.internal.vm=ALL-UNNAMED ${module.jvm.options}</test.jvm.options>
     <module.jvm.options/>
     <test.forks>1</test.forks>
     <!-- -Werror stops at the first file with a finding; -Djavac.strictness=-g lists them all. -->

@@ -56,6 +56,7 @@ class ProcessFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void ranksRejoinAtNewAddressesAndAfterTheSeedsNameFailedToResolve() throws IOException {
         try (Ranks ranks = service(2, Layout.AUTO);
                 Scratch files = Scratch.onDisk()) {
@@ -93,6 +94,7 @@ class ProcessFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void anEarlierIncarnationThatWakesUpIsRefused() {
         try (Ranks ranks = service(2, Layout.AUTO).env("PGAS_SEEDS", "127.0.0.1:" + Ports.free())) {
             Scratch oldHost = ranks.newHeapDirectory();
@@ -118,6 +120,7 @@ class ProcessFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void aKillAtAnyStepOfRestartingLosesNothing() throws Exception {
         StepKiller killer = new StepKiller(
                 "runtime.ServiceStart.hold",
@@ -145,6 +148,7 @@ class ProcessFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void aKillAtAnyStepOfTheFirstStartIsNotTakenForALoss() throws Exception {
         StepKiller killer = new StepKiller("cluster.Roster.create", "heap.HeapFile.create", "runtime.Member.start");
         boolean early = true;
@@ -161,6 +165,7 @@ class ProcessFaultsTest {
     }
 
     @Test
+    @Tag("slow")
     void aRankWithoutItsHeapThrowsUntilTheLossIsAcceptedThoughItsPeerRestarted() {
         // The rank that is lost is also the one that decides what the name stands for.
         String map = InProcessService.nameRegisteredOn(1, 2);

@@ -33,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -45,6 +46,7 @@ class RestoredHeapTest {
 
     @ParameterizedTest
     @EnumSource(names = {"MAPPED", "AERON"})
+    @Tag("slow")
     void itNeedsTheOperatorsWordAndVoidsWhatWasIssuedSince(RouteKind route) throws IOException {
         try (InProcessService service = new InProcessService(1, route)) {
             try (Pgas owner = service.rank(0)) {
@@ -92,6 +94,7 @@ class RestoredHeapTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void aNameThatItBringsBackDisplacesNoLaterStructure(boolean oldHandleFirst) throws IOException {
         try (InProcessService service = new InProcessService(2, RouteKind.AERON)) {
             String name = InProcessService.nameRegisteredOn(0, 2);

@@ -74,7 +74,8 @@ final class LayeringTest {
             configuration.setResolveMissingDependenciesFromClassPath(false);
             published = new ClassFileImporter()
                     .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                    .withImportOption(location -> !location.contains("/test-support/"))
+                    .withImportOption(
+                            location -> !location.contains("/test-support/") && !location.contains("/io/pgas/stress/"))
                     .importPackages("io.pgas");
         });
     }

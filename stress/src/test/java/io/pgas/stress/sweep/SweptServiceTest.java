@@ -37,6 +37,7 @@ import org.junit.jupiter.api.Test;
 /** Real processes, killed under churn and swept while others keep working. */
 @SuppressWarnings("ThreadPriorityCheck") // Yielding only speeds the test up on few cores.
 @Tag("processes")
+@Tag("slow")
 class SweptServiceTest {
     private static final int KILLS = Integer.getInteger("pgas.sweep.kills", 1);
     private static final int LASTING_KEYS = 2000;

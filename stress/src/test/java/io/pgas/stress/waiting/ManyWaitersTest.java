@@ -141,6 +141,7 @@ class ManyWaitersTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void aWakeUpThatGoesToAKilledOrStoppedProcessReachesAnother(boolean mapped) throws Exception {
         try (Ranks ranks = new Ranks(1, mapped ? Layout.SHM : Layout.AERON).env("PGAS_MODE", "service")) {
             if (!mapped) {

@@ -29,7 +29,7 @@ import org.openjdk.jmh.util.Statistics;
  * the process.
  */
 public final class Worker {
-    /** Static, because JMH makes a benchmark's assignment anew for every run and can hand it nothing but strings. */
+    /** Static, because JMH makes a benchmark's state anew for every run and can hand it nothing but strings. */
     private static volatile @Nullable Object fixture;
 
     private Worker() {}

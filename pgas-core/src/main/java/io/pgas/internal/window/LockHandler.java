@@ -15,14 +15,14 @@ import java.nio.ByteBuffer;
  *
  * <p>A rank marks its slot, draws a ticket and writes it there. It holds the lock once no conflicting slot has an earlier ticket,
  * where one still being drawn counts as earliest. Nothing is handed from rank to rank, and all that a rank has done shows in its own
- * slot. So wherever it dies, one CAS takes it out of the queue. The slot then stays as a grave, from which every later caller learns
- * of the loss, and which refuses the rank if it was only silent.
+ * slot. So wherever it dies, a waiter can evict it with one CAS. Its slot then keeps the EVICTED bit for good, as a tombstone. That tells
+ * every later caller that a rank was lost here, and keeps the rank out if it was only silent and comes back.
  *
  * <pre>
  * segment:  0 tickets drawn    8 + 8 * rank its slot
- * slot:     0 if absent; or else ticket (bits 4 and up), PRESENT (bit 3), BURIED (2), HOLDING (1), EXCLUSIVE (0)
- * request:  operation (u8), segment (i64), rank (i32), argument (i64): the graves that the caller knows of, or for BURY the slot
- * reply:    DONE | EXPELLED | BLOCKED, rank (i32), its slot (i64), ticket of its event count (i32) | GRAVES, each as rank (i32), slot (i64)
+ * slot:     0 if absent; or else ticket (bits 4 and up), PRESENT (bit 3), EVICTED (2), HOLDING (1), EXCLUSIVE (0)
+ * request:  operation (u8), segment (i64), rank (i32), argument (i64): the tombstones that the caller knows of, or for EVICT the slot
+ * reply:    DONE | EXPELLED | BLOCKED, rank (i32), its slot (i64), ticket of its event count (i32) | TOMBSTONES, each as rank (i32), slot (i64)
  * </pre>
  */
 public final class LockHandler implements Handler {
@@ -32,16 +32,16 @@ public final class LockHandler implements Handler {
     static final byte ENTER_EXCLUSIVE = 1;
     static final byte LOOK_AGAIN = 2;
     static final byte LEAVE = 3;
-    static final byte BURY = 4;
+    static final byte EVICT = 4;
 
     static final byte DONE = 0;
     static final byte EXPELLED = 1;
     static final byte BLOCKED = 2;
-    static final byte GRAVES = 3;
+    static final byte TOMBSTONES = 3;
 
     private static final long EXCLUSIVE = 1;
     private static final long HOLDING = 2;
-    private static final long BURIED = 4;
+    private static final long EVICTED = 4;
     private static final long PRESENT = 8;
     private static final int TICKET_SHIFT = 4;
     private static final int ENTRY_BYTES = Integer.BYTES + Long.BYTES;
@@ -96,7 +96,7 @@ public final class LockHandler implements Handler {
                 case ENTER_EXCLUSIVE -> queue.enter(rank, PRESENT | EXCLUSIVE, argument);
                 case LOOK_AGAIN -> queue.look(rank, argument);
                 case LEAVE -> answer(queue.set(rank, 0) ? DONE : EXPELLED);
-                case BURY -> queue.bury(rank, argument);
+                case EVICT -> queue.evict(rank, argument);
                 default -> throw new IllegalArgumentException("unknown lock operation " + operation);
             };
         }
@@ -116,24 +116,24 @@ public final class LockHandler implements Handler {
             this.base = base;
         }
 
-        ByteBuffer enter(int rank, long flags, long knownGraves) {
+        ByteBuffer enter(int rank, long flags, long knownTombstones) {
             boolean entered =
                     set(rank, flags) && set(rank, (memory.getAndAddLong(base, 1) + 1) << TICKET_SHIFT | flags);
-            return entered ? look(rank, knownGraves) : answer(EXPELLED);
+            return entered ? look(rank, knownTombstones) : answer(EXPELLED);
         }
 
-        ByteBuffer look(int rank, long knownGraves) {
+        ByteBuffer look(int rank, long knownTombstones) {
             long own = slot(rank);
-            if ((own & (PRESENT | BURIED)) != PRESENT) {
+            if ((own & (PRESENT | EVICTED)) != PRESENT) {
                 return answer(EXPELLED);
             }
-            int graves = 0;
+            int tombstones = 0;
             int ahead = -1;
             long aheadSlot = 0;
             for (int peer = 0; peer < size; peer++) {
                 long slot = slot(peer);
-                if ((slot & BURIED) != 0) {
-                    graves++;
+                if ((slot & EVICTED) != 0) {
+                    tombstones++;
                 } else if (slot > aheadSlot
                         && slot >>> TICKET_SHIFT < own >>> TICKET_SHIFT
                         && ((slot | own) & EXCLUSIVE) != 0) {
@@ -141,8 +141,8 @@ public final class LockHandler implements Handler {
                     aheadSlot = slot;
                 }
             }
-            if (graves > knownGraves) {
-                return set(rank, 0) ? listGraves() : answer(EXPELLED);
+            if (tombstones > knownTombstones) {
+                return set(rank, 0) ? listTombstones() : answer(EXPELLED);
             }
             if (ahead < 0) {
                 boolean kept = memory.compareAndSetLong(address(rank), own, own | HOLDING);
@@ -162,31 +162,31 @@ public final class LockHandler implements Handler {
         }
 
         /** Does nothing if the rank has moved on since it was seen, for then it may have left in good order. */
-        ByteBuffer bury(int rank, long seen) {
+        ByteBuffer evict(int rank, long seen) {
             if ((seen & PRESENT) == 0) {
-                throw new IllegalArgumentException("rank " + rank + " cannot be buried: it was not seen in the queue");
+                throw new IllegalArgumentException("rank " + rank + " cannot be evicted: it was not seen in the queue");
             }
-            if (memory.compareAndSetLong(address(rank), seen, seen | BURIED)) {
+            if (memory.compareAndSetLong(address(rank), seen, seen | EVICTED)) {
                 heap.events().advance(eventOf(lock, rank));
             }
             return answer(DONE);
         }
 
-        /** Writes a rank's own slot, unless it has been buried. */
+        /** Writes a rank's own slot, unless it has been evicted. */
         boolean set(int rank, long next) {
             long slot = slot(rank);
-            if ((slot & BURIED) != 0 || !memory.compareAndSetLong(address(rank), slot, next)) {
+            if ((slot & EVICTED) != 0 || !memory.compareAndSetLong(address(rank), slot, next)) {
                 return false;
             }
             heap.events().advance(eventOf(lock, rank));
             return true;
         }
 
-        private ByteBuffer listGraves() {
-            ByteBuffer reply = Wire.allocate(1 + size * ENTRY_BYTES).put(GRAVES);
+        private ByteBuffer listTombstones() {
+            ByteBuffer reply = Wire.allocate(1 + size * ENTRY_BYTES).put(TOMBSTONES);
             for (int peer = 0; peer < size; peer++) {
                 long slot = slot(peer);
-                if ((slot & BURIED) != 0) {
+                if ((slot & EVICTED) != 0) {
                     reply.putInt(peer).putLong(slot);
                 }
             }

@@ -90,7 +90,7 @@ final class PartLock {
         }
         switch (reply.get()) {
             case LockHandler.DONE -> {}
-            case LockHandler.GRAVES -> throw report(reply);
+            case LockHandler.TOMBSTONES -> throw report(reply);
             default -> throw expulsion();
         }
     }
@@ -140,7 +140,7 @@ final class PartLock {
                 int ahead = reply.getInt();
                 long aheadSlot = reply.getLong();
                 if (pacer.isLivenessCheckDue() && peers.absenceOf(ahead) != null) {
-                    call(LockHandler.BURY, ahead, aheadSlot);
+                    call(LockHandler.EVICT, ahead, aheadSlot);
                 } else {
                     pacer.sleep(peers.route(target), LockHandler.eventOf(lock, ahead), reply.getInt(), Long.MAX_VALUE);
                 }
@@ -150,11 +150,11 @@ final class PartLock {
         return reply;
     }
 
-    /** Returns the report of the first grave that is news; the next attempt reports the next. */
-    private PgasException report(ByteBuffer graves) {
+    /** Returns the report of the first tombstone that is news; the next attempt reports the next. */
+    private PgasException report(ByteBuffer tombstones) {
         while (true) {
-            int lost = graves.getInt();
-            long slot = graves.getLong();
+            int lost = tombstones.getInt();
+            long slot = tombstones.getLong();
             if (!reported.get(lost)) {
                 reported.set(lost);
                 return new RankUnavailableException(

@@ -62,10 +62,10 @@ final class PartLockTest {
     }
 
     @Test
-    void aRankThatWasNotSeenInTheQueueCannotBeBuried() {
+    void aRankThatWasNotSeenInTheQueueCannotBeEvicted() {
         assertThrows(
                 IllegalArgumentException.class,
-                () -> route.call(LockHandler.ID, LockHandler.request(LockHandler.BURY, lock, 0, 0)));
+                () -> route.call(LockHandler.ID, LockHandler.request(LockHandler.EVICT, lock, 0, 0)));
         steady.acquire(true);
     }
 

@@ -92,7 +92,7 @@ public final class NetworkRoute implements Route {
         if (kept != null) {
             return kept;
         }
-        // One is made for each route. Threads that find it in use would only make more garbage with another.
+        // A route keeps one reusable exchange. Threads that find it in use get one that is thrown away.
         return requestBytes <= KEPT_BYTES && !hasKeptExchange.getAndSet(true)
                 ? new KeptExchange()
                 : Exchange.fresh(this, requestBytes);
@@ -313,7 +313,7 @@ public final class NetworkRoute implements Route {
             }
         }
 
-        /** A completion that throws is told again. */
+        /** Takes the call off the load once, though a completion that throws is told a second time. */
         private void unload() {
             load.addAndGet(-weight);
             weight = 0;

@@ -57,7 +57,7 @@ public final class Progress {
     private final Queue<Publications> publishing = new ConcurrentLinkedQueue<>();
     private final CountDownLatch failed = new CountDownLatch(1);
 
-    /** The turn, which is held while the endpoint or the transport is in use. */
+    /** The "turn": a lock, held by the one thread that is using the endpoint or the transport. */
     private final AtomicBoolean stepping = new AtomicBoolean();
 
     private final AtomicBoolean callerSpinning = new AtomicBoolean();
@@ -210,7 +210,7 @@ public final class Progress {
         }
     }
 
-    /** Keeps a publication until the end of the step during which this is called. */
+    /** Delays the completion of users' futures until the current step has ended. */
     void defer(Runnable publication, Executor callbacks) {
         if (deferred == null) {
             deferred = new Publications(callbacks, publishing);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record KeyOperation<A>(int code, Body<A> body) implements Entry<A> {
     private static final byte ESCAPE = (byte) 0xF5;
 
-    /** For {@link Route#dispatch}. */
+    /** How much a request counts towards filling a datagram; see {@link Route#dispatch}. */
     private static final int WEIGHT = 2;
 
     /** A longer request gains nothing by waiting to share a datagram. */

@@ -41,7 +41,7 @@ public final class Shard<A> {
     private final LongSupplier token;
     private final int parameter;
 
-    /** A racy cache of an immutable object. */
+    /** Not synchronized: a race only makes this immutable value twice. */
     private @Nullable Binding<A> binding;
 
     /**

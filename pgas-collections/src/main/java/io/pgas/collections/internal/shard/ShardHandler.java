@@ -35,7 +35,7 @@ final class ShardHandler<A> implements Handler {
     private final OperationTable<A> table;
     private final Heap heap;
 
-    /** A racy cache of an immutable object. */
+    /** Not synchronized: a race only makes this immutable value twice. */
     private @Nullable Opened<A> lastOpened;
 
     ShardHandler(OperationTable<A> table, Heap heap) {

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What one process knows of each rank. It only keeps and publishes; a {@link Membership} decides. Thread-safe.
  *
  * <p>Being <i>down</i> and having an <i>outage</i> differ. A rank is down when its process is believed to have gone, which is what
- * listeners hear of. It has an outage while calls over the network fail at once. A stopped rank on this host has an outage and is
- * up, and a dead one whose heap is mapped is down and needs no outage.
+ * listeners hear of. It has an outage while calls over the network fail at once. In a service, a stopped rank on this host has an
+ * outage and is up, and a dead one whose heap is mapped is down and needs no outage.
  */
 public final class ClusterView implements Absences {
     private final RankRecord self;

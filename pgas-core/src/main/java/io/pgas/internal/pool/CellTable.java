@@ -31,7 +31,7 @@ final class CellTable {
         this.firstCell = root.firstCellAddress();
         this.cellShift = Integer.numberOfTrailingZeros(geometry.cellBytes());
         long end = Math.min(zone.end(), 1L << Pool.ADDRESS_BITS);
-        this.capacity = Math.clamp((end - firstCell) >> cellShift, 0, 1 << CellState.CELL_BITS);
+        this.capacity = Math.clamp((end - firstCell) >> cellShift, 0, Directory.CELLS.capacity * CELLS_PER_PAGE);
     }
 
     long address(int cell) {

@@ -84,6 +84,7 @@ final class DoubtfulSlab {
         }
         // The flag is read after the bitmap, so that it vouches for the bits.
         if (CellState.isSlabWith(cells.state(cell), CellState.WATCHED)) {
+            guard.advanceVersion();
             suspects.stream().forEach(index -> guard.free(firstBlock + (long) index * blockBytes));
             addBlocks(tally, suspects.cardinality());
             suspects.clear();

@@ -202,6 +202,11 @@ public final class Guard implements AutoCloseable {
         unpinAside(poolCell);
     }
 
+    /** Warns readers without a guard that blocks of this pool, which were unlinked and never retired, are about to be freed. */
+    void advanceVersion() {
+        pools.root.advanceVersion(serial);
+    }
+
     void release() {
         memory.putLongRelease(record + GuardRecord.CLAIM, 0);
     }
@@ -250,8 +255,13 @@ public final class Guard implements AutoCloseable {
         long count = memory.getLongPlain(record + GuardRecord.RETIRED_COUNT);
         int hazards = count == 0 ? 0 : collectHazards();
         long kept = 0;
+        int announced = NO_SERIAL;
         while (count > 0) {
             long entry = memory.getLongPlain(GuardRecord.retired(record, --count));
+            if (GuardRecord.serialOf(entry) != announced) {
+                announced = GuardRecord.serialOf(entry);
+                pools.root.advanceVersion(announced);
+            }
             memory.putLongRelease(record + GuardRecord.RETIRED_COUNT, count);
             long block = GuardRecord.blockOf(entry);
             if (wasSeen(block, hazards)) {

@@ -46,6 +46,7 @@ public final class Pool {
     private final long token;
     private final long header;
     private final long stateAddress;
+    private final long versionAddress;
 
     Pool(Pools pools, Memory memory, long token) {
         this.pools = pools;
@@ -55,6 +56,7 @@ public final class Pool {
         this.serial = CellState.serial(token);
         this.header = pools.cells.address(cell);
         this.stateAddress = pools.cells.stateAddress(cell);
+        this.versionAddress = pools.root.versionAddress(serial);
     }
 
     static long currentSlabAddress(long header, int sizeClass) {
@@ -133,6 +135,18 @@ public final class Pool {
         guard.release();
         pools.reclaim(cell);
         return null;
+    }
+
+    /**
+     * Returns the address of a word that rises after a block has been unlinked and before it is reused or released, and after
+     * the pool is destroyed and before its memory is. The word is readable for as long as the heap is mapped.
+     *
+     * <p>This lets a reader do without a guard. It reads the word, finds the pool {@linkplain #isLive live}, and follows links
+     * from the root. All that it has read is sound if, after an acquiring fence, the word is still the same. It must check so
+     * before it relies on a link or a length, and it may still touch one block that has just been released.
+     */
+    public long versionAddress() {
+        return versionAddress;
     }
 
     /** Tells whether the pool has not been destroyed. Needs no guard. */

@@ -163,6 +163,9 @@ public final class Pools {
         boolean unattended = CellState.isDoomed(state)
                 ? !guards.isPinned(poolCell)
                 : CellState.isReclaiming(state) && !memory.isAlive(CellState.mapper(state));
+        if (unattended && CellState.isDoomed(state)) {
+            root.advanceVersion(CellState.serial(state));
+        }
         long mine = CellState.reclaiming(memory.mapperId());
         if (!unattended || !cells.compareAndSetState(poolCell, state, mine)) {
             return;

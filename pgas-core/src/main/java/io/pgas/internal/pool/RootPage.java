@@ -22,7 +22,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  *              40  that number plus one, as of the last complete sweep; 0 before the first
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
- *            2048  512 ints: the pages of the cell table, likewise
+ *            2048  256 ints: the pages of the cell table, likewise
+ *            3072  16 {@linkplain Pool#versionAddress versions}, a cache line apart, which pools share by their serial numbers
  * </pre>
  *
  * <p>A page is claimed, reserved and only then entered in a directory, by CAS. So nobody waits for a rival, and a caller
@@ -33,7 +34,7 @@ final class RootPage {
     /** A list of permanent pages that is filled from its start. */
     enum Directory {
         GUARDS(512, 384),
-        CELLS(2048, 512);
+        CELLS(2048, 256);
 
         private final int offset;
         final int capacity;
@@ -51,6 +52,9 @@ final class RootPage {
     private static final int TAKEOVERS = 32;
     private static final int SWEPT_TAKEOVERS = 40;
     private static final int CLAIMS = 64;
+    private static final int VERSIONS = 3072;
+    private static final int VERSION_STRIPES = 16;
+    private static final int CACHE_LINE = 64;
 
     private final Memory memory;
     private final long base;
@@ -69,6 +73,15 @@ final class RootPage {
 
     long nextSerial() {
         return memory.getAndAddLong(base + SERIAL, 1) + 1;
+    }
+
+    long versionAddress(int serial) {
+        return base + VERSIONS + (long) (serial % VERSION_STRIPES) * CACHE_LINE;
+    }
+
+    /** Comes between the unlinking of a block of the pool with that serial number and its reuse or release. */
+    void advanceVersion(int serial) {
+        memory.getAndAddLong(versionAddress(serial), 1);
     }
 
     long anchorAddress() {

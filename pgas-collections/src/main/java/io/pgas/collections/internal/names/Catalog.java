@@ -15,6 +15,7 @@ import io.pgas.internal.memory.Damage;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -51,6 +52,11 @@ public final class Catalog {
     /** Returns the tracer for the anchor pool. */
     public static Tracer tracer(Pool anchor) {
         return new PartitionTracer(anchor, BucketGeometry.STANDARD, SEED);
+    }
+
+    /** Returns the relocator for the anchor pool. */
+    public static @Nullable Relocator relocator(Pool anchor) {
+        return tracer(anchor) instanceof Relocator relocator ? relocator : null;
     }
 
     /** Returns every registration in this heap. */

@@ -4,6 +4,7 @@ import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.Handler;
@@ -75,6 +76,11 @@ public abstract class Kind implements HandlerProvider {
 
     /** Returns a new tracer, which sweeps and checks a structure's part in one heap. */
     public abstract Tracer tracer(Pool pool, Heap heap, Descriptor descriptor);
+
+    /** Returns what moves the blocks of a structure's part in one heap, or null if it has none that can move. */
+    public @Nullable Relocator relocator(Pool pool, Heap heap) {
+        return null;
+    }
 
     /** Recovers what only a caller that reaches all of a structure's ranks can, on the ranks that have a tally. */
     public void sweepAcrossRanks(Structure structure, Map<Integer, Tally> tallies) {}

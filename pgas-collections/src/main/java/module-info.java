@@ -18,6 +18,8 @@ module io.pgas.collections {
 
     uses io.pgas.internal.route.HandlerProvider;
 
+    provides io.pgas.internal.heap.Format1Structures with
+            io.pgas.collections.internal.format1.OldCatalog;
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;
     provides io.pgas.internal.route.Recovery with

@@ -36,6 +36,7 @@ module io.pgas {
     exports io.pgas.internal.secure to
             io.pgas.cli;
 
+    uses io.pgas.internal.heap.Format1Structures;
     uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.route.Recovery;
     uses io.pgas.internal.route.HandlerProvider;

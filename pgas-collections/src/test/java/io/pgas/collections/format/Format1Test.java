@@ -15,9 +15,7 @@ import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.internal.names.Inventory;
-import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.sweep.ClusterSweep;
-import io.pgas.internal.pool.PoolGeometry;
 import io.pgas.internal.pool.Tally;
 import io.pgas.testing.Await;
 import io.pgas.testing.Scratch;
@@ -33,7 +31,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -44,13 +41,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class Format1Test {
     private static final List<String> QUEUE = List.of("first", Format1.text(70_000));
     private static final List<String> LIST = List.of("a0", "a1", Format1.text(5000) + 0, Format1.text(5000) + 1);
-
-    /** The fixture is too small to reach all of these sizes, so it would not notice a change. */
-    @Test
-    void theSizesThatLargeHeapsAreLaidOutByAreThoseOfFormat1() {
-        assertEquals(new BucketGeometry(7, 13), BucketGeometry.STANDARD);
-        assertEquals(new PoolGeometry(2 << 20, 1 << 16, 24, 8, 4, 2047), PoolGeometry.STANDARD);
-    }
 
     @ParameterizedTest(name = "with its roster: {0}")
     @ValueSource(booleans = {true, false})

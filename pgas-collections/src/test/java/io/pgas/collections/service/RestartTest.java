@@ -153,9 +153,9 @@ class RestartTest {
             for (int round = 0; round < 2; round++) {
                 assertRefused(service, config -> config.size(3), "has 2 ranks");
                 assertRefused(service, config -> config.mode(PgasConfig.Mode.JOB), "holds a service");
-                setFormat(service.heapFile(0), 2);
-                assertRefused(service, _ -> {}, "heap format 2");
-                setFormat(service.heapFile(0), 1);
+                setFormat(service.heapFile(0), HeapHeader.FORMAT + 1);
+                assertRefused(service, _ -> {}, "heap format " + (HeapHeader.FORMAT + 1));
+                setFormat(service.heapFile(0), HeapHeader.FORMAT);
                 // The second round has the heap alone, as if restored from a copy.
                 Files.delete(service.heapFile(0).resolveSibling("roster"));
             }
@@ -227,10 +227,10 @@ class RestartTest {
         }
     }
 
-    private static void setFormat(Path heap, int format) throws IOException {
+    private static void setFormat(Path heap, long format) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(heap.toFile(), "rw")) {
             file.seek(Long.BYTES);
-            file.write(format);
+            file.write((int) format);
         }
     }
 }

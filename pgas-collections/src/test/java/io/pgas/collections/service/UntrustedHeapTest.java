@@ -92,7 +92,7 @@ class UntrustedHeapTest {
     }
 
     @Test
-    void aBrokenStructureIsRefusedDespiteTheOperatorsWordAndInAHeapWithoutAMark() throws IOException {
+    void aBrokenStructureIsRefusedDespiteTheOperatorsWordAndAHeapWithoutAMarkIsUntrusted() throws IOException {
         try (InProcessService service = new InProcessService(2, RouteKind.MAPPED)) {
             Pgas owner = service.rank(1);
             leaveUntrusted(service, owner, owner);
@@ -111,7 +111,7 @@ class UntrustedHeapTest {
             damaged.page(0).putLong(FEATURES, 0);
             damaged.moveTo(heap);
             Files.delete(heap.resolveSibling("roster"));
-            String loss = refusal(() -> service.rank(1), "has a damaged heap");
+            String loss = refusal(() -> service.rank(1), UNTRUSTED);
             assertEquals(damaged, HeapImage.of(heap));
             service.rank(0);
             assertNull(queueOn(service.rank(1, config -> config.acceptLoss(loss)), 1)

@@ -105,6 +105,10 @@ public final class FormattedHeap implements Heap {
         return memory.getLongVolatile(HeapHeader.LIMIT);
     }
 
+    public void setLimit(long limit) {
+        memory.putLongVolatile(HeapHeader.LIMIT, limit);
+    }
+
     @Override
     public int rank() {
         return header.rank();

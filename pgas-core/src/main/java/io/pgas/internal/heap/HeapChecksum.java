@@ -27,9 +27,8 @@ final class HeapChecksum {
     private HeapChecksum() {}
 
     /** Nobody may write to the file meanwhile. */
-    static long of(SharedFile file, HeapHeader header) throws IOException {
+    static long of(SharedFile file, long length) throws IOException {
         HeapChecksum checksum = new HeapChecksum();
-        long length = header.fileBytes();
         long sum = 0;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment room = arena.allocate(CHUNK_BYTES, PAGE_BYTES);

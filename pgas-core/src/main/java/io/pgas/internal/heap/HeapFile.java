@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A heap in a file, mapped until it is closed. A service's members come by theirs through {@link StoredHeap}. */
@@ -61,7 +62,7 @@ public final class HeapFile implements AutoCloseable {
     /** Takes the file over, and closes it if it fails. */
     static HeapFile map(SharedFile file, long session) throws IOException {
         try {
-            HeapHeader header = readHeader(file);
+            HeapHeader header = readHeader(file, false);
             return new HeapFile(header, new MappedMemory(file, header.fileBytes()), session);
         } catch (IOException | RuntimeException failure) {
             SharedFile again = reopenToSeal(file, session);
@@ -73,12 +74,19 @@ public final class HeapFile implements AutoCloseable {
         }
     }
 
+    /** Reads the header of a heap that can be mapped, or migrated. */
     static HeapHeader readHeader(SharedFile file) throws IOException {
+        return readHeader(file, true);
+    }
+
+    private static HeapHeader readHeader(SharedFile file, boolean orFormat1) throws IOException {
         long length = file.length();
         if (length >= HeapHeader.CONTROL_BYTES) {
-            HeapHeader header =
-                    HeapHeader.read(TrustMark.read(file)::word, file.path().toString());
-            if (length >= header.fileBytes()) {
+            LongUnaryOperator words = TrustMark.read(file)::word;
+            boolean isFormat1 = orFormat1 && Format1Heap.has(words);
+            String name = file.path().toString();
+            HeapHeader header = isFormat1 ? Format1Heap.header(words, name) : HeapHeader.read(words, name);
+            if (length >= (isFormat1 ? Format1Heap.fileBytes(header) : header.fileBytes())) {
                 return header;
             }
         }

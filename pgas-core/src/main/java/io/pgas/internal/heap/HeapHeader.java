@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 
 /**
- * A heap's identity and its stored layout, format 1. Every field is a little-endian long.
+ * A heap's identity and its stored layout, format 2. Every field is a little-endian long.
  *
  * <pre>
  *     0  magic            24  UUID, high       48  cluster size     72  incarnation
@@ -32,7 +32,7 @@ import java.util.function.LongUnaryOperator;
  * last. A reader refuses a version or a feature flag that it does not know.
  */
 public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, long zoneBytes) {
-    public static final long FORMAT = 1;
+    public static final long FORMAT = 2;
     public static final long HAZARD_LINKS = 384;
     public static final long FIRST_HAZARDS = 2048;
     public static final long INBOXES = 12288;

@@ -23,6 +23,8 @@ public record Lineage(UUID heap, long incarnation, List<Integer> nonces) {
     /** The header's ring of ints has a slot to spare, in which the next nonce is written before its start counts. */
     private static final int SLOTS = REMEMBERED + 1;
 
+    static final int STORED_BYTES = SLOTS * Integer.BYTES;
+
     private static final int FIELD_BITS = 24;
     private static final long FIELD = (1L << FIELD_BITS) - 1;
 

@@ -49,7 +49,7 @@ public final class StoredHeap implements AutoCloseable {
     }
 
     /**
-     * Returns null while another process verifies or seals the heap.
+     * Returns null while another process verifies, migrates or seals the heap.
      *
      * @throws PgasException if the header is unreadable, or the processes that have the file mapped cannot be joined
      */
@@ -108,9 +108,26 @@ public final class StoredHeap implements AutoCloseable {
         return alone;
     }
 
-    /** Tells whether a release without marks wrote the heap last, so that only its structure can be verified. */
-    public boolean isUnmarked() {
-        return !mark.isMarked();
+    /** Tells whether this is a {@link Format1Heap}, which cannot be mapped. Such a heap is locked against every other process. */
+    public boolean needsMigration() {
+        return Format1Heap.has(mark::word);
+    }
+
+    public Path path() {
+        return file.path();
+    }
+
+    public HeapHeader header() throws IOException {
+        return HeapFile.readHeader(file);
+    }
+
+    /** Returns how much storage the file takes. */
+    public long allocatedBytes() throws IOException {
+        return file.allocatedBytes();
+    }
+
+    boolean isRenewed() {
+        return renewed;
     }
 
     /** Tells whether this is another file than the heap was last used in. */
@@ -118,15 +135,19 @@ public final class StoredHeap implements AutoCloseable {
         return alone && mark.isMarked() && !FileIdentity.isSameFile(file, mark.file());
     }
 
-    /** Says, after the heap's name, why the heap is not trusted; null if it is, or if there is no mark. */
+    /** Says, after the heap's name, why the heap is not trusted; null if it is. Format 1 need not have a mark. */
     public @Nullable String distrust() throws IOException {
-        if (!alone || !mark.isMarked()) {
+        if (!alone) {
             return null;
+        }
+        if (!mark.isMarked()) {
+            return needsMigration() ? null : "has lost the mark that says how it was left";
         }
         if (mark.session() != 0) {
             return distrustInSession(file, mark);
         }
-        return HeapChecksum.of(file, HeapFile.readHeader(file)) == mark.proof()
+        long length = needsMigration() ? Format1Heap.fileBytes(header()) : header().fileBytes();
+        return HeapChecksum.of(file, length) == mark.proof()
                 ? null
                 : "does not match the checksum that it was sealed with";
     }
@@ -147,7 +168,7 @@ public final class StoredHeap implements AutoCloseable {
 
     /** Maps the heap, which the caller has found trustworthy. Closing the result seals it, if that is the last mapping. */
     public HeapFile map() throws IOException {
-        assert !mapped;
+        assert !mapped && !needsMigration();
         if (alone) {
             beginSession(file, mark);
             restoreCorePages();
@@ -189,15 +210,27 @@ public final class StoredHeap implements AutoCloseable {
     }
 
     private static StoredHeap first(SharedFile file) throws IOException {
-        if (file.isLockedByAnother(0, 0)) {
-            throw new PgasException(file.path() + " is mapped by a process of an earlier release of pgas;"
-                    + " stop every such process on this host first");
+        TrustMark mark = TrustMark.read(file);
+        // A process of an earlier release heeds no lock but that of its own byte, so all are taken to keep it out.
+        if (Format1Heap.has(mark::word) ? !file.tryLockAll() : file.isLockedByAnother(0, 0)) {
+            throw mappedByEarlierRelease(file);
         }
         return new StoredHeap(file, TrustMark.read(file), true);
     }
 
+    private static PgasException mappedByEarlierRelease(SharedFile file) {
+        return new PgasException(file.path() + " is mapped by a process of an earlier release of pgas;"
+                + " stop every such rank and client on this host, and start again");
+    }
+
     private static @Nullable StoredHeap tryToJoin(SharedFile file) throws IOException {
         TrustMark mark = TrustMark.read(file);
+        if (Format1Heap.has(mark::word)) {
+            if (file.isLockedByAnother(FIRST_SESSION_BYTE, 0)) {
+                throw mappedByEarlierRelease(file);
+            }
+            return null;
+        }
         long session = sessionByte(mark);
         if (file.isLockedByAnother(FIRST_SESSION_BYTE, session - FIRST_SESSION_BYTE)
                 || file.isLockedByAnother(session + 1, 0)) {
@@ -218,7 +251,7 @@ public final class StoredHeap implements AutoCloseable {
         TrustMark mark = TrustMark.read(file);
         if (mark.session() != 0 && distrustInSession(file, mark) == null) {
             file.sync();
-            mark.seal(HeapChecksum.of(file, header));
+            mark.seal(HeapChecksum.of(file, header.fileBytes()));
             mark.store(file);
         }
     }

@@ -8,12 +8,14 @@ import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.linux.SharedFile;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -93,6 +95,16 @@ public final class ClusterDirectory implements AutoCloseable {
     /** Returns where a service's heap is formatted, so that a file under the heap's own name is always whole. */
     public Path unfinishedHeapFile(int rank) {
         return path.resolve("rank-" + rank + ".heap.new");
+    }
+
+    /** Gives a rank's {@linkplain #unfinishedHeapFile unfinished heap} the heap's own name, in one step. */
+    public void installHeap(int rank) throws IOException {
+        Files.move(unfinishedHeapFile(rank), heapFile(rank), StandardCopyOption.ATOMIC_MOVE);
+        // Sealing a heap saves nothing unless its name is on the disk too. An interrupt cannot close this kind of
+        // channel.
+        try (AsynchronousFileChannel entries = AsynchronousFileChannel.open(path)) {
+            entries.force(true);
+        }
     }
 
     /** Returns a directory name that belongs to one start of one rank. */

@@ -245,20 +245,25 @@ public final class SharedFile implements AutoCloseable {
 
     /** Locks one byte, which need not exist, unless another opening of the file holds it. */
     public boolean tryLock(long offset) throws IOException {
-        return tryLock(offset, WRITE_LOCK);
+        return tryLock(offset, 1, WRITE_LOCK);
     }
 
     /** Shares one byte's lock, unless another opening has it to itself. A lock of this opening's is converted in one step. */
     public boolean tryLockShared(long offset) throws IOException {
-        return tryLock(offset, READ_LOCK);
+        return tryLock(offset, 1, READ_LOCK);
     }
 
-    private boolean tryLock(long offset, short type) throws IOException {
+    /** Locks every byte that there can be, unless another opening of the file holds any. */
+    public boolean tryLockAll() throws IOException {
+        return tryLock(0, 0, WRITE_LOCK);
+    }
+
+    private boolean tryLock(long offset, long length, short type) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             long result = call(
                     Syscalls.FCNTL,
                     OFD_SETLK,
-                    lockRecord(arena, type, offset, 1).address(),
+                    lockRecord(arena, type, offset, length).address(),
                     0);
             return result != -EAGAIN && result != -EACCES && check(result) == 0;
         }

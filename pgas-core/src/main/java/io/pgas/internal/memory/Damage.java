@@ -21,10 +21,16 @@ public final class Damage {
         }
     }
 
+    /** Tells whether a failure is this error. */
+    public static boolean is(RuntimeException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return message.startsWith(BEFORE) && message.endsWith(AFTER);
+    }
+
     /** Returns what is wrong, from whatever reading damaged words has thrown. */
     public static String clauseOf(RuntimeException failure) {
         String message = String.valueOf(failure.getMessage());
-        return message.startsWith(BEFORE) && message.endsWith(AFTER)
+        return is(failure)
                 ? message.substring(BEFORE.length(), message.length() - AFTER.length())
                 : failure instanceof PgasException ? message : failure.toString();
     }

@@ -7,6 +7,7 @@ import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.heap.TrustMark;
+import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Poller;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a stored heap of a service may be mapped. Everybody applies the same tests; only its rank takes the operator's word. */
@@ -36,18 +38,17 @@ final class HeapAdmission {
                     + "/keep to have its structure checked and go on with what it holds; or with " + acceptance
                     + " to set the file aside and go on without its data";
         }
-        if (pins.isOlderCopy(mark)) {
-            return HeapId.describeLoss(pins.rank(), pins.heap(), mark.uuid());
-        }
-        return heap.isUnmarked() ? damage(path, pins, mark) : null;
+        return pins.isOlderCopy(mark) ? HeapId.describeLoss(pins.rank(), pins.heap(), mark.uuid()) : null;
     }
 
     /**
-     * Maps the heap of the rank that is starting. Returns null if its loss has been accepted, and the file is out of the way.
+     * Maps the heap of the rank that is starting, after migrating it if need be. Returns null if its loss has been accepted, and
+     * the file is out of the way.
      *
      * @throws PgasException with the file untouched, if it is refused
      */
-    static @Nullable Admitted admitOwn(Settings settings, Path path, Pinned pins) throws IOException {
+    static @Nullable Admitted admitOwn(Settings settings, ClusterDirectory directory, Pinned pins) throws IOException {
+        Path path = directory.heapFile(settings.rank());
         try (StoredHeap heap = lock(settings, path)) {
             long accepted = settings.acceptedLoss();
             // An acceptance is used up once the epoch has moved past it.
@@ -56,7 +57,8 @@ final class HeapAdmission {
             String refusal;
             if (applies && settings.keepsHeap() && heap.isAlone()) {
                 // Also if nothing seems amiss, since the objection may have come from another host.
-                refusal = damage(path, pins, heap.mark());
+                // A migration checks the structure as it reads.
+                refusal = heap.needsMigration() ? null : damage(StoredHeapCheck.problems(path), heap, pins);
                 if (refusal == null) {
                     heap.renew(
                             accepted, HeapId.isFamily(pins.heap(), heap.mark().uuid()) ? pins.start() : 0);
@@ -66,7 +68,17 @@ final class HeapAdmission {
             }
             if (refusal == null) {
                 boolean copied = heap.isCopy();
-                return new Admitted(heap.map(), copied);
+                if (!heap.needsMigration()) {
+                    return new Admitted(heap.map(), copied);
+                }
+                String problem = HeapMigration.run(settings, directory, heap);
+                if (problem == null) {
+                    return new Admitted(
+                            Objects.requireNonNull(admitOwn(settings, directory, pins))
+                                    .file(),
+                            copied);
+                }
+                refusal = damage(List.of(problem), heap, pins);
             }
             if (applies && !settings.keepsHeap()) {
                 setAside(path, heap.mark());
@@ -79,8 +91,13 @@ final class HeapAdmission {
 
     /** Says, after "rank N", why its heap has stayed locked. */
     static String describeBusy(Path path) {
-        return "has its heap " + path + " locked by a process that is verifying or sealing it;"
+        return "has its heap " + path + " locked by a process that is migrating, verifying or sealing it;"
                 + " resume or end that process if it is stopped, or else raise PGAS_TIMEOUT";
+    }
+
+    /** Says, after "rank N", why a heap of format 1 is of no use to others. */
+    static String describeUnmigrated(Path path) {
+        return "has yet to migrate its heap " + path + " from format 1; start that rank with this release";
     }
 
     private static StoredHeap lock(Settings settings, Path path) throws IOException {
@@ -94,15 +111,14 @@ final class HeapAdmission {
         throw new PgasException("rank " + settings.rank() + " " + describeBusy(path));
     }
 
-    private static @Nullable String damage(Path path, Pinned pins, TrustMark mark) throws IOException {
-        List<String> problems = StoredHeapCheck.problems(path);
+    private static @Nullable String damage(List<String> problems, StoredHeap heap, Pinned pins) {
         if (problems.isEmpty()) {
             return null;
         }
-        return "has a damaged heap in " + path + " ("
+        return "has a damaged heap in " + heap.path() + " ("
                 + String.join("; ", problems.subList(0, Math.min(problems.size(), MOST_PROBLEMS_SHOWN)))
                 + "). Put a sealed copy in its place, or start the rank with "
-                + HeapId.acceptance(pins.rank(), pins.idOf(mark))
+                + HeapId.acceptance(pins.rank(), pins.idOf(heap.mark()))
                 + " to set the file aside and go on without its data";
     }
 

@@ -32,7 +32,7 @@ final class PeerHeaps {
     private final HeapPins heapPins;
     private final Routes routes;
     private final Set<Integer> opening = ConcurrentHashMap.newKeySet();
-    private final Set<Integer> lockedOut = ConcurrentHashMap.newKeySet();
+    private final Map<Integer, String> delays = new ConcurrentHashMap<>();
     private final Map<Integer, Refusal> refusals = new ConcurrentHashMap<>();
 
     PeerHeaps(ServiceDirectory directory, Routes routes) {
@@ -53,7 +53,7 @@ final class PeerHeaps {
     }
 
     /**
-     * Installs the route to a heap that was just seen to have that UUID. Returns null if it is busy, or has changed since.
+     * Installs the route to a heap that was just seen to have that UUID. Returns null if it is busy, awaits its migration or has changed since.
      *
      * @throws RankUnavailableException if the heap is refused
      */
@@ -75,9 +75,11 @@ final class PeerHeaps {
         }
     }
 
-    /** Tells whether a rank's heap is being judged by another thread, or was locked by another process when last tried. */
-    boolean isBusy(int rank) {
-        return opening.contains(rank) || lockedOut.contains(rank);
+    /** Says, after "rank N", what its heap was waiting for when it was last tried; null if nothing. */
+    @Nullable
+    String delay(int rank) {
+        String delay = delays.get(rank);
+        return delay == null && opening.contains(rank) ? HeapAdmission.describeBusy(directory.heapFile(rank)) : delay;
     }
 
     private @Nullable HeapFile tryToOpen(int rank, UUID uuid) throws IOException {
@@ -86,11 +88,14 @@ final class PeerHeaps {
         Refusal refusal = refusals.get(rank);
         if (refusal == null || !refusal.pins.equals(pins) || !refusal.file.equals(status(path))) {
             try (StoredHeap heap = StoredHeap.tryLock(path)) {
-                if (heap == null) {
-                    lockedOut.add(rank);
+                if (heap == null || heap.needsMigration()) {
+                    // Only its rank migrates a heap, and that may be about to start.
+                    delays.put(
+                            rank,
+                            heap == null ? HeapAdmission.describeBusy(path) : HeapAdmission.describeUnmigrated(path));
                     return null;
                 }
-                lockedOut.remove(rank);
+                delays.remove(rank);
                 if (!heap.mark().uuid().equals(uuid)) {
                     return null;
                 }

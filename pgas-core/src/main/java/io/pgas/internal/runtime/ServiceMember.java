@@ -119,8 +119,9 @@ final class ServiceMember extends Member {
                 return route;
             }
         } while (poller.pause());
-        if (peerHeaps.isBusy(rank)) {
-            throw unavailable(rank, HeapAdmission.describeBusy(directory.heapFile(rank)));
+        String delay = peerHeaps.delay(rank);
+        if (delay != null) {
+            throw unavailable(rank, delay);
         }
         String absence = describeAbsence();
         peers.onAbsent(rank, absence);

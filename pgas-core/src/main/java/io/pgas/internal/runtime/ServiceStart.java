@@ -21,10 +21,7 @@ import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.pool.PoolPages;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
-import java.nio.channels.AsynchronousFileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.UUID;
@@ -55,11 +52,11 @@ final class ServiceStart {
             service.refresh();
             pins = service.neighbours().pins().of(settings.rank());
         }
-        Admitted old = stored == null ? null : HeapAdmission.admitOwn(settings, path, pins);
+        Admitted old = stored == null ? null : HeapAdmission.admitOwn(settings, directory, pins);
         if (old == null) {
             create(settings, directory, uuid);
         }
-        Admitted heap = old != null ? old : Objects.requireNonNull(HeapAdmission.admitOwn(settings, path, pins));
+        Admitted heap = old != null ? old : Objects.requireNonNull(HeapAdmission.admitOwn(settings, directory, pins));
         HeapFile file = heap.file();
         try {
             file.memory().setLimitIsChosen(settings.heapLimit() != 0);
@@ -132,12 +129,7 @@ final class ServiceStart {
         Path unfinished = directory.unfinishedHeapFile(settings.rank());
         Startup.createHeap(settings, unfinished, uuid).close();
         StoredHeap.markNew(unfinished);
-        Files.move(unfinished, directory.heapFile(settings.rank()), StandardCopyOption.ATOMIC_MOVE);
-        // Sealing a heap saves nothing unless its name is on the disk too. An interrupt cannot close this kind of
-        // channel.
-        try (AsynchronousFileChannel entries = AsynchronousFileChannel.open(directory.path())) {
-            entries.force(true);
-        }
+        directory.installHeap(settings.rank());
     }
 
     /** Returns the epoch of a heap that a rank starts with, given its pin and the loss that the operator accepts. */

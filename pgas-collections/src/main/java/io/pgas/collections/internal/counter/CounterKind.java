@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.counter;
 
+import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
@@ -19,6 +20,11 @@ public final class CounterKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return CounterOperations.TABLE;
+    }
+
+    @Override
+    public Contents contents() {
+        return new CounterContents();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Structure;
@@ -22,6 +23,11 @@ public final class ListKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return ListOperations.TABLE;
+    }
+
+    @Override
+    public Contents contents() {
+        return new ListContents();
     }
 
     @Override

@@ -158,6 +158,31 @@ public final class ListPart {
         }
     }
 
+    /** Puts a node into the first unused slot, under that generation. Nobody else may be using the pool. */
+    void loadNode(int generation, long link, long order, byte[] element) {
+        try (Guard guard = pool.enter()) {
+            long address = Node.create(memory, guard, element, order);
+            Node.swapLink(memory, address, Node.END, link);
+            slots.loadInUse(guard, generation, address);
+        }
+    }
+
+    /** Likewise leaves the first unused slot free, as {@link ListContents#freeSlot} describes. */
+    void loadFreeSlot(int nextGeneration) {
+        try (Guard guard = pool.enter()) {
+            slots.loadFree(guard, nextGeneration);
+        }
+    }
+
+    /** Likewise sets the words of an empty root. */
+    void loadRoot(long first, long tail, long lastOrder) {
+        try (Guard _ = pool.enter()) {
+            Node.swapLink(memory, pool.root() + ListRoot.SENTINEL, Node.END, first);
+            memory.putLongVolatile(pool.root() + ListRoot.TAIL, tail);
+            memory.putLongVolatile(pool.root() + ListRoot.LAST_ORDER, lastOrder);
+        }
+    }
+
     private long assign(Guard guard, long address) {
         try {
             return slots.assign(guard, address);

@@ -38,6 +38,17 @@ final class SlotTable {
         return pointer;
     }
 
+    /** Gives the first unused slot to the block at {@code address}, under that generation. */
+    void loadInUse(Guard guard, int generation, long address) {
+        long pointer = NodePointer.of(rank, useNewSlot(guard), generation);
+        memory.putLongRelease(slotOf(pointer), ListRoot.inUse(pointer, address));
+    }
+
+    /** Frees the first unused slot, which is to have that generation next, or none if that is 0. */
+    void loadFree(Guard guard, int nextGeneration) {
+        push(useNewSlot(guard), nextGeneration == 0 ? NodePointer.LAST_GENERATION + 1 : nextGeneration);
+    }
+
     /** Returns the node's address, protected by the guard's first hazard, or 0 if there is no such node any more. */
     long protect(Guard guard, long pointer) {
         long slot = slotOf(pointer);

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.map;
 
+import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.partition.BucketGeometry;
@@ -22,6 +23,11 @@ public final class MapKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return MapOperations.TABLE;
+    }
+
+    @Override
+    public Contents contents() {
+        return new MapContents();
     }
 
     @Override

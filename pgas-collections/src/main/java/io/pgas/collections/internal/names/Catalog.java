@@ -43,6 +43,9 @@ public final class Catalog {
     private static final long SEED = 1;
     private static final List<Stage> STAGES = List.of(Stage.values());
 
+    /** Some of a heap's registrations, and where to go on, or 0 after the last. */
+    record Listing(List<Registration> registrations, long next) {}
+
     private final Pools pools;
 
     public Catalog(Pools pools) {
@@ -62,27 +65,40 @@ public final class Catalog {
     /** Returns every registration in this heap. */
     public List<Registration> list() {
         List<Registration> found = new ArrayList<>();
-        Pool anchor = pools.anchor();
-        if (anchor != null) {
-            long from = 0;
-            do {
-                Page page = entries(anchor).page(from, Integer.MAX_VALUE, true);
-                for (Page.Item item : page.items()) {
-                    Registration registration = read(item.value());
-                    if (registration != null) {
-                        Damage.require(
-                                Arrays.equals(
-                                        item.key(),
-                                        Codec.STRING.encode(
-                                                registration.descriptor().name())),
-                                "the catalog has a structure under another's name");
-                        found.add(registration);
-                    }
-                }
-                from = page.next();
-            } while (from != 0);
-        }
+        long from = 0;
+        do {
+            Listing listing = listFrom(from);
+            found.addAll(listing.registrations());
+            from = listing.next();
+        } while (from != 0);
         return found;
+    }
+
+    /** Registers a part that a migration has read, in a heap that nobody else uses. Returns its empty pool. */
+    public Pool add(Descriptor descriptor, Stage stage) {
+        return pool(register(descriptor, stage).token(), descriptor);
+    }
+
+    /** Returns a bounded number of registrations, starting at 0 or at an earlier listing's {@code next}. */
+    Listing listFrom(long from) {
+        Pool anchor = pools.anchor();
+        if (anchor == null) {
+            return new Listing(List.of(), 0);
+        }
+        List<Registration> found = new ArrayList<>();
+        Page page = entries(anchor).page(from, Integer.MAX_VALUE, true);
+        for (Page.Item item : page.items()) {
+            Registration registration = read(item.value());
+            if (registration != null) {
+                Damage.require(
+                        Arrays.equals(
+                                item.key(),
+                                Codec.STRING.encode(registration.descriptor().name())),
+                        "the catalog has a structure under another's name");
+                found.add(registration);
+            }
+        }
+        return new Listing(found, page.next());
     }
 
     @Nullable
@@ -126,11 +142,26 @@ public final class Catalog {
         }
     }
 
-    /** Moves the registration with that id forward to {@code stage}, if it exists and is not already further. */
-    void advance(String name, long id, Stage stage) {
+    /** Moves the registration with that id forward to {@code stage}, unless it is further. Tells whether it has yet to end. */
+    boolean advance(String name, long id, Stage stage) {
         Registration registration = find(name);
-        if (registration != null && registration.isOf(id)) {
-            raise(pool(registration.token(), registration.descriptor()), stage);
+        Stage reached = registration != null && registration.isOf(id)
+                ? raise(pool(registration.token(), registration.descriptor()), stage)
+                : null;
+        return reached != null && reached != Stage.DYING;
+    }
+
+    /** Makes the registration with that id {@code DYING} if it is still in {@code stage}, and tells whether it did. */
+    boolean endIfIn(String name, long id, Stage stage) {
+        Registration registration = find(name);
+        if (registration == null || !registration.isOf(id)) {
+            return false;
+        }
+        Pool pool = pool(registration.token(), registration.descriptor());
+        try (Guard guard = pool.tryEnter()) {
+            return guard != null
+                    && pool.memory()
+                            .compareAndSetLong(pool.labelAddress(), STAGES.indexOf(stage), STAGES.indexOf(Stage.DYING));
         }
     }
 

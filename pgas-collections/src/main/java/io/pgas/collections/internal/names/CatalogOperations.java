@@ -5,6 +5,7 @@ import io.pgas.collections.internal.shard.Form;
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.collections.internal.shard.Operation;
 import io.pgas.collections.internal.shard.OperationTable;
+import io.pgas.collections.internal.shard.Output;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pools;
@@ -12,6 +13,7 @@ import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.HandlerProvider;
 import io.pgas.internal.wire.Wire;
+import java.util.List;
 
 /** What can be done to a rank's {@link Catalog}. A registration in a request says only as much as that operation needs. */
 public final class CatalogOperations implements HandlerProvider {
@@ -23,6 +25,11 @@ public final class CatalogOperations implements HandlerProvider {
                     .putConstant(it.stage()),
             in -> new Registration(Descriptor.FORM.read(in), Wire.getLong(in), Wire.getConstant(in, Stage.values())));
 
+    private static final Form<List<Registration>> REGISTRATIONS = REGISTRATION.list(Integer.MAX_VALUE);
+    private static final Form<Catalog.Listing> LISTING = new Form<>(
+            (out, it) -> out.put(REGISTRATIONS, it.registrations()).putLong(it.next()),
+            in -> new Catalog.Listing(REGISTRATIONS.read(in), Wire.getLong(in)));
+
     static final OperationTable<Heap> TABLE = new OperationTable<>(ID, (heap, _, _) -> heap);
 
     static final Operation<Heap, String, Registration> FIND =
@@ -31,8 +38,20 @@ public final class CatalogOperations implements HandlerProvider {
             TABLE.add(REGISTRATION, REGISTRATION, (heap, it) -> catalog(heap).register(it.descriptor(), it.stage()));
     static final Operation<Heap, Registration, None> CONFIRM = TABLE.addAction(
             REGISTRATION, (heap, it) -> catalog(heap).confirm(it.descriptor().name(), it.token()));
-    static final Operation<Heap, Descriptor, None> MARK_DYING =
-            TABLE.addAction(Descriptor.FORM, (heap, it) -> catalog(heap).advance(it.name(), it.id(), Stage.DYING));
+    static final Operation<Heap, Registration, Boolean> ADVANCE = TABLE.add(
+            REGISTRATION,
+            Form.BOOLEAN,
+            (heap, it) -> catalog(heap)
+                    .advance(it.descriptor().name(), it.descriptor().id(), it.stage()));
+    static final Operation<Heap, Registration, Boolean> END_IF_IN = TABLE.add(
+            REGISTRATION,
+            Form.BOOLEAN,
+            (heap, it) -> catalog(heap)
+                    .endIfIn(it.descriptor().name(), it.descriptor().id(), it.stage()));
+    static final Operation<Heap, Long, Catalog.Listing> LIST = TABLE.add(
+            new Form<Long>(Output::putLong, Wire::getLong),
+            LISTING,
+            (heap, from) -> catalog(heap).listFrom(from));
     static final Operation<Heap, Descriptor, None> DROP =
             TABLE.addAction(Descriptor.FORM, (heap, it) -> catalog(heap).drop(it.name(), it.id()));
     static final Operation<Heap, None, Inventory> INVENTORY =

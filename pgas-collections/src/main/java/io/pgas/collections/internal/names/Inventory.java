@@ -8,7 +8,10 @@ import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.wire.Wire;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A heap's memory, and the parts of structures in it. */
 public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
@@ -26,6 +29,22 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
 
     public static Inventory of(Cluster cluster, int rank) {
         return CatalogOperations.shard(cluster, rank).get(CatalogOperations.INVENTORY, None.NONE);
+    }
+
+    /** Returns a handle for each name that any rank knows, in the order of the names, by which to {@link Structure#lookUp} it. */
+    public static Collection<Structure> names(Cluster cluster) {
+        Map<String, Structure> names = new TreeMap<>();
+        for (int rank = 0; rank < cluster.size(); rank++) {
+            long from = 0;
+            do {
+                Catalog.Listing listing = CatalogOperations.shard(cluster, rank).get(CatalogOperations.LIST, from);
+                for (Registration part : listing.registrations()) {
+                    names.computeIfAbsent(part.descriptor().name(), _ -> Structure.listed(cluster, part.descriptor()));
+                }
+                from = listing.next();
+            } while (from != 0);
+        }
+        return names.values();
     }
 
     static Inventory take(Heap heap) {

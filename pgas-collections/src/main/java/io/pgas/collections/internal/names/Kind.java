@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of structure: all that naming, serving, sweeping and checking need to know of it. A kind is found as a {@link
+ * A kind of structure: all that naming, serving, sweeping, checking and dumping need to know of it. A kind is found as a {@link
  * HandlerProvider}, so a rank serves and sweeps structures that it has never opened. Instances of one kind are equal.
  */
 public abstract class Kind implements HandlerProvider {
@@ -62,7 +62,7 @@ public abstract class Kind implements HandlerProvider {
         return List.copyOf(Installed.BY_CODE.values());
     }
 
-    static Kind of(int code) {
+    public static Kind of(int code) {
         Kind kind = Installed.BY_CODE.get(code);
         if (kind == null) {
             throw new IllegalArgumentException(
@@ -82,6 +82,9 @@ public abstract class Kind implements HandlerProvider {
         return null;
     }
 
+    /** Returns how structures of this kind are dumped and loaded. */
+    public abstract Contents contents();
+
     /** Recovers what only a caller that reaches all of a structure's ranks can, on the ranks that have a tally. */
     public void sweepAcrossRanks(Structure structure, Map<Integer, Tally> tallies) {}
 
@@ -96,7 +99,7 @@ public abstract class Kind implements HandlerProvider {
         return Catalog.POOL_KIND + 1 + code;
     }
 
-    final int code() {
+    public final int code() {
         return code;
     }
 

@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.names;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.names.Registration.Stage;
@@ -37,11 +38,10 @@ import org.jspecify.annotations.Nullable;
  * of a predecessor. It does so as a copy is made: tentatively, until a copy is seen to be live afterwards. One dying copy is proof
  * that the structure has ended, and there is such proof for as long as part of it is gone and part is live: no copy is dropped
  * before all are marked, and if a rank cannot be reached, the others keep an empty, dying copy.
+ *
+ * <p>A restore makes its structures in stages of their own, which {@link RestoredName} explains.
  */
 public final class Structure {
-    /** The longest name, in chars. */
-    private static final int MAX_NAME_LENGTH = 255;
-
     private static final System.Logger LOG = System.getLogger(Structure.class.getName());
 
     /** How many absent ranks an open waits for, beyond the registrar, before it gives up. */
@@ -71,17 +71,16 @@ public final class Structure {
      */
     public static Structure open(
             Cluster cluster, String name, Kind kind, List<Codec<?>> codecs, Placement placement, long parameter) {
-        if (name.isEmpty() || name.length() > MAX_NAME_LENGTH) {
+        if (name.isEmpty() || name.length() > Descriptor.MAX_NAME_LENGTH) {
             throw new IllegalArgumentException(
-                    "a name has 1 to " + MAX_NAME_LENGTH + " characters, not " + name.length());
+                    "a name has 1 to " + Descriptor.MAX_NAME_LENGTH + " characters, not " + name.length());
         }
         if (placement.endRank() > cluster.size()) {
             throw new IllegalArgumentException(
                     "there is no rank " + (placement.endRank() - 1) + ": ranks are 0 to " + (cluster.size() - 1));
         }
         List<String> labels = codecs.stream().map(CodecLabels::of).toList();
-        return new Structure(cluster, new Descriptor(name, kind, kind.format(), 0, parameter, placement, labels))
-                .findOrCreate();
+        return new Structure(cluster, Descriptor.of(name, kind, parameter, placement, labels)).findOrCreate();
     }
 
     /** Returns a handle on a structure that some rank's catalog has listed. */
@@ -99,6 +98,17 @@ public final class Structure {
         return (original != null && original.isOf(descriptor.id()))
                 ? original.stage() == Stage.DYING
                 : part.stage() != Stage.LIVE;
+    }
+
+    /** Tells whether a rank has a part of the structure. One that has none holds nothing, and may have no room to make one. */
+    public boolean hasPartOn(int rank) {
+        Registration part = find(rank);
+        return part != null && part.isOf(descriptor.id());
+    }
+
+    /** Returns what this handle's name stands for now, which may be another structure, or null. Creates nothing. */
+    public @Nullable Registration lookUp() {
+        return findAnywhere();
     }
 
     public Descriptor descriptor() {
@@ -123,7 +133,12 @@ public final class Structure {
 
     /** Returns the way to the structure's part on a rank of its placement. Contacts nobody. */
     public <A> Shard<A> shard(OperationTable<A> operations, int rank) {
-        return new Shard<>(cluster, rank, operations, () -> token(rank), (int) descriptor.parameter());
+        return shard(operations, rank, (int) descriptor.parameter());
+    }
+
+    /** Does the same, for operations that are to go by another parameter than the structure's own. */
+    public <A> Shard<A> shard(OperationTable<A> operations, int rank, int parameter) {
+        return new Shard<>(cluster, rank, operations, () -> token(rank), parameter);
     }
 
     /** Does the same for a structure that is placed on every rank. */
@@ -193,6 +208,11 @@ public final class Structure {
                 created = found.isOf(proposal.id());
             }
             Structure structure = new Structure(cluster, found.descriptor());
+            if (found.stage().isRestoring()) {
+                throw new PgasException(
+                        found.descriptor() + " is being restored from a backup; wait for 'pgas restore' to finish."
+                                + " If that was killed, run it again, or run 'pgas restore --abandon'");
+            }
             if (found.stage() != Stage.DYING) {
                 found.descriptor().requireFits(descriptor);
                 if (created) {
@@ -335,12 +355,16 @@ public final class Structure {
                 throw Pool.destroyed();
             }
             Registration original = findOriginal();
-            if (original == null || !original.isOf(descriptor.id()) || original.stage() != Stage.LIVE) {
+            if (original == null
+                    || !original.isOf(descriptor.id())
+                    || (original.stage() != Stage.LIVE && !original.stage().isRestoring())) {
                 drop(rank, descriptor);
                 throw Pool.destroyed();
             }
             if (copy.isOf(descriptor.id())) {
-                confirm(rank, copy);
+                if (original.stage() == Stage.LIVE) {
+                    confirm(rank, copy);
+                }
                 return copy.token();
             }
             if (mayBeLater(copy, rank)) {
@@ -369,7 +393,7 @@ public final class Structure {
     }
 
     private void markDying(int rank, Descriptor subject) {
-        catalog(rank).run(CatalogOperations.MARK_DYING, subject);
+        catalog(rank).run(CatalogOperations.ADVANCE, new Registration(subject, 0, Stage.DYING));
     }
 
     private void drop(int rank, Descriptor subject) {

@@ -1,2 +1,2 @@
-/** What a name stands for: the catalog in each heap, and the opening, placing and destroying of structures. */
+/** What a name stands for: the catalog in each heap, the opening, placing and destroying of structures, and what each kind declares. */
 package io.pgas.collections.internal.names;

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
@@ -19,6 +20,11 @@ public final class QueueKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return QueueOperations.TABLE;
+    }
+
+    @Override
+    public Contents contents() {
+        return new QueueContents();
     }
 
     @Override

@@ -15,7 +15,7 @@ import io.pgas.internal.pool.Pool;
  * 24  slot       its number in the table plus one, or 0 until one has been chosen
  * 32  tally      how many acknowledgements were counted before this job's
  * 40  marks      COUNTED, PASSED and SETTLED, each set for good
- * 48  attempts   a recent attempt, from which the state's count gives the whole
+ * 48  attempts   a recent attempt, from which the state's count gives the whole; at first, the attempts before a restore
  * 56  length:4
  * 60  the encoded job
  * </pre>
@@ -58,11 +58,12 @@ final class JobNode {
     private JobNode() {}
 
     /** Returns the address of a new job that nobody else knows. */
-    static long create(Memory memory, Guard guard, byte[] job) {
+    static long create(Memory memory, Guard guard, byte[] job, long earlierAttempts) {
         long node = guard.allocate(BYTES + job.length);
         for (int field = LINK; field < LENGTH; field += Long.BYTES) {
             memory.putLongPlain(node + field, 0);
         }
+        memory.putLongPlain(node + ATTEMPTS, earlierAttempts);
         // Little-endian: the job then overwrites the upper half.
         memory.putLongPlain(node + LENGTH, job.length);
         memory.write(node + BYTES, job, 0, job.length);
@@ -102,6 +103,11 @@ final class JobNode {
     static long attempt(Memory memory, long node, long state) {
         long recent = memory.getLongVolatile(node + ATTEMPTS);
         return recent + Math.floorMod((state & ATTEMPT_MASK) - recent, ATTEMPTS_PER_LAP);
+    }
+
+    /** Does the same for a job that may be unclaimed. */
+    static long attemptsSoFar(Memory memory, long node, long state) {
+        return state == UNCLAIMED ? memory.getLongVolatile(node + ATTEMPTS) : attempt(memory, node, state);
     }
 
     /** Keeps the recent attempt within reach of the state's count, given one that has just been granted. */

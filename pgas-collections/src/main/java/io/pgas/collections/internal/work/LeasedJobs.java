@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.work;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.collections.internal.shard.Watch;
 import io.pgas.internal.heap.Heap;
@@ -66,6 +67,7 @@ public final class LeasedJobs implements Tracer {
     private static final int JOB_HAZARD = 1;
     private static final int COUNTING_HAZARD = 2;
 
+    private static final int MOST_SLOTS_A_PAGE = 8192;
     private static final String OUT_OF_ORDER = "a work queue's link does not lead to the next job";
 
     private final Pool pool;
@@ -100,8 +102,13 @@ public final class LeasedJobs implements Tracer {
     }
 
     public void submit(byte[] job) {
+        submit(job, 0);
+    }
+
+    /** Submits a job that has been claimed so often elsewhere. */
+    void submit(byte[] job, long earlierAttempts) {
         try (Guard guard = pool.enter()) {
-            long node = JobNode.create(memory, guard, job);
+            long node = JobNode.create(memory, guard, job, earlierAttempts);
             try {
                 append(guard, node);
             } catch (OutOfGlobalMemoryException noRoomInTable) {
@@ -196,6 +203,73 @@ public final class LeasedJobs implements Tracer {
                     return submitted - count;
                 }
             }
+        }
+    }
+
+    /** Adds a job that is claimed until the deadline. No job may be waiting, and nobody else using the pool. */
+    void loadLeased(byte[] job, long attempts, long deadline) {
+        submit(job, attempts - 1);
+        try (Guard guard = pool.enter()) {
+            long before = protect(guard, head);
+            guard.protect(JOB_HAZARD, link(before));
+            claimFirst(guard, before, link(before), deadline);
+        }
+    }
+
+    void loadClock(long offset, long latest) {
+        try (Guard _ = pool.enter()) {
+            time.load(offset, latest);
+        }
+    }
+
+    /** Returns an order up to which every job is in the table, or acknowledged. */
+    long headOrder() {
+        try (Guard guard = pool.enter()) {
+            return order(protect(guard, head));
+        }
+    }
+
+    long lastOrder() {
+        try (Guard guard = pool.enter()) {
+            return order(protectLast(guard));
+        }
+    }
+
+    /** Reads a bounded number of the table's slots, from that with the query's number on. */
+    JobPages.Page tablePage(JobPages.Query query) {
+        try (Guard guard = pool.enter()) {
+            JobPages.Builder page = new JobPages.Builder(memory);
+            long slots = table.slots();
+            long slot = query.from();
+            for (int visits = 0; slot < slots && visits < MOST_SLOTS_A_PAGE && !page.isFull(); visits++, slot++) {
+                long job = table.protect(guard, JOB_HAZARD, slot);
+                if (job != 0) {
+                    page.offer(job, query);
+                }
+            }
+            return page.build(slot < slots ? slot : 0, 0);
+        }
+    }
+
+    /** Walks the queue a bounded way, from the job that the last page reached or from the head, whichever is further. */
+    JobPages.Page queuePage(JobPages.Query query) {
+        try (Guard guard = pool.enter()) {
+            JobPages.Builder page = new JobPages.Builder(memory);
+            // A job that is still ahead of the head once the hazard stands has not been retired.
+            boolean isBlock = guard.probe(JOB_HAZARD, query.from());
+            long first = protect(guard, head);
+            long node = isBlock && order(first) < query.after() && order(query.from()) == query.after()
+                    ? query.from()
+                    : first;
+            for (int visits = 0; order(node) < query.until() && visits < Batches.MAX_ELEMENTS && !page.isFull(); ) {
+                long order = order(node);
+                Damage.require(link(node) != 0, OUT_OF_ORDER);
+                node = protectNext(guard, node);
+                Damage.require(order(node) > order, OUT_OF_ORDER);
+                page.offer(node, query);
+                visits += order(node) > query.after() ? 1 : 0;
+            }
+            return page.build(node, order(node));
         }
     }
 
@@ -350,7 +424,9 @@ public final class LeasedJobs implements Tracer {
         Damage.require(order(job) == order(before) + 1, OUT_OF_ORDER);
         ReplyLimit.check(JobNode.blockBytes(memory, job));
         long slot = table.seat(job);
-        long rival = memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, 1));
+        long attempt = JobNode.attemptsSoFar(memory, job, JobNode.UNCLAIMED) + 1;
+        long rival =
+                memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, attempt));
         table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
         if (memory.getLongVolatile(tail) == wordFor(before)) {
             advance(tail, before, job);
@@ -358,7 +434,7 @@ public final class LeasedJobs implements Tracer {
         if (advance(head, before, job) && before != sentinel) {
             letGo(guard, before, JobNode.PASSED);
         }
-        return rival == JobNode.UNCLAIMED ? grant(job, slot, 1) : null;
+        return rival == JobNode.UNCLAIMED ? grant(job, slot, attempt) : null;
     }
 
     /** Claims a job that a search has found, unless it has been claimed, extended or acknowledged. */

@@ -39,6 +39,12 @@ final class PartitionTime {
         }
     }
 
+    /** Takes over the time of the partition that this one continues. */
+    void load(long offset, long latest) {
+        memory.putLongVolatile(offsetAddress, offset);
+        memory.putLongVolatile(latestAddress, latest);
+    }
+
     /** Returns the first time at which a lease has certainly lasted its length: part of {@code now} has gone already. */
     static long deadline(long now, long leaseMillis) {
         return now + leaseMillis + 1;

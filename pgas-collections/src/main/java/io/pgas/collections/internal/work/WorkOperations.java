@@ -9,6 +9,7 @@ import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.collections.internal.shard.Output;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /** What can be done to a work queue's shard. */
 final class WorkOperations {
@@ -42,6 +43,14 @@ final class WorkOperations {
             TABLE.add(CHANGE_FORM, Form.BOOLEAN, (jobs, it) -> jobs.change(it.grant, it.leaseMillis));
     static final LongOperation<LeasedJobs> SIZE = TABLE.addLong((jobs, _, _, _) -> jobs.size());
     static final Condition<LeasedJobs> HAS_JOB = TABLE.addCondition(LeasedJobs::watch);
+    static final LongOperation<LeasedJobs> HEAD_ORDER = TABLE.addLong((jobs, _, _, _) -> jobs.headOrder());
+    static final LongOperation<LeasedJobs> LAST_ORDER = TABLE.addLong((jobs, _, _, _) -> jobs.lastOrder());
+    static final Operation<LeasedJobs, JobPages.Query, JobPages.Page> TABLE_PAGE =
+            TABLE.add(JobPages.QUERY, JobPages.PAGE, LeasedJobs::tablePage);
+    static final Operation<LeasedJobs, JobPages.Query, JobPages.Page> QUEUE_PAGE =
+            TABLE.add(JobPages.QUERY, JobPages.PAGE, LeasedJobs::queuePage);
+    static final Operation<LeasedJobs, List<JobPages.Job>, None> LOAD = TABLE.addAction(
+            JobPages.JOBS, (jobs, batch) -> batch.forEach(job -> jobs.submit(job.bytes(), job.attempts())));
 
     private WorkOperations() {}
 

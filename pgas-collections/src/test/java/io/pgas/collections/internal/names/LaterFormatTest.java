@@ -20,7 +20,8 @@ class LaterFormatTest {
     @MethodSource("io.pgas.collections.internal.names.Kind#all")
     void aSweepLeavesTheBlocksOfAStructureThatItCannotRead(Kind kind) {
         Participant owner = new ArrayWorld(1, 32).join(0);
-        Descriptor later = new Descriptor("later", kind, kind.format() + 1, 7, 0, Placement.everywhere(1), List.of());
+        Descriptor later =
+                new Descriptor("later", kind, kind.format() + 1, 7, 0, 0, Placement.everywhere(1), List.of());
         long token = new Catalog(owner.pools(0)).register(later, Stage.LIVE).token();
         Pool pool = owner.pools(0).open(token, kind.poolKind());
         try (Guard guard = pool.enter()) {

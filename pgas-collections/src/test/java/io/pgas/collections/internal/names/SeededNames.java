@@ -18,7 +18,8 @@ public final class SeededNames {
             long parameter,
             long id) {
         List<String> codecIds = codecs.stream().map(Codec::id).toList();
-        Descriptor descriptor = new Descriptor(name, kind, kind.format(), id, parameter, placement, codecIds);
+        Descriptor descriptor =
+                Descriptor.of(name, kind, parameter, placement, codecIds).withId(id);
         CatalogOperations.shard(cluster, Placement.registrarOf(name, cluster.size()))
                 .run(CatalogOperations.REGISTER, new Registration(descriptor, 0, Stage.LIVE));
     }

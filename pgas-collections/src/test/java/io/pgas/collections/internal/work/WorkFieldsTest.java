@@ -23,7 +23,7 @@ class WorkFieldsTest {
     void attemptsGoOnCountingWhenTheirLowBitsWrap() {
         Memory memory = pool.memory();
         try (Guard guard = pool.enter()) {
-            long job = JobNode.create(memory, guard, new byte[0]);
+            long job = JobNode.create(memory, guard, new byte[0], 0);
             for (long attempt = 1; attempt < 1L << 33; attempt += 100_003) {
                 assertEquals(attempt, JobNode.attempt(memory, job, JobNode.state(JobNode.DONE - 1, attempt)));
                 JobNode.noteAttempt(memory, job, attempt);

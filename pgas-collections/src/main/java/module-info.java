@@ -11,6 +11,8 @@ module io.pgas.collections {
 
     exports io.pgas.collections;
     exports io.pgas.collections.chronicle;
+    exports io.pgas.collections.internal.backup to
+            io.pgas.cli;
     exports io.pgas.collections.internal.names to
             io.pgas.cli;
     exports io.pgas.collections.internal.sweep to

@@ -11,7 +11,8 @@
  *
  * <p>Opening throws {@link java.lang.IllegalArgumentException} if the name is unfit or stands for another kind or other
  * codecs; {@link io.pgas.RankUnavailableException} if the name's rank is unavailable and no other is found to know the
- * structure; and {@link io.pgas.OutOfGlobalMemoryException} if that rank has no room for a new one.
+ * structure; and {@link io.pgas.OutOfGlobalMemoryException} if that rank has no room for a new one. A name that
+ * {@code pgas restore} has not finished loading throws {@link io.pgas.PgasException}.
  *
  * <p>A structure lasts until it is destroyed or its job ends; in a service it outlives restarts. Destroying waits for
  * each rank that holds a part, and for no other caller. Operations in flight finish or throw, and later ones throw

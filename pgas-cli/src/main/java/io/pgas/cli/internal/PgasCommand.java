@@ -2,7 +2,9 @@ package io.pgas.cli.internal;
 
 import io.pgas.cli.internal.program.BuiltIn;
 import io.pgas.cli.internal.program.Resources;
+import io.pgas.cli.internal.service.BackupCommand;
 import io.pgas.cli.internal.service.CleanCommand;
+import io.pgas.cli.internal.service.RestoreCommand;
 import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
 import io.pgas.cli.internal.service.SweepCommand;
@@ -24,6 +26,8 @@ public final class PgasCommand implements Command {
         subcommands.put("serve", new ServeCommand());
         subcommands.put("status", new StatusCommand());
         subcommands.put("sweep", new SweepCommand());
+        subcommands.put("backup", new BackupCommand());
+        subcommands.put("restore", new RestoreCommand());
         subcommands.put("clean", new CleanCommand());
         subcommands.put("classpath", new ClasspathCommand());
         subcommands.put("doctor", new DoctorCommand());

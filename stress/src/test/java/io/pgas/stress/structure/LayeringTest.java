@@ -61,7 +61,7 @@ final class LayeringTest {
             layer(COLLECTIONS, "chain"),
             layer(COLLECTIONS, "names"),
             layer(COLLECTIONS, "counter", "list", "map", "queue", "work"),
-            layer(COLLECTIONS, "format1", "sweep"),
+            layer(COLLECTIONS, "backup", "format1", "sweep"),
             layer(COMMAND, "json", "program", "syntax"),
             layer(COMMAND, "doctor", "launch", "linktest", "service"),
             List.of("io.pgas.cli.internal", SAMPLES));

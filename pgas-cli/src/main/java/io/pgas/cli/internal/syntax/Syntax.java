@@ -8,8 +8,9 @@ import org.apache.commons.cli.DefaultParser;
 import org.apache.commons.cli.Option;
 import org.apache.commons.cli.Options;
 import org.apache.commons.cli.ParseException;
+import org.apache.commons.cli.UnrecognizedOptionException;
 
-/** A command's options and operands, and their help. Options end at the first operand, so a program's own pass through. */
+/** A command's options and operands, and their help. Options end at the first operand, so a program's own pass through, unless the command takes just one. */
 public final class Syntax {
     static final String HELP = "--help";
 
@@ -78,18 +79,21 @@ public final class Syntax {
 
     /** Throws a {@link UsageException} if the words do not fit. */
     public Arguments parse(List<String> words) {
+        boolean stopsAtOperand = mostOperands != 1;
         CommandLine line;
         try {
             line = DefaultParser.builder()
                     .setAllowPartialMatching(false)
                     .setStripLeadingAndTrailingQuotes(false)
                     .get()
-                    .parse(options, words.toArray(String[]::new), true);
+                    .parse(options, words.toArray(String[]::new), stopsAtOperand);
+        } catch (UnrecognizedOptionException unknown) {
+            throw new UsageException("unknown option " + unknown.getOption());
         } catch (ParseException mistake) {
             throw new UsageException(String.valueOf(mistake.getMessage()));
         }
         List<String> operands = line.getArgList();
-        if (!operands.isEmpty()) {
+        if (stopsAtOperand && !operands.isEmpty()) {
             // The parser takes an unknown option for the first operand.
             int first = words.size() - operands.size();
             boolean escaped = first > 0 && words.get(first - 1).equals("--");

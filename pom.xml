@@ -107,6 +107,11 @@
         <version>1.14.5</version>
       </dependency>
       <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer</artifactId>
+        <version>0.30.0</version>
+      </dependency>
+      <dependency>
         <!-- Later releases print unrelated messages into the test output. -->
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>

@@ -69,6 +69,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.google.guava</groupId>
           <artifactId>guava-testlib</artifactId>
           <version>33.8.0-jre</version>

@@ -1,11 +1,8 @@
 package io.pgas.fuzz;
 
-import io.pgas.testing.Child;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
+import io.pgas.testing.Jazzer;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -41,34 +38,7 @@ enum Fuzzer {
         entry.accept(input);
     }
 
-    /** Starts Jazzer, which grows {@code directory}/corpus from the seeds and writes what it finds beside it. */
-    Child start(Path directory, String... limits) throws IOException {
-        Path corpus = Files.createDirectories(directory.resolve("corpus"));
-        int number = 0;
-        for (byte[] seed : seeds()) {
-            Files.write(corpus.resolve("seed-" + number++), seed);
-        }
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow",
-                "-XX:+EnableDynamicAgentLoading",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Xmx256m",
-                "-Djava.io.tmpdir=" + directory,
-                "-cp",
-                System.getProperty("java.class.path"),
-                "com.code_intelligence.jazzer.Jazzer",
-                "--target_class=" + target.getName(),
-                "--instrumentation_includes=io.pgas.internal.**:" + target.getName(),
-                "--custom_hook_includes=io.pgas.**",
-                "-max_len=" + longestInput,
-                "-use_value_profile=1",
-                "-timeout=60",
-                "-print_final_stats=1"));
-        command.addAll(List.of(limits));
-        command.add(corpus.toString());
-        return Child.start(name(), Child.builder(command).directory(directory.toFile()));
+    Jazzer jazzer() {
+        return new Jazzer(name().toLowerCase(Locale.ROOT), target, seeds(), longestInput);
     }
 }

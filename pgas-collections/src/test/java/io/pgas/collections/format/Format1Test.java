@@ -31,6 +31,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,6 +64,20 @@ class Format1Test {
                 checkContents(service, entries, List.of(QUEUE.get(1), "x", "y", "z", "full"), List.of("a1", "b", "c"));
                 assertEquals(
                         "new", Format1.jobs(service.rank(0)).poll(Format1.LEASE).job());
+            }
+        }
+    }
+
+    @Test
+    void aHeapThatHoldsMoreThanItsLimitIsMigratedAndKeepsThatLimit() throws IOException {
+        try (Scratch scratch = Scratch.inSharedMemory();
+                InputStream archive = Format1Test.class.getResourceAsStream(Format1.RESOURCE)) {
+            PageArchive.restore(archive, StoredService.directory(scratch.path()));
+            try (StoredService service = new StoredService(scratch.path(), 1 << 20)) {
+                Inventory fuller = Inventory.of(
+                        service.cluster(), Format1.map(service.rank(0)).rankOf(2L));
+                assertTrue(fuller.limitBytes() == 1 << 20 && fuller.reservedBytes() > 1 << 20, fuller::toString);
+                checkContents(service, Format1.entries(), QUEUE, LIST);
             }
         }
     }

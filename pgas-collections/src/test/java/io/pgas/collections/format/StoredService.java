@@ -22,7 +22,13 @@ final class StoredService implements AutoCloseable {
     private final List<Pgas> ranks;
 
     StoredService(Path base) {
-        this.ranks = IntStream.range(0, SIZE).mapToObj(rank -> join(base, rank)).toList();
+        this(base, 64 << 20);
+    }
+
+    StoredService(Path base, long heapLimit) {
+        this.ranks = IntStream.range(0, SIZE)
+                .mapToObj(rank -> join(base, rank, heapLimit))
+                .toList();
         for (Pgas member : ranks) {
             for (int rank = 0; rank < SIZE; rank++) {
                 ((Cluster) member).route(rank).heap().attachment(LeaseClock.class, _ -> millis::get);
@@ -52,7 +58,7 @@ final class StoredService implements AutoCloseable {
         ranks.forEach(rank -> ((RunningRank) rank).halt());
     }
 
-    private static Pgas join(Path base, int rank) {
+    private static Pgas join(Path base, int rank, long heapLimit) {
         return Pgas.join(PgasConfig.builder()
                 .mode(PgasConfig.Mode.SERVICE)
                 .transport(PgasConfig.Transport.SHM)
@@ -60,7 +66,7 @@ final class StoredService implements AutoCloseable {
                 .directory(base)
                 .size(SIZE)
                 .rank(rank)
-                .heapLimit(64 << 20)
+                .heapLimit(heapLimit)
                 .jmx(false)
                 .build());
     }

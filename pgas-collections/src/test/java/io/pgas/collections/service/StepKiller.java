@@ -34,9 +34,11 @@ final class StepKiller {
     private final Set<String> methods;
     private final SequencedSet<String> killedAt = new LinkedHashSet<>();
 
-    /** Takes methods as their class's name under {@code io.pgas.internal}, a dot and their own. */
+    /** Takes methods as their class's name, in full or under {@code io.pgas.internal}, a dot and their own. */
     StepKiller(String... methods) {
-        this.methods = Stream.concat(Stream.of(methods).map("io.pgas.internal."::concat), Stream.of(END))
+        this.methods = Stream.concat(
+                        Stream.of(methods).map(name -> name.startsWith("io.") ? name : "io.pgas.internal." + name),
+                        Stream.of(END))
                 .collect(Collectors.toSet());
     }
 

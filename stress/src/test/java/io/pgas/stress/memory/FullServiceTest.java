@@ -15,6 +15,7 @@ import io.pgas.testing.Ports;
 import io.pgas.testing.Program;
 import io.pgas.testing.Ranks;
 import io.pgas.testing.Scratch;
+import io.pgas.testing.SmallSharedMemory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

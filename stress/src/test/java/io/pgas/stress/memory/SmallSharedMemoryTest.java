@@ -11,6 +11,7 @@ import io.pgas.stress.peer.PeerProgram;
 import io.pgas.testing.Layout;
 import io.pgas.testing.Program;
 import io.pgas.testing.Ranks;
+import io.pgas.testing.SmallSharedMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.List;

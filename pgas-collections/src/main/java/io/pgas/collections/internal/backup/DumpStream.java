@@ -20,10 +20,12 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
+import java.util.zip.Checksum;
 
 /**
  * The form in which structures are dumped, version 1. It says nothing of how they are stored. Numbers are big-endian.
@@ -64,12 +66,17 @@ final class DumpStream {
             void write() throws IOException;
         }
 
-        private final CRC32C checksum = new CRC32C();
+        private final Checksum checksum;
         private final DataOutputStream unchecked;
         private final DataOutputStream out;
 
         /** Writes the header. The id is random, and tells this dump from every other. */
         Writer(OutputStream target, long id) {
+            this(target, id, new CRC32C());
+        }
+
+        Writer(OutputStream target, long id, Checksum checksum) {
+            this.checksum = checksum;
             this.unchecked = new DataOutputStream(target);
             this.out = new DataOutputStream(
                     new BufferedOutputStream(new CheckedOutputStream(target, checksum), BUFFER_BYTES));
@@ -152,7 +159,7 @@ final class DumpStream {
 
     /** Reads a stream, holding one record at a time. It refuses any other bytes with a {@link PgasException} that starts with their name. */
     static final class Reader {
-        private final CRC32C checksum = new CRC32C();
+        private final Checksum checksum;
         private final DataInputStream unchecked;
         private final DataInputStream in;
         private final String name;
@@ -161,6 +168,12 @@ final class DumpStream {
 
         /** Reads the header. */
         Reader(InputStream source, String name) throws IOException {
+            this(source, name, new CRC32C());
+        }
+
+        /** Takes another checksum, since a fuzzer does not get past the real one. */
+        Reader(InputStream source, String name, Checksum checksum) throws IOException {
+            this.checksum = checksum;
             this.unchecked = new DataInputStream(new BufferedInputStream(source, BUFFER_BYTES));
             this.in = new DataInputStream(new CheckedInputStream(unchecked, checksum));
             this.name = name;
@@ -279,11 +292,9 @@ final class DumpStream {
         }
 
         private String decode(byte[] text) {
-            try {
-                return Codec.STRING.decode(text);
-            } catch (IllegalArgumentException malformed) {
-                throw damaged("a name is no text");
-            }
+            String decoded = Codec.STRING.decode(text);
+            require(Arrays.equals(text, Codec.STRING.encode(decoded)), "a name is no text");
+            return decoded;
         }
 
         private void check() throws IOException {

@@ -16,11 +16,11 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * Writes the fixture that {@link Format1Test} opens, to the path that it is given. <b>A released fixture is never made anew</b>:
- * it stands for the heaps that users have. A later format gets a fixture of its own.
+ * Writes a service with the contents that {@link Format1Test} expects, in today's format, to the path that it is given. That is how a
+ * format gets its fixture when it is released. <b>A released fixture is never made anew</b>: it stands for the heaps that users have.
  */
-public final class MakeFormat1 {
-    private MakeFormat1() {}
+public final class MakeFixture {
+    private MakeFixture() {}
 
     public static void main(String[] arguments) throws IOException {
         if (arguments.length != 1) {
@@ -31,7 +31,7 @@ public final class MakeFormat1 {
                 fill(service.rank(0), service.rank(1));
             }
             ByteArrayOutputStream archive = new ByteArrayOutputStream();
-            PageArchive.drain(StoredService.directory(scratch.path()), archive);
+            PageArchive.write(StoredService.directory(scratch.path()), archive);
             Files.write(Path.of(arguments[0]), archive.toByteArray());
             IO.println(
                     "wrote " + archive.size() + " bytes of heap format " + HeapHeader.FORMAT + " to " + arguments[0]);

@@ -1,17 +1,14 @@
-package io.pgas.stress.memory;
+package io.pgas.testing;
 
-import io.pgas.testing.Child;
-import io.pgas.testing.Needs;
-import io.pgas.testing.Program;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A private mount namespace with a small /dev/shm of its own, as a container has. It goes with its last process. */
-final class SmallSharedMemory implements AutoCloseable {
+public final class SmallSharedMemory implements AutoCloseable {
     private final Child holder;
 
-    SmallSharedMemory(int mebibytes) {
+    public SmallSharedMemory(int mebibytes) {
         Needs.root();
         Needs.programs("nsenter");
         String script = "mount -t tmpfs -o size=" + mebibytes + "m none /dev/shm && echo mounted && exec cat";
@@ -20,12 +17,12 @@ final class SmallSharedMemory implements AutoCloseable {
     }
 
     /** Makes a program run in the namespace, with the default directory for its heaps. */
-    Program admit(Program program) {
+    public Program admit(Program program) {
         return program.without("PGAS_DIR").prefix(entering());
     }
 
     /** Takes up all the room that is left. */
-    void fill() {
+    public void fill() {
         Child.run(List.of(
                 "sh",
                 "-c",
@@ -34,7 +31,7 @@ final class SmallSharedMemory implements AutoCloseable {
     }
 
     /** Returns the names of the files in it. */
-    List<String> names() {
+    public List<String> names() {
         return List.of(new File(directory().toString()).list());
     }
 
@@ -48,7 +45,7 @@ final class SmallSharedMemory implements AutoCloseable {
     }
 
     /** Returns a name for it that processes outside the namespace can use. */
-    Path directory() {
+    public Path directory() {
         return Path.of("/proc/" + holder.pid() + "/root/dev/shm");
     }
 }

@@ -1,0 +1,61 @@
+package io.pgas.collections.service;
+
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.collections.format.ChurnedService;
+import io.pgas.collections.format.KilledFixture;
+import io.pgas.internal.heap.HeapHeader;
+import io.pgas.testing.Layout;
+import io.pgas.testing.Ranks;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Kills a rank at each line of its migration. The layer {@code stored} starts this. */
+class MigrationKills {
+    private static final String READER = "io.pgas.collections.internal.format1.";
+
+    @Test
+    void aroundTheRename() throws Exception {
+        killAtEachLineOf("runtime.HeapMigration.run", "host.ClusterDirectory.installHeap");
+    }
+
+    @Test
+    void whileTheNewHeapIsWritten() throws Exception {
+        killAtEachLineOf(
+                "runtime.HeapMigration.fill",
+                "heap.HeapFile.create",
+                "heap.Format1Heap.copy",
+                "heap.StoredHeap.beginSession",
+                READER + "OldCatalog.copy",
+                READER + "OldList.read",
+                READER + "OldWorkQueue.read");
+    }
+
+    private static void killAtEachLineOf(String... methods) throws Exception {
+        StepKiller killer = new StepKiller(methods);
+        int kills = 0;
+        for (boolean more = true; more; kills++) {
+            try (Ranks ranks = new Ranks(ChurnedService.SIZE, Layout.SHM)
+                    .env("PGAS_MODE", "service")
+                    .env("PGAS_CLUSTER", ChurnedService.NAME)) {
+                Path base = ranks.heaps().path();
+                KilledFixture.unpack(base);
+                Path heap = KilledFixture.heapFile(base, 1);
+                HeapImage old = HeapImage.of(heap);
+                more = killer.killAtNextStep(ranks.program(Agent.class), 1);
+                HeapImage left = HeapImage.of(heap);
+                long format =
+                        left.page(0).duplicate().order(ByteOrder.LITTLE_ENDIAN).getLong(Long.BYTES);
+                assertTrue(left.equals(old) || format == HeapHeader.FORMAT, killer::lastStep);
+                assertDoesNotThrow(() -> KilledFixture.assertOpensWhole(base), killer::lastStep);
+                assertFalse(Files.exists(heap.resolveSibling("rank-1.heap.new")), killer::lastStep);
+            }
+        }
+        killer.assertEveryMethodWasHit();
+        System.out.println(kills + " kills");
+    }
+}

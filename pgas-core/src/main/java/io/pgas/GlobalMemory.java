@@ -109,6 +109,11 @@ public sealed interface GlobalMemory extends Transfers permits RoutedMemory {
         return compareAndExchangeInt(pointer, expected, value) == expected;
     }
 
+    /** Reads a float. A {@linkplain GlobalMemory##words word operation}. */
+    default float getFloat(GlobalPtr pointer) {
+        return Float.intBitsToFloat(getInt(pointer));
+    }
+
     /** Reads a double. A {@linkplain GlobalMemory##words word operation}. */
     default double getDouble(GlobalPtr pointer) {
         return Double.longBitsToDouble(getLong(pointer));

@@ -1,5 +1,6 @@
 package io.pgas;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -12,12 +13,12 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * A run of bytes, ints, longs or doubles in this process: the local side of a transfer or a collective. It is a view,
+ * A run of bytes, ints, longs, floats or doubles in this process: the local side of a transfer or a collective. It is a view,
  * and copies nothing. {@code Span.of(row).slice(1, 10)} is ten elements of an array, starting at index 1. The view is
  * immutable and may be shared; the elements are as thread-safe as the array or segment. No method blocks.
  */
 public final class Span {
-    private static final Set<Class<?>> ELEMENT_TYPES = Set.of(byte.class, int.class, long.class, double.class);
+    private static final Set<Class<?>> ELEMENT_TYPES = Set.of(byte.class, int.class, long.class, float.class, double.class);
 
     private final MemorySegment segment;
     private final ValueLayout element;
@@ -43,6 +44,11 @@ public final class Span {
     }
 
     /** Views a whole array. */
+    public static Span of(float[] array) {
+        return new Span(MemorySegment.ofArray(array), JAVA_FLOAT);
+    }
+
+    /** Views a whole array. */
     public static Span of(double[] array) {
         return new Span(MemorySegment.ofArray(array), JAVA_DOUBLE);
     }
@@ -55,13 +61,13 @@ public final class Span {
     /**
      * Views local memory as elements, which need not be aligned.
      *
-     * @throws IllegalArgumentException unless {@code element} is a byte, an int, a long or a double in native order,
+     * @throws IllegalArgumentException unless {@code element} is a byte, an int, a long, a float or a double in native order,
      *     and the segment holds a whole number of them
      */
     public static Span of(MemorySegment segment, ValueLayout element) {
         if (!ELEMENT_TYPES.contains(element.carrier()) || element.order() != ByteOrder.nativeOrder()) {
             throw new IllegalArgumentException(
-                    "a span's elements are bytes, ints, longs or doubles in native order, not " + element);
+                    "a span's elements are bytes, ints, longs, floats or doubles in native order, not " + element);
         }
         if (segment.byteSize() % element.byteSize() != 0) {
             throw new IllegalArgumentException(

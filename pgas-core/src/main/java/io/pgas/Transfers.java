@@ -51,6 +51,13 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
     /**
      * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
      */
+    default void get(GlobalPtr pointer, float[] into) {
+        get(pointer, MemorySegment.ofArray(into));
+    }
+
+    /**
+     * Fills {@code into} with the elements at {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic.
+     */
     default void get(GlobalPtr pointer, double[] into) {
         get(pointer, MemorySegment.ofArray(into));
     }
@@ -87,6 +94,11 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
     }
 
     /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
+    default void put(GlobalPtr pointer, float[] from) {
+        put(pointer, MemorySegment.ofArray(from));
+    }
+
+    /** Copies all of {@code from} to {@code pointer}. A {@linkplain Transfers##rules transfer}, not atomic. */
     default void put(GlobalPtr pointer, double[] from) {
         put(pointer, MemorySegment.ofArray(from));
     }
@@ -105,6 +117,11 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
     /** Writes an int atomically. A {@linkplain Transfers##rules transfer}. */
     void putInt(GlobalPtr pointer, int value);
 
+    /** Writes a float atomically. A {@linkplain Transfers##rules transfer}. */
+    default void putFloat(GlobalPtr pointer, float value) {
+        putInt(pointer, Float.floatToRawIntBits(value));
+    }
+
     /** Writes a double atomically. A {@linkplain Transfers##rules transfer}. */
     default void putDouble(GlobalPtr pointer, double value) {
         putLong(pointer, Double.doubleToRawLongBits(value));
@@ -117,6 +134,13 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
     void accumulateInt(GlobalPtr pointer, Reduction reduction, int operand);
 
     /**
+     * Combines {@code operand} into a float atomically. A {@linkplain Transfers##rules transfer}.
+     *
+     * @throws IllegalArgumentException if the reduction is bitwise
+     */
+    void accumulateFloat(GlobalPtr pointer, Reduction reduction, float operand);
+
+    /**
      * Combines {@code operand} into a double atomically. A {@linkplain Transfers##rules transfer}.
      *
      * @throws IllegalArgumentException if the reduction is bitwise
@@ -127,7 +151,7 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
      * Combines each operand into the element of the same type and index at {@code pointer}, which must be aligned to
      * that type. Each element changes atomically, also with respect to word operations; the whole does not.
      *
-     * @throws IllegalArgumentException if the elements are bytes, or are doubles and the reduction is bitwise
+     * @throws IllegalArgumentException if the elements are bytes, or are floats or doubles and the reduction is bitwise
      */
     void accumulate(GlobalPtr pointer, Reduction reduction, Span operands);
 
@@ -138,6 +162,11 @@ public sealed interface Transfers permits GlobalMemory, NonBlocking, AbstractTra
 
     /** Accumulates a whole array, as {@link #accumulate(GlobalPtr, Reduction, Span)} does. */
     default void accumulate(GlobalPtr pointer, Reduction reduction, long[] operands) {
+        accumulate(pointer, reduction, Span.of(operands));
+    }
+
+    /** Accumulates a whole array, as {@link #accumulate(GlobalPtr, Reduction, Span)} does. */
+    default void accumulate(GlobalPtr pointer, Reduction reduction, float[] operands) {
         accumulate(pointer, reduction, Span.of(operands));
     }
 

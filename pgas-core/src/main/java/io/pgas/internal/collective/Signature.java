@@ -18,7 +18,7 @@ record Signature(Kind kind, int type, int choice, long count) {
     private static final int TYPE_SHIFT = 46;
     private static final int CHOICE_SHIFT = 36;
     private static final long COUNT_BITS = (1L << CHOICE_SHIFT) - 1;
-    private static final List<Class<?>> TYPES = List.of(byte.class, int.class, long.class, double.class);
+    private static final List<Class<?>> TYPES = List.of(byte.class, int.class, long.class, double.class, float.class);
 
     /** The collectives, by their numbers on the wire. The last two outrank the rest, so that everybody hears of them. */
     enum Kind {

@@ -46,6 +46,11 @@ public abstract non-sealed class AbstractTransfers implements Transfers {
     }
 
     @Override
+    public final void accumulateFloat(GlobalPtr pointer, Reduction reduction, float operand) {
+        update(Words.updating(float.class, reduction), pointer.bits(), Float.floatToRawIntBits(operand));
+    }
+
+    @Override
     public final void accumulateDouble(GlobalPtr pointer, Reduction reduction, double operand) {
         update(Words.updating(double.class, reduction), pointer.bits(), Double.doubleToRawLongBits(operand));
     }

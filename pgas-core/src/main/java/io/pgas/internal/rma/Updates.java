@@ -16,9 +16,10 @@ public final class Updates {
     private static final int LONG = 0;
     private static final int INT = 8;
     private static final int DOUBLE = 16;
+    private static final int FLOAT = DOUBLE + INT;
     static final int NO_WORD_OP = -1;
 
-    private static final int COUNT = 24;
+    private static final int COUNT = 32;
     private static final int REDUCTION_BITS = 7;
     private static final Reduction[] REDUCTIONS = Reduction.values();
 
@@ -28,9 +29,9 @@ public final class Updates {
     @SuppressWarnings("EnumOrdinal") // Reduction keeps its order.
     public static int of(Class<?> type, Reduction reduction) {
         if (type == byte.class) {
-            throw new IllegalArgumentException("cannot combine bytes; pass a span of ints, longs or doubles");
+            throw new IllegalArgumentException("cannot combine bytes; pass a span of ints, longs, floats or doubles");
         }
-        return check((type == long.class ? LONG : type == int.class ? INT : DOUBLE) + reduction.ordinal());
+        return check((type == long.class ? LONG : type == int.class ? INT : type == float.class ? FLOAT : DOUBLE) + reduction.ordinal());
     }
 
     static int check(int update) {
@@ -40,7 +41,7 @@ public final class Updates {
         Reduction reduction = reduction(update);
         if (update >= DOUBLE
                 && (reduction == Reduction.AND || reduction == Reduction.OR || reduction == Reduction.XOR)) {
-            throw new IllegalArgumentException(reduction + " is for ints and longs, not doubles");
+            throw new IllegalArgumentException(reduction + " is for ints and longs, not floats or doubles");
         }
         return update;
     }
@@ -106,6 +107,11 @@ public final class Updates {
     /** Ints come sign-extended, so the arithmetic of longs is right in their low half. */
     private static long combine(int update, long value, long operand) {
         Reduction reduction = reduction(update);
+        if (update >= FLOAT && reduction != Reduction.REPLACE) {
+            // A double has over twice a float's digits, so rounding twice gives what float arithmetic does.
+            return Float.floatToRawIntBits((float)
+                    combineDoubles(reduction, Float.intBitsToFloat((int) value), Float.intBitsToFloat((int) operand)));
+        }
         if (update >= DOUBLE && reduction != Reduction.REPLACE) {
             return Double.doubleToRawLongBits(
                     combineDoubles(reduction, Double.longBitsToDouble(value), Double.longBitsToDouble(operand)));

@@ -1,6 +1,7 @@
 /*
- * With no argument, plays a round for each line "WORK:WINDOW MILLISECONDS" of its input, and answers as the Java
- * workers do. With "list" it builds one list, and with "meet" it only waits for all ranks.
+ * With no argument, plays a round for each line "WORK:WINDOW MILLISECONDS" or "WORK:collective MILLISECONDS" of its
+ * input, and answers as the Java workers do. With "list" it builds one list, and with "meet" it only waits for
+ * all ranks.
  */
 #include "worker.h"
 
@@ -63,8 +64,9 @@ static void take_commands(void) {
         char kind[32];
         double millis;
         check(sscanf(command, "%31[^:]:%31s %lf", work, kind, &millis) == 3, "a malformed command");
-        Figures figures =
-            strcmp(work, "list") == 0 ? play_list(kind, millis * 1e6) : play_pairwise(work, kind, millis * 1e6);
+        Figures figures = strcmp(kind, "collective") == 0 ? play_collective(work, millis * 1e6)
+                          : strcmp(work, "list") == 0     ? play_list(kind, millis * 1e6)
+                                                          : play_pairwise(work, kind, millis * 1e6);
         if (own_rank() == 0) {
             printf("round took %f %f NaN\n", figures.typical, figures.p99);
             fflush(stdout);

@@ -1,6 +1,6 @@
 /*
- * The MPI side of the benchmarks. Rank 0 does the timed work on rank 1's memory, but for the list, which all ranks
- * build.
+ * The MPI side of the benchmarks. Rank 0 does the timed work on rank 1's memory, but for the list and the
+ * collectives, in which all ranks take part.
  */
 #ifndef WORKER_H
 #define WORKER_H
@@ -60,5 +60,6 @@ typedef struct {
 /* Collective rounds of about the given length. */
 Figures play_pairwise(const char *work, const char *kind, double nanos);
 Figures play_list(const char *kind, double nanos);
+Figures play_collective(const char *work, double nanos);
 
 #endif

@@ -2,26 +2,14 @@ package io.pgas;
 
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
-import java.util.List;
 import java.util.function.Consumer;
 
 /**
  * This process's membership of a cluster, as a rank or as a client. Thread-safe; several may share a JVM.
  *
- * <h2 id="collectives">Collectives</h2>
- *
- * <p>Every rank must make the same collective calls in the same order, one at a time. None returns before every rank
- * has entered it. It waits for as long as the other ranks live, and does not heed interrupts. It throws
- * {@link RankUnavailableException} if a rank was lost or closed before taking part, or did not answer over Aeron by the
- * deadline, and so does every later one; it throws {@link PgasException} on every rank if they made different calls.
- * Only a job has collectives: in a service, whose ranks come and go, they throw {@link UnsupportedOperationException}.
- *
- * <p>Calls also differ if their roots, their reductions, or the types or lengths of their data do. A rank with a bad
- * argument still takes part and then throws its own exception, while the others throw {@link PgasException}. After
- * either mistake no result has been written, and the next collective works. A collective carries at most 1 GiB for a
- * rank. Only barriers and fences flush.
+ * <p>As a {@link Communicator} it has the collectives of the whole cluster.
  */
-public sealed interface Pgas extends AutoCloseable permits RunningRank {
+public sealed interface Pgas extends Communicator, AutoCloseable permits RunningRank {
     /**
      * Joins with the settings in the {@linkplain PgasConfig.Builder#environment environment}; with none, as a cluster
      * of one. Waits as {@link #join(PgasConfig)} does.
@@ -44,9 +32,11 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
     }
 
     /** Returns this rank's number, from 0 to {@code size() - 1}, or -1 in a client. Works after closing too. */
+    @Override
     int rank();
 
     /** Returns the number of ranks, which is fixed and counts no client. Works after closing too. */
+    @Override
     int size();
 
     /** Returns the access to every rank's segments, which is always the same object. Involves no other rank. */
@@ -85,126 +75,6 @@ public sealed interface Pgas extends AutoCloseable permits RunningRank {
      * @throws RankUnavailableException if that rank is lost, or has not appeared by the deadline
      */
     RouteKind routeKind(int rank);
-
-    /**
-     * Flushes, then waits until every rank has done so. What any rank did before it is visible to all after it. A
-     * {@linkplain Pgas##collectives collective}. A failure that the flush finds is thrown afterwards, on this rank
-     * only.
-     */
-    void barrier();
-
-    /**
-     * Returns the pointer that {@code root} passed; the others' are ignored. A {@linkplain Pgas##collectives
-     * collective}.
-     */
-    GlobalPtr broadcast(int root, GlobalPtr pointer);
-
-    /**
-     * Returns the pointers that all ranks passed, in order of rank, as an unmodifiable list. A
-     * {@linkplain Pgas##collectives collective}.
-     */
-    List<GlobalPtr> allGather(GlobalPtr pointer);
-
-    /**
-     * Fills {@code data} on every other rank with what {@code root} has in its. A {@linkplain Pgas##collectives
-     * collective}.
-     */
-    void broadcast(int root, Span data);
-
-    /**
-     * Returns the value that {@code root} passed; the others' are ignored. A {@linkplain Pgas##collectives collective}.
-     */
-    default long broadcast(int root, long value) {
-        long[] data = {value};
-        broadcast(root, Span.of(data));
-        return data[0];
-    }
-
-    /**
-     * Returns the value that {@code root} passed; the others' are ignored. A {@linkplain Pgas##collectives collective}.
-     */
-    default double broadcast(int root, double value) {
-        double[] data = {value};
-        broadcast(root, Span.of(data));
-        return data[0];
-    }
-
-    /**
-     * Fills {@code all} with every rank's {@code own}, end to end in order of rank. The two may overlap. A
-     * {@linkplain Pgas##collectives collective}.
-     *
-     * @throws IllegalArgumentException unless {@code all} has the type of {@code own}, and {@link #size} times its
-     *     length
-     */
-    void allGather(Span own, Span all);
-
-    /** Returns the values that all ranks passed, in order of rank. A {@linkplain Pgas##collectives collective}. */
-    default long[] allGather(long value) {
-        long[] all = new long[size()];
-        allGather(Span.of(new long[] {value}), Span.of(all));
-        return all;
-    }
-
-    /** Returns the values that all ranks passed, in order of rank. A {@linkplain Pgas##collectives collective}. */
-    default double[] allGather(double value) {
-        double[] all = new double[size()];
-        allGather(Span.of(new double[] {value}), Span.of(all));
-        return all;
-    }
-
-    /**
-     * Replaces each int, long or double in {@code data} by the reduction of all ranks' elements at its index. A
-     * {@linkplain Pgas##collectives collective}. Every rank gets the same bits, and so does every run with as many
-     * ranks, since the order of the arithmetic depends on nothing else.
-     *
-     * @throws IllegalArgumentException if the elements are bytes, or are doubles and the reduction is bitwise
-     */
-    void allReduce(Reduction reduction, Span data);
-
-    /**
-     * Returns the reduction of the values that all ranks passed, as {@link #allReduce(Reduction, Span)} does. A
-     * {@linkplain Pgas##collectives collective}.
-     */
-    default long allReduce(Reduction reduction, long value) {
-        long[] data = {value};
-        allReduce(reduction, Span.of(data));
-        return data[0];
-    }
-
-    /**
-     * Returns the reduction of the values that all ranks passed, as {@link #allReduce(Reduction, Span)} does. A
-     * {@linkplain Pgas##collectives collective}.
-     */
-    default double allReduce(Reduction reduction, double value) {
-        double[] data = {value};
-        allReduce(reduction, Span.of(data));
-        return data[0];
-    }
-
-    /**
-     * Sends {@code outgoing[r]} to each rank {@code r}, and returns new arrays of what each rank sent to this one. A
-     * {@linkplain Pgas##collectives collective}. The arrays may have any lengths, which the receivers need not know.
-     *
-     * @throws IllegalArgumentException unless there is one array for each rank
-     */
-    byte[][] allToAll(byte[][] outgoing);
-
-    /** Exchanges ints, as {@link #allToAll(byte[][])} does bytes. A {@linkplain Pgas##collectives collective}. */
-    int[][] allToAll(int[][] outgoing);
-
-    /** Exchanges longs, as {@link #allToAll(byte[][])} does bytes. A {@linkplain Pgas##collectives collective}. */
-    long[][] allToAll(long[][] outgoing);
-
-    /** Exchanges doubles, as {@link #allToAll(byte[][])} does bytes. A {@linkplain Pgas##collectives collective}. */
-    double[][] allToAll(double[][] outgoing);
-
-    /**
-     * Attaches a zeroed segment on every rank, and tells all of them where those are. A {@linkplain Pgas##collectives
-     * collective}. Sizes may differ, and be zero.
-     *
-     * @throws OutOfGlobalMemoryException on every rank, with nothing left attached, if any has no room
-     */
-    Window createWindow(long bytes);
 
     /** Returns a live view of the counters of this rank or client. Involves no other rank. */
     PgasMetrics metrics();

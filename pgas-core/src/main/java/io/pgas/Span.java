@@ -1,8 +1,8 @@
 package io.pgas;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -18,7 +18,8 @@ import java.util.Set;
  * immutable and may be shared; the elements are as thread-safe as the array or segment. No method blocks.
  */
 public final class Span {
-    private static final Set<Class<?>> ELEMENT_TYPES = Set.of(byte.class, int.class, long.class, float.class, double.class);
+    private static final Set<Class<?>> ELEMENT_TYPES =
+            Set.of(byte.class, int.class, long.class, float.class, double.class);
 
     private final MemorySegment segment;
     private final ValueLayout element;

@@ -3,8 +3,9 @@ package io.pgas;
 import io.pgas.internal.window.OpenWindow;
 
 /**
- * One segment on every rank, made together by {@link Pgas#createWindow}, with a fence and a lock for each part.
- * Thread-safe.
+ * One segment on every rank of a job or a team, made together by {@link Communicator#createWindow}, with three ways to
+ * synchronize: a fence among all, {@linkplain #post epochs} among neighbours, and a lock for each part. A team's window
+ * takes the team's ranks. Thread-safe.
  *
  * <p>Its memory is reached through {@link GlobalMemory} like any other, at any time. The locks are advisory: they keep
  * out only those who also lock. They are granted in order of arrival, need no help from the target's application, and
@@ -15,7 +16,7 @@ import io.pgas.internal.window.OpenWindow;
  * change half done, every other rank's pending or next attempt at that lock then throws
  * {@link RankUnavailableException} naming it, once, without taking the lock. Trying again works.
  *
- * <p>What a holder did to a part before unlocking is visible to the next holder. A rank outside the cluster is an
+ * <p>What a holder did to a part before unlocking is visible to the next holder. A rank that has no part is an
  * {@link IllegalArgumentException}.
  */
 public sealed interface Window extends AutoCloseable permits OpenWindow {
@@ -26,8 +27,8 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
     long byteSize(int rank);
 
     /**
-     * Does what {@link Pgas#barrier()} does, and checks that every rank is at a fence of this window. A
-     * {@linkplain Pgas##collectives collective}.
+     * Does what {@link Communicator#barrier()} does, and checks that every rank is at a fence of this window. A
+     * {@linkplain Communicator##collectives collective}.
      *
      * @throws IllegalStateException if the window is closed
      */
@@ -45,6 +46,15 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
     void lockShared(int rank);
 
     /**
+     * Does what {@link #lock} does, but returns false at once if anybody holds the lock or is ahead in its queue, another
+     * thread of this rank included.
+     */
+    boolean tryLock(int rank);
+
+    /** Does what {@link #lockShared} does, but returns false at once where that would wait. */
+    boolean tryLockShared(int rank);
+
+    /**
      * Does a {@link GlobalMemory#flush(int)}, then releases the lock on a rank's part, even if the flush throws.
      *
      * @throws IllegalStateException unless this thread holds the lock
@@ -54,7 +64,49 @@ public sealed interface Window extends AutoCloseable permits OpenWindow {
     void unlock(int rank);
 
     /**
-     * Flushes, waits until every rank has called this, and detaches this rank's part. A {@linkplain Pgas##collectives
+     * Opens this rank's part to some ranks, until {@link #awaitCompletion}. It lets one {@link #start} of each go on, and
+     * waits for none of them. What this thread did before is visible to them after that.
+     *
+     * <p>Like the locks, these epochs are advisory. They belong to the rank, which may have one of each kind open at a time,
+     * and may name itself. Each rank must name another as often as that one names it.
+     *
+     * @throws IllegalArgumentException if a rank is named twice
+     * @throws IllegalStateException if the last post has not been awaited, or the window is closed
+     * @throws RankUnavailableException if one of them is lost, after telling the rest; the epoch is then open
+     */
+    void post(int... origins);
+
+    /**
+     * Waits until each of some ranks has {@linkplain #post posted} for this one, which may then access their parts until
+     * {@link #complete}.
+     *
+     * @throws IllegalArgumentException if a rank is named twice
+     * @throws IllegalStateException if the last start has not been completed, or the window is closed
+     * @throws RankUnavailableException with nothing started, if one of them is lost or closes first
+     */
+    void start(int... targets);
+
+    /**
+     * Flushes the ranks that {@link #start} named, and tells each that this one has finished, even if a flush throws.
+     *
+     * @throws IllegalStateException unless a start is open, or if the window is closed
+     */
+    void complete();
+
+    /**
+     * Waits until every rank that {@link #post} named has {@linkplain #complete completed}. What they did is then visible.
+     * The epoch ends even if this throws.
+     *
+     * @throws IllegalStateException unless a post is open, or if the window is closed
+     * @throws RankUnavailableException if one of them is lost or closes first
+     */
+    void awaitCompletion();
+
+    /** Does what {@link #awaitCompletion} does if that need not wait. Otherwise it returns false, and the epoch stays open. */
+    boolean testCompletion();
+
+    /**
+     * Flushes, waits until every rank has called this, and detaches this rank's part. A {@linkplain Communicator##collectives
      * collective}; closing again does nothing. If the collective fails, the part stays attached for the others until
      * this rank closes.
      *

@@ -87,7 +87,8 @@ public final class Main implements Callable<Integer> {
 
     static List<Row> rows(List<String> jvmOptions) {
         OurDeployments ours = new OurDeployments(jvmOptions);
-        return Stream.concat(new SameHostRows(ours).all().stream(), new NetworkRows(ours).all().stream())
+        return Stream.of(new SameHostRows(ours).all(), new NetworkRows(ours).all(), new CollectiveRows(ours).all())
+                .flatMap(List::stream)
                 .toList();
     }
 

@@ -7,19 +7,23 @@ import static org.junit.jupiter.api.Assertions.assertThrowsExactly;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.LocalCluster;
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Pgas;
 import io.pgas.PgasException;
 import io.pgas.Reduction;
+import io.pgas.RouteKind;
+import io.pgas.Segment;
 import io.pgas.Span;
 import io.pgas.testing.Layout;
 import io.pgas.testing.Ranks;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -31,7 +35,7 @@ final class CollectivesTest {
     static final class AllCollectives {
         static void main() {
             try (Pgas pgas = Pgas.join()) {
-                CollectivesTest.checkAll(pgas);
+                SerialModel.checkAll(pgas);
                 IO.println("checked");
             }
         }
@@ -43,14 +47,97 @@ final class CollectivesTest {
         assertEquals(Collections.nCopies(3, "checked"), Ranks.run(3, Layout.hosts(2), AllCollectives.class));
     }
 
-    /** Empty, inline, lent, and too long to gather for a reduction. */
-    private static final int[] LENGTHS = {0, 1, 100, 20_000};
-
     @ParameterizedTest
-    @CsvSource({"1, 1", "2, 1", "3, 3", "6, 2", "8, 1", "13, 1"})
-    void everyCollectiveIsRightAtEverySize(int size, int hosts) {
-        try (LocalCluster cluster = LocalCluster.start(size, config -> config.hosts(hosts))) {
-            cluster.run(CollectivesTest::checkAll);
+    @CsvSource({
+        "1, MAPPED",
+        "2, MAPPED",
+        "3, MAPPED",
+        "4, MAPPED",
+        "5, MAPPED",
+        "6, MAPPED",
+        "13, MAPPED",
+        "2, AERON",
+        "3, AERON"
+    })
+    void everyCollectiveAgreesWithASerialModel(int size, RouteKind route) {
+        try (LocalCluster cluster = LocalCluster.start(size, route)) {
+            cluster.run(SerialModel::checkAll);
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({"1, MAPPED", "2, MAPPED", "3, MAPPED", "5, MAPPED", "4, AERON", "5, AERON", "6, AERON"})
+    void soItDoesWithDataOfSeveralBlocks(int size, RouteKind route) {
+        try (LocalCluster cluster = LocalCluster.start(size, route)) {
+            cluster.run(pgas -> {
+                SerialModel.checkAll(pgas);
+                checkSeveralBlocks(pgas);
+            });
+        }
+    }
+
+    @Test
+    void longDataGoesRoundTheRingsOfBothRoutes() {
+        try (LocalCluster cluster = LocalCluster.start(3, config -> config.hosts(2))) {
+            cluster.run(CollectivesTest::checkSeveralBlocks);
+        }
+    }
+
+    @Test
+    void everyReductionWorksOnEveryTypeThatHasIt() {
+        try (LocalCluster cluster = LocalCluster.start(3, RouteKind.MAPPED)) {
+            cluster.run(pgas -> {
+                for (ValueLayout type : SerialModel.TYPES) {
+                    SerialModel model = new SerialModel(pgas, type, 1_501);
+                    for (Reduction reduction : Reduction.values()) {
+                        if (!model.isReal()
+                                || !List.of(Reduction.AND, Reduction.OR, Reduction.XOR)
+                                        .contains(reduction)) {
+                            model.checkReductions(reduction, 1);
+                        }
+                    }
+                }
+            });
+        }
+    }
+
+    @Test
+    void memoryThatIsConfinedToItsThreadCrossesTheNetwork() {
+        try (LocalCluster cluster = LocalCluster.start(2, RouteKind.AERON)) {
+            cluster.run(pgas -> {
+                try (Arena arena = Arena.ofConfined()) {
+                    MemorySegment data = arena.allocate(200_003).fill((byte) (pgas.rank() + 1));
+                    pgas.broadcast(1, Span.of(data));
+                    assertEquals(-1, data.mismatch(arena.allocate(200_003).fill((byte) 2)));
+                }
+            });
+        }
+    }
+
+    @Test
+    void noRoomForLongDataOnOneRankFailsThemAllWithNothingWrittenAndTheyGoOn() {
+        try (LocalCluster cluster = LocalCluster.start(3, config -> config.heapLimit(4 << 20))) {
+            cluster.run(pgas -> {
+                long[] data = new long[100_000];
+                data[0] = 1;
+                pgas.allReduce(Reduction.SUM, Span.of(data).slice(0, 1_000));
+                List<Segment> filling = new ArrayList<>();
+                if (pgas.rank() == 1) {
+                    assertThrows(OutOfGlobalMemoryException.class, () -> {
+                        while (true) {
+                            filling.add(pgas.attach(64 << 10));
+                        }
+                    });
+                }
+                assertThrows(OutOfGlobalMemoryException.class, () -> pgas.allReduce(Reduction.SUM, Span.of(data)));
+                assertThrows(OutOfGlobalMemoryException.class, () -> pgas.allToAll(new long[][] {data, data, data}));
+                assertEquals(3, data[0]);
+                pgas.allReduce(Reduction.SUM, Span.of(data).slice(0, 1_000));
+                filling.forEach(Segment::close);
+                pgas.allReduce(Reduction.SUM, Span.of(data));
+                assertEquals(27, data[0]);
+            });
         }
     }
 
@@ -75,6 +162,14 @@ final class CollectivesTest {
                         () -> pgas.allReduce(Reduction.MAX, 1.0),
                         () -> pgas.allToAll(new long[5][1]),
                         () -> pgas.allToAll(new int[5][2]),
+                        () -> pgas.allToAll(all.slice(0, 10_000), all.slice(10_000, 10_000)),
+                        () -> pgas.gather(0, all.slice(0, 2), all.slice(0, 10)),
+                        () -> pgas.reduce(0, Reduction.SUM, all),
+                        () -> pgas.reduce(1, Reduction.SUM, all),
+                        () -> pgas.scan(Reduction.SUM, all),
+                        () -> pgas.exclusiveScan(Reduction.SUM, all),
+                        () -> pgas.allReduceWithLocation(Reduction.MAX, all.slice(0, 1), all.slice(1, 1)),
+                        () -> pgas.split(0, 0),
                         () -> pgas.createWindow(8));
                 for (int usual = 0; usual < calls.size(); usual++) {
                     for (int odd = 0; odd < usual; odd++) {
@@ -92,6 +187,7 @@ final class CollectivesTest {
 
     @Test
     void aBadArgumentOnOneRankFailsThemAllAndNamesIt() {
+        Span eight = Span.of(new long[8]);
         List<Consumer<Pgas>> mistakes = List.of(
                 pgas -> pgas.broadcast(4, 1),
                 pgas -> pgas.broadcast(0, Span.of(Span.of(new long[1]).segment().asReadOnly())),
@@ -100,6 +196,14 @@ final class CollectivesTest {
                 pgas -> pgas.allReduce(null, 1),
                 pgas -> pgas.allToAll(new long[3][0]),
                 pgas -> pgas.allToAll(new long[4][]),
+                pgas -> pgas.allToAll(Span.of(new long[5]), Span.of(new long[5])),
+                pgas -> pgas.allToAll(eight.slice(0, 4), eight.slice(3, 4)),
+                pgas -> pgas.gather(2, eight, null),
+                pgas -> pgas.reduce(-1, Reduction.SUM, eight),
+                pgas -> pgas.scan(Reduction.OR, Span.of(new float[1])),
+                pgas -> pgas.allReduceWithLocation(Reduction.SUM, 1, 1),
+                pgas -> pgas.allReduceWithLocation(Reduction.MIN, eight, eight),
+                pgas -> pgas.allReduceWithLocation(Reduction.MIN, eight, Span.of(new int[8])),
                 pgas -> pgas.createWindow(-1));
         try (LocalCluster cluster = Clusters.mixed()) {
             cluster.run(pgas -> {
@@ -118,66 +222,11 @@ final class CollectivesTest {
         }
     }
 
-    /** Runs on every rank, here and in separate processes. */
-    static void checkAll(Pgas pgas) {
-        int size = pgas.size();
-        for (int root = 0; root < size; root++) {
-            assertEquals(root, pgas.broadcast(root, pgas.rank()));
-        }
-        assertArrayEquals(LongStream.range(0, size).toArray(), pgas.allGather(pgas.rank()));
-        assertEquals(size - 1, pgas.allReduce(Reduction.REPLACE, pgas.rank()));
-        assertEquals(-0.5 * (size - 1), pgas.allReduce(Reduction.MIN, -0.5 * pgas.rank()));
-        for (int length : LENGTHS) {
-            long[] data = longsOf(pgas.rank(), length);
-            long[] all = new long[size * length];
-            pgas.allGather(Span.of(data), Span.of(all));
-            long[] sums = new long[length];
-            for (int peer = 0; peer < size; peer++) {
-                long[] expected = longsOf(peer, length);
-                assertArrayEquals(expected, Arrays.copyOfRange(all, peer * length, (peer + 1) * length));
-                Arrays.setAll(sums, index -> sums[index] + expected[index]);
-            }
-            pgas.allReduce(Reduction.SUM, Span.of(data));
-            assertArrayEquals(sums, data);
-
-            data = longsOf(pgas.rank(), length);
-            pgas.broadcast(size / 2, Span.of(data));
-            assertArrayEquals(longsOf(size / 2, length), data);
-            checkAllToAll(pgas, length / 4);
-        }
-        checkSameBits(pgas);
-    }
-
-    private static void checkAllToAll(Pgas pgas, int longest) {
-        int[][] outgoing = new int[pgas.size()][];
-        Arrays.setAll(outgoing, peer -> message(pgas.rank(), peer, longest));
-        int[][] incoming = pgas.allToAll(outgoing);
-        for (int peer = 0; peer < pgas.size(); peer++) {
-            assertArrayEquals(message(peer, pgas.rank(), longest), incoming[peer]);
-        }
-    }
-
-    /** Sums of such unlike magnitudes round differently in almost every order. */
-    private static void checkSameBits(Pgas pgas) {
-        Random random = new Random(pgas.rank());
-        double[] many = IntStream.range(0, 3_000)
-                .mapToDouble(_ -> Math.scalb(random.nextGaussian(), random.nextInt(40)))
-                .toArray();
-        double[] few = Arrays.copyOf(many, 100);
-        pgas.allReduce(Reduction.SUM, Span.of(many));
-        pgas.allReduce(Reduction.SUM, Span.of(few));
-        assertArrayEquals(Arrays.copyOf(many, few.length), few);
-        double[] onRankZero = many.clone();
-        pgas.broadcast(0, Span.of(onRankZero));
-        assertArrayEquals(onRankZero, many);
-    }
-
-    private static long[] longsOf(int rank, int length) {
-        return new Random(rank).longs(length).toArray();
-    }
-
-    private static int[] message(int sender, int receiver, int longest) {
-        Random random = new Random(sender * 7_919L + receiver * 104_729L);
-        return random.ints(random.nextInt(longest + 1)).toArray();
+    /** Over a mebibyte, and enough for a broadcast to go along a chain. */
+    private static void checkSeveralBlocks(Pgas pgas) {
+        SerialModel model = new SerialModel(pgas, ValueLayout.JAVA_DOUBLE, Math.max(4, pgas.size()) * 32_768 + 1_237);
+        model.checkCopies(pgas.size() / 2);
+        model.checkReductions(Reduction.SUM, pgas.size() / 2);
+        model.checkLocations(Reduction.MIN);
     }
 }

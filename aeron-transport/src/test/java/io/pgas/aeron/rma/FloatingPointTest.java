@@ -1,15 +1,15 @@
 package io.pgas.aeron.rma;
 
-import io.pgas.Span;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.LocalCluster;
 import io.pgas.Reduction;
 import io.pgas.RouteKind;
+import io.pgas.Span;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

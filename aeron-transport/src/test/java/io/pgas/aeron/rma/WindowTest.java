@@ -12,11 +12,14 @@ import io.pgas.LocalCluster;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
+import io.pgas.Reduction;
 import io.pgas.RouteKind;
+import io.pgas.Team;
 import io.pgas.Window;
 import io.pgas.internal.runtime.RunningRank;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -139,6 +142,89 @@ final class WindowTest {
                     window.unlock(0);
                 }
                 pgas.close();
+            });
+        }
+    }
+
+    @Test
+    void tryLockTakesAFreeLockAndLeavesNoTraceOtherwise() {
+        try (LocalCluster cluster = Clusters.mixed()) {
+            cluster.run(pgas -> {
+                Window window = pgas.createWindow(8);
+                for (int round = 0; round < 200; round++) {
+                    boolean taken = window.tryLock(0);
+                    assertEquals(1, pgas.allReduce(Reduction.SUM, taken ? 1 : 0));
+                    if (taken) {
+                        assertThrows(IllegalStateException.class, () -> window.tryLockShared(0));
+                    } else {
+                        assertFalse(window.tryLockShared(0));
+                    }
+                    window.fence();
+                    if (taken) {
+                        window.unlock(0);
+                    }
+                    window.fence();
+                }
+                if (pgas.rank() != 2) {
+                    assertTrue(window.tryLockShared(0));
+                    assertFalse(CompletableFuture.supplyAsync(() -> window.tryLockShared(0), Thread::startVirtualThread)
+                            .join());
+                }
+                window.fence();
+                if (pgas.rank() == 2) {
+                    assertFalse(window.tryLock(0));
+                }
+                window.fence();
+            });
+        }
+    }
+
+    @Test
+    void epochsOrderEachPairWhileTheGroupsChange() {
+        try (LocalCluster cluster = Clusters.mixed()) {
+            cluster.run(pgas -> {
+                GlobalMemory memory = pgas.memory();
+                Team team = pgas.split(0, -pgas.rank());
+                int rank = team.rank();
+                Window window = team.createWindow(8 * 4);
+                GlobalPtr own = window.pointer(rank);
+                for (int round = 1; round <= 200; round++) {
+                    // Every rank draws the same edges, from origin to target.
+                    int edges = new SplittableRandom(round).nextInt();
+                    int[] origins = IntStream.range(0, 4)
+                            .filter(origin -> (edges >> (4 * origin + rank) & 1) != 0)
+                            .toArray();
+                    int[] targets = IntStream.range(0, 4)
+                            .filter(target -> (edges >> (4 * rank + target) & 1) != 0)
+                            .toArray();
+                    memory.put(own, new long[] {-round, -round, -round, -round});
+                    window.post(origins);
+                    window.start(targets);
+                    for (int target : targets) {
+                        memory.nonBlocking()
+                                .accumulateLong(window.pointer(target).plus(8L * rank), Reduction.SUM, 2L * round);
+                    }
+                    window.complete();
+                    if (round % 2 == 0 || !window.testCompletion()) {
+                        window.awaitCompletion();
+                    }
+                    for (int origin : origins) {
+                        assertEquals(round, memory.getLong(own.plus(8L * origin)));
+                    }
+                }
+                assertThrows(IllegalStateException.class, window::complete);
+                assertThrows(IllegalStateException.class, window::awaitCompletion);
+                assertThrows(IllegalArgumentException.class, () -> window.post(1, 1));
+                assertThrows(IllegalArgumentException.class, () -> window.start(4));
+
+                window.post(rank);
+                assertThrows(IllegalStateException.class, window::post);
+                window.start(rank);
+                assertThrows(IllegalStateException.class, window::start);
+                assertFalse(window.testCompletion());
+                memory.nonBlocking().putLong(own.plus(32), 1);
+                assertThrows(InvalidPointerException.class, window::complete);
+                assertTrue(window.testCompletion());
             });
         }
     }

@@ -12,6 +12,8 @@ public enum Role {
     PGAS_SEGMENTS,
     /** The ranks that build a linked list. */
     PGAS_LIST,
+    /** The ranks that make collectives. */
+    PGAS_COLLECTIVES,
     /** A map on the ranks of a job, or on a service and its client. Setting: the keys. */
     PGAS_MAP,
     /** A map in a file that all workers open. Setting: the keys. */
@@ -40,6 +42,7 @@ public enum Role {
             case RAW_MEMORY -> RawMemoryBenchmark.mapFile();
             case PGAS_SEGMENTS -> new AttachBenchmark.Owner(assignment.setting(0));
             case PGAS_LIST -> ListBuilder.join();
+            case PGAS_COLLECTIVES -> CollectiveRank.join();
             case PGAS_MAP -> PgasStore.open(assignment);
             case CHRONICLE_MAP ->
                 Dataset.load(new ChronicleStore(assignment.setting(0)), assignment, assignment.workers());

@@ -196,7 +196,7 @@ final class World implements AutoCloseable {
     private void insist(Node node, int rank, long deadline) {
         while (!node.membership.isLostForGood(rank) || sabotage == Sabotage.NEVER_HEALED) {
             try {
-                node.route(rank).call(Inboxes.ID, Wire.allocate(1 + Long.BYTES));
+                node.route(rank).call(Inboxes.ID, Wire.allocate(Inboxes.HEADER_BYTES));
                 return;
             } catch (RankUnavailableException lost) {
                 Violation.unless(timeline.now() < deadline, "progress: after healing, to %s %s", node, lost);

@@ -1,48 +1,58 @@
 package io.pgas.internal.collective;
 
-import io.pgas.internal.wire.Wire;
-import java.nio.ByteBuffer;
-
 /**
- * Bruck's all-to-all (Bruck, Ho, Kipnis, Upfal and Weathersby, 1997), with a length before each block. Block i has i ranks to
- * travel, and moves in the rounds whose distances add up to i. So no rank talks to more than log N others, at the price of
- * forwarding each block up to log N times.
+ * Bruck's all-to-all (Bruck, Ho, Kipnis, Upfal and Weathersby, 1997). Block i has i members to travel, and moves in the rounds whose
+ * distances add up to i. So no member talks to more than log N others, at the price of forwarding each block up to log N times.
  */
-final class AllToAll implements Dissemination.Exchange {
+final class AllToAll implements Exchange {
+    final Scratch blocks = new Scratch();
+
     private final int rank;
-    private final byte[][] blocks;
+    private final int size;
+    private int blockWords;
 
-    AllToAll(int rank, byte[][] byDestination) {
-        this.rank = rank;
-        this.blocks = new byte[byDestination.length][];
-        for (int index = 0; index < blocks.length; index++) {
-            blocks[index] = byDestination[(rank + index) % blocks.length];
-        }
+    AllToAll(Members members) {
+        this.rank = members.rank();
+        this.size = members.size();
     }
 
-    byte[] blockFrom(int peer) {
-        return blocks[Math.floorMod(rank - peer, blocks.length)];
+    /** Makes room for the blocks, which the caller then writes. */
+    void reset(long blockBytes) {
+        blockWords = Scratch.wordsFor(blockBytes);
+        blocks.reserve(size * blockWords);
     }
 
-    @Override
-    public byte[] send(int distance) {
-        int bytes = 0;
-        for (int index = distance; index < blocks.length; index = (index + 1) | distance) {
-            bytes = Math.addExact(bytes, Integer.BYTES + blocks[index].length);
-        }
-        ByteBuffer payload = Wire.allocate(bytes);
-        for (int index = distance; index < blocks.length; index = (index + 1) | distance) {
-            payload.putInt(blocks[index].length).put(blocks[index]);
-        }
-        return payload.array();
+    /** Returns the offset, before the rounds, of the block for a member. */
+    long offsetFor(int member) {
+        return (long) Math.floorMod(member - rank, size) * blockWords * Long.BYTES;
+    }
+
+    /** Returns the offset, after the rounds, of the block from a member. */
+    long offsetFrom(int member) {
+        return (long) Math.floorMod(rank - member, size) * blockWords * Long.BYTES;
     }
 
     @Override
-    public void receive(int distance, byte[] payload) {
-        ByteBuffer received = Wire.wrap(payload, 0, payload.length);
-        for (int index = distance; index < blocks.length; index = (index + 1) | distance) {
-            blocks[index] = new byte[received.getInt()];
-            received.get(blocks[index]);
+    public int mostWords() {
+        return size / 2 * blockWords;
+    }
+
+    @Override
+    public int words(int distance) {
+        return (size / (2 * distance) * distance + Math.max(0, size % (2 * distance) - distance)) * blockWords;
+    }
+
+    @Override
+    public void pack(int distance, long[] message, int start) {
+        for (int index = distance, at = start; index < size; index = (index + 1) | distance, at += blockWords) {
+            System.arraycopy(blocks.words, index * blockWords, message, at, blockWords);
+        }
+    }
+
+    @Override
+    public void unpack(int distance, long[] message, int start) {
+        for (int index = distance, at = start; index < size; index = (index + 1) | distance, at += blockWords) {
+            System.arraycopy(message, at, blocks.words, index * blockWords, blockWords);
         }
     }
 }

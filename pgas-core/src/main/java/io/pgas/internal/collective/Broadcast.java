@@ -1,30 +1,43 @@
 package io.pgas.internal.collective;
 
-/** A binomial tree: the ranks that have the value double in each round. */
-final class Broadcast implements Dissemination.Exchange {
-    private final int size;
-    private final int afterRoot;
-    private byte[] value;
+/** A binomial tree: the members that have the value double in each round. */
+final class Broadcast implements Exchange {
+    final Scratch value = new Scratch();
 
-    Broadcast(int rank, int size, int root, byte[] value) {
-        this.size = size;
-        this.afterRoot = Math.floorMod(rank - root, size);
-        this.value = value;
+    private final Members members;
+    private int afterRoot;
+    private int words;
+
+    Broadcast(Members members) {
+        this.members = members;
     }
 
-    byte[] value() {
-        return value;
+    /** Makes room for the value, which the root then writes. */
+    void reset(int root, long bytes) {
+        afterRoot = Math.floorMod(members.rank() - root, members.size());
+        words = Scratch.wordsFor(bytes);
+        value.reserve(words);
     }
 
     @Override
-    public byte[] send(int distance) {
-        return afterRoot < distance && afterRoot + distance < size ? value : NOTHING;
+    public int mostWords() {
+        return words;
     }
 
     @Override
-    public void receive(int distance, byte[] payload) {
+    public int words(int distance) {
+        return words;
+    }
+
+    @Override
+    public void pack(int distance, long[] message, int start) {
+        System.arraycopy(value.words, 0, message, start, words);
+    }
+
+    @Override
+    public void unpack(int distance, long[] message, int start) {
         if (Integer.highestOneBit(afterRoot) == distance) {
-            value = payload;
+            System.arraycopy(message, start, value.words, 0, words);
         }
     }
 }

@@ -1,49 +1,92 @@
 package io.pgas.internal.collective;
 
-import static io.pgas.internal.collective.Dissemination.Exchange.NOTHING;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.pgas.GlobalPtr;
-import io.pgas.OutOfGlobalMemoryException;
-import io.pgas.PgasException;
 import io.pgas.Reduction;
+import io.pgas.Segment;
 import io.pgas.Span;
 import io.pgas.internal.collective.Signature.Kind;
-import io.pgas.internal.rma.Updates;
-import java.lang.foreign.MemorySegment;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.SegmentAllocator;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The collectives, each as a {@link Signature} and what it sends in the rounds of a {@link Dissemination}. Results reach the user's
- * memory only after the last round, when all ranks are known to agree.
+ * One rank's collectives among one group of {@link Members}: the whole cluster, or a team. Groups share no state, so their collectives
+ * can run at once. This class lets in one call at a time, sees each to an end, and gives a team's memory back.
  */
 public final class Collectives {
-    /** What one rank may pass to a collective, or get from an all-gather. */
-    private static final long MOST_BYTES = 1L << 30;
+    // What each member tells the others in a split.
+    private static final int COLOR = 0;
+    private static final int KEY = 1;
+    private static final int MAILBOX = 2;
+    private static final int SPLIT_FIELDS = 3;
 
-    /** Up to this many bytes from all ranks, a reduction gathers everything, which takes half the rounds. */
-    private static final long MOST_GATHERED_BYTES = 16 << 10;
-
+    private final SegmentAllocator segments;
+    private final Peers peers;
+    private final Members members;
+    private final int clusterRank;
+    private final @Nullable Segment mailboxSegment;
+    private final Mailbox mailbox;
+    private final Channel channel;
     private final Dissemination rounds;
-    private final int rank;
-    private final int size;
+    private final Copies copies;
+    private final Reductions reductions;
 
-    public Collectives(Dissemination rounds) {
-        this.rounds = rounds;
-        this.rank = rounds.rank();
-        this.size = rounds.size();
+    /** Also hands the state of the objects above from one calling thread to the next. It stays set once a team has ended. */
+    private final AtomicBoolean busy = new AtomicBoolean();
+
+    /** The team's handle and its open windows. */
+    private final AtomicInteger users = new AtomicInteger(1);
+
+    private final AtomicLong windows = new AtomicLong();
+    private final Runnable barrier = this::runBarrier;
+
+    /** Makes those of the whole cluster. */
+    public Collectives(FormattedHeap heap, SegmentAllocator segments, Peers peers) {
+        this(heap, segments, peers, Members.ofCluster(heap.rank(), heap.header().clusterSize()), null);
+    }
+
+    private Collectives(
+            FormattedHeap heap,
+            SegmentAllocator segments,
+            Peers peers,
+            Members members,
+            @Nullable Segment mailboxSegment) {
+        this.segments = segments;
+        this.peers = peers;
+        this.members = members;
+        this.clusterRank = heap.rank();
+        this.mailboxSegment = mailboxSegment;
+        this.mailbox = new Mailbox(heap, peers, members);
+        this.channel = new Channel(mailbox, segments);
+        this.rounds = new Dissemination(mailbox, channel);
+        Gather gather = new Gather(members);
+        this.copies = new Copies(members, rounds, channel, gather);
+        this.reductions = new Reductions(members, rounds, channel, gather);
     }
 
     public Peers peers() {
-        return rounds.peers();
+        return peers;
     }
 
-    public void barrier() {
-        synchronize(Signature.of(Kind.BARRIER, 0));
+    public Members members() {
+        return members;
+    }
+
+    /** Returns what runs a barrier, which is always the same object so that a call allocates none. */
+    public Runnable barrier() {
+        return barrier;
     }
 
     public void fence(long window) {
@@ -54,142 +97,213 @@ public final class Collectives {
         synchronize(Signature.ofWindow(Kind.CLOSE_WINDOW, window));
     }
 
-    /** Returns every rank's description of its part, end to end. If making one fails, this throws on every rank. */
+    /** Returns every member's description of its part, end to end. If making one fails, this throws on every member. */
     public long[] createWindow(Supplier<long[]> part) {
-        return gatherLongs(Kind.CREATE_WINDOW, part);
+        return run(() -> gatherLongs(Kind.CREATE_WINDOW, part.get()));
     }
 
-    public GlobalPtr broadcast(int root, GlobalPtr pointer) {
-        long[] bits = prepare(() -> new long[] {rank == root ? pointer.bits() : 0});
-        broadcast(Kind.BROADCAST_POINTER, root, Span.of(bits));
-        return new GlobalPtr(bits[0]);
+    /** Keeps these collectives working until one more {@link #release}, and returns a number that all members give that window. */
+    public long retainForWindow() {
+        users.incrementAndGet();
+        return windows.incrementAndGet();
     }
 
-    public void broadcast(int root, Span data) {
-        broadcast(Kind.BROADCAST, root, data);
+    /** Ends a team once it has no user left, without waiting for any other member. */
+    public void release() {
+        users.decrementAndGet();
+        endIfUnused();
     }
 
-    public List<GlobalPtr> allGather(GlobalPtr pointer) {
-        return Arrays.stream(gatherLongs(Kind.ALL_GATHER_POINTERS, () -> new long[] {pointer.bits()}))
-                .mapToObj(GlobalPtr::new)
-                .toList();
-    }
-
-    public void allGather(Span own, Span all) {
-        Gather gather = prepare(() -> {
-            if (all.element().carrier() != own.element().carrier() || all.length() != own.length() * size) {
-                throw new IllegalArgumentException("gathering " + own + " from " + size + " ranks needs a span of "
-                        + own.length() * size + " such elements, not " + all);
-            }
-            checkWritable(all);
-            return new Gather(rank, size, bytesOf(own));
-        });
-        rounds.run(Signature.of(Kind.ALL_GATHER, 0, own), gather);
-        gather.copyTo(all.segment());
-    }
-
-    @SuppressWarnings("EnumOrdinal") // Reduction keeps its order.
-    public void allReduce(Reduction reduction, Span data) {
-        int update = prepare(() -> Updates.of(data.element().carrier(), reduction));
-        byte[] own = prepare(() -> bytesOf(checkWritable(data)));
-        Signature signature = Signature.of(Kind.ALL_REDUCE, reduction.ordinal(), data);
-        if ((long) own.length * size <= MOST_GATHERED_BYTES) {
-            Gather gather = new Gather(rank, size, own);
-            rounds.run(signature, gather);
-            data.segment().copyFrom(Reduce.fold(gather, size, update));
-        } else {
-            rounds.run(signature, new Reduce(rank, size, update, own));
-            Broadcast result = new Broadcast(rank, size, size - 1, own);
-            rounds.run(signature, result);
-            data.segment().copyFrom(MemorySegment.ofArray(result.value()));
-        }
-    }
-
-    /** Exchanges arrays of one primitive type, which {@code view} turns into spans and {@code create} makes from bytes. */
-    public <A> A[] allToAll(A[] outgoing, Function<A, Span> view, Function<MemorySegment, A> create) {
-        AllToAll exchange = prepare(() -> {
-            if (outgoing.length != size) {
-                throw new IllegalArgumentException(
-                        "allToAll takes an array for each of the " + size + " ranks, not " + outgoing.length);
-            }
-            List<Span> spans = Arrays.stream(outgoing)
-                    .map(array -> view.apply(Objects.requireNonNull(array, "send an empty array rather than null")))
-                    .toList();
-            checkBytes(
-                    spans.stream().mapToLong(span -> span.segment().byteSize()).sum());
-            return new AllToAll(rank, spans.stream().map(Collectives::bytesOf).toArray(byte[][]::new));
-        });
-        Class<?> type = view.apply(outgoing[0]).element().carrier();
-        rounds.run(Signature.ofElements(Kind.ALL_TO_ALL, type), exchange);
-        A[] incoming = outgoing.clone();
-        Arrays.setAll(incoming, peer -> create.apply(MemorySegment.ofArray(exchange.blockFrom(peer))));
-        return incoming;
-    }
-
-    private void broadcast(Kind kind, int root, Span data) {
-        Broadcast broadcast = prepare(() -> {
-            if (root < 0 || root >= size) {
-                throw new IllegalArgumentException("the root is " + root + ", but the ranks are 0 to " + (size - 1));
-            }
-            if (rank == root) {
-                return new Broadcast(rank, size, root, bytesOf(data));
-            }
-            checkWritable(data);
-            return new Broadcast(rank, size, root, NOTHING);
-        });
-        rounds.run(Signature.of(kind, root, data), broadcast);
-        if (rank != root) {
-            data.segment().copyFrom(MemorySegment.ofArray(broadcast.value()));
-        }
-    }
-
-    private long[] gatherLongs(Kind kind, Supplier<long[]> making) {
-        long[] own = prepare(making);
-        Gather gather = new Gather(rank, size, bytesOf(Span.of(own)));
-        rounds.run(Signature.of(kind, 0), gather);
-        long[] all = new long[own.length * size];
-        gather.copyTo(MemorySegment.ofArray(all));
-        return all;
-    }
-
-    private void synchronize(Signature signature) {
-        rounds.run(signature, new Broadcast(rank, size, 0, NOTHING));
-    }
-
-    /** Does what can fail before the rounds. A rank that fails still goes through them, to tell the others. */
-    private <T> T prepare(Supplier<T> preparation) {
+    public Collectives split(int color, int key) {
+        List<Segment> own = new ArrayList<>(1);
         try {
-            return preparation.get();
+            long[] all = run(() -> {
+                own.add(segments.attach(Inboxes.mailboxBytes(members.size())));
+                return gatherLongs(
+                        Kind.SPLIT,
+                        new long[] {color, key, own.getFirst().pointer().bits()});
+            });
+            List<Integer> chosen = IntStream.range(0, members.size())
+                    .filter(member -> all[member * SPLIT_FIELDS + COLOR] == color)
+                    .boxed()
+                    .sorted(Comparator.comparingLong(member -> all[member * SPLIT_FIELDS + KEY]))
+                    .toList();
+            Members team = new Members(
+                    chosen.indexOf(members.rank()),
+                    chosen.stream().mapToInt(members::clusterRank).toArray(),
+                    chosen.stream()
+                            .mapToLong(member -> all[member * SPLIT_FIELDS + MAILBOX])
+                            .toArray());
+            return new Collectives(mailbox.heap, segments, peers, team, own.getFirst());
         } catch (RuntimeException failure) {
-            Kind kind = failure instanceof OutOfGlobalMemoryException ? Kind.OUT_OF_MEMORY : Kind.BAD_ARGUMENT;
-            try {
-                synchronize(Signature.of(kind, rank));
-            } catch (PgasException | IllegalStateException secondary) {
-                // The others' calls differ from this one, as intended; a lost rank is met again by the next collective.
-            }
+            own.forEach(Segment::close);
             throw failure;
         }
     }
 
-    private static byte[] bytesOf(Span span) {
-        checkBytes(span.segment().byteSize());
-        return span.segment().toArray(JAVA_BYTE);
+    public GlobalPtr broadcast(int root, GlobalPtr pointer) {
+        return run(() -> {
+            long[] bits = {members.rank() == root ? pointer.bits() : 0};
+            copies.broadcast(Kind.BROADCAST_POINTER, root, Span.of(bits));
+            return new GlobalPtr(bits[0]);
+        });
     }
 
-    private static Span checkWritable(Span span) {
-        MemorySegment segment = span.segment();
-        checkBytes(segment.byteSize());
-        if (segment.isReadOnly() || !segment.scope().isAlive() || !segment.isAccessibleBy(Thread.currentThread())) {
-            throw new IllegalArgumentException(
-                    "the result's memory is read-only, closed or confined to another thread");
+    public List<GlobalPtr> allGather(GlobalPtr pointer) {
+        return Arrays.stream(run(() -> gatherLongs(Kind.ALL_GATHER_POINTERS, new long[] {pointer.bits()})))
+                .mapToObj(GlobalPtr::new)
+                .toList();
+    }
+
+    /** Exchanges arrays of one primitive type, which {@code view} turns into spans and {@code create} makes. */
+    public <A> A[] allToAll(A[] outgoing, Function<A, Span> view, IntFunction<A> create) {
+        return run(() -> copies.allToAll(outgoing, view, create));
+    }
+
+    public void broadcast(int root, Span data) {
+        run(Kind.BROADCAST, root, Reduction.REPLACE, data, null);
+    }
+
+    public void allGather(Span own, Span all) {
+        run(Kind.ALL_GATHER, 0, Reduction.REPLACE, own, all);
+    }
+
+    public void gather(int root, Span own, @Nullable Span all) {
+        run(Kind.GATHER, root, Reduction.REPLACE, own, all);
+    }
+
+    public void allToAll(Span outgoing, Span incoming) {
+        run(Kind.ALL_TO_ALL, 0, Reduction.REPLACE, outgoing, incoming);
+    }
+
+    public void allReduce(Reduction reduction, Span data) {
+        run(Kind.ALL_REDUCE, 0, reduction, data, null);
+    }
+
+    public void reduce(int root, Reduction reduction, Span data) {
+        run(Kind.REDUCE, root, reduction, data, null);
+    }
+
+    public void scan(Reduction reduction, Span data) {
+        run(Kind.SCAN, 0, reduction, data, null);
+    }
+
+    public void exclusiveScan(Reduction reduction, Span data) {
+        run(Kind.EXCLUSIVE_SCAN, 0, reduction, data, null);
+    }
+
+    public void allReduceWithLocation(Reduction reduction, Span values, Span locations) {
+        run(Kind.ALL_REDUCE_WITH_LOCATION, 0, reduction, values, locations);
+    }
+
+    /** Reduces the bits of one long or double. */
+    public long allReduce(Reduction reduction, Class<?> type, long bits) {
+        enter();
+        try {
+            rounds.begin();
+            long result = reductions.allReduce(reduction, type, bits);
+            rounds.end();
+            return result;
+        } catch (RuntimeException | Error failure) {
+            rounds.abandon(failure);
+            throw failure;
+        } finally {
+            exit();
         }
-        return span;
     }
 
-    private static void checkBytes(long bytes) {
-        if (bytes > MOST_BYTES) {
-            throw new IllegalArgumentException("a collective carries at most " + MOST_BYTES + " bytes for a rank, not "
-                    + bytes + "; split it into several");
+    private void runBarrier() {
+        synchronize(Signature.of(Kind.BARRIER, 0));
+    }
+
+    private void synchronize(long signature) {
+        enter();
+        try {
+            rounds.begin();
+            rounds.agree(signature);
+            rounds.end();
+        } catch (RuntimeException | Error failure) {
+            rounds.abandon(failure);
+            throw failure;
+        } finally {
+            exit();
+        }
+    }
+
+    /** Runs a collective on spans. It takes the arguments one by one, since a lambda that held them would be allocated. */
+    private void run(Kind kind, int root, Reduction reduction, Span first, @Nullable Span second) {
+        enter();
+        try {
+            rounds.begin();
+            switch (kind) {
+                case BROADCAST -> copies.broadcast(kind, root, first);
+                case ALL_GATHER -> copies.allGather(kind, first, Objects.requireNonNull(second, "all"));
+                case GATHER -> copies.gather(root, first, second);
+                case ALL_TO_ALL -> copies.allToAll(first, Objects.requireNonNull(second, "incoming"));
+                case ALL_REDUCE -> reductions.allReduce(reduction, first);
+                case REDUCE -> reductions.reduce(root, reduction, first);
+                case SCAN, EXCLUSIVE_SCAN -> reductions.scan(kind, reduction, first);
+                case ALL_REDUCE_WITH_LOCATION ->
+                    reductions.allReduceWithLocation(reduction, first, Objects.requireNonNull(second, "locations"));
+                default -> throw new IllegalArgumentException(kind + " takes no span");
+            }
+            rounds.end();
+        } catch (RuntimeException | Error failure) {
+            rounds.abandon(failure);
+            throw failure;
+        } finally {
+            exit();
+        }
+    }
+
+    private <T> T run(Supplier<T> collective) {
+        enter();
+        try {
+            rounds.begin();
+            T result = collective.get();
+            rounds.end();
+            return result;
+        } catch (RuntimeException | Error failure) {
+            rounds.abandon(failure);
+            throw failure;
+        } finally {
+            exit();
+        }
+    }
+
+    private long[] gatherLongs(Kind kind, long[] own) {
+        long[] all = new long[own.length * members.size()];
+        copies.allGather(kind, Span.of(own), Span.of(all));
+        return all;
+    }
+
+    private void enter() {
+        // Refuses a rank that has closed, and waits for a window that this thread has left closing.
+        peers.route(clusterRank);
+        if (!busy.compareAndSet(false, true)) {
+            throw new IllegalStateException(
+                    users.get() == 0
+                            ? "this team is closed"
+                            : "another thread of rank " + clusterRank + " is in a collective; make them one at a time,"
+                                    + " in the same order, or give each thread a team of its own");
+        }
+    }
+
+    private void exit() {
+        if (mailboxSegment == null) {
+            busy.setRelease(false);
+        } else {
+            // Either this sees that the last user has gone, or that user sees that no collective is under way.
+            busy.set(false);
+            endIfUnused();
+        }
+    }
+
+    private void endIfUnused() {
+        if (mailboxSegment != null && users.get() == 0 && busy.compareAndSet(false, true)) {
+            mailbox.leave();
+            channel.close();
+            mailboxSegment.close();
         }
     }
 }

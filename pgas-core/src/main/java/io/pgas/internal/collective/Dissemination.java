@@ -1,255 +1,172 @@
 package io.pgas.internal.collective;
 
-import io.pgas.GlobalMemory;
-import io.pgas.GlobalPtr;
-import io.pgas.RankUnavailableException;
-import io.pgas.RankUnavailableException.Outcome;
-import io.pgas.Segment;
-import io.pgas.internal.heap.FormattedHeap;
-import io.pgas.internal.heap.SegmentAllocator;
-import io.pgas.internal.memory.Spinner;
-import io.pgas.internal.route.Absence;
-import io.pgas.internal.route.Reply;
-import io.pgas.internal.route.Route;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.PgasException;
+import io.pgas.internal.collective.Signature.Kind;
+import io.pgas.internal.memory.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one pattern of messages that every collective uses (Hensgen, Finkel and Manber, 1988): in round k a rank sends to the rank
- * 2^k after it and hears from the rank 2^k before. After ceil(log2 N) rounds each has heard, indirectly, from all.
+ * The pattern of messages that every collective starts with (Hensgen, Finkel and Manber, 1988): in round k a member sends to the one
+ * 2^k after it and hears from the one 2^k before. After ceil(log2 N) rounds each has heard, indirectly, from all.
  *
- * <p>Because the pattern is always the same, ranks that made different calls still get through it together. Each message carries
- * the least and the greatest signature seen, so all of them find out, throw, and can go on to the next collective.
- *
- * <p>A rank that gives up sends an abort in place of its remaining messages, so the failure reaches everybody who would wait.
+ * <p>Because the pattern is always the same, members that made different calls still get through it together. Each message carries
+ * the least and the greatest {@link Signature} seen, so all of them find out, throw, and can go on to the next collective. A member
+ * that cannot start, for a bad argument or for lack of memory, takes part with a signature that says so. Results are written only
+ * afterwards, and what happens then depends on the signature alone, so that it is the same everywhere.
  *
  * <pre>
- * message:  least signature (i64), greatest signature (i64), length (i32), then the payload if it fits an inbox,
- *           or else a pointer (i64) to it in the sender's heap; each signature has its rank in its low 10 bits
+ * message:  least signature, greatest signature, each with its rank in its low 10 bits; then the payload, if that always fits
  * </pre>
  */
-public final class Dissemination {
-    /** What one collective sends and does with what it gets. */
-    interface Exchange {
-        byte[] NOTHING = {};
-
-        /** Returns the payload for the rank {@code distance} after this one. */
-        byte[] send(int distance);
-
-        /** Takes the payload from the rank {@code distance} before this one. */
-        void receive(int distance, byte[] payload);
-    }
-
-    private static final int HEADER_BYTES = 2 * Long.BYTES + Integer.BYTES;
-    private static final int MOST_INLINE_BYTES = Inboxes.MAX_MESSAGE_BYTES - HEADER_BYTES;
+final class Dissemination {
+    private static final int LEAST = 0;
+    private static final int GREATEST = 1;
+    private static final int PAYLOAD = 2;
+    static final int MOST_INLINE_WORDS = Inboxes.MESSAGE_WORDS - PAYLOAD;
     private static final int RANK_BITS = 10;
-    private static final long LOOK_AROUND_NANOS = 50_000_000;
 
-    private record Delivery(Route route, Reply reply) {}
+    private enum Stage {
+        /** The others expect this member's first round next, and nothing else from it. */
+        PREPARING,
+        UNDER_WAY,
+        ENDED
+    }
 
-    private final FormattedHeap heap;
-    private final SegmentAllocator segments;
-    private final GlobalMemory memory;
-    private final Peers peers;
-    private final Inboxes inboxes;
+    private final Mailbox mailbox;
+    private final Channel channel;
+    private final Members members;
+    private final Memory memory;
     private final int rank;
-    private final int size;
-    private final Spinner spinner = new Spinner();
+    private final long[] message = new long[Inboxes.MESSAGE_WORDS];
+    private final Scratch outgoing = new Scratch();
+    private final Scratch incoming = new Scratch();
 
-    /** Also hands the fields below from one calling thread to the next. */
-    private final AtomicBoolean busy = new AtomicBoolean();
+    private Stage stage = Stage.ENDED;
+    private boolean usesChannel;
 
-    private final List<Delivery> deliveries = new ArrayList<>();
-
-    /** Large payloads. Once the next collective has completed, their readers are known to be done. */
-    private final List<Segment> lent = new ArrayList<>();
-
-    private long sequence;
-    private long leastSignature;
-    private long greatestSignature;
-    private @Nullable Absence broken;
-
-    public Dissemination(FormattedHeap heap, SegmentAllocator segments, GlobalMemory memory, Peers peers) {
-        this.heap = heap;
-        this.segments = segments;
-        this.memory = memory;
-        this.peers = peers;
-        this.inboxes = new Inboxes(heap);
-        this.rank = heap.rank();
-        this.size = heap.header().clusterSize();
+    Dissemination(Mailbox mailbox, Channel channel) {
+        this.mailbox = mailbox;
+        this.channel = channel;
+        this.members = mailbox.members;
+        this.memory = mailbox.memory;
+        this.rank = members.clusterRank(members.rank());
     }
 
-    Peers peers() {
-        return peers;
+    /** Starts a collective, which {@link #end} or {@link #abandon} must follow. */
+    void begin() {
+        stage = Stage.ENDED;
+        mailbox.checkUnbroken();
+        stage = Stage.PREPARING;
+        usesChannel = false;
     }
 
-    int rank() {
-        return rank;
-    }
-
-    int size() {
-        return size;
-    }
-
-    /** Runs all the rounds. If the ranks' signatures differ, {@code exchange} may have been cut short, and this throws. */
-    void run(Signature signature, Exchange exchange) {
-        if (!busy.compareAndSet(false, true)) {
-            throw new IllegalStateException("another thread of rank " + rank
-                    + " is in a collective; make them one at a time, in the same order");
-        }
-        try {
-            peers.route(rank);
-            if (broken != null) {
-                throw failure(broken);
-            }
-            sequence++;
-            leastSignature = signature.bits() << RANK_BITS | rank;
-            greatestSignature = leastSignature;
-            runRounds(exchange);
-            if (!allAgree()) {
-                long other = greatestSignature >>> RANK_BITS == signature.bits() ? leastSignature : greatestSignature;
-                throw signature.disagreement(rank, (int) other & ((1 << RANK_BITS) - 1), other >>> RANK_BITS);
-            }
-        } finally {
-            busy.set(false);
+    /** Prepares the channel for transfers of so many bytes. Every member calls this alike, just before the rounds. */
+    void reserve(long bytes) {
+        stage = Stage.PREPARING;
+        usesChannel = true;
+        if (members.size() > 1) {
+            channel.propose(bytes);
         }
     }
 
-    private boolean allAgree() {
-        return leastSignature >>> RANK_BITS == greatestSignature >>> RANK_BITS;
+    /** Runs the rounds without data, and throws if the members' signatures differ. */
+    void agree(long signature) {
+        runRounds(signature, null);
     }
 
-    private void runRounds(Exchange exchange) {
-        List<Segment> lentBefore = lent.isEmpty() ? List.of() : List.copyOf(lent);
-        lent.clear();
-        try {
-            for (int round = 0; 1 << round < size; round++) {
-                send(round, allAgree() ? exchange.send(1 << round) : Exchange.NOTHING);
-                receive(round, exchange);
-            }
-            deliveries.forEach(this::awaitDelivery);
-        } catch (RuntimeException | Error failure) {
-            if (broken == null) {
-                broken = failure instanceof RankUnavailableException lost
-                        ? new Absence(lost.rank(), true)
-                        : new Absence(rank, false);
-            }
-            peers.onGivenUp(broken);
-            abort(broken);
-            throw failure;
-        } finally {
-            deliveries.clear();
+    /** Does the same and carries out an exchange, in the same messages if it is short enough. */
+    void run(long signature, Exchange exchange) {
+        int mostWords = exchange.mostWords();
+        if (mostWords <= MOST_INLINE_WORDS) {
+            runRounds(signature, exchange);
+            return;
         }
-        peers.onCompleted(sequence);
-        lentBefore.forEach(Segment::close);
+        reserve((long) mostWords * Long.BYTES);
+        outgoing.reserve(mostWords);
+        incoming.reserve(mostWords);
+        agree(signature);
+        for (int distance = 1; distance < members.size(); distance *= 2) {
+            long bytes = (long) exchange.words(distance) * Long.BYTES;
+            exchange.pack(distance, outgoing.words, 0);
+            channel.exchange(
+                    members.after(distance),
+                    outgoing.segment,
+                    0,
+                    bytes,
+                    members.before(distance),
+                    incoming.segment,
+                    0,
+                    bytes,
+                    Channel.COPY);
+            exchange.unpack(distance, incoming.words, 0);
+        }
     }
 
-    private void send(int round, byte[] payload) {
-        boolean inline = payload.length <= MOST_INLINE_BYTES;
-        ByteBuffer request = Inboxes.delivery(round, sequence, HEADER_BYTES + (inline ? payload.length : Long.BYTES));
-        request.putLong(leastSignature).putLong(greatestSignature).putInt(payload.length);
-        if (inline) {
-            request.put(payload);
+    /** Ends a collective, once this member's messages have arrived. */
+    void end() {
+        mailbox.complete();
+        stage = Stage.ENDED;
+    }
+
+    /** Sees to it that no member waits in vain for one that is about to throw. */
+    void abandon(Throwable failure) {
+        if (stage == Stage.PREPARING) {
+            boolean noRoom = failure instanceof OutOfGlobalMemoryException || failure instanceof OutOfMemoryError;
+            try {
+                channel.settle(false);
+                agree(Signature.of(noRoom ? Kind.OUT_OF_MEMORY : Kind.BAD_ARGUMENT, rank));
+                end();
+            } catch (PgasException | IllegalStateException secondary) {
+                // The others' calls differ from this one, as intended; a lost rank is met again by the next collective.
+                giveUpUnlessEnded(secondary);
+            }
         } else {
-            Segment segment = segments.attach(payload.length);
-            lent.add(segment);
-            memory.put(segment.pointer(), MemorySegment.ofArray(payload));
-            request.putLong(segment.pointer().bits());
-        }
-        Route route = peers.route((rank + (1 << round)) % size);
-        if (route.heap() != null) {
-            route.call(Inboxes.ID, request.flip());
-        } else {
-            Reply reply = new Reply();
-            route.post(Inboxes.ID, request.flip(), reply);
-            deliveries.add(new Delivery(route, reply));
+            giveUpUnlessEnded(failure);
         }
     }
 
-    private void receive(int round, Exchange exchange) {
-        awaitArrival(round);
-        ByteBuffer message = inboxes.read(round, sequence);
-        leastSignature = Math.min(leastSignature, message.getLong());
-        greatestSignature = Math.max(greatestSignature, message.getLong());
-        if (allAgree()) {
-            byte[] payload = new byte[message.getInt()];
-            if (payload.length <= MOST_INLINE_BYTES) {
-                message.get(payload);
-            } else {
-                memory.get(new GlobalPtr(message.getLong()), MemorySegment.ofArray(payload));
-            }
-            exchange.receive(1 << round, payload);
+    private void giveUpUnlessEnded(Throwable failure) {
+        if (stage != Stage.ENDED) {
+            stage = Stage.ENDED;
+            mailbox.giveUp(failure, usesChannel);
+            channel.close();
         }
     }
 
-    private void awaitArrival(int round) {
-        long start = System.nanoTime();
-        long lookedAround = start;
-        boolean interrupted = false;
-        try {
-            while (!inboxes.hasArrived(round, sequence)) {
-                if (spinner.spin(start)) {
-                    continue;
-                }
-                interrupted |= Thread.interrupted();
-                int ticket = heap.events().arm(Inboxes.EVENT);
-                Absence absence = inboxes.abortOf(sequence);
-                if (absence == null && System.nanoTime() - lookedAround >= LOOK_AROUND_NANOS) {
-                    lookedAround = System.nanoTime();
-                    deliveries.stream().filter(sent -> sent.reply.isDone()).forEach(this::awaitDelivery);
-                    absence = peers.findAbsence(Math.floorMod(rank - (1 << round), size), sequence);
-                }
-                // Read after the absence: a sender delivers its messages before it leaves.
-                if (inboxes.hasArrived(round, sequence)) {
-                    return;
-                }
-                if (absence != null) {
-                    // A rank that closed because it had given up has said for whose sake.
-                    Absence reported = inboxes.abortOf(sequence);
-                    broken = reported == null ? absence : reported;
-                    throw failure(broken);
-                }
-                try {
-                    peers.route(rank).awaitEvent(Inboxes.EVENT, ticket, LOOK_AROUND_NANOS);
-                } catch (InterruptedException kept) {
-                    interrupted = true;
-                }
+    private void runRounds(long signature, @Nullable Exchange exchange) {
+        stage = Stage.UNDER_WAY;
+        long sequence = mailbox.nextSequence();
+        long least = signature << RANK_BITS | rank;
+        long greatest = least;
+        for (int round = 0, distance = 1; distance < members.size(); round++, distance *= 2) {
+            int words = PAYLOAD;
+            message[LEAST] = least;
+            message[GREATEST] = greatest;
+            if (exchange != null) {
+                words += exchange.words(distance);
+                exchange.pack(distance, message, PAYLOAD);
             }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
+            mailbox.deliver(members.after(distance), round, message, words);
+
+            long inbox = mailbox.address + Inboxes.inbox(round, sequence);
+            mailbox.await(members.before(distance), inbox, sequence);
+            // If the sender made another call, the payload is arbitrary, and never gets further than scratch memory.
+            for (int index = 0; index < words; index++) {
+                message[index] = memory.getLongPlain(inbox + Inboxes.MESSAGE + (long) index * Long.BYTES);
+            }
+            least = Math.min(least, message[LEAST]);
+            greatest = Math.max(greatest, message[GREATEST]);
+            if (exchange != null) {
+                exchange.unpack(distance, message, PAYLOAD);
             }
         }
-    }
-
-    private void abort(Absence absence) {
-        for (int distance = 1; distance < size; distance *= 2) {
-            // A rank that has not appeared is not waited for; it finds out when this one closes.
-            Route route = peers.routeIfPresent((rank + distance) % size);
-            if (route != null) {
-                route.post(Inboxes.ID, Inboxes.abort(sequence, absence), new Reply());
-            }
+        boolean agreed = least >>> RANK_BITS == greatest >>> RANK_BITS;
+        channel.settle(agreed);
+        if (!agreed) {
+            end();
+            long other = greatest >>> RANK_BITS == signature ? least : greatest;
+            throw Signature.disagreement(rank, signature, (int) other & ((1 << RANK_BITS) - 1), other >>> RANK_BITS);
         }
-    }
-
-    /** Throws if a rank that may still be waiting did not get its message, since nothing would send it again. */
-    private void awaitDelivery(Delivery delivery) {
-        try {
-            delivery.route.await(delivery.reply);
-        } catch (RankUnavailableException undelivered) {
-            // A lost rank waits for nothing, and is missed elsewhere if it had not played its part.
-            if (peers.loss(undelivered.rank()) == null) {
-                throw undelivered;
-            }
-        }
-    }
-
-    private RankUnavailableException failure(Absence absence) {
-        return new RankUnavailableException(
-                absence.rank(), Outcome.NOT_APPLIED, peers.describe(absence) + ", so a collective cannot complete");
     }
 }

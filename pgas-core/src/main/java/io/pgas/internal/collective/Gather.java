@@ -1,40 +1,67 @@
 package io.pgas.internal.collective;
 
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 
-/** Bruck's all-gather: block i is from the rank i before this one, and the blocks known double in each round. */
-final class Gather implements Dissemination.Exchange {
+/** Bruck's all-gather: block i is from the member i before this one, and the blocks known double in each round. */
+final class Gather implements Exchange {
+    final Scratch blocks = new Scratch();
+
     private final int rank;
     private final int size;
-    private final int blockBytes;
-    private final byte[] blocks;
+    private int blockWords;
 
-    Gather(int rank, int size, byte[] own) {
-        this.rank = rank;
-        this.size = size;
-        this.blockBytes = own.length;
-        this.blocks = Arrays.copyOf(own, size * blockBytes);
+    Gather(Members members) {
+        this.rank = members.rank();
+        this.size = members.size();
     }
 
-    MemorySegment blockOf(int peer) {
-        return MemorySegment.ofArray(blocks).asSlice((long) Math.floorMod(rank - peer, size) * blockBytes, blockBytes);
+    /** Starts with this member's block. */
+    void reset(MemorySegment source, long start, long bytes) {
+        blockWords = Scratch.wordsFor(bytes);
+        blocks.reserve(size * blockWords);
+        MemorySegment.copy(source, start, blocks.segment, 0, bytes);
+    }
+
+    /** Starts with a block of one word. */
+    void reset(long word) {
+        blockWords = 1;
+        blocks.reserve(size);
+        blocks.words[0] = word;
+    }
+
+    /** Returns the index of the first word of a member's block. */
+    int indexOf(int member) {
+        return (member <= rank ? rank - member : rank - member + size) * blockWords;
+    }
+
+    long offsetOf(int member) {
+        return (long) indexOf(member) * Long.BYTES;
     }
 
     /** Lays the blocks out in order of rank. */
-    void copyTo(MemorySegment all) {
-        for (int peer = 0; peer < size; peer++) {
-            MemorySegment.copy(blockOf(peer), 0, all, (long) peer * blockBytes, blockBytes);
+    void copyTo(MemorySegment all, long blockBytes) {
+        for (int member = 0; member < size; member++) {
+            MemorySegment.copy(blocks.segment, offsetOf(member), all, member * blockBytes, blockBytes);
         }
     }
 
     @Override
-    public byte[] send(int distance) {
-        return Arrays.copyOf(blocks, Math.min(distance, size - distance) * blockBytes);
+    public int mostWords() {
+        return size / 2 * blockWords;
     }
 
     @Override
-    public void receive(int distance, byte[] payload) {
-        System.arraycopy(payload, 0, blocks, distance * blockBytes, payload.length);
+    public int words(int distance) {
+        return Math.min(distance, size - distance) * blockWords;
+    }
+
+    @Override
+    public void pack(int distance, long[] message, int start) {
+        System.arraycopy(blocks.words, 0, message, start, words(distance));
+    }
+
+    @Override
+    public void unpack(int distance, long[] message, int start) {
+        System.arraycopy(message, start, blocks.words, distance * blockWords, words(distance));
     }
 }

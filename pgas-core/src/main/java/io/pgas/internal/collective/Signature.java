@@ -3,108 +3,107 @@ package io.pgas.internal.collective;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
 import io.pgas.Reduction;
-import io.pgas.Span;
-import java.util.List;
+import java.util.Arrays;
 
 /**
- * What a rank thinks a collective is. All must agree.
+ * What a rank thinks a collective is, as the bits of a long. All must agree.
  *
  * <pre>
- * bits:  48 to 51 kind    46 and 47 type of element    36 to 45 root, reduction or rank    0 to 35 length or window
+ * bits:  48 to 52 kind    45 to 47 type of element    42 to 44 reduction    32 to 41 root or rank    0 to 31 length or window
  * </pre>
  */
-record Signature(Kind kind, int type, int choice, long count) {
+@SuppressWarnings("EnumOrdinal") // Reduction keeps its order.
+final class Signature {
     private static final int KIND_SHIFT = 48;
-    private static final int TYPE_SHIFT = 46;
-    private static final int CHOICE_SHIFT = 36;
-    private static final long COUNT_BITS = (1L << CHOICE_SHIFT) - 1;
-    private static final List<Class<?>> TYPES = List.of(byte.class, int.class, long.class, double.class, float.class);
+    private static final int TYPE_SHIFT = 45;
+    private static final int REDUCTION_SHIFT = 42;
+    private static final int ROOT_SHIFT = 32;
+    private static final long COUNT_BITS = (1L << ROOT_SHIFT) - 1;
+    private static final Class<?>[] TYPES = {byte.class, int.class, long.class, double.class, float.class};
 
-    /** The collectives, by their numbers on the wire. The last two outrank the rest, so that everybody hears of them. */
+    /**
+     * The collectives, by their numbers on the wire. The last two outrank the rest, so that everybody hears of them. A description
+     * is formatted with the root, the reduction, the type and the count.
+     */
     enum Kind {
-        BARRIER(1),
-        BROADCAST_POINTER(2),
-        ALL_GATHER_POINTERS(3),
-        BROADCAST(4),
-        ALL_GATHER(5),
-        ALL_REDUCE(6),
-        ALL_TO_ALL(7),
-        CREATE_WINDOW(8),
-        FENCE(9),
-        CLOSE_WINDOW(10),
-        OUT_OF_MEMORY(14),
-        BAD_ARGUMENT(15);
+        BARRIER(1, "barrier()"),
+        BROADCAST_POINTER(2, "broadcast(root %1$s)"),
+        ALL_GATHER_POINTERS(3, "allGather()"),
+        BROADCAST(4, "broadcast(root %1$s, %3$s[%4$s])"),
+        ALL_GATHER(5, "allGather(%3$s[%4$s])"),
+        ALL_REDUCE(6, "allReduce(%2$s, %3$s[%4$s])"),
+        ALL_TO_ALL_ARRAYS(7, "allToAll(%3$s[][])"),
+        CREATE_WINDOW(8, "createWindow()"),
+        FENCE(9, "fence() on window %4$s"),
+        CLOSE_WINDOW(10, "close() on window %4$s"),
+        ALL_TO_ALL(11, "allToAll(%3$s[%4$s])"),
+        GATHER(12, "gather(root %1$s, %3$s[%4$s])"),
+        REDUCE(13, "reduce(root %1$s, %2$s, %3$s[%4$s])"),
+        SCAN(14, "scan(%2$s, %3$s[%4$s])"),
+        EXCLUSIVE_SCAN(15, "exclusiveScan(%2$s, %3$s[%4$s])"),
+        ALL_REDUCE_WITH_LOCATION(16, "allReduceWithLocation(%2$s, %3$s[%4$s])"),
+        SPLIT(17, "split()"),
+        OUT_OF_MEMORY(30, "a collective that it had no room for"),
+        BAD_ARGUMENT(31, "a collective that it could not start");
 
         private final long code;
+        private final String description;
 
-        Kind(long code) {
+        Kind(long code, String description) {
             this.code = code;
+            this.description = description;
         }
     }
 
-    static Signature of(Kind kind, int choice) {
-        return new Signature(kind, 0, choice, 0);
+    private Signature() {}
+
+    static long of(Kind kind, int root) {
+        return kind.code << KIND_SHIFT | (long) root << ROOT_SHIFT;
     }
 
-    static Signature of(Kind kind, int choice, Span data) {
-        return new Signature(kind, TYPES.indexOf(data.element().carrier()), choice, data.length());
-    }
-
-    static Signature ofElements(Kind kind, Class<?> type) {
-        return new Signature(kind, TYPES.indexOf(type), 0, 0);
-    }
-
-    static Signature ofWindow(Kind kind, long window) {
-        return new Signature(kind, 0, 0, window & COUNT_BITS);
-    }
-
-    long bits() {
-        return kind.code << KIND_SHIFT | (long) type << TYPE_SHIFT | (long) choice << CHOICE_SHIFT | count;
-    }
-
-    /** Returns what {@code rank}, whose signature this is, throws on finding that {@code otherRank}'s was {@code otherBits}. */
-    PgasException disagreement(int rank, int otherRank, long otherBits) {
-        for (Kind otherKind : Kind.values()) {
-            if (otherKind.code == otherBits >>> KIND_SHIFT) {
-                int otherType = (int) (otherBits >>> TYPE_SHIFT) & (TYPES.size() - 1);
-                int otherChoice = (int) (otherBits >>> CHOICE_SHIFT) & ((1 << (TYPE_SHIFT - CHOICE_SHIFT)) - 1);
-                return disagreement(
-                        rank, otherRank, new Signature(otherKind, otherType, otherChoice, otherBits & COUNT_BITS));
-            }
+    static long of(Kind kind, int root, Class<?> type, long count) {
+        int index = 0;
+        while (TYPES[index] != type) {
+            index++;
         }
-        return mismatch(rank, otherRank, "a collective that this release lacks");
+        return of(kind, root) | (long) index << TYPE_SHIFT | count;
     }
 
-    private PgasException disagreement(int rank, int otherRank, Signature other) {
-        String cause = describe() + " failed on every rank because rank " + other.choice;
-        return switch (other.kind) {
-            case OUT_OF_MEMORY -> new OutOfGlobalMemoryException(cause + " has no room; its exception says more");
-            case BAD_ARGUMENT -> new PgasException(cause + " passed a bad argument; its exception says which");
-            default -> mismatch(rank, otherRank, other.describe());
-        };
+    static long of(Kind kind, int root, Reduction reduction, Class<?> type, long count) {
+        return of(kind, root, type, count) | (long) reduction.ordinal() << REDUCTION_SHIFT;
     }
 
-    private PgasException mismatch(int rank, int otherRank, String other) {
-        return new PgasException("rank " + rank + " called " + describe() + " while rank " + otherRank + " called "
-                + other + "; every rank must make the same collective calls in the same order");
+    static long ofWindow(Kind kind, long window) {
+        return of(kind, 0) | (window & COUNT_BITS);
     }
 
-    @SuppressWarnings("EnumOrdinal") // Reduction keeps its order.
-    private String describe() {
-        String data = TYPES.get(type) + "[" + count + "]";
-        return switch (kind) {
-            case BARRIER -> "barrier()";
-            case BROADCAST_POINTER -> "broadcast(root " + choice + ")";
-            case ALL_GATHER_POINTERS -> "allGather()";
-            case BROADCAST -> "broadcast(root " + choice + ", " + data + ")";
-            case ALL_GATHER -> "allGather(" + data + ")";
-            case ALL_REDUCE ->
-                "allReduce(" + Reduction.values()[choice % Reduction.values().length] + ", " + data + ")";
-            case ALL_TO_ALL -> "allToAll(" + TYPES.get(type) + "[][])";
-            case CREATE_WINDOW -> "createWindow()";
-            case FENCE -> "fence() on window " + count;
-            case CLOSE_WINDOW -> "close() on window " + count;
-            case OUT_OF_MEMORY, BAD_ARGUMENT -> "a collective that it could not start";
-        };
+    /** Returns what {@code rank} throws on finding that {@code otherRank} had another signature. */
+    static PgasException disagreement(int rank, long own, int otherRank, long other) {
+        String cause =
+                describe(own) + " failed on every rank because rank " + field(other, ROOT_SHIFT, REDUCTION_SHIFT);
+        if (other >>> KIND_SHIFT == Kind.OUT_OF_MEMORY.code) {
+            return new OutOfGlobalMemoryException(cause + " has no room; its exception says more");
+        }
+        if (other >>> KIND_SHIFT == Kind.BAD_ARGUMENT.code) {
+            return new PgasException(cause + " passed a bad argument; its exception says which");
+        }
+        return new PgasException("rank " + rank + " called " + describe(own) + " while rank " + otherRank + " called "
+                + describe(other) + "; every rank must make the same collective calls in the same order");
+    }
+
+    private static String describe(long signature) {
+        return Arrays.stream(Kind.values())
+                .filter(kind -> kind.code == signature >>> KIND_SHIFT)
+                .map(kind -> kind.description.formatted(
+                        field(signature, ROOT_SHIFT, REDUCTION_SHIFT),
+                        Reduction.values()[field(signature, REDUCTION_SHIFT, TYPE_SHIFT)],
+                        TYPES[field(signature, TYPE_SHIFT, KIND_SHIFT) % TYPES.length],
+                        signature & COUNT_BITS))
+                .findFirst()
+                .orElse("a collective that this release lacks");
+    }
+
+    private static int field(long signature, int from, int to) {
+        return (int) (signature >>> from) & ((1 << (to - from)) - 1);
     }
 }

@@ -176,6 +176,16 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     @Override
+    public void read(long address, MemorySegment into, long offset, int length) {
+        MemorySegment.copy(mapping, address, into, offset, length);
+    }
+
+    @Override
+    public void write(long address, MemorySegment from, long offset, int length) {
+        MemorySegment.copy(from, offset, mapping, address, length);
+    }
+
+    @Override
     public boolean matches(long address, byte[] bytes, int offset, int length) {
         MemorySegment other = MemorySegment.ofArray(bytes);
         return MemorySegment.mismatch(mapping, address, address + length, other, offset, (long) offset + length) < 0;

@@ -51,6 +51,16 @@ public interface Memory {
     /** Copies out with plain reads, filling {@code into}. */
     void read(long address, MemorySegment into);
 
+    /** Copies out with plain reads, into a part of a segment. */
+    default void read(long address, MemorySegment into, long offset, int length) {
+        read(address, into.asSlice(offset, length));
+    }
+
+    /** Copies in a part of a segment with plain writes. */
+    default void write(long address, MemorySegment from, long offset, int length) {
+        write(address, from.asSlice(offset, length));
+    }
+
     /** Copies in with plain writes. */
     void write(long address, byte[] from, int offset, int length);
 

@@ -35,6 +35,11 @@ final class AdaptiveIdle implements IdlePolicy {
         /** Tells whether one is stepping the endpoint, or is likely to be again in a moment. */
         boolean anyNear(long now);
 
+        /** Tells whether one has long been doing little else than wait for requests, which it serves itself meanwhile. */
+        default boolean serveRequests(long now) {
+            return false;
+        }
+
         /** Tells whether operations have been started that nobody waits for yet. */
         boolean mayBePipelining();
     }
@@ -118,7 +123,9 @@ final class AdaptiveIdle implements IdlePolicy {
     }
 
     private boolean mayStandBy(long now) {
-        return leftToCaller && !callers.anyParked() && now - lastRequest >= RECENT_REQUEST_NANOS;
+        return leftToCaller
+                && !callers.anyParked()
+                && (now - lastRequest >= RECENT_REQUEST_NANOS || callers.serveRequests(now));
     }
 
     /** Tells whether the application is making blocking calls, and neither it nor a peer leaves work for this thread. */

@@ -17,13 +17,22 @@ final class Bursts {
     private static final long GRACE_NANOS = 50_000;
     private static final long NANOS_PER_WEIGHT = 500;
 
+    /** A run of waits for requests counts after this long, so that the one tick by which its end may delay a peer is a fraction of it. */
+    private static final long LEAST_RUN_NANOS = 2_000_000;
+
+    private static final long LONGEST_GAP_NANOS = 100_000;
+
     private long weight;
     private long lastBurstWeight;
     private int credit;
     private long lastWaitEnd;
+    private long runStart;
+    private long lastWaitForRequest;
 
     Bursts(long now) {
         lastWaitEnd = now;
+        runStart = now;
+        lastWaitForRequest = now;
     }
 
     boolean areUnderWay() {
@@ -53,6 +62,19 @@ final class Bursts {
             credit--;
         }
         weight = 0;
+    }
+
+    /** Notes the start of a wait for a peer's request, as in a collective. */
+    void onWaitForRequest(long now) {
+        if (now - lastWaitEnd > LONGEST_GAP_NANOS || now - lastWaitForRequest > LEAST_RUN_NANOS) {
+            runStart = now;
+        }
+        lastWaitForRequest = now;
+    }
+
+    /** Tells whether such waits have followed each other closely for some time, and still do. */
+    boolean areWaitingForRequests(long now) {
+        return lastWaitForRequest - runStart >= LEAST_RUN_NANOS && now - lastWaitForRequest < 4 * LONGEST_GAP_NANOS;
     }
 
     void onWaitEnded(long now) {

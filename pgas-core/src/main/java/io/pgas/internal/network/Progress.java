@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -227,7 +228,7 @@ public final class Progress {
         if (callerSpinning.compareAndSet(false, true)) {
             Publications gathered;
             try {
-                gathered = spinUntilDone(reply, start);
+                gathered = spin(reply, reply.publishes(), start);
             } finally {
                 callerSpinning.set(false);
             }
@@ -250,6 +251,28 @@ public final class Progress {
         bursts.onWaitEnded(System.nanoTime());
     }
 
+    /**
+     * Steps for a short while, until a peer's request has made a condition true, and tells whether it has. Otherwise the progress
+     * thread takes over, as it does at once if another caller is stepping.
+     */
+    public boolean spinUntil(BooleanSupplier condition) {
+        long start = System.nanoTime();
+        bursts.onWaitForRequest(start);
+        if (callerSpinning.compareAndSet(false, true)) {
+            try {
+                spin(condition, false, start);
+            } finally {
+                callerSpinning.set(false);
+            }
+        }
+        boolean met = condition.getAsBoolean();
+        if (callersParked.get() > 0 || !met) {
+            handOver();
+        }
+        bursts.onWaitEnded(System.nanoTime());
+        return met;
+    }
+
     void run() {
         try {
             serve();
@@ -264,7 +287,7 @@ public final class Progress {
     }
 
     /** Returns the publications that are left to this thread. */
-    private @Nullable Publications spinUntilDone(Reply reply, long start) {
+    private @Nullable Publications spin(BooleanSupplier done, boolean publishes, long start) {
         Publications gathered = null;
         long lastWork = start;
         do {
@@ -277,19 +300,19 @@ public final class Progress {
                     return gathered;
                 }
                 Publications made = endCallersTurn();
-                if (!reply.publishes()) {
+                if (!publishes) {
                     runElsewhere(made);
                 } else if (gathered == null) {
                     gathered = made;
                 } else if (made != null) {
                     gathered.addAll(made);
                 }
-                if (work > 0 && !reply.isDone()) {
+                if (work > 0 && !done.getAsBoolean()) {
                     // Traffic earns more spinning, but not for ever: it may all be somebody else's.
                     lastWork = start + Math.min(System.nanoTime() - start, DutyCycle.TICK_NANOS);
                 }
             }
-        } while (!reply.isDone()
+        } while (!done.getAsBoolean()
                 && (Thread.currentThread().isVirtual()
                         ? spinner.spinInPlace(lastWork)
                         : spinner.spin(lastWork, AdaptiveIdle.MOST_EXTRA_SPIN_NANOS)));
@@ -455,6 +478,11 @@ public final class Progress {
         @Override
         public boolean anyNear(long now) {
             return callerSpinning.get() || bursts.nanosSinceWait(now) < CALLER_AWAY_NANOS;
+        }
+
+        @Override
+        public boolean serveRequests(long now) {
+            return bursts.areWaitingForRequests(now);
         }
 
         @Override

@@ -107,6 +107,11 @@ public abstract non-sealed class AbstractTransfers implements Transfers {
         return destination;
     }
 
+    /** Tells whether any thread that drives the network can read some memory as it is, with no risk of a fault in a mapped file. */
+    public static boolean canLend(MemorySegment memory) {
+        return !memory.isMapped() && !isConfined(memory);
+    }
+
     static boolean isConfined(MemorySegment memory) {
         return !memory.isAccessibleBy(ANOTHER_THREAD);
     }

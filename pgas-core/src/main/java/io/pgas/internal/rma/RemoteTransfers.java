@@ -82,12 +82,10 @@ final class RemoteTransfers {
         return request;
     }
 
-    /** Tells whether any thread that drives the network can read the source as it is, with no risk of a fault in a mapped file. */
     private static boolean canLend(Transfer transfer, Local local) {
         return transfer.sendsData()
                 && transfer.blockBytes() == transfer.bytes()
-                && !local.source().isMapped()
-                && !AbstractTransfers.isConfined(local.source());
+                && AbstractTransfers.canLend(local.source());
     }
 
     private static void awaitEnd(Route route, Reply reply) {

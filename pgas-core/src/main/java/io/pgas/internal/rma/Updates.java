@@ -31,7 +31,8 @@ public final class Updates {
         if (type == byte.class) {
             throw new IllegalArgumentException("cannot combine bytes; pass a span of ints, longs, floats or doubles");
         }
-        return check((type == long.class ? LONG : type == int.class ? INT : type == float.class ? FLOAT : DOUBLE) + reduction.ordinal());
+        return check((type == long.class ? LONG : type == int.class ? INT : type == float.class ? FLOAT : DOUBLE)
+                + reduction.ordinal());
     }
 
     static int check(int update) {
@@ -81,15 +82,6 @@ public final class Updates {
         return found;
     }
 
-    /** Replaces each of {@code operands} by its combination with the element of {@code values} at the same index. */
-    public static void combineInto(int update, MemorySegment values, MemorySegment operands) {
-        int bytes = bytes(update);
-        for (long offset = 0; offset < operands.byteSize(); offset += bytes) {
-            long combined = combine(update, read(update, values, offset), read(update, operands, offset));
-            write(update, operands, offset, combined);
-        }
-    }
-
     static long read(int update, MemorySegment elements, long offset) {
         return (update & INT) == 0
                 ? elements.get(JAVA_LONG_UNALIGNED, offset)
@@ -104,8 +96,8 @@ public final class Updates {
         }
     }
 
-    /** Ints come sign-extended, so the arithmetic of longs is right in their low half. */
-    private static long combine(int update, long value, long operand) {
+    /** Combines two values. Ints come sign-extended, so the arithmetic of longs is right in their low half. */
+    public static long combine(int update, long value, long operand) {
         Reduction reduction = reduction(update);
         if (update >= FLOAT && reduction != Reduction.REPLACE) {
             // A double has over twice a float's digits, so rounding twice gives what float arithmetic does.

@@ -4,10 +4,11 @@ import io.pgas.RankUnavailableException;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a call for the one thread that waits for it. */
-public final class Reply implements Completion {
+public final class Reply implements Completion, BooleanSupplier {
     private final boolean publishes;
     private final @Nullable ByteBuffer room;
     private final @Nullable Runnable sleep;
@@ -72,6 +73,12 @@ public final class Reply implements Completion {
 
     public boolean isDone() {
         return outcome != null;
+    }
+
+    /** Does what {@link #isDone} does, so that a wait for this needs no lambda. */
+    @Override
+    public boolean getAsBoolean() {
+        return isDone();
     }
 
     /** Tells whether the call has failed because its rank was unavailable, and certainly had no effect. */

@@ -9,6 +9,7 @@ import io.pgas.internal.config.Settings;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Route;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells collectives whom it is no use waiting for. */
@@ -44,6 +45,17 @@ record CollectivePeers(
             }
         }
         return membership.isNeighbour(awaited) ? null : absenceOf(awaited, Phase.DEPARTED);
+    }
+
+    @Override
+    public boolean driveNetworkUntil(BooleanSupplier condition) {
+        return progress != null && progress.spinUntil(condition);
+    }
+
+    @Override
+    public @Nullable Absence departureOf(int rank) {
+        routes.checkOpen();
+        return absenceOf(rank, Phase.DEPARTED);
     }
 
     @Override

@@ -8,7 +8,6 @@ import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.cluster.Roster;
 import io.pgas.internal.collective.Collectives;
-import io.pgas.internal.collective.Dissemination;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.host.ClusterDirectory;
@@ -45,8 +44,7 @@ final class JobMember extends Member {
         this.peers = membership;
         CollectivePeers collectivePeers = new CollectivePeers(settings, roster, membership, routes, progress);
         this.memory = new RoutedMemory(routes, collectivePeers);
-        this.collectives = new Collectives(
-                new Dissemination(resources.file().heap(), resources.segments(), memory, collectivePeers));
+        this.collectives = new Collectives(resources.file().heap(), resources.segments(), collectivePeers);
         this.failure = new JobFailure(routes, new Inboxes(resources.file().heap()), settings.rank(), settings.size());
         this.windowCloser = new WindowCloser(routes, settings, resources.segments());
     }

@@ -7,12 +7,10 @@ import io.pgas.Pgas;
 import io.pgas.PgasException;
 import io.pgas.PgasMetrics;
 import io.pgas.PointerGuard;
-import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
-import io.pgas.Span;
-import io.pgas.Window;
 import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.Progress;
@@ -25,7 +23,6 @@ import io.pgas.internal.route.Route;
 import io.pgas.internal.window.WindowHost;
 import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A rank or a client that has joined: the public calls, over whichever {@link Member} its settings ask for. */
-public final class RunningRank implements Pgas, Cluster, WindowHost {
+public final class RunningRank extends CollectiveCalls implements Pgas, Cluster, WindowHost {
     private final Member member;
     private final Settings settings;
     private final @Nullable Progress progress;
@@ -147,18 +144,24 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     }
 
     @Override
-    public void barrier() {
-        memory.flushAround(member.collectives()::barrier);
+    public int clusterRank(int other) {
+        routes.checkRank(other);
+        return other;
     }
 
     @Override
-    public GlobalPtr broadcast(int root, GlobalPtr pointer) {
-        return member.collectives().broadcast(root, pointer);
+    Collectives collectives() {
+        return member.collectives();
     }
 
     @Override
-    public List<GlobalPtr> allGather(GlobalPtr pointer) {
-        return member.collectives().allGather(pointer);
+    RoutedMemory routedMemory() {
+        return memory;
+    }
+
+    @Override
+    Windows windows() {
+        return windows;
     }
 
     @Override
@@ -174,49 +177,6 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
     @Override
     public void removeMembershipListener(Consumer<? super MembershipEvent> listener) {
         member.view.removeListener(listener);
-    }
-
-    @Override
-    public void broadcast(int root, Span data) {
-        member.collectives().broadcast(root, data);
-    }
-
-    @Override
-    public void allGather(Span own, Span all) {
-        member.collectives().allGather(own, all);
-    }
-
-    @Override
-    public void allReduce(Reduction reduction, Span data) {
-        member.collectives().allReduce(reduction, data);
-    }
-
-    @Override
-    public byte[][] allToAll(byte[][] outgoing) {
-        return member.collectives().allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_BYTE));
-    }
-
-    @Override
-    public int[][] allToAll(int[][] outgoing) {
-        return member.collectives()
-                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
-    }
-
-    @Override
-    public long[][] allToAll(long[][] outgoing) {
-        return member.collectives()
-                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_LONG_UNALIGNED));
-    }
-
-    @Override
-    public double[][] allToAll(double[][] outgoing) {
-        return member.collectives()
-                .allToAll(outgoing, Span::of, bytes -> bytes.toArray(ValueLayout.JAVA_DOUBLE_UNALIGNED));
-    }
-
-    @Override
-    public Window createWindow(long bytes) {
-        return windows.create(member.collectives(), bytes);
     }
 
     /** Returns the address at which a rank was last heard to listen; empty if none. */
@@ -250,7 +210,12 @@ public final class RunningRank implements Pgas, Cluster, WindowHost {
 
     @Override
     public void closeWindow(Runnable collective) {
-        ((JobMember) member).windowCloser.close(collective);
+        closeWindow(collectives(), collective);
+    }
+
+    @Override
+    public void closeWindow(Collectives group, Runnable collective) {
+        ((JobMember) member).windowCloser.close(group, collective);
     }
 
     /**

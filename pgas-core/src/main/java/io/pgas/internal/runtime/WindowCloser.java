@@ -1,17 +1,23 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the collectives that close a rank's windows, in order, on threads of their own.
+ * Runs the collectives that close a rank's windows, on threads of their own. Those of one team stay in order, and so do those of
+ * one thread. Others do not wait for each other, since another rank may have begun them in the opposite order.
  *
  * <p>A close cannot tell whether an exception is passing through it, and then the other ranks may never come. So the caller waits
  * only briefly. If the collective is still under way, what the close would have ordered waits for it instead, which keeps it a barrier:
@@ -28,7 +34,9 @@ final class WindowCloser {
     private final ThreadLocal<@Nullable CompletableFuture<?>> awaited = new InheritableThreadLocal<>();
 
     private boolean delaying;
-    private CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
+
+    /** The latest close of each group that has one under way. It ends after the group's earlier ones. */
+    private final Map<Collectives, CompletableFuture<?>> latest = new HashMap<>();
 
     /** The first failure that no call has thrown. */
     private @Nullable Throwable failure;
@@ -39,10 +47,10 @@ final class WindowCloser {
         this.routes = routes;
     }
 
-    void close(Runnable collective) {
+    void close(Collectives group, Runnable collective) {
         routes.checkOpen();
         CompletableFuture<Boolean> ended = new CompletableFuture<>();
-        CompletableFuture<Boolean> earlier = enqueue(ended);
+        CompletableFuture<?> earlier = enqueue(group, ended);
         boolean first = earlier.isDone();
         CallAdmission.startInternal("pgas-window-close", () -> {
             try {
@@ -51,6 +59,7 @@ final class WindowCloser {
             } catch (RuntimeException | Error thrown) {
                 keep(thrown);
             } finally {
+                forget(group, ended);
                 ended.complete(true);
                 stopDelayingIfIdle();
             }
@@ -60,13 +69,13 @@ final class WindowCloser {
             return;
         }
         awaited.set(ended);
-        segments.deferDetachingUntil(ended);
+        segments.deferDetachingUntil(idle());
         startDelaying();
     }
 
     /** Returns a future that completes when every close so far has ended. */
-    synchronized CompletableFuture<Boolean> idle() {
-        return last;
+    synchronized CompletableFuture<?> idle() {
+        return CompletableFuture.allOf(latest.values().toArray(CompletableFuture<?>[]::new));
     }
 
     /** Throws, once, what a close has failed with. */
@@ -81,10 +90,15 @@ final class WindowCloser {
         }
     }
 
-    private synchronized CompletableFuture<Boolean> enqueue(CompletableFuture<Boolean> next) {
-        CompletableFuture<Boolean> earlier = last;
-        last = next;
-        return earlier;
+    /** Returns what a close must wait for. */
+    private synchronized CompletableFuture<?> enqueue(Collectives group, CompletableFuture<?> next) {
+        return CompletableFuture.allOf(Stream.of(latest.put(group, next), awaited.get())
+                .filter(Objects::nonNull)
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    private synchronized void forget(Collectives group, CompletableFuture<?> ended) {
+        latest.remove(group, ended);
     }
 
     private synchronized void keep(Throwable thrown) {
@@ -100,7 +114,7 @@ final class WindowCloser {
     }
 
     private synchronized void stopDelayingIfIdle() {
-        if (delaying && last.isDone() && failure == null) {
+        if (delaying && latest.isEmpty() && failure == null) {
             delaying = false;
             routes.delayCalls(null);
         }

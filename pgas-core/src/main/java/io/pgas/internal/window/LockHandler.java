@@ -74,6 +74,10 @@ public final class LockHandler implements Handler {
         return EventCounts.of(lock + rank);
     }
 
+    static boolean hasTicket(long slot) {
+        return slot >>> TICKET_SHIFT != 0;
+    }
+
     static String describe(long slot) {
         return ((slot & HOLDING) != 0 ? "held" : "awaited")
                 + ((slot & EXCLUSIVE) != 0 ? " the exclusive lock" : " the shared lock");

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** One rank's handle on a window: three longs for each part, and a {@link PartLock} for each part that it has locked. */
+/** One rank's handle on a window: three longs for each part, a {@link PartLock} for each part that it has locked, and its {@link Epochs}. */
 public final class OpenWindow implements Window {
     private static final int POINTER = 0;
     private static final int BYTES = 1;
@@ -22,6 +22,7 @@ public final class OpenWindow implements Window {
     private final long[] parts;
     private final List<Segment> own;
     private final ConcurrentMap<Integer, PartLock> locks = new ConcurrentHashMap<>();
+    private final Epochs epochs;
     private final AtomicBoolean closed = new AtomicBoolean();
 
     OpenWindow(Windows windows, Collectives collectives, long number, long[] parts, List<Segment> own) {
@@ -30,6 +31,12 @@ public final class OpenWindow implements Window {
         this.number = number;
         this.parts = parts;
         this.own = own;
+        long lockBytes = LockHandler.segmentBytes(windows.host.size());
+        this.epochs = new Epochs(
+                windows.host.memory(),
+                collectives.peers(),
+                collectives.members(),
+                rank -> new GlobalPtr(field(rank, LOCK)).plus(lockBytes));
     }
 
     static long[] describePart(Segment data, Segment lock) {
@@ -67,17 +74,66 @@ public final class OpenWindow implements Window {
     }
 
     @Override
+    public boolean tryLock(int rank) {
+        checkOpen();
+        return lockOf(rank).tryAcquire(true);
+    }
+
+    @Override
+    public boolean tryLockShared(int rank) {
+        checkOpen();
+        return lockOf(rank).tryAcquire(false);
+    }
+
+    @Override
     public void unlock(int rank) {
-        lockOf(rank).release(() -> windows.host.memory().flush(rank));
+        lockOf(rank)
+                .release(() -> windows.host.memory().flush(collectives.members().clusterRank(rank)));
+    }
+
+    @Override
+    public void post(int... origins) {
+        checkOpen();
+        epochs.post(origins);
+    }
+
+    @Override
+    public void start(int... targets) {
+        checkOpen();
+        epochs.start(targets);
+    }
+
+    @Override
+    public void complete() {
+        checkOpen();
+        epochs.complete();
+    }
+
+    @Override
+    public void awaitCompletion() {
+        checkOpen();
+        epochs.awaitCompletion();
+    }
+
+    @Override
+    public boolean testCompletion() {
+        checkOpen();
+        return epochs.testCompletion();
     }
 
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            windows.host.closeWindow(() -> windows.flushAround.accept(() -> {
-                collectives.closeWindow(number);
-                own.forEach(Segment::close);
-            }));
+            windows.host.closeWindow(collectives, () -> {
+                try {
+                    windows.flushAround.accept(() -> {
+                        collectives.closeWindow(number);
+                        own.forEach(Segment::close);
+                    });
+                } finally {
+                    collectives.release();
+                }
+            });
         }
     }
 

@@ -16,6 +16,10 @@ import java.util.concurrent.locks.ReentrantLock;
 final class PartLock {
     private static final System.Logger LOG = System.getLogger(PartLock.class.getName());
     private static final long WITHDRAWAL_PAUSE_NANOS = 100_000_000;
+    private static final long TICKET_PAUSE_NANOS = 10_000;
+
+    /** Drawing a ticket takes a few instructions, so a rank that needs longer than this has been stopped. */
+    private static final long TICKET_PATIENCE_NANOS = 100_000_000;
 
     private final long lock;
     private final int target;
@@ -40,15 +44,20 @@ final class PartLock {
 
     @SuppressWarnings("LockNotBeforeTry") // The turn is kept until release().
     void acquire(boolean exclusive) {
+        checkNotHeld();
+        turn.lock();
+        queue(exclusive, true);
+    }
+
+    /** Takes the lock unless that would mean waiting for another holder, or for a rank that came earlier. */
+    boolean tryAcquire(boolean exclusive) {
+        checkNotHeld();
+        return turn.tryLock() && queue(exclusive, false);
+    }
+
+    private void checkNotHeld() {
         if (turn.isHeldByCurrentThread()) {
             throw new IllegalStateException("this thread holds the lock on rank " + target + " already; unlock first");
-        }
-        turn.lock();
-        try {
-            queue(exclusive);
-        } catch (RuntimeException | Error failure) {
-            turn.unlock();
-            throw failure;
         }
     }
 
@@ -80,19 +89,53 @@ final class PartLock {
         }
     }
 
-    private void queue(boolean exclusive) {
-        ByteBuffer reply;
+    /** Tells whether it has the lock. If not, or if it throws, it has given up the turn. */
+    private boolean queue(boolean exclusive, boolean patient) {
+        boolean held = false;
         try {
-            reply = awaitTurn(exclusive ? LockHandler.ENTER_EXCLUSIVE : LockHandler.ENTER_SHARED);
+            ByteBuffer reply = ask(exclusive ? LockHandler.ENTER_EXCLUSIVE : LockHandler.ENTER_SHARED, patient);
+            held = switch (reply.get()) {
+                case LockHandler.DONE -> true;
+                case LockHandler.BLOCKED -> false;
+                case LockHandler.TOMBSTONES -> throw report(reply);
+                default -> throw expulsion();
+            };
+            return held;
+        } finally {
+            if (!held) {
+                turn.unlock();
+            }
+        }
+    }
+
+    private ByteBuffer ask(byte enter, boolean patient) {
+        try {
+            return patient ? awaitTurn(enter) : tryOnce(enter);
         } catch (RankUnavailableException unanswered) {
             withdrawLater();
             throw unanswered;
         }
-        switch (reply.get()) {
-            case LockHandler.DONE -> {}
-            case LockHandler.TOMBSTONES -> throw report(reply);
-            default -> throw expulsion();
+    }
+
+    /** Returns a reply that says to wait only after leaving the queue again. */
+    private ByteBuffer tryOnce(byte enter) {
+        ByteBuffer reply = call(enter, rank, reported.cardinality());
+        long start = System.nanoTime();
+        while (reply.get(reply.position()) == LockHandler.BLOCKED) {
+            int ahead = reply.getInt(reply.position() + 1);
+            long aheadSlot = reply.getLong(reply.position() + 1 + Integer.BYTES);
+            if (peers.absenceOf(ahead) != null) {
+                call(LockHandler.EVICT, ahead, aheadSlot);
+            } else if (LockHandler.hasTicket(aheadSlot) || System.nanoTime() - start > TICKET_PATIENCE_NANOS) {
+                call(LockHandler.LEAVE, rank, 0);
+                break;
+            } else {
+                // It may yet draw a later ticket than this rank's, and then both would give up on a free lock.
+                LockSupport.parkNanos(TICKET_PAUSE_NANOS);
+            }
+            reply = call(LockHandler.LOOK_AGAIN, rank, reported.cardinality());
         }
+        return reply;
     }
 
     /**

@@ -2,6 +2,7 @@ package io.pgas.internal.window;
 
 import io.pgas.GlobalMemory;
 import io.pgas.Segment;
+import io.pgas.internal.collective.Collectives;
 
 /** What windows need of a running rank. */
 public interface WindowHost {
@@ -13,6 +14,9 @@ public interface WindowHost {
 
     GlobalMemory memory();
 
-    /** Runs the collective that closes a window, and may return before it has ended. */
+    /** Runs a collective of the whole cluster that closes something, and may return before it has ended. */
     void closeWindow(Runnable collective);
+
+    /** Runs the collective that closes one of a group's windows, and may return before it has ended. */
+    void closeWindow(Collectives group, Runnable collective);
 }

@@ -5,7 +5,6 @@ import io.pgas.Window;
 import io.pgas.internal.collective.Collectives;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Makes a rank's windows. That is one all-gather of pointers, so it contacts only the ranks that every collective does. */
@@ -14,9 +13,6 @@ public final class Windows {
 
     /** Runs a collective between the two halves of a flush: the waiting and the throwing. */
     final Consumer<Runnable> flushAround;
-
-    /** Every rank counts the same windows, so this names them in a collective's signature. */
-    private final AtomicLong created = new AtomicLong();
 
     public Windows(WindowHost host, Consumer<Runnable> flushAround) {
         this.host = host;
@@ -28,11 +24,12 @@ public final class Windows {
         try {
             long[] parts = collectives.createWindow(() -> {
                 own.add(host.attach(bytes));
-                // A segment of its own, so that no access to the data can reach it.
-                own.add(host.attach(LockHandler.segmentBytes(host.size())));
+                // The lock and then the epochs' counters, in a segment that no access to the data can reach.
+                own.add(host.attach(LockHandler.segmentBytes(host.size())
+                        + Epochs.bytes(collectives.members().size())));
                 return OpenWindow.describePart(own.getFirst(), own.getLast());
             });
-            return new OpenWindow(this, collectives, created.incrementAndGet(), parts, own);
+            return new OpenWindow(this, collectives, collectives.retainForWindow(), parts, own);
         } catch (RuntimeException failure) {
             own.forEach(Segment::close);
             throw failure;

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.Extremum;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.LocalCluster;
@@ -14,6 +15,7 @@ import io.pgas.Reduction;
 import io.pgas.RouteKind;
 import io.pgas.Span;
 import io.pgas.Strides;
+import io.pgas.Team;
 import io.pgas.Window;
 import io.pgas.samples.LockFreeStack;
 import io.pgas.testing.Layout;
@@ -176,17 +178,11 @@ class OneSidedRecipesTest {
     void anEarlyPostDoesNotPassForAnotherTargets(RouteKind route) {
         try (LocalCluster cluster = LocalCluster.start(3, route)) {
             cluster.run(pgas -> {
-                try (Window flags = pgas.createWindow(16L * pgas.size());
-                        Window data = pgas.createWindow(8)) {
+                try (Window data = pgas.createWindow(8)) {
                     GlobalMemory memory = pgas.memory();
                     if (pgas.rank() == 0) {
                         for (int target : List.of(1, 2)) {
-                            epoch(
-                                    pgas,
-                                    flags,
-                                    List.of(),
-                                    List.of(target),
-                                    () -> memory.nonBlocking().putLong(data.pointer(target), 9));
+                            epoch(memory, data, new int[0], new int[] {target}, 9);
                         }
                     } else {
                         GlobalPtr own = data.pointer(pgas.rank());
@@ -196,7 +192,7 @@ class OneSidedRecipesTest {
                                             .isEmpty(),
                                     "written before the post");
                         }
-                        epoch(pgas, flags, List.of(0), List.of(), () -> {});
+                        epoch(memory, data, new int[] {0}, new int[0], 0);
                         assertEquals(9, memory.getLong(own));
                     }
                 }
@@ -234,28 +230,30 @@ class OneSidedRecipesTest {
         }
     }
 
-    private static void epoch(
-            Pgas pgas, Window flags, List<Integer> origins, List<Integer> targets, Runnable transfers) {
-        GlobalMemory memory = pgas.memory();
-        long posts = 16L * pgas.rank();
-        long completions = posts + 8;
-        for (int origin : origins) {
-            memory.signal(flags.pointer(origin).plus(posts), Reduction.SUM, 1);
+    @Test
+    void theHeaviestRowOfAGrid() {
+        try (LocalCluster cluster = LocalCluster.start(6, RouteKind.MAPPED)) {
+            double[] values = {9, 0, 5, 6, 1, 8};
+            cluster.run(pgas -> assertEquals(1, heaviestRow(pgas, 2, values[pgas.rank()])));
         }
+    }
+
+    private static long heaviestRow(Pgas pgas, int columns, double value) {
+        try (Team row = pgas.split(pgas.rank() / columns, pgas.rank());
+                Team column = pgas.split(pgas.rank() % columns, pgas.rank())) {
+            double rowTotal = row.allReduce(Reduction.SUM, value);
+            Extremum heaviest = column.allReduceWithLocation(Reduction.MAX, rowTotal, column.rank());
+            return heaviest.location();
+        }
+    }
+
+    private static void epoch(GlobalMemory memory, Window window, int[] origins, int[] targets, long value) {
+        window.post(origins);
+        window.start(targets);
         for (int target : targets) {
-            GlobalPtr posted = flags.pointer(pgas.rank()).plus(16L * target);
-            memory.waitUntil(posted, count -> count > 0, target);
-            memory.getAndAddLong(posted, -1);
+            memory.nonBlocking().putLong(window.pointer(target), value);
         }
-        transfers.run();
-        for (int target : targets) {
-            memory.flush(target);
-            memory.signal(flags.pointer(target).plus(completions), Reduction.SUM, 1);
-        }
-        for (int origin : origins) {
-            GlobalPtr completed = flags.pointer(pgas.rank()).plus(16L * origin + 8);
-            memory.waitUntil(completed, count -> count > 0, origin);
-            memory.getAndAddLong(completed, -1);
-        }
+        window.complete();
+        window.awaitCompletion();
     }
 }

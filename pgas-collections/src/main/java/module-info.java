@@ -24,6 +24,8 @@ module io.pgas.collections {
             io.pgas.collections.internal.format1.OldCatalog;
     provides io.pgas.internal.heap.HeapCheck with
             io.pgas.collections.internal.sweep.CollectionsCheck;
+    provides io.pgas.internal.pool.Relocators with
+            io.pgas.collections.internal.names.KindRelocators;
     provides io.pgas.internal.route.Recovery with
             io.pgas.collections.internal.sweep.SweepAfterDeaths;
     provides io.pgas.internal.route.HandlerProvider with

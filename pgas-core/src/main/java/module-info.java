@@ -38,6 +38,7 @@ module io.pgas {
 
     uses io.pgas.internal.heap.Format1Structures;
     uses io.pgas.internal.heap.HeapCheck;
+    uses io.pgas.internal.pool.Relocators;
     uses io.pgas.internal.route.Recovery;
     uses io.pgas.internal.route.HandlerProvider;
     uses io.pgas.internal.transport.TransportProvider;

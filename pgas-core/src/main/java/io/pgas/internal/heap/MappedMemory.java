@@ -36,6 +36,9 @@ public final class MappedMemory implements Memory, AutoCloseable {
     /** What data leaves free in the file system, for the few pages that joining and restarting need. */
     private static final long HEADROOM = 512 << 10;
 
+    /** By how much compaction may exceed the limit, and cut into the headroom, until it has freed what it copied. */
+    private static final long OVERDRAFT = 256 << 10;
+
     private static final long GATE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final long GATE_RETRY_NANOS = 20_000;
 
@@ -198,16 +201,25 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     @Override
     public void reserve(long address, long length) {
-        long reserved = charge(length);
+        reserve(address, length, 0);
+    }
+
+    @Override
+    public void reserveForMoving(long address, long length) {
+        reserve(address, length, OVERDRAFT);
+    }
+
+    private void reserve(long address, long length, long overdraft) {
+        long reserved = charge(length, overdraft);
         try {
-            cgroups().admit(length, getLongVolatile(HeapHeader.LIMIT_IS_SET) == 0);
+            cgroups().admit(length, overdraft == 0 && getLongVolatile(HeapHeader.LIMIT_IS_SET) == 0);
         } catch (IOException unreadable) {
             System.getLogger("io.pgas").log(Level.DEBUG, "cannot read the limits of the memory cgroup", unreadable);
         } catch (OutOfGlobalMemoryException full) {
             getAndAddLong(HeapHeader.RESERVED, -length);
             throw full;
         }
-        allocate(address, length, reserved, HEADROOM);
+        allocate(address, length, reserved, HEADROOM - overdraft);
     }
 
     @Override
@@ -251,12 +263,17 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     @Override
     public void release(long address, long length) {
+        dropStray(address, length);
+        getAndAddLong(HeapHeader.RESERVED, -length);
+    }
+
+    @Override
+    public void dropStray(long address, long length) {
         try {
             file.punchHole(address, length);
         } catch (IOException failure) {
             throw new PgasException("cannot give memory back: " + failure.getMessage(), failure);
         }
-        getAndAddLong(HeapHeader.RESERVED, -length);
     }
 
     @Override
@@ -364,11 +381,11 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     /** Counts bytes against the limit and returns how many were reserved before. */
-    private long charge(long length) {
+    private long charge(long length, long overdraft) {
         long limit = getLongVolatile(HeapHeader.LIMIT);
         while (true) {
             long reserved = getLongVolatile(HeapHeader.RESERVED);
-            if (length > limit - reserved) {
+            if (length - overdraft > limit - reserved) {
                 throw new OutOfGlobalMemoryException("cannot reserve " + length + " bytes in " + file.path()
                         + ", which holds " + reserved + " of its limit of " + limit
                         + "; free some memory, or raise PGAS_HEAP_LIMIT");

@@ -8,8 +8,8 @@ import java.util.TreeMap;
 
 /** Checks a stored heap's header, and the tables in its metadata zone. Each method throws {@link Damage}'s error. */
 public final class MetadataCheck {
-    /** Pools store a mapper's number in 40 bits. */
-    private static final long MOST_MAPPERS = (1L << 40) - 2;
+    /** Pools store a mapper's number in 38 bits. */
+    private static final long MOST_MAPPERS = (1L << 38) - 2;
 
     private final PrivateMemory memory;
     private final HeapHeader header;

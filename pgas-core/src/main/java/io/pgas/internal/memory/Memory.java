@@ -103,6 +103,11 @@ public interface Memory {
         reserve(address, length);
     }
 
+    /** Does the same for copies that are about to free more than they take. It may exceed the limit by a bounded amount. */
+    default void reserveForMoving(long address, long length) {
+        reserve(address, length);
+    }
+
     /** Gives whole reserved pages back to the system. Nobody may touch them until they are reserved again. */
     void release(long address, long length);
 
@@ -111,6 +116,9 @@ public interface Memory {
      * were charged. Then counts the heap's reserved bytes anew.
      */
     void discard(long address, long length);
+
+    /** Gives back pages that are not reserved, and that a read may have backed. The caller has the range to itself. */
+    default void dropStray(long address, long length) {}
 
     /** Returns the number of this <i>mapper</i>, which is one mapping of the heap by one process: positive, and never used again. */
     long mapperId();

@@ -1,83 +1,146 @@
 package io.pgas.internal.pool;
 
-import io.pgas.OutOfGlobalMemoryException;
+import static io.pgas.internal.memory.Memory.PAGE_BYTES;
+
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.pool.RootPage.Directory;
 
 /**
- * Hands out the zone's addresses in runs of equal cells, and keeps one {@link CellState} for each cell.
+ * Keeps a {@link CellState} for each cell of the zone, and finds the cell of an address.
  *
- * <p>The states lie in permanent pages, so anybody may read one at any time to learn whether its cell may be touched. Pages
- * are reserved and released only while the first cell of their run is {@code HELD}. A claimant that meets a rival moves on
- * to higher cells and never waits. One that dies leaks its run until a {@link Sweep}: the state names it and
- * the pages in doubt.
+ * <p>The zone is a row of equal <i>extents</i>. An extent is one cell until it is <i>split</i>, which is for good. Then each of
+ * its pages is a cell, except the first, which holds their states. A cell's number is that of its first page, counted from
+ * the first extent. A slab or a pool's header takes a <i>run</i> of cells of one sort, and the first of them has its state.
+ *
+ * <p>States lie in pages that are never released, so anybody may read one at any time to learn whether its cell may be touched.
  */
 final class CellTable {
-    private static final int CELLS_PER_PAGE = Memory.PAGE_BYTES / Long.BYTES;
+    /** What a search returns if it finds no cell. */
+    static final int NONE = -1;
+
+    private static final int STATES_PER_PAGE = PAGE_BYTES / Long.BYTES;
+    private static final int PAGE_SHIFT = Integer.numberOfTrailingZeros(PAGE_BYTES);
+
+    /** Is shown the first cell of a run, and a state that it had. */
+    @FunctionalInterface
+    interface Visitor {
+        void visit(int cell, long state);
+    }
+
+    /** Does the same, and returns true to end the search. */
+    @FunctionalInterface
+    interface Test {
+        boolean test(int cell, long state);
+    }
+
+    final int extentPages;
+
+    /** How many extents there can be. */
+    final int capacity;
 
     private final Memory memory;
     private final RootPage root;
     private final long firstCell;
-    private final int cellShift;
-    private final int capacity;
+    private final int extentShift;
 
-    /** The pages of states that this process has looked up. They never move, so races are harmless. */
+    /** The pages of extents' states that this process has looked up. They never move, so races are harmless. */
     private final long[] statePages = new long[Directory.CELLS.capacity];
 
     CellTable(Memory memory, Zone zone, RootPage root, PoolGeometry geometry) {
         this.memory = memory;
         this.root = root;
         this.firstCell = root.firstCellAddress();
-        this.cellShift = Integer.numberOfTrailingZeros(geometry.cellBytes());
+        this.extentPages = geometry.extentBytes() / PAGE_BYTES;
+        this.extentShift = Integer.numberOfTrailingZeros(extentPages);
         long end = Math.min(zone.end(), 1L << Pool.ADDRESS_BITS);
-        this.capacity = Math.clamp((end - firstCell) >> cellShift, 0, Directory.CELLS.capacity * CELLS_PER_PAGE);
+        this.capacity = Math.clamp(
+                (end - firstCell) / geometry.extentBytes(), 0, Directory.CELLS.capacity * STATES_PER_PAGE);
     }
 
     long address(int cell) {
-        return firstCell + ((long) cell << cellShift);
+        return firstCell + ((long) cell << PAGE_SHIFT);
     }
 
+    int extentOf(int cell) {
+        return cell >>> extentShift;
+    }
+
+    int firstCellOf(int extent) {
+        return extent << extentShift;
+    }
+
+    /** Returns the number of the page that holds an address. */
+    int pageOf(long address) {
+        return (int) ((address - firstCell) >>> PAGE_SHIFT);
+    }
+
+    /** Tells whether a cell is a page of a split extent. */
+    boolean isPage(int cell) {
+        return (cell & (extentPages - 1)) != 0;
+    }
+
+    /** Returns the first cell of the run in which a block starts. For an address in no block it returns a nearby cell. */
     int cellOf(long address) {
-        return (int) ((address - firstCell) >>> cellShift);
+        int page = pageOf(address);
+        if (!isPage(page) || !isSplit(extentOf(page))) {
+            return page & -extentPages;
+        }
+        long state = memory.getLongVolatile(stateAddress(page));
+        if (!CellState.isTail(state)) {
+            return page;
+        }
+        Damage.require(CellState.distance(state) < (page & (extentPages - 1)), "a run of cells has no beginning");
+        return page - CellState.distance(state);
     }
 
-    /** Tells whether an address from an untrusted source lies in a cell that has a state. */
+    /** Tells whether an address from an untrusted source lies in an extent that has a state. */
     boolean covers(long address) {
         return address >= firstCell
-                && address < address(capacity)
-                && root.page(Directory.CELLS, cellOf(address) / CELLS_PER_PAGE) != 0;
+                && address < end()
+                && root.page(Directory.CELLS, extentOf(pageOf(address)) / STATES_PER_PAGE) != 0;
     }
 
-    /** Returns the address after the last cell that there can be. */
+    /** Returns the address after the last extent that there can be. */
     long end() {
-        return address(capacity);
+        return address(firstCellOf(capacity));
     }
 
-    /** Gives every cell up to this one a state. */
-    void extendTo(int cell) {
-        for (int page = 0; page <= cell / CELLS_PER_PAGE; page++) {
+    /** Gives every extent up to this one a state. */
+    void extendTo(int extent) {
+        for (int page = 0; page <= extent / STATES_PER_PAGE; page++) {
             root.ensurePage(Directory.CELLS, page);
         }
     }
 
-    /** Returns how many cells have a state. */
-    int size() {
+    /** Returns how many extents have a state. */
+    int extents() {
         int pages = 0;
         while (root.page(Directory.CELLS, pages) != 0) {
             pages++;
         }
-        return Math.min(capacity, pages * CELLS_PER_PAGE);
+        return Math.min(capacity, pages * STATES_PER_PAGE);
     }
 
+    /** Returns the cell, or its extent's first if that is not split. The number may be made up, within what is covered. */
+    int existing(int cell) {
+        return isPage(cell) && !isSplit(extentOf(cell)) ? cell & -extentPages : cell;
+    }
+
+    /** Takes a cell that exists, as each that has ever had a state does. */
     long stateAddress(int cell) {
-        int index = cell / CELLS_PER_PAGE;
+        if (isPage(cell)) {
+            return address(cell & -extentPages) + (long) (cell & (extentPages - 1)) * Long.BYTES;
+        }
+        int extent = extentOf(cell);
+        int index = extent / STATES_PER_PAGE;
         long page = statePages[index];
         if (page == 0) {
             page = root.page(Directory.CELLS, index);
             statePages[index] = page;
         }
-        return page + (long) (cell % CELLS_PER_PAGE) * Long.BYTES;
+        return page + (long) (extent % STATES_PER_PAGE) * Long.BYTES;
     }
 
     long state(int cell) {
@@ -88,10 +151,20 @@ final class CellTable {
         return memory.compareAndSetLong(stateAddress(cell), expected, state);
     }
 
-    /** Clears flags of the cell's slab, and tells whether it had any of them. */
-    boolean clearFlags(int cell, long flags) {
+    /** Clears flags of the cell's slab, and returns those that it had. */
+    long clearFlags(int cell, long flags) {
         for (long state = state(cell); CellState.isSlabWith(state, flags); state = state(cell)) {
             if (compareAndSetState(cell, state, state & ~flags)) {
+                return state & flags;
+            }
+        }
+        return 0;
+    }
+
+    /** Sets a flag of the cell's slab, and tells whether that was still of this {@linkplain CellState#shape shape}. */
+    boolean setFlag(int cell, long shape, long flag) {
+        for (long state = state(cell); CellState.shape(state) == shape; state = state(cell)) {
+            if (compareAndSetState(cell, state, state | flag)) {
                 return true;
             }
         }
@@ -103,80 +176,59 @@ final class CellTable {
         memory.putLongVolatile(stateAddress(cell), state);
     }
 
-    /** Returns the first cell of a run that the caller now holds, with {@code pages} reserved and zero. */
-    int claim(int pages) {
-        int cell = claimRun(pages);
-        try {
-            memory.reserve(address(cell), (long) pages * Memory.PAGE_BYTES);
-        } catch (OutOfGlobalMemoryException full) {
-            unclaim(cell, runLength(pages));
-            throw full;
-        }
-        return cell;
-    }
-
-    /** Takes hold of a run, if its state is still {@code expected}. */
-    boolean hold(int cell, long expected, int pages) {
-        return compareAndSetState(cell, expected, CellState.held(memory.mapperId(), pages));
-    }
-
-    /** Gives back a run that the caller holds. */
-    void release(int cell, int pages) {
-        memory.release(address(cell), (long) pages * Memory.PAGE_BYTES);
-        unclaim(cell, runLength(pages));
-    }
-
-    /** Gives back a run whose holder died, however far it had come with claiming, reserving or releasing. */
-    void salvage(int cell, int pages) {
-        int length = 1;
-        while (length < runLength(pages) && state(cell + length) == CellState.TAIL) {
-            length++;
-        }
-        memory.discard(address(cell), Math.min((long) pages * Memory.PAGE_BYTES, (long) length << cellShift));
-        unclaim(cell, length);
-    }
-
-    private int claimRun(int pages) {
-        int length = runLength(pages);
-        int freeInARow = 0;
-        for (int cell = 0; cell < capacity; cell++) {
-            if (cell % CELLS_PER_PAGE == 0) {
-                root.ensurePage(Directory.CELLS, cell / CELLS_PER_PAGE);
-            }
-            freeInARow = state(cell) == CellState.FREE ? freeInARow + 1 : 0;
-            if (freeInARow == length) {
-                int first = cell - length + 1;
-                if (tryClaim(first, length, pages)) {
-                    return first;
-                }
-                freeInARow = 0;
-            }
-        }
-        throw new OutOfGlobalMemoryException("the heap's " + ((long) capacity << cellShift)
-                + " bytes of addresses for collections have no room for " + (long) pages * Memory.PAGE_BYTES
-                + " more; remove data, destroy unused structures or add ranks");
-    }
-
-    private boolean tryClaim(int first, int length, int pages) {
-        if (!hold(first, CellState.FREE, pages)) {
+    /** Shows every run that lasts throughout the call, and perhaps others. */
+    void forEach(Visitor visitor) {
+        Test never = (cell, state) -> {
+            visitor.visit(cell, state);
             return false;
+        };
+        for (int extent = 0, extents = extents(); extent < extents; extent++) {
+            findIn(extent, never);
         }
-        for (int claimed = 1; claimed < length; claimed++) {
-            if (!compareAndSetState(first + claimed, CellState.FREE, CellState.TAIL)) {
-                unclaim(first, claimed);
-                return false;
+    }
+
+    /** Returns the first run that begins in an extent and passes the test, or {@link #NONE}. */
+    int findIn(int extent, Test test) {
+        int first = firstCellOf(extent);
+        long whole = state(first);
+        if (!CellState.isSplit(whole)) {
+            return beginsRun(whole) && test.test(first, whole) ? first : NONE;
+        }
+        for (int cell = first + 1; cell < first + extentPages; ) {
+            long state = state(cell);
+            if (beginsRun(state) && test.test(cell, state)) {
+                return cell;
             }
+            cell += CellState.isSlab(state) ? Math.max(1, CellState.pages(state)) : 1;
         }
-        return true;
+        return NONE;
     }
 
-    private void unclaim(int first, int length) {
-        for (int cell = first + length - 1; cell >= first; cell--) {
-            publish(cell, CellState.FREE);
-        }
+    boolean isSplit(int extent) {
+        return CellState.isSplit(state(firstCellOf(extent)));
     }
 
-    int runLength(int pages) {
-        return (int) (((long) pages * Memory.PAGE_BYTES - 1) >>> cellShift) + 1;
+    /** Returns how many pages each cell of a run that begins here has. */
+    int stride(int cell) {
+        return isPage(cell) ? 1 : extentPages;
+    }
+
+    /** Returns the cell after a run of so many pages. */
+    int endOfRun(int cell, int pages) {
+        return cell + Math.ceilDiv(pages, stride(cell)) * stride(cell);
+    }
+
+    /** Returns the cell after as much of a run as has been claimed. */
+    int endOfClaim(int cell, int pages) {
+        int limit = isPage(cell) ? firstCellOf(extentOf(cell) + 1) : firstCellOf(extents());
+        int end = cell + stride(cell);
+        while (end < Math.min(limit, endOfRun(cell, pages)) && state(end) == CellState.tail(end - cell)) {
+            end += stride(cell);
+        }
+        return end;
+    }
+
+    private static boolean beginsRun(long state) {
+        return state != CellState.FREE && !CellState.isTail(state);
     }
 }

@@ -59,12 +59,7 @@ final class DoubtfulSlab {
 
     /** Returns false if the slab has gone. */
     boolean seal() {
-        for (long state = cells.state(cell); CellState.shape(state) == shape; state = cells.state(cell)) {
-            if (cells.compareAndSetState(cell, state, state | CellState.SEALED)) {
-                return true;
-            }
-        }
-        return false;
+        return cells.setFlag(cell, shape, CellState.SEALED);
     }
 
     /** Returns false if the seal has gone. */

@@ -55,6 +55,7 @@ public final class Guard implements AutoCloseable {
     private @Nullable Pool pool;
     private int serial = NO_SERIAL;
     private boolean scanOnClose;
+    private boolean isCompacting;
     private long[] seenHazards = new long[HAZARDS];
     private @Nullable Object scratch;
 
@@ -92,6 +93,7 @@ public final class Guard implements AutoCloseable {
 
     /**
      * Returns a block of at least {@code bytes}, aligned to {@link Pool#BLOCK_ALIGNMENT} and not cleared. Hazards stand.
+     * Blocks that they do not protect may be moved meanwhile, as by any other thread.
      *
      * @throws OutOfGlobalMemoryException with nothing changed
      */
@@ -114,7 +116,7 @@ public final class Guard implements AutoCloseable {
 
     /** Frees at once a block of this pool that nobody else has seen. */
     public void free(long block) {
-        pools.slabs.free(block);
+        pools.allocator.free(block);
     }
 
     /**
@@ -141,7 +143,7 @@ public final class Guard implements AutoCloseable {
      */
     public void abortIfClosing() {
         if (pools.guards.isShut()) {
-            throw new IllegalStateException("this process closed the heap during its sweep");
+            throw new IllegalStateException("this process closed the heap during a walk of it");
         }
     }
 
@@ -213,6 +215,7 @@ public final class Guard implements AutoCloseable {
 
     private void scanBeforeLeaving() {
         scanOnClose = false;
+        isCompacting = false;
         clearHazards();
         passOnHandOvers();
         scan();
@@ -225,7 +228,7 @@ public final class Guard implements AutoCloseable {
 
     private boolean mayKeep(long block) {
         long state = slabState(block);
-        return CellState.sizeClass(state) <= LARGEST_KEPT_CLASS && (state & CellState.SEALED) == 0;
+        return CellState.sizeClass(state) <= LARGEST_KEPT_CLASS && (state & (CellState.SEALED | CellState.EVACUATING)) == 0;
     }
 
     private long slabState(long block) {
@@ -234,16 +237,28 @@ public final class Guard implements AutoCloseable {
 
     private long allocateFromSlab(int sizeClass) {
         int poolCell = pinned().cell;
+        if (!isCompacting) {
+            pools.compactor.keepPace(this);
+        }
         try {
-            return pools.slabs.allocate(poolCell, sizeClass, false);
+            return pools.allocator.allocate(poolCell, sizeClass);
         } catch (OutOfGlobalMemoryException full) {
             empty();
             pools.tidy(this);
-            return pools.slabs.allocate(poolCell, sizeClass, true);
+            return isCompacting
+                    ? pools.allocator.allocateFrugally(poolCell, sizeClass)
+                    : pools.retry(() -> pools.allocator.allocateFrugally(poolCell, sizeClass), this);
         }
     }
 
-    private void empty() {
+    /** Keeps this operation's allocations from starting another compaction. */
+    void startCompacting() {
+        isCompacting = true;
+        scanOnClose = true;
+    }
+
+    /** Frees all in this guard's lists that no hazard protects. */
+    void empty() {
         passOnHandOvers();
         scan();
         freeReusable();
@@ -327,14 +342,14 @@ public final class Guard implements AutoCloseable {
     private void freeEntry(long entry) {
         long block = GuardRecord.blockOf(entry);
         if (GuardRecord.serialOf(entry) == serial) {
-            pools.slabs.free(block);
+            pools.allocator.free(block);
             return;
         }
         long slab = pools.cells.state(pools.cells.cellOf(block));
         if (CellState.isSlab(slab)) {
             int poolCell = CellState.poolCell(slab);
             if (belongsTo(entry, pinAside(poolCell))) {
-                pools.slabs.free(block);
+                pools.allocator.free(block);
             }
             unpinAside(poolCell);
         }
@@ -365,7 +380,7 @@ public final class Guard implements AutoCloseable {
         }
     }
 
-    private Pool pinned() {
+    Pool pinned() {
         Pool entered = pool;
         if (entered == null) {
             throw new IllegalStateException("this guard has entered no pool");

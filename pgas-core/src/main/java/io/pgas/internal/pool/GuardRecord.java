@@ -4,7 +4,7 @@ package io.pgas.internal.pool;
  * The stored form of a {@link Guard}. All zero is an idle, empty record.
  *
  * <pre>
- *   0  claim      mapper:40 | pin:19, or 0 when idle. A pin is a pool's cell plus one, or 0.
+ *   0  claim      mapper:38 | pin:26, or 0 when idle. A pin is a pool's cell plus one, or 0.
  *   8  side pin   a second pool, while one of its blocks is being freed
  *  16  4 hazards  addresses, which count only while the record is claimed
  *  48  nonzero if a hand-over may be waiting
@@ -31,7 +31,7 @@ final class GuardRecord {
     private static final int RETIRED = 112;
     private static final int REUSABLE = 312;
 
-    private static final int PIN_BITS = CellState.CELL_BITS + 1;
+    private static final int PIN_BITS = CellState.CELL_BITS;
     private static final int SERIAL_SHIFT = Long.SIZE - CellState.SERIAL_BITS;
 
     private GuardRecord() {}

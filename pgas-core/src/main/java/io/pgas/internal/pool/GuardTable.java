@@ -21,6 +21,12 @@ final class GuardTable {
     private static final int MOST_WAITS = 10_000;
     private static final long WAIT_NANOS = 1_000_000;
 
+    /** A busy guard is idle for moments only, which a sleeper would seldom meet. */
+    static final int TRIES_PER_PAUSE = 32;
+
+    static final long PAUSE_NANOS = 200_000;
+    private static final int MOST_PAUSES = 16;
+
     private final Memory memory;
     private final RootPage root;
     private final PoolGeometry geometry;
@@ -136,6 +142,28 @@ final class GuardTable {
             }
         }
         return false;
+    }
+
+    /** Waits briefly until each other guard that pins a pool has been seen without that pin, or abandoned. */
+    boolean awaitOthers(Guard own, int poolCell) {
+        int tries = 0;
+        for (Guard guard : all()) {
+            long claim = memory.getLongVolatile(guard.record + GuardRecord.CLAIM);
+            if (guard.record == own.record || GuardRecord.pinOf(claim) != GuardRecord.pin(poolCell)) {
+                continue;
+            }
+            while (memory.getLongVolatile(guard.record + GuardRecord.CLAIM) == claim) {
+                if (++tries % TRIES_PER_PAUSE == 0) {
+                    if (isAbandoned(claim)) {
+                        break;
+                    } else if (tries >= MOST_PAUSES * TRIES_PER_PAUSE) {
+                        return false;
+                    }
+                    LockSupport.parkNanos(PAUSE_NANOS);
+                }
+            }
+        }
+        return true;
     }
 
     boolean hasHazardIn(long start, long end) {

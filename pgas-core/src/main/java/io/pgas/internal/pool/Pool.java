@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * header page     0  the mapper that created the pool
  *                 8  a word for whoever gives pools their names
  *                16  nonzero if a lack of memory has broken a sweep's seal
+ *                24  the cell of the slab that was emptied last, plus one
+ *                32  how many pages have been emptied since the empty slabs were last counted
+ *                40  the version of the structure's stored layout, or 0 if nobody has said
  *                64  per size class, two ints: the cell of its current slab, and whether another slab may have room
+ *              1536  the {@link SlabIndex}
  *              2048  the root: the structure's own words
  * </pre>
  */
@@ -28,7 +32,12 @@ public final class Pool {
 
     static final int CREATOR = 0;
     static final int SEAL_BROKEN = 16;
+    static final int LAST_EMPTIED = 24;
+    static final int EMPTIED_PAGES = 32;
+    static final int INDEX = 1536;
+    static final int INDEX_BYTES = 512;
     private static final int LABEL = 8;
+    private static final int LAYOUT = 40;
     private static final int CLASSES = 64;
     private static final int ROOT = Memory.PAGE_BYTES - ROOT_BYTES;
 
@@ -37,7 +46,11 @@ public final class Pool {
      *
      * @param blocks how many blocks are in use, retired or waiting in a guard for reuse
      */
-    public record Usage(long reservedBytes, long blocks) {}
+    public record Usage(long reservedBytes, long blocks) {
+        Usage plus(Usage other) {
+            return new Usage(reservedBytes + other.reservedBytes, blocks + other.blocks);
+        }
+    }
 
     final int cell;
     final int serial;
@@ -52,7 +65,7 @@ public final class Pool {
         this.pools = pools;
         this.memory = memory;
         this.token = token;
-        this.cell = CellState.cell(token);
+        this.cell = pools.cells.existing(CellState.cell(token));
         this.serial = CellState.serial(token);
         this.header = pools.cells.address(cell);
         this.stateAddress = pools.cells.stateAddress(cell);
@@ -103,6 +116,11 @@ public final class Pool {
         return header + LABEL;
     }
 
+    /** Returns the address of a word that starts as zero, for the version of the layout in which the structure is stored. */
+    public long layoutAddress() {
+        return header + LAYOUT;
+    }
+
     /**
      * Pins the pool. This is one CAS, and needs no memory even from a process that is new to the heap.
      *
@@ -149,6 +167,19 @@ public final class Pool {
         return versionAddress;
     }
 
+    /** Returns the heap's memory for reads without a guard, which are refused once the heap has been unmapped. */
+    public Memory unguardedMemory() {
+        return memory;
+    }
+
+    /**
+     * Gives back the pages of a range that a read without a guard may have touched after their release, and so backed again.
+     * Needs no guard, and makes no system call unless the range is free now.
+     */
+    public void dropStrayPages(long address, long bytes) {
+        pools.runs.dropStrayPages(address, address + bytes);
+    }
+
     /** Tells whether the pool has not been destroyed. Needs no guard. */
     public boolean isLive() {
         return memory.getLongVolatile(stateAddress) == CellState.live(token);
@@ -162,20 +193,11 @@ public final class Pool {
     public void destroy() {
         memory.compareAndSetLong(stateAddress, CellState.live(token), CellState.doomed(token));
         pools.reclaim(cell);
-        pools.tidy();
+        pools.emptyIdleGuards();
     }
 
-    /** Adds up the pool's slabs. Needs no guard. */
+    /** Adds up the pool's slabs, by reading the state of every slab in the heap. Needs no guard. */
     public Usage usage() {
-        long pages = 1;
-        long blocks = 0;
-        for (int other = pools.cells.size() - 1; other >= 0; other--) {
-            long state = pools.cells.state(other);
-            if (CellState.isSlabOf(state, cell)) {
-                pages += CellState.pages(state);
-                blocks += pools.slabs.usedBlocks(state);
-            }
-        }
-        return isLive() ? new Usage(pages * Memory.PAGE_BYTES, blocks) : new Usage(0, 0);
+        return pools.usages().getOrDefault(token, new Usage(0, 0));
     }
 }

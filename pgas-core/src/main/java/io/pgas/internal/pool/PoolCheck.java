@@ -11,8 +11,6 @@ import java.util.Set;
  * and the guards. Afterwards the allocator can run on them. {@link StructureCheck} looks at what the blocks hold.
  */
 public final class PoolCheck {
-    private static final int LARGEST_CLASS = SizeClasses.of(Pool.MAX_BLOCK_BYTES);
-
     private final Pools pools;
     private final Memory memory;
     private final CellTable cells;
@@ -23,7 +21,7 @@ public final class PoolCheck {
         this.pools = pools;
         this.memory = pools.memory;
         this.cells = pools.cells;
-        this.size = cells.size();
+        this.size = cells.firstCellOf(cells.extents());
     }
 
     /** Throws {@link Damage}'s error for the first fault. Nobody else may be using the heap. */
@@ -34,13 +32,11 @@ public final class PoolCheck {
 
     private void run() {
         for (int cell = 0; cell < size; ) {
-            cell += checkRun(cell, cells.state(cell));
+            cell = checkRun(cell, cells.state(cell));
         }
         long anchor = memory.getLongPlain(pools.root.anchorAddress());
         Damage.require(
-                anchor == 0
-                        || (CellState.cell(anchor) < size
-                                && cells.state(CellState.cell(anchor)) == CellState.live(anchor)),
+                anchor == 0 || stateOrFree(CellState.cell(anchor)) == CellState.live(anchor),
                 "the catalog's pool is missing");
         requireMapperOrNone(memory.getLongPlain(pools.root.sweeperAddress()));
         Guard[] guards = pools.guards.all();
@@ -50,19 +46,22 @@ public final class PoolCheck {
         }
     }
 
-    /** Returns the length of the run of cells that begins here. */
+    /** Returns the cell after the run that begins here. */
     private int checkRun(int cell, long state) {
         if (CellState.isSlab(state)) {
             checkSlab(cell, state);
-            int length = cells.runLength(CellState.pages(state));
-            require(tails(cell, length) == length - 1, cell, "a slab that runs into other cells");
-            return length;
+            int end = cells.endOfRun(cell, CellState.pages(state));
+            require(cells.endOfClaim(cell, CellState.pages(state)) == end, cell, "a slab that runs into other cells");
+            return end;
         }
         if (CellState.isHeld(state)) {
             requireMapperOrNone(CellState.mapper(state));
             require(CellState.heldPages(state) > 0, cell, "a run of no pages");
             // Its holder may have died before it had claimed them all.
-            return 1 + tails(cell, cells.runLength(CellState.heldPages(state)));
+            return cells.endOfClaim(cell, CellState.heldPages(state));
+        }
+        if (CellState.isSplit(state) && cells.stride(cell) > 1) {
+            return cell + 1;
         }
         if (CellState.isLive(state) || CellState.isDoomed(state)) {
             checkPool(cell, state);
@@ -71,30 +70,31 @@ public final class PoolCheck {
         } else {
             require(state == CellState.FREE, cell, "no known state");
         }
-        return 1;
+        return cell + cells.stride(cell);
     }
 
-    private int tails(int first, int length) {
-        int tails = 0;
-        while (tails + 1 < length && first + tails + 1 < size && cells.state(first + tails + 1) == CellState.TAIL) {
-            tails++;
-        }
-        return tails;
+    private boolean exists(int cell) {
+        return cell >= 0 && cell < size && cells.existing(cell) == cell;
+    }
+
+    private long stateOrFree(int cell) {
+        return exists(cell) ? cells.state(cell) : CellState.FREE;
     }
 
     private void checkSlab(int cell, long state) {
         int poolCell = CellState.poolCell(state);
-        long pool = poolCell < size ? cells.state(poolCell) : CellState.FREE;
+        long pool = stateOrFree(poolCell);
         require(
                 CellState.isLive(pool) || CellState.isDoomed(pool) || CellState.isReclaiming(pool),
                 cell,
                 "a slab of no pool");
+        require(pools.index.lists(poolCell, cell), cell, "a slab that its pool does not know");
         require(
-                CellState.shape(state)
+                CellState.sizeClass(state) <= SizeClasses.LARGEST
+                        && CellState.shape(state)
                                 == CellState.slab(poolCell, CellState.sizeClass(state), CellState.pages(state), 0)
-                        && CellState.sizeClass(state) <= LARGEST_CLASS
                         && pools.slabs.capacity(state) > 0
-                        && (pools.slabs.capacity(state) == 1 || cells.runLength(CellState.pages(state)) == 1),
+                        && (pools.slabs.capacity(state) == 1 || CellState.pages(state) <= cells.extentPages),
                 cell,
                 "a slab of no known shape");
         int capacity = pools.slabs.capacity(state);
@@ -119,9 +119,9 @@ public final class PoolCheck {
                 cell,
                 "a pool without its header");
         requireMapperOrNone(creator);
-        for (int sizeClass = 0; sizeClass <= LARGEST_CLASS; sizeClass++) {
+        for (int sizeClass = 0; sizeClass <= SizeClasses.LARGEST; sizeClass++) {
             int current = memory.getIntVolatile(Pool.currentSlabAddress(header, sizeClass));
-            require(current >= 0 && current < size, cell, "a pool that allocates from no cell");
+            require(exists(current), cell, "a pool that allocates from no cell");
         }
         if (CellState.isLive(state)) {
             liveSerials.add(CellState.serial(token));

@@ -36,15 +36,19 @@ public final class PoolPages {
     private void run(long zoneEnd) {
         pools.root.restorePages(backing);
         discardIfBacked(cells.end(), zoneEnd);
-        for (int cell = 0; cell < cells.size(); cell++) {
-            long state = cells.state(cell);
+        for (int extent = 0; extent < cells.extents(); extent++) {
+            if (cells.isSplit(extent)) {
+                backing.back(cells.address(cells.firstCellOf(extent)), Memory.PAGE_BYTES);
+            }
+        }
+        cells.forEach((cell, state) -> {
             if (CellState.isSlab(state) || CellState.isLive(state)) {
                 restoreRun(cell, state);
             }
-        }
+        });
         long address = backing.nextBacked(cells.address(0));
-        for (; address < cells.end(); address = backing.nextBacked(cells.address(cells.cellOf(address) + 1))) {
-            discardIfFree(cells.cellOf(address));
+        while (address < cells.end()) {
+            address = backing.nextBacked(cells.address(discardIfFree(cells.pageOf(address))));
         }
     }
 
@@ -60,22 +64,28 @@ public final class PoolPages {
             long again = cells.state(cell);
             if (isSlab ? CellState.shape(again) == CellState.shape(state) : again == state) {
                 long bytes = (long) pages * Memory.PAGE_BYTES;
-                discardIfBacked(start + bytes, cells.address(cell + cells.runLength(pages)));
+                discardIfBacked(start + bytes, cells.address(cells.endOfRun(cell, pages)));
                 backing.back(start, bytes);
             }
             guard.clearHazards();
         }
     }
 
-    private void discardIfFree(int cell) {
-        int pages = (int) (cells.address(cell + 1) - cells.address(cell)) / Memory.PAGE_BYTES;
-        if (!cells.covers(cells.address(cell))) {
+    /** Returns the cell after the one that holds a page, or after its slab. */
+    private int discardIfFree(int page) {
+        if (!cells.covers(cells.address(page))) {
             pools.guards.ensureFirstPages();
-            cells.extendTo(cell);
+            cells.extendTo(cells.extentOf(page));
         }
-        if (cells.hold(cell, CellState.FREE, pages)) {
-            cells.salvage(cell, pages);
+        int cell = cells.existing(page);
+        long state = cells.state(cell);
+        if (CellState.isSplit(state)) {
+            return cell + 1;
         }
+        if (state == CellState.FREE && pools.runs.hold(cell, state, cells.stride(cell))) {
+            pools.runs.salvage(cell, cells.stride(cell));
+        }
+        return cells.endOfRun(cell, CellState.isSlab(state) ? CellState.pages(state) : 1);
     }
 
     private void discardIfBacked(long start, long end) {

@@ -31,22 +31,19 @@ final class PoolSweep {
         this.repairs = new ArrayDeque<>(tracer == null ? List.of() : tracer.repairs(tally));
     }
 
-    /** Lifts every seal in the live pools, a dead sweeper's too. */
+    /** Lifts every seal in the live pools, a dead sweeper's too, and the flags that a dead compactor has left. */
     static void unsealAll(Pools pools) {
-        for (int cell = pools.cells.size() - 1; cell >= 0; cell--) {
-            long slab = pools.cells.state(cell);
-            if (CellState.isSlabWith(slab, CellState.SEALED | CellState.WATCHED)) {
+        pools.cells.forEach((cell, slab) -> {
+            if (CellState.isSlabWith(slab, CellState.FLAGS)) {
                 unseal(pools, cell, slab);
             }
-        }
+        });
     }
 
     private static void unseal(Pools pools, int cell, long slab) {
         try (Guard guard = pools.tryEnter(CellState.poolCell(slab))) {
-            // Only the sweeper sets flags, so a slab that still has them is still that slab.
-            if (guard != null && pools.cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
-                long header = pools.cells.address(CellState.poolCell(slab));
-                pools.memory.getAndSetInt(Pool.roomHintAddress(header, CellState.sizeClass(slab)), 1);
+            if (guard != null && pools.cells.clearFlags(cell, CellState.FLAGS) != 0) {
+                pools.allocator.hintAtRoom(CellState.poolCell(slab), CellState.sizeClass(slab));
             }
         }
     }
@@ -66,12 +63,8 @@ final class PoolSweep {
      */
     void screen() {
         pinned(guard -> {
-            for (int cell = pools.cells.size() - 1; cell >= 0; cell--) {
-                long state = pools.cells.state(cell);
-                if (CellState.isSlabOf(state, pool.cell)) {
-                    doubtful.put(cell, new DoubtfulSlab(pools, cell, state, tracer != null));
-                }
-            }
+            pools.index.forEach(
+                    pool.cell, (cell, state) -> doubtful.put(cell, new DoubtfulSlab(pools, cell, state, tracer != null)));
             dropInnocent(guard);
             long before = Long.MAX_VALUE;
             while (tracer != null && doubtful.size() > FEW_SLABS && suspects() < before / 2) {

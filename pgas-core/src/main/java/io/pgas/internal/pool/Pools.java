@@ -1,5 +1,11 @@
 package io.pgas.internal.pool;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.ServiceLoader;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.List;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Memory;
@@ -17,11 +23,33 @@ import org.jspecify.annotations.Nullable;
  * number, so a handle does not mistake a later pool in the same cell for its own, unless 2^28 were created in between.
  */
 public final class Pools {
-    private static final int MAX_KIND = 255;
+    private static final int MAX_KIND = (1 << CellState.KIND_BITS) - 1;
+
+    /** Apart, so that nothing is loaded before the first compaction. */
+    private static final class Installed {
+        private static final List<Relocators> ALL =
+                ServiceLoader.load(Relocators.class, Relocators.class.getClassLoader()).stream()
+                        .map(ServiceLoader.Provider::get)
+                        .toList();
+
+        static @Nullable Relocator relocator(Pool pool, Heap heap) {
+            for (Relocators relocators : ALL) {
+                Relocator relocator = relocators.of(pool, heap);
+                if (relocator != null) {
+                    return relocator;
+                }
+            }
+            return null;
+        }
+    }
 
     final CellTable cells;
     final GuardTable guards;
+    final Runs runs;
+    final SlabIndex index;
     final Slabs slabs;
+    final BlockAllocator allocator;
+    final Compactor compactor;
     final Memory memory;
     final RootPage root;
 
@@ -33,10 +61,20 @@ public final class Pools {
 
     /** Touches no memory. The zone's first page is reserved, and was zero before the first mapper came. */
     public Pools(Memory memory, Zone zone, PoolGeometry geometry) {
-        this(memory, zone, geometry, 0);
+        this(memory, zone, geometry, 0, _ -> null);
     }
 
-    private Pools(Memory memory, Zone zone, PoolGeometry geometry, long firstSerial) {
+    /** Does the same for a heap whose structures can be compacted. */
+    public Pools(Heap heap, PoolGeometry geometry, long firstSerial) {
+        this(heap.memory(), heap.poolZone(), geometry, firstSerial, pool -> Installed.relocator(pool, heap));
+    }
+
+    private Pools(
+            Memory memory,
+            Zone zone,
+            PoolGeometry geometry,
+            long firstSerial,
+            Function<Pool, @Nullable Relocator> relocators) {
         this.firstSerial = firstSerial;
         if (memory.mapperId() >>> CellState.MAPPER_BITS != 0) {
             throw new IllegalArgumentException(
@@ -47,24 +85,25 @@ public final class Pools {
         this.cells = new CellTable(memory, zone, root, geometry);
         this.guards = new GuardTable(memory, root, geometry, record -> new Guard(this, record, geometry.retireBatch()));
         this.guarded = memory.guardedBy(guards::shut);
-        this.slabs = new Slabs(memory, cells, guards, geometry);
+        this.runs = new Runs(memory, cells);
+        this.index = new SlabIndex(memory, cells);
+        this.slabs = new Slabs(memory, cells, runs, index, guards, geometry);
+        this.allocator = new BlockAllocator(memory, cells, slabs, index, geometry);
+        this.compactor = new Compactor(this, relocators);
     }
 
     /** Returns this process's view of a heap's pools. */
     public static Pools of(Heap heap) {
         return heap.attachment(
                 Pools.class,
-                same -> new Pools(
-                        same.memory(),
-                        same.poolZone(),
-                        PoolGeometry.STANDARD,
+                same -> new Pools(same, PoolGeometry.STANDARD,
                         same.uuid().hashCode() + same.session()));
     }
 
     /**
      * Creates an empty pool, which takes one page.
      *
-     * @param kind 1 to 255: what the pool holds, so that no request can run one structure's code on another's memory
+     * @param kind 1 to 127: what the pool holds, so that no request can run one structure's code on another's memory
      * @throws OutOfGlobalMemoryException if there is no room
      */
     public Pool create(int kind) {
@@ -74,10 +113,9 @@ public final class Pools {
         guards.ensureFirstPages();
         int cell;
         try {
-            cell = cells.claim(1);
+            cell = runs.claim(1, false);
         } catch (OutOfGlobalMemoryException full) {
-            tidy();
-            cell = cells.claim(1);
+            cell = afterMakingRoom(() -> runs.claim(1, false));
         }
         long token = CellState.token(firstSerial + root.nextSerial(), kind, cell);
         memory.putLongPlain(cells.address(cell) + Pool.CREATOR, memory.mapperId());
@@ -124,14 +162,91 @@ public final class Pools {
      */
     public void tidy() {
         if (guards.all().length > 0) {
-            Guard guard = guards.claim(0);
+            tidyWith(guards.claim(0));
+        }
+    }
+
+    /**
+     * Repeats an allocation that has failed, for as long as tidying and compacting give memory back.
+     *
+     * @throws OutOfGlobalMemoryException the allocation's last
+     */
+    public <T> T afterMakingRoom(Supplier<T> allocation) {
+        tidy();
+        return retry(allocation, null);
+    }
+
+    /** Compacts what is worth it, and tells whether that gave memory back. It takes no time from those who write. */
+    public boolean compactInBackground() {
+        return compactor.runInBackground();
+    }
+
+    /** Shrinks a pool and moves every block of it that can move, whatever that gains. */
+    public void compact(Pool pool, Relocator relocator) {
+        compactor.moveAll(pool, relocator);
+    }
+
+    /** Returns what each live pool holds, by its token. */
+    public Map<Long, Pool.Usage> usages() {
+        Map<Integer, Long> tokens = new HashMap<>();
+        Map<Integer, Pool.Usage> sums = new HashMap<>();
+        cells.forEach((cell, state) -> {
+            if (CellState.isLive(state)) {
+                tokens.put(cell, CellState.tokenOf(state));
+                sums.merge(cell, new Pool.Usage(Memory.PAGE_BYTES, 0), Pool.Usage::plus);
+            } else if (CellState.isSlab(state)) {
+                Pool.Usage slab =
+                        new Pool.Usage((long) CellState.pages(state) * Memory.PAGE_BYTES, slabs.usedBlocks(state));
+                sums.merge(CellState.poolCell(state), slab, Pool.Usage::plus);
+            }
+        });
+        Map<Long, Pool.Usage> usages = new HashMap<>();
+        tokens.forEach((cell, token) -> usages.put(token, sums.get(cell)));
+        return usages;
+    }
+
+    /** Takes the guard of the operation that is allocating, if it has one. The caller has tidied. */
+    <T> T retry(Supplier<T> allocation, @Nullable Guard writer) {
+        for (boolean mayGainMore = true; ; mayGainMore = compactor.makeRoom(writer)) {
             try {
-                guard.emptyUnpinned();
-                tidy(guard);
-            } finally {
-                guard.release();
+                return allocation.get();
+            } catch (OutOfGlobalMemoryException full) {
+                if (!mayGainMore) {
+                    throw full;
+                }
             }
         }
+    }
+
+    /** Does what {@link #tidy()} does, if a guard is idle. */
+    void tidyWithoutWaiting() {
+        Guard guard = guards.claimIfIdle(0);
+        if (guard != null) {
+            tidyWith(guard);
+        }
+    }
+
+    private void tidyWith(Guard claimed) {
+        try {
+            claimed.emptyUnpinned();
+            tidy(claimed);
+        } finally {
+            claimed.release();
+        }
+    }
+
+    /** Frees the blocks in idle guards, and in those of dead mappers. */
+    void emptyIdleGuards() {
+        for (Guard guard : guards.all()) {
+            guards.tryToEmpty(guard);
+        }
+    }
+
+    /** Does what {@link #tryEnter} does, but also returns null if every guard is busy. */
+    @Nullable
+    Guard tryEnterAtOnce(int poolCell) {
+        long state = cells.state(poolCell);
+        return CellState.isLive(state) ? new Pool(this, memory, CellState.tokenOf(state)).tryEnterAtOnce() : null;
     }
 
     /** Pins the pool whose header is in that cell, or returns null if no live one is. */
@@ -142,17 +257,14 @@ public final class Pools {
     }
 
     void tidy(Guard held) {
-        for (Guard guard : guards.all()) {
-            guards.tryToEmpty(guard);
-        }
-        for (int cell = cells.size() - 1; cell >= 0; cell--) {
-            long state = cells.state(cell);
+        emptyIdleGuards();
+        cells.forEach((cell, state) -> {
             if (slabs.isEmptySlab(state)) {
                 held.releaseEmptySlab(cell, state);
             } else if (CellState.isDoomed(state) || CellState.isReclaiming(state)) {
                 reclaim(cell);
             }
-        }
+        });
     }
 
     /** Releases the pool in that cell, if it is doomed and unpinned or its reclaimer has died. */
@@ -170,16 +282,16 @@ public final class Pools {
         if (!unattended || !cells.compareAndSetState(poolCell, state, mine)) {
             return;
         }
-        for (int cell = cells.size() - 1; cell >= 0; cell--) {
-            // A sweep's flags are cleared without a pin, so the state can still change.
+        index.forEach(poolCell, (cell, _) -> {
+            // Flags are cleared without a pin, so the state can still change.
             for (long slab = cells.state(cell); CellState.isSlabOf(slab, poolCell); slab = cells.state(cell)) {
-                if (cells.hold(cell, slab, CellState.pages(slab))) {
-                    cells.release(cell, CellState.pages(slab));
+                if (runs.hold(cell, slab, CellState.pages(slab))) {
+                    runs.release(cell, CellState.pages(slab));
                 }
             }
-        }
-        if (cells.hold(poolCell, mine, 1)) {
-            cells.release(poolCell, 1);
+        });
+        if (runs.hold(poolCell, mine, 1)) {
+            runs.release(poolCell, 1);
         }
     }
 }

@@ -24,7 +24,7 @@ public final class ReachedBlocks {
         int cell = pools.cells.cellOf(block);
         long state = pools.cells.state(cell);
         Damage.require(
-                bytes > 0 && bytes <= Pool.MAX_BLOCK_BYTES && SizeClasses.of((int) bytes) == CellState.sizeClass(state),
+                bytes > 0 && bytes <= Pool.MAX_BLOCK_BYTES && pools.allocator.mayHold(state, SizeClasses.of((int) bytes)),
                 "a length does not fit its block");
         bySlab.computeIfAbsent(cell, _ -> new BitSet()).set(index(cell, block));
     }

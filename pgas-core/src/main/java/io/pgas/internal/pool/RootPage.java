@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * The first page of the pool zone, and the permanent pages that follow it. All zero is a valid, empty state.
  *
  * <pre>
- * zone       | root page | permanent pages | cells ...
+ * zone       | root page | permanent pages | extents ...
  *
  * root page     0  the last serial number given to a pool
  *               8  the token of the anchor pool, or 0
@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *              40  that number plus one, as of the last complete sweep; 0 before the first
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
- *            2048  256 ints: the pages of the cell table, likewise
+ *            2048  256 ints: the pages of the extents' states, likewise
  *            3072  16 {@linkplain Pool#versionAddress versions}, a cache line apart, which pools share by their serial numbers
  * </pre>
  *

@@ -5,6 +5,8 @@ final class SizeClasses {
     private static final int STEP_BITS = 3;
     private static final int SMALLEST_SHIFT = 4;
 
+    static final int LARGEST = of(Pool.MAX_BLOCK_BYTES);
+
     private SizeClasses() {}
 
     /** Returns the smallest class that holds {@code bytes}, which is positive. */

@@ -1,12 +1,13 @@
 package io.pgas.internal.pool;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.util.BitSet;
 
 /**
- * Allocates and frees blocks. The caller has the pool pinned.
+ * Makes slabs, and takes and frees the blocks in them. The caller has the pool pinned.
  *
  * <pre>
  * slab   0  which word of the bitmap to try first
@@ -20,19 +21,12 @@ import java.util.BitSet;
  * anybody may touch the bitmap the count is below the capacity, and a slab is released only by a CAS from the full count.
  * A state that comes back describes an equal slab, so ABA is harmless. Every retry follows another's success. Dying
  * between the two steps leaks one block.
- *
- * <p>Each class allocates from its current slab, then from one that is at least an eighth free, then from a new one of twice
- * the size. These choices rest on hints, which a death can spoil only until memory runs short. A slab that a
- * {@link Sweep} has sealed is passed over until then too.
  */
 final class Slabs {
     private static final int BITMAP = 8;
     private static final int HEADER_ALIGNMENT = 64;
 
-    /** The largest empty slab that a class keeps, so that one block coming and going costs no system call. */
-    private static final int KEPT_PAGES = 512;
-
-    /** A slab is padded to its cell if that adds at most a sixteenth. */
+    /** A slab is padded to its extent if that adds at most a sixteenth. */
     private static final int MOST_PADDING_DIVISOR = 16;
 
     /** A search misses the clear bit only if rivals free a block behind it and take the one ahead, on every lap. */
@@ -40,51 +34,34 @@ final class Slabs {
 
     private final Memory memory;
     private final CellTable cells;
+    private final Runs runs;
+    private final SlabIndex index;
     private final GuardTable guards;
-    private final int cellPages;
     private final int slabBlocks;
+    private final AtomicLong addedPages = new AtomicLong();
 
-    Slabs(Memory memory, CellTable cells, GuardTable guards, PoolGeometry geometry) {
+    Slabs(Memory memory, CellTable cells, Runs runs, SlabIndex index, GuardTable guards, PoolGeometry geometry) {
         this.memory = memory;
         this.cells = cells;
+        this.runs = runs;
+        this.index = index;
         this.guards = guards;
-        this.cellPages = geometry.cellBytes() / Memory.PAGE_BYTES;
-        this.slabBlocks = geometry.slabBlocks();
+        this.slabBlocks = Math.min(geometry.slabBlocks(), CellState.MOST_BLOCKS);
     }
 
-    /** Returns a block. A {@code frugal} caller searches every slab, and grows the pool by as little as it can. */
-    long allocate(int poolCell, int sizeClass, boolean frugal) {
-        long header = cells.address(poolCell);
-        long currentAddress = Pool.currentSlabAddress(header, sizeClass);
-        long roomAddress = Pool.roomHintAddress(header, sizeClass);
-        int current = memory.getIntVolatile(currentAddress);
-        long block = take(current, poolCell, sizeClass);
-        if (block != 0) {
-            return block;
-        }
-        if (memory.getAndSetInt(roomAddress, 0) != 0 || frugal) {
-            int size = cells.size();
-            for (int step = 1; step <= size; step++) {
-                int cell = (current + step) % size;
-                block = frugal ? takeDespiteSeal(cell, poolCell, sizeClass) : takeIfRoomy(cell, poolCell, sizeClass);
-                if (block != 0) {
-                    memory.getAndSetInt(currentAddress, cell);
-                    memory.getAndSetInt(roomAddress, 1);
-                    return block;
-                }
-            }
-        }
-        long last = cells.state(current);
-        boolean doubles = !frugal && CellState.isSlabOf(last, poolCell, sizeClass);
-        block = addSlab(poolCell, sizeClass, doubles ? 2 * CellState.pages(last) : 1);
-        if (memory.getAndSetInt(currentAddress, cells.cellOf(block)) != current) {
-            memory.getAndSetInt(roomAddress, 1);
-        }
-        return block;
+    /** Returns the pages of the smallest slab that holds so many blocks, if slabs could have any size. */
+    static int pagesFor(int sizeClass, int blocks) {
+        long bytes = (long) blocks * SizeClasses.bytes(sizeClass) + blocks / Byte.SIZE + 2 * HEADER_ALIGNMENT;
+        return (int) Math.ceilDiv(bytes, Memory.PAGE_BYTES);
     }
 
-    void free(long block) {
-        int cell = cells.cellOf(block);
+    /** Returns how many pages this process has reserved for slabs so far. */
+    long addedPages() {
+        return addedPages.get();
+    }
+
+    /** Frees a block of the slab in that cell, and returns the slab's new state. */
+    long free(int cell, long block) {
         long slab = cells.address(cell);
         long stateAddress = cells.stateAddress(cell);
         long state = memory.getLongVolatile(stateAddress);
@@ -97,19 +74,7 @@ final class Slabs {
             throw Damage.found("the block at " + block + " was freed twice");
         }
         memory.putLongRelease(slab, index / Long.SIZE);
-        state = memory.getAndAddLong(stateAddress, 1) + 1;
-
-        int capacity = capacity(state);
-        long header = cells.address(CellState.poolCell(state));
-        int sizeClass = CellState.sizeClass(state);
-        if (CellState.freeBlocks(state) == roomy(capacity)) {
-            memory.getAndSetInt(Pool.roomHintAddress(header, sizeClass), 1);
-        }
-        if (CellState.freeBlocks(state) == capacity
-                && (CellState.pages(state) > KEPT_PAGES
-                        || memory.getIntVolatile(Pool.currentSlabAddress(header, sizeClass)) != cell)) {
-            releaseEmpty(cell, state);
-        }
+        return memory.getAndAddLong(stateAddress, 1) + 1;
     }
 
     boolean isEmptySlab(long state) {
@@ -119,13 +84,13 @@ final class Slabs {
     /** Gives an empty slab back, unless it has changed or somebody is {@linkplain Guard#probe probing} it. */
     void releaseEmpty(int cell, long state) {
         int pages = CellState.pages(state);
-        if (!cells.hold(cell, state, pages)) {
+        if (!runs.hold(cell, state, pages)) {
             return;
         }
-        if (guards.hasHazardIn(cells.address(cell), cells.address(cell + 1))) {
+        if (guards.hasHazardIn(cells.address(cell), cells.address(cell + pages))) {
             cells.publish(cell, state);
         } else {
-            cells.release(cell, pages);
+            runs.release(cell, pages);
         }
     }
 
@@ -160,34 +125,22 @@ final class Slabs {
         return capacity(state) - CellState.freeBlocks(state);
     }
 
-    private long takeIfRoomy(int cell, int poolCell, int sizeClass) {
-        long state = cells.state(cell);
-        return CellState.isSlabOf(state, poolCell, sizeClass) && CellState.freeBlocks(state) >= roomy(capacity(state))
-                ? take(cell, poolCell, sizeClass)
-                : 0;
+    /** Returns a block of that cell, or 0 if it has none of this pool and class, or has a flag. */
+    long take(int cell, int poolCell, int sizeClass) {
+        return take(cell, poolCell, sizeClass, false);
     }
 
-    /** An allocation comes before a sweep, which then leaves this slab alone. The seal may be set at any step. */
-    private long takeDespiteSeal(int cell, int poolCell, int sizeClass) {
-        long block = 0;
-        while (block == 0) {
-            long state = CellState.unsealed(cells.state(cell));
-            if (!CellState.isSlabOf(state, poolCell, sizeClass) || CellState.freeBlocks(state) == 0) {
-                return 0;
-            }
-            if (cells.clearFlags(cell, CellState.SEALED | CellState.WATCHED)) {
-                memory.putLongVolatile(cells.address(poolCell) + Pool.SEAL_BROKEN, 1);
-            }
-            block = take(cell, poolCell, sizeClass);
-        }
-        return block;
+    /** Does the same, but only if the slab is one page. */
+    long takeFromPage(int cell, int poolCell, int sizeClass) {
+        return take(cell, poolCell, sizeClass, true);
     }
 
-    /** Returns a block of that cell, or 0 if it has none of this pool and class. */
-    private long take(int cell, int poolCell, int sizeClass) {
+    private long take(int cell, int poolCell, int sizeClass, boolean onlyFromPage) {
         long stateAddress = cells.stateAddress(cell);
         long state = memory.getLongVolatile(stateAddress);
-        while (CellState.isSlabOf(state, poolCell, sizeClass) && CellState.freeBlocks(state) > 0) {
+        while (CellState.isSlabOf(state, poolCell, sizeClass)
+                && CellState.freeBlocks(state) > 0
+                && (!onlyFromPage || CellState.pages(state) == 1)) {
             long witness = memory.compareAndExchangeLong(stateAddress, state, state - 1);
             if (witness == state) {
                 long slab = cells.address(cell);
@@ -221,17 +174,20 @@ final class Slabs {
      *
      * @throws OutOfGlobalMemoryException with nothing changed
      */
-    private long addSlab(int poolCell, int sizeClass, int wantedPages) {
+    long add(int poolCell, int sizeClass, int wantedPages, boolean forMoving) {
+        int extentPages = cells.extentPages;
         int blockBytes = SizeClasses.bytes(sizeClass);
         int leastPages = Math.ceilDiv(HEADER_ALIGNMENT + blockBytes, Memory.PAGE_BYTES);
-        long draft = CellState.slab(poolCell, sizeClass, Math.max(leastPages, Math.min(wantedPages, cellPages)), 0);
+        long draft = CellState.slab(poolCell, sizeClass, Math.max(leastPages, Math.min(wantedPages, extentPages)), 0);
         int pages = Math.ceilDiv(headerBytes(draft) + capacity(draft) * blockBytes, Memory.PAGE_BYTES);
-        if (pages < cellPages && pages >= cellPages - cellPages / MOST_PADDING_DIVISOR) {
-            // Only a whole cell can be a huge page.
-            pages = cellPages;
+        if (pages < extentPages && pages >= extentPages - extentPages / MOST_PADDING_DIVISOR) {
+            // Only a whole extent can be a huge page.
+            pages = extentPages;
         }
         long full = CellState.slab(poolCell, sizeClass, pages, 0);
-        int cell = cells.claim(pages);
+        int cell = runs.claim(pages, forMoving);
+        addedPages.addAndGet(pages);
+        index.add(poolCell, cell);
         long slab = cells.address(cell);
         memory.putLongPlain(bitmapWord(slab, 0), 1);
         cells.publish(cell, full + capacity(full) - 1);
@@ -245,15 +201,13 @@ final class Slabs {
 
     private static int headerBytes(long state) {
         int mostBlocks = CellState.pages(state) * Memory.PAGE_BYTES / blockBytes(state);
-        return (BITMAP + Math.ceilDiv(mostBlocks, Long.SIZE) * Long.BYTES + HEADER_ALIGNMENT - 1) & -HEADER_ALIGNMENT;
+        // Processors fetch cache lines in aligned pairs.
+        int alignment = blockBytes(state) == 2 * HEADER_ALIGNMENT ? 2 * HEADER_ALIGNMENT : HEADER_ALIGNMENT;
+        return (BITMAP + Math.ceilDiv(mostBlocks, Long.SIZE) * Long.BYTES + alignment - 1) & -alignment;
     }
 
     static int blockBytes(long state) {
         return SizeClasses.bytes(CellState.sizeClass(state));
-    }
-
-    private static int roomy(int capacity) {
-        return Math.ceilDiv(capacity, 8);
     }
 
     private static long bitmapWord(long slab, int word) {

@@ -60,12 +60,11 @@ public final class StructureCheck {
     /** A creator's death leaves an empty pool. One that holds anything has lost its name, and a sweep would destroy it. */
     private void checkUnnamedPools() {
         BitSet owners = new BitSet();
-        for (int cell = pools.cells.size() - 1; cell >= 0; cell--) {
-            long state = pools.cells.state(cell);
+        pools.cells.forEach((_, state) -> {
             if (CellState.isSlab(state)) {
                 owners.set(CellState.poolCell(state));
             }
-        }
+        });
         owners.stream()
                 .mapToLong(pools.cells::state)
                 .forEach(pool -> Damage.require(

@@ -1,5 +1,6 @@
 package io.pgas.internal.pool;
 
+import java.util.stream.Gatherers;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Tally.Item;
 import java.time.Duration;
@@ -47,10 +48,8 @@ public final class Sweep {
     /** How often the last step is tried on a slab whose blocks keep moving. */
     private static final int ATTEMPTS = 5;
 
-    /** A busy guard is idle for moments only, which a sleeper would seldom meet. */
-    private static final int TRIES_PER_PAUSE = 32;
-
-    private static final long PAUSE_NANOS = 200_000;
+    /** Pools are swept so many at a time, which bounds the Java heap that a sweep takes. */
+    private static final int POOLS_AT_ONCE = 1024;
 
     private final Pools pools;
     private final Memory memory;
@@ -158,8 +157,7 @@ public final class Sweep {
     /** Gives back the runs of cells that the dead hold, and counts the pools whose release they had begun. */
     private boolean salvageRuns() {
         List<Integer> abandoned = new ArrayList<>();
-        for (int cell = cells.size() - 1; cell >= 0; cell--) {
-            long state = cells.state(cell);
+        cells.forEach((cell, state) -> {
             boolean owned = CellState.isHeld(state) || CellState.isReclaiming(state);
             // The second look is for a holder that finished before it died.
             if (owned && !memory.isAlive(CellState.mapper(state)) && cells.state(cell) == state) {
@@ -170,14 +168,14 @@ public final class Sweep {
                     addPages(Item.POOLS, 1);
                 }
             }
-        }
+        });
         // Somebody may still be probing a slab whose holder died before it could look at the hazards.
         if (!round()) {
             return false;
         }
         for (int cell : abandoned) {
             int pages = CellState.heldPages(cells.state(cell));
-            cells.salvage(cell, pages);
+            pools.runs.salvage(cell, pages);
             tally.add(Item.SLABS, 1);
             tally.add(Item.BYTES, (long) pages * Memory.PAGE_BYTES);
         }
@@ -186,7 +184,11 @@ public final class Sweep {
 
     /** Returns false if a round did not end. */
     private boolean sweepBlocks() {
-        List<PoolSweep> sweeps = livePools().stream()
+        return livePools().stream().gather(Gatherers.windowFixed(POOLS_AT_ONCE)).allMatch(this::sweepBlocks);
+    }
+
+    private boolean sweepBlocks(List<Pool> batch) {
+        List<PoolSweep> sweeps = batch.stream()
                 .map(pool -> new PoolSweep(pools, pool, structures.tracer(pool), tally))
                 .toList();
         for (List<PoolSweep> repairing = new ArrayList<>(sweeps); !repairing.isEmpty(); ) {
@@ -238,8 +240,8 @@ public final class Sweep {
             if (System.nanoTime() - start >= patience.toNanos()) {
                 return false;
             }
-            if (tries % TRIES_PER_PAUSE == 0) {
-                LockSupport.parkNanos(PAUSE_NANOS);
+            if (tries % GuardTable.TRIES_PER_PAUSE == 0) {
+                LockSupport.parkNanos(GuardTable.PAUSE_NANOS);
             }
         }
         return true;
@@ -247,12 +249,11 @@ public final class Sweep {
 
     private List<Pool> livePools() {
         List<Pool> live = new ArrayList<>();
-        for (int cell = cells.size() - 1; cell >= 0; cell--) {
-            long state = cells.state(cell);
+        cells.forEach((_, state) -> {
             if (CellState.isLive(state)) {
                 live.add(new Pool(pools, memory, CellState.tokenOf(state)));
             }
-        }
+        });
         return live;
     }
 

@@ -24,7 +24,7 @@ final class ArrayView implements Heap {
         this.heap = heap;
         this.memory = new ArrayMemory(heap, participant);
         this.events = new EventCounts(memory, 0);
-        attachments.put(Pools.class, new Pools(memory, heap.poolZone(), geometry));
+        attachments.put(Pools.class, new Pools(this, geometry, 0));
     }
 
     @Override

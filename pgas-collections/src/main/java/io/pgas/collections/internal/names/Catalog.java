@@ -125,6 +125,9 @@ public final class Catalog {
             }
             pools.ensureAnchor(POOL_KIND);
             Pool pool = pools.create(descriptor.kind().poolKind());
+            try (Guard _ = pool.enter()) {
+                pool.memory().putLongVolatile(pool.layoutAddress(), descriptor.format());
+            }
             raise(pool, stage);
             byte[] value = Descriptor.FORM
                     .encode(Long.BYTES, descriptor)

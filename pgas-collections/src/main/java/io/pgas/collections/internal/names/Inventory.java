@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.names;
 
+import java.util.Map;
 import io.pgas.collections.internal.shard.Form;
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.internal.heap.Heap;
@@ -50,10 +51,12 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
     static Inventory take(Heap heap) {
         Pools pools = Pools.of(heap);
         List<Part> parts = new ArrayList<>();
-        for (Registration registration : new Catalog(pools).list()) {
+        List<Registration> registrations = new Catalog(pools).list();
+        Map<Long, Pool.Usage> usages = pools.usages();
+        for (Registration registration : registrations) {
             Descriptor descriptor = registration.descriptor();
-            Pool pool = pools.open(registration.token(), descriptor.kind().poolKind());
-            parts.add(new Part(descriptor, pool.usage().reservedBytes()));
+            Pool.Usage usage = usages.get(registration.token());
+            parts.add(new Part(descriptor, usage == null ? 0 : usage.reservedBytes()));
         }
         return new Inventory(heap.reservedBytes(), heap.limit(), parts);
     }

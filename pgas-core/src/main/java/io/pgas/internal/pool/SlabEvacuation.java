@@ -1,0 +1,145 @@
+package io.pgas.internal.pool;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.CompactionPlan.Slab;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+
+/** One {@link Evacuation}, from the flagging of its slabs to their release, under one guard. */
+final class SlabEvacuation implements Evacuation {
+    /** A slab for copies is at most this large on a full heap, so that it fits in what a mover may borrow. */
+    private static final int BORROWED_PAGES = 4;
+
+    private final Pools pools;
+    private final CellTable cells;
+    private final Guard guard;
+    private final int poolCell;
+    private final boolean isHeapFull;
+    private final boolean canAwait;
+    private final Map<Integer, Slab> victims = new HashMap<>();
+
+    /** For each size class, how many blocks are still to move. */
+    private final Map<Integer, Integer> unmoved = new HashMap<>();
+
+    /** The classes for which there has been no room. */
+    private final BitSet exhausted = new BitSet();
+
+    private long addedPages;
+
+    /** {@code canAwait} is false if this thread has an operation under way in the same pool. */
+    SlabEvacuation(Pools pools, Guard guard, int poolCell, boolean isHeapFull, boolean canAwait) {
+        this.pools = pools;
+        this.cells = pools.cells;
+        this.guard = guard;
+        this.poolCell = poolCell;
+        this.isHeapFull = isHeapFull;
+        this.canAwait = canAwait;
+    }
+
+    /** Empties the slabs as far as the relocator can, and returns by how many pages the pool has shrunk. */
+    long run(List<Slab> slabs, Relocator relocator) {
+        try {
+            for (Slab slab : slabs) {
+                victims.put(slab.cell(), slab);
+                if (cells.setFlag(slab.cell(), slab.shape(), CellState.EVACUATING)) {
+                    unmoved.merge(slab.sizeClass(), slab.used(), Integer::sum);
+                }
+            }
+            unmoved.keySet().forEach(sizeClass -> pools.allocator.hintAtRoom(poolCell, sizeClass));
+            // Guards keep free blocks for reuse, which count as in use, and would be linked behind the relocator.
+            pools.emptyIdleGuards();
+            relocator.relocate(guard, this);
+            guard.clearHazards();
+            guard.empty();
+            pools.emptyIdleGuards();
+            return slabs.stream().filter(this::release).mapToLong(Slab::pages).sum() - addedPages;
+        } finally {
+            victims.values().forEach(this::reopen);
+        }
+    }
+
+    @Override
+    public boolean contains(long block) {
+        guard.abortIfClosing();
+        return victims.containsKey(cells.cellOf(block));
+    }
+
+    @Override
+    public void forEachBlock(LongConsumer action) {
+        for (Slab slab : victims.values()) {
+            guard.protect(SLAB_HAZARD, cells.address(slab.cell()));
+            if (CellState.shape(cells.state(slab.cell())) == slab.shape()) {
+                long first = pools.slabs.firstBlock(slab.cell(), slab.shape());
+                BitSet used = pools.slabs.bitmap(slab.cell(), slab.shape());
+                for (int index = used.nextSetBit(0); index >= 0; index = used.nextSetBit(index + 1)) {
+                    guard.abortIfClosing();
+                    action.accept(first + (long) index * Slabs.blockBytes(slab.shape()));
+                }
+            }
+        }
+    }
+
+    @Override
+    public long allocate(int bytes) {
+        int sizeClass = SizeClasses.of(bytes);
+        if (exhausted.get(sizeClass)) {
+            return 0;
+        }
+        int wanted = unmoved.merge(sizeClass, -1, Integer::sum) + 1;
+        long block =
+                pools.allocator.takeAny(poolCell, sizeClass, isHeapFull ? CellState.FLAGS : 0, victims::containsKey);
+        if (block == 0) {
+            block = grow(sizeClass, Slabs.pagesFor(sizeClass, Math.max(1, wanted)));
+            exhausted.set(sizeClass, block == 0);
+        }
+        return block;
+    }
+
+    @Override
+    public boolean awaitOperations() {
+        return canAwait && pools.guards.awaitOthers(guard, poolCell);
+    }
+
+    private long grow(int sizeClass, int pages) {
+        long block = tryToGrow(sizeClass, pages, false);
+        if (block == 0) {
+            block = tryToGrow(sizeClass, Math.min(pages, BORROWED_PAGES), true);
+        }
+        if (block != 0) {
+            int cell = cells.cellOf(block);
+            // A victim that has gone may have left its cell to this slab.
+            victims.remove(cell);
+            addedPages += CellState.pages(cells.state(cell));
+        }
+        return block;
+    }
+
+    /** Borrows beyond the limit as {@link Memory#reserveForMoving} allows, if {@code forMoving}. */
+    private long tryToGrow(int sizeClass, int pages, boolean forMoving) {
+        try {
+            return pools.allocator.grow(poolCell, sizeClass, pages, forMoving);
+        } catch (OutOfGlobalMemoryException full) {
+            return 0;
+        }
+    }
+
+    /** Tells whether the slab has gone. */
+    private boolean release(Slab slab) {
+        long state = cells.state(slab.cell());
+        if (CellState.shape(state) == slab.shape() && pools.slabs.isEmptySlab(state)) {
+            pools.slabs.releaseEmpty(slab.cell(), state);
+        }
+        return !victims.containsKey(slab.cell()) || CellState.shape(cells.state(slab.cell())) != slab.shape();
+    }
+
+    private void reopen(Slab slab) {
+        if (CellState.shape(cells.state(slab.cell())) == slab.shape()
+                && cells.clearFlags(slab.cell(), CellState.EVACUATING) != 0) {
+            pools.allocator.hintAtRoom(poolCell, slab.sizeClass());
+        }
+    }
+}

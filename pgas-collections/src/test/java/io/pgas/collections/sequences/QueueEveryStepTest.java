@@ -31,6 +31,8 @@ class QueueEveryStepTest extends Interruptions<QueueHandle> {
     private static final long PAST = (3L << 16) - 1;
 
     private static final int REMOVALS_OFFSET = 16;
+    private static final int TAIL_OFFSET = 128;
+    private static final long VACANCY = PAST << 4 | 4;
 
     private static final Call<QueueHandle> POLL =
             new Call<>("poll", queue -> decode(queue.poll()), model -> model.isEmpty() ? "none" : model.removeFirst());
@@ -51,7 +53,8 @@ class QueueEveryStepTest extends Interruptions<QueueHandle> {
     void prepare(Participant creator, Structure structure) {
         Pool pool = creator.pools(0)
                 .open(structure.token(0), structure.descriptor().kind().poolKind());
-        Node.setOrder(pool.memory(), pool.root(), PAST);
+        pool.memory().putLongVolatile(pool.root(), VACANCY);
+        pool.memory().putLongVolatile(pool.root() + TAIL_OFFSET, VACANCY);
         pool.memory().putLongVolatile(pool.root() + REMOVALS_OFFSET, PAST << 1);
     }
 

@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.chain;
 
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -15,7 +17,7 @@ import io.pgas.internal.route.ReplyLimit;
  * 24  the encoded element
  * </pre>
  *
- * A chain begins with a sentinel that has a link and an order of 0, and is never removed.
+ * A {@link NodeChain} keeps more flags in a link. A chain begins with a sentinel that has a link and an order of 0, and is never removed.
  */
 public final class Node {
     /** The link of a last node that is not removed. */
@@ -26,18 +28,67 @@ public final class Node {
     private static final int ORDER = 8;
     private static final int LENGTH = 16;
     private static final int ELEMENT = 24;
+    private static final int COPY_BYTES = 16 << 10;
 
     private Node() {}
 
-    /** Returns the address of a new node that nobody else knows. */
+    /** Returns the address of a new node that nobody else knows. It may drop the hazards. */
     public static long create(Memory memory, Guard guard, byte[] element, long order) {
-        long node = guard.allocate(ELEMENT + element.length);
+        long node = allocate(guard, ELEMENT + element.length);
         memory.putLongPlain(node + ORDER, order);
         memory.putLongPlain(node + LENGTH, element.length);
         memory.write(node + ELEMENT, element, 0, element.length);
         // Last, so that whoever probes the block never finds the old order without the old mark.
         memory.putLongRelease(node, END);
         return node;
+    }
+
+    /** Returns a new node without an element, for a removed one's place, or 0 if there is no room. */
+    public static long createStub(Memory memory, Evacuation evacuation, long link, long order) {
+        long node = evacuation.allocate(ELEMENT);
+        if (node != 0) {
+            memory.putLongVolatile(node, link);
+            memory.putLongPlain(node + ORDER, order);
+            memory.putLongPlain(node + LENGTH, 0);
+        }
+        return node;
+    }
+
+    /** Copies between blocks, with bounded memory. */
+    public static void copy(Memory memory, long from, long to, int bytes) {
+        byte[] piece = new byte[Math.min(bytes, COPY_BYTES)];
+        for (int done = 0; done < bytes; done += piece.length) {
+            int length = Math.min(piece.length, bytes - done);
+            memory.read(from + done, piece, 0, length);
+            memory.write(to + done, piece, 0, length);
+        }
+    }
+
+    /** Returns a new node with the same element, or 0 if there is no room. */
+    public static long createCopy(Memory memory, Evacuation evacuation, long node, long link, long order) {
+        int bytes = bytes(memory, node);
+        long copy = evacuation.allocate(bytes);
+        if (copy != 0) {
+            memory.putLongPlain(copy, link);
+            memory.putLongPlain(copy + ORDER, order);
+            copy(memory, node + LENGTH, copy + LENGTH, bytes - LENGTH);
+        }
+        return copy;
+    }
+
+    public static boolean isEmpty(Memory memory, long node) {
+        return length(memory, node) == 0;
+    }
+
+    /** Allocates a block for an operation that protects nothing yet. */
+    public static long allocate(Guard guard, int bytes) {
+        try {
+            return guard.allocate(bytes);
+        } catch (OutOfGlobalMemoryException full) {
+            // A hazard that the guard's last operation left may hold back the very node that it removed.
+            guard.clearHazards();
+            return guard.allocate(bytes);
+        }
     }
 
     public static long link(Memory memory, long node) {

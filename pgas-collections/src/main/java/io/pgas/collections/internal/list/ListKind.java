@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.internal.pool.Relocator;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
@@ -38,5 +39,10 @@ public final class ListKind extends Kind {
     @Override
     public void sweepAcrossRanks(Structure structure, Map<Integer, Tally> tallies) {
         ListSweep.run(structure, tallies);
+    }
+
+    @Override
+    public Relocator relocator(Pool pool, Heap heap) {
+        return new ListRelocator(pool, heap.rank());
     }
 }

@@ -61,21 +61,27 @@ public final class ListPart {
     /** Changes the order of a node that is not yet linked. Returns false if a sweep has taken the node. */
     boolean reorder(long node, long order) {
         try (Guard guard = pool.enter()) {
-            long address = slots.protect(guard, node);
-            long old = address == 0 ? CONDEMNED : Node.order(memory, address);
-            return old != CONDEMNED && Node.swapOrder(memory, address, old, order);
+            for (long address; (address = slots.protect(guard, node)) != 0; ) {
+                long old = Node.order(memory, address);
+                if (old == CONDEMNED || !Node.swapOrder(memory, address, old, order)) {
+                    return false;
+                }
+                if (!ListRoot.isForwarded(Node.link(memory, address))) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 
     /** Links {@code node} behind {@code last} if that has no successor. Returns its successor now, or {@link #GONE}. */
     long append(long last, long node) {
         try (Guard guard = pool.enter()) {
-            long address = protect(guard, last);
-            if (address == 0) {
-                return GONE;
-            }
-            while (true) {
+            for (long address; (address = protect(guard, last)) != 0; ) {
                 long link = Node.link(memory, address);
+                if (ListRoot.isForwarded(link)) {
+                    continue;
+                }
                 if (Node.successor(link) != Node.END) {
                     return Node.successor(link);
                 }
@@ -83,6 +89,7 @@ public final class ListPart {
                     return node;
                 }
             }
+            return GONE;
         }
     }
 
@@ -98,8 +105,13 @@ public final class ListPart {
     /** Swaps {@code node} for {@code successor} in the link of {@code before}, if that is not removed. */
     boolean bypass(long before, long node, long successor) {
         try (Guard guard = pool.enter()) {
-            long address = protect(guard, before);
-            return address != 0 && Node.swapLink(memory, address, node, successor);
+            for (long address; (address = protect(guard, before)) != 0; ) {
+                long found = memory.compareAndExchangeLong(address, node, successor);
+                if (!ListRoot.isForwarded(found)) {
+                    return found == node;
+                }
+            }
+            return false;
         }
     }
 
@@ -130,7 +142,7 @@ public final class ListPart {
             int used = slots.used();
             int slot = firstSlot;
             for (; slot < used && slot - firstSlot < Batches.MAX_ELEMENTS; slot++) {
-                long node = NodePointer.of(rank, slot, ListRoot.generation(slots.word(slot)));
+                long node = slots.pointerAt(slot);
                 long address = slots.protect(guard, node);
                 if (address != 0) {
                     nodes.add(new Place(node, Node.order(memory, address)));
@@ -143,18 +155,20 @@ public final class ListPart {
     /** Frees a node that a {@link ListSweep} has proved unlinked, unless it has gone or been given another order. */
     boolean discard(Place place) {
         try (Guard guard = pool.enter()) {
-            long address = slots.protect(guard, place.node());
-            if (address == 0) {
-                return false;
+            for (long address; (address = slots.protect(guard, place.node())) != 0; ) {
+                // A node that has been linked keeps its order, which a slow walk may still read.
+                boolean lost = Node.successor(Node.link(memory, address)) == Node.END
+                        ? Node.swapOrder(memory, address, place.order(), CONDEMNED)
+                                || Node.order(memory, address) == CONDEMNED
+                        : Node.order(memory, address) == place.order();
+                if (!ListRoot.isForwarded(Node.link(memory, address))) {
+                    if (lost) {
+                        slots.release(guard, place.node());
+                    }
+                    return lost;
+                }
             }
-            // A node that has been linked keeps its order, which a slow walk may still read.
-            boolean lost = Node.successor(Node.link(memory, address)) == Node.END
-                    ? Node.swapOrder(memory, address, place.order(), CONDEMNED)
-                    : Node.order(memory, address) == place.order();
-            if (lost) {
-                slots.release(guard, place.node());
-            }
-            return lost;
+            return false;
         }
     }
 
@@ -192,23 +206,31 @@ public final class ListPart {
         }
     }
 
-    /** Returns true if the scan has moved on to the successor of a node that is in place. */
+    /** Returns true if the scan has moved on to the successor of a node that is in place, or must try again. */
     private boolean visitNext(Guard guard, Scan scan) {
         long node = scan.next();
-        long address = protect(guard, node);
-        if (address == 0) {
-            scan.retreat();
-            return false;
-        }
-        long link = Node.link(memory, address);
+        long address;
+        long link;
+        do {
+            address = protect(guard, node);
+            if (address == 0) {
+                scan.retreat();
+                return false;
+            }
+            link = Node.link(memory, address);
+        } while (node != Scan.HEAD && ListRoot.isForwarded(link));
         Damage.require(node != Scan.HEAD || !Node.isRemoved(link), "a list's sentinel is marked as removed");
         Damage.require(
                 node == Scan.HEAD || node == scan.anchor() || Node.order(memory, address) > scan.anchorOrder(),
                 "a list's link leads backwards");
         if (node != Scan.HEAD && !Node.isRemoved(link) && scan.visit(memory, address, node)) {
-            link = Node.mark(memory, address);
-            if (!Node.isRemoved(link)) {
-                scan.countRemoval();
+            if (!Node.swapLink(memory, address, link, link | Node.REMOVED)) {
+                // The scan has not moved, so it looks at this node again.
+                return true;
+            }
+            scan.countRemoval();
+            if (link == Node.END) {
+                memory.putLongRelease(pool.root() + ListRoot.REMOVED_LAST, node);
             }
             link |= Node.REMOVED;
         }

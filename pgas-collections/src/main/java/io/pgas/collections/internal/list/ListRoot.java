@@ -11,11 +11,15 @@ import io.pgas.internal.pool.Pool;
  *  136  the last order given out                                        on the home rank only
  *  256  the next pointer to give out from a freed slot, or 0
  *  264  how many slots have been used
+ *  272  the address of a block of the first 32 slots, which the pages leave unused, or 0
+ *  280  a node here that was the last when it was removed, or 0
  * 1024  128 addresses of pages of 1,024 addresses of pages of 1,024 slots; 0 where there is no page yet
  *
  * slot  in use:  generation:26 | the node's address:38
  *       freed:   its next generation, or 0 after the last:26 | the freed slot below it plus one, or 0:37 | 1
  *       new:     0
+ *
+ * a forwarded link, which has no generation:  1 | the address of the copy / 16, or 0:36 | zero:27
  * </pre>
  */
 final class ListRoot {
@@ -24,16 +28,37 @@ final class ListRoot {
     static final int LAST_ORDER = 136;
     static final int FREED = 256;
     static final int SLOTS_USED = 264;
+    static final int FIRST_SLOTS = 272;
+    static final int REMOVED_LAST = 280;
     static final int DIRECTORY = 1024;
 
     static final int PAGE_BITS = 10;
     static final int PAGE_BYTES = Long.BYTES << PAGE_BITS;
 
+    /** So few fit beside a small list's nodes in one page, where a removed last node's stub then finds room too. */
+    static final int FIRST_SLOTS_COUNT = 32;
+
+    static final int FIRST_SLOTS_BYTES = FIRST_SLOTS_COUNT * Long.BYTES;
+
     static final int NO_SLOT = -1;
 
     private static final long LOW_BITS = (1L << Pool.ADDRESS_BITS) - 1;
 
+    private static final int COPY_SHIFT = NodePointer.GENERATION_BITS + 1;
+
     private ListRoot() {}
+
+    static long forwarded(long copy) {
+        return Long.MIN_VALUE | copy / Pool.BLOCK_ALIGNMENT << COPY_SHIFT;
+    }
+
+    static boolean isForwarded(long link) {
+        return link < 0 && Long.numberOfTrailingZeros(link) >= COPY_SHIFT;
+    }
+
+    static long copyOf(long forwarded) {
+        return ((forwarded & Long.MAX_VALUE) >>> COPY_SHIFT) * Pool.BLOCK_ALIGNMENT;
+    }
 
     static long inUse(long pointer, long address) {
         return (long) NodePointer.generation(pointer) << Pool.ADDRESS_BITS | address;

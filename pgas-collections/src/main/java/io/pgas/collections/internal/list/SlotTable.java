@@ -1,10 +1,12 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
-import java.util.function.LongConsumer;
+import java.util.function.BiConsumer;
 
 /**
  * Gives one rank's nodes their {@linkplain NodePointer pointers}, and finds a node by its pointer.
@@ -14,9 +16,17 @@ import java.util.function.LongConsumer;
  * slots form a Treiber stack of the pointers that they will have next; each of those is pushed once, which rules out ABA. A
  * node is retired only after its slot has let go of it, so a hazard is good if the slot is afterwards seen unchanged. A
  * caller that dies leaks at most one slot, one node and one page, which a {@link SlotTracer} finds.
+ *
+ * <p>A node leaves its slot in two steps. One CAS on its link <i>forwards</i> it, to a copy or, if it is released, to nothing. So no
+ * change of the link is lost, and a move and a release exclude each other. Whoever meets a forwarded node finishes: it gives the
+ * copy the node's order, changes the slot, and if that was its own doing retires the node. An order may change until then, so
+ * whoever has changed one looks at the link again, and starts over if that has been forwarded.
  */
 final class SlotTable {
     private static final int PAGE_MASK = (1 << ListRoot.PAGE_BITS) - 1;
+    private static final int NODE_HAZARD = 0;
+    private static final int COPY_HAZARD = 1;
+    private static final long NO_ORDER_YET = Long.MIN_VALUE;
 
     private final Memory memory;
     private final long root;
@@ -49,27 +59,80 @@ final class SlotTable {
         push(useNewSlot(guard), nextGeneration == 0 ? NodePointer.LAST_GENERATION + 1 : nextGeneration);
     }
 
-    /** Returns the node's address, protected by the guard's first hazard, or 0 if there is no such node any more. */
+    /**
+     * Returns the node's address, protected by the guard's first hazard, or 0 if there is no such node any more. Its link may be
+     * {@linkplain ListRoot#isForwarded forwarded} at any time, and then the caller asks again.
+     */
     long protect(Guard guard, long pointer) {
         long slot = slotOf(pointer);
-        if (slot == 0) {
-            return 0;
+        while (slot != 0) {
+            long word = memory.getLongVolatile(slot);
+            long address = ListRoot.addressOf(pointer, word);
+            if (address == 0) {
+                break;
+            }
+            guard.protect(NODE_HAZARD, address);
+            if (memory.getLongVolatile(slot) == word) {
+                long link = Node.link(memory, address);
+                if (!ListRoot.isForwarded(link)) {
+                    return address;
+                }
+                finishForwarding(guard, pointer, address, ListRoot.copyOf(link));
+            }
         }
-        long word = memory.getLongVolatile(slot);
-        long address = ListRoot.addressOf(pointer, word);
-        guard.protect(0, address);
-        return memory.getLongVolatile(slot) == word ? address : 0;
+        return 0;
+    }
+
+    /** Returns the pointer that a slot which has been used answers to, if it holds a node. */
+    long pointerAt(int slot) {
+        return NodePointer.of(rank, slot, ListRoot.generation(word(slot)));
     }
 
     /** Ends a pointer's life and retires its node. Does no harm if repeated, and never allocates. */
     void release(Guard guard, long pointer) {
+        for (long address; (address = protect(guard, pointer)) != 0; ) {
+            long link = Node.link(memory, address);
+            if (!ListRoot.isForwarded(link) && Node.swapLink(memory, address, link, ListRoot.forwarded(0))) {
+                finishForwarding(guard, pointer, address, 0);
+                return;
+            }
+        }
+    }
+
+    /** Tries once to move a protected node. A removed one leaves its element behind. */
+    void tryMove(Guard guard, Evacuation evacuation, long pointer, long address) {
+        long link = Node.link(memory, address);
+        if (ListRoot.isForwarded(link)) {
+            return;
+        }
+        long copy = Node.isRemoved(link)
+                ? Node.createStub(memory, evacuation, link, NO_ORDER_YET)
+                : Node.createCopy(memory, evacuation, address, link, NO_ORDER_YET);
+        if (copy != 0 && Node.swapLink(memory, address, link, ListRoot.forwarded(copy))) {
+            finishForwarding(guard, pointer, address, copy);
+        } else if (copy != 0) {
+            guard.free(copy);
+        }
+    }
+
+    private void finishForwarding(Guard guard, long pointer, long address, long copy) {
         long slot = slotOf(pointer);
-        long word = slot == 0 ? 0 : memory.getLongVolatile(slot);
-        long address = ListRoot.addressOf(pointer, word);
+        long word = ListRoot.inUse(pointer, address);
         int next = NodePointer.generation(pointer) + 1;
-        if (address != 0 && memory.compareAndSetLong(slot, word, ListRoot.freed(next, top()))) {
-            guard.retire(address);
-            push(NodePointer.slot(pointer), next);
+        if (copy == 0) {
+            if (memory.compareAndSetLong(slot, word, ListRoot.freed(next, top()))) {
+                guard.retire(address);
+                push(NodePointer.slot(pointer), next);
+            }
+            return;
+        }
+        Damage.require(copy != address, "a list's node has been moved to where it was");
+        guard.protect(COPY_HAZARD, copy);
+        if (memory.getLongVolatile(slot) == word) {
+            Node.swapOrder(memory, copy, NO_ORDER_YET, Node.order(memory, address));
+            if (memory.compareAndSetLong(slot, word, ListRoot.inUse(pointer, copy))) {
+                guard.retire(address);
+            }
         }
     }
 
@@ -102,21 +165,25 @@ final class SlotTable {
         return memory.getLongVolatile(address);
     }
 
-    /** Names the pages of both tiers, which are made in order. */
-    void forEachPage(LongConsumer action) {
+    /** Names the block of the first slots and the pages of both tiers, which are made in order, with their sizes. */
+    void forEachPage(BiConsumer<Long, Integer> action) {
+        long firstSlots = memory.getLongVolatile(root + ListRoot.FIRST_SLOTS);
+        if (firstSlots != 0) {
+            action.accept(firstSlots, ListRoot.FIRST_SLOTS_BYTES);
+        }
         for (int slot = 0; slot >>> NodePointer.SLOT_BITS == 0; slot += 1 << ListRoot.PAGE_BITS) {
             long pages = memory.getLongVolatile(directoryEntry(slot));
             if (pages == 0) {
                 return;
             }
             if (((slot >>> ListRoot.PAGE_BITS) & PAGE_MASK) == 0) {
-                action.accept(pages);
+                action.accept(pages, ListRoot.PAGE_BYTES);
             }
-            long first = addressOf(slot);
+            long first = pagedAddressOf(slot);
             if (first == 0) {
                 return;
             }
-            action.accept(first);
+            action.accept(first, ListRoot.PAGE_BYTES);
         }
     }
 
@@ -153,18 +220,22 @@ final class SlotTable {
                         "rank " + rank + " holds as many nodes of this list as it can name, " + slot
                                 + "; remove some or append from another rank");
             }
-            ensurePage(
-                    guard, pageEntry(ensurePage(guard, directoryEntry((int) slot)), (int) slot >>> ListRoot.PAGE_BITS));
+            if (slot < ListRoot.FIRST_SLOTS_COUNT) {
+                ensurePage(guard, root + ListRoot.FIRST_SLOTS, ListRoot.FIRST_SLOTS_BYTES);
+            } else {
+                long pages = ensurePage(guard, directoryEntry((int) slot), ListRoot.PAGE_BYTES);
+                ensurePage(guard, pageEntry(pages, (int) slot >>> ListRoot.PAGE_BITS), ListRoot.PAGE_BYTES);
+            }
             if (memory.compareAndSetLong(root + ListRoot.SLOTS_USED, slot, slot + 1)) {
                 return (int) slot;
             }
         }
     }
 
-    private long ensurePage(Guard guard, long entry) {
+    private long ensurePage(Guard guard, long entry, int bytes) {
         if (memory.getLongVolatile(entry) == 0) {
-            long page = guard.allocate(ListRoot.PAGE_BYTES);
-            memory.zero(page, ListRoot.PAGE_BYTES);
+            long page = guard.allocate(bytes);
+            memory.zero(page, bytes);
             if (!memory.compareAndSetLong(entry, 0, page)) {
                 guard.free(page);
             }
@@ -179,6 +250,14 @@ final class SlotTable {
 
     /** Returns 0 if the slot has no page. */
     private long addressOf(int slot) {
+        if (slot >= ListRoot.FIRST_SLOTS_COUNT) {
+            return pagedAddressOf(slot);
+        }
+        long firstSlots = memory.getLongVolatile(root + ListRoot.FIRST_SLOTS);
+        return firstSlots == 0 ? 0 : pageEntry(firstSlots, slot);
+    }
+
+    private long pagedAddressOf(int slot) {
         long pages = memory.getLongVolatile(directoryEntry(slot));
         long page = pages == 0 ? 0 : memory.getLongVolatile(pageEntry(pages, slot >>> ListRoot.PAGE_BITS));
         return page == 0 ? 0 : pageEntry(page, slot);

@@ -42,7 +42,8 @@ public final class SlotTracer implements Tracer {
 
     @Override
     public void trace(Guard guard, LongConsumer reached) {
-        forEachBlock(reached, reached);
+        slots.forEachPage((page, _) -> reached.accept(page));
+        forEachNode(guard, reached);
         if (!suspects.isEmpty()) {
             acquitStacked();
         }
@@ -59,18 +60,17 @@ public final class SlotTracer implements Tracer {
 
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
-        forEachBlock(
-                page -> reached.add(page, ListRoot.PAGE_BYTES),
-                node -> reached.add(node, Node.bytes(pool.memory(), node)));
+        slots.forEachPage(reached::add);
+        forEachNode(guard, node -> reached.add(node, Node.bytes(pool.memory(), node)));
         new LinkCheck(guard, pool, slots, rank, ranks).run();
     }
 
-    private void forEachBlock(LongConsumer pages, LongConsumer nodes) {
-        slots.forEachPage(pages);
+    /** Protecting a node finishes its move, so that its copy is named. */
+    private void forEachNode(Guard guard, LongConsumer nodes) {
         for (int slot = slots.used() - 1; slot >= 0; slot--) {
-            long word = slots.word(slot);
-            if (ListRoot.isInUse(word)) {
-                nodes.accept(ListRoot.address(word));
+            long address = slots.protect(guard, slots.pointerAt(slot));
+            if (address != 0) {
+                nodes.accept(address);
             }
         }
     }

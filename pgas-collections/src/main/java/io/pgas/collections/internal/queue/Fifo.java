@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.internal.pool.Relocator;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Chain;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * version, so the first did not change meanwhile. A poll or an offer that succeeds on the second chain needs no such check: an element
  * that is given back meanwhile may be overtaken, as it could while it was away, and may exceed the capacity.
  */
-public final class Fifo implements Chain, Tracer {
+public final class Fifo implements Chain, Tracer, Relocator {
     /** The capacity of a queue that has none. */
     public static final int UNBOUNDED = Integer.MAX_VALUE;
 
@@ -150,6 +152,18 @@ public final class Fifo implements Chain, Tracer {
     public void check(Guard guard, ReachedBlocks reached) {
         offered.check(guard, reached);
         returned.check(guard, reached);
+    }
+
+    @Override
+    public void shrink(Guard guard, Evacuation evacuation) {
+        offered.shrink(guard, evacuation);
+        returned.shrink(guard, evacuation);
+    }
+
+    @Override
+    public void relocate(Guard guard, Evacuation evacuation) {
+        offered.relocate(guard, evacuation);
+        returned.relocate(guard, evacuation);
     }
 
     private boolean hasElement() {

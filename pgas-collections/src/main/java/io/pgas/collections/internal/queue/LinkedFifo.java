@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.Scan;
@@ -14,50 +16,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * The algorithm of one chain of a {@link Fifo}. Callers hold a guard of its pool.
  *
- * <p><b>Correctness.</b> Appending is Michael and Scott's (1996). Removal is Harris's mark and unlink (2001) under Michael's
- * hazard pointers (2002), at the front and in the middle alike, and the contents are the unmarked nodes. We depart in
- * counting removals exactly, so that the size and the capacity are exact whoever dies. These always hold:
- *
- * <ol>
- *   <li>A node is linked only behind the tail, with the tail's order plus one. So the last node's order is the number of
- *       appends, and the tail has reached every node that has a successor.
- *   <li>A node is marked only while the <i>removals</i> word holds a claim on it. A remover reads the settled count, sees
- *       its node unmarked, and swaps that count for a claim. Anybody may then mark the node and settle the word at the next
- *       count. Counts never recur, so no node is claimed twice, and a settled count is the number of marks ever set.
- *   <li>A node is unlinked only once it is marked, settled, has a successor and the tail has left it. A marked link changes
- *       only from "last" to a successor, so an unmarked node is still linked, and so is the node that its link names. That
- *       makes a hazard good if afterwards the tail, a claim or an unmarked link is seen to name its node.
- * </ol>
+ * <p><b>Correctness.</b> The elements are the unmarked nodes of a {@link NodeChain}. We add an exact count of removals, so that
+ * the size and the capacity are exact whoever dies. A node is marked as removed only while the <i>removals</i> word holds a claim
+ * on it. A remover fixes its node, reads the settled count, sees the node unmarked, and swaps that count for a claim. Anybody may
+ * then mark the node and settle the word at the next count. Counts never recur, so no node is claimed twice, and a settled count
+ * is the number of removals ever made. A node is unlinked only once it is settled, so a hazard is good if afterwards a claim is
+ * seen to name its node.
  *
  * <p>An offer takes effect when it links. The count that it read cannot have fallen since, so the size stays within the
  * capacity; and if it refuses, the queue was full when it read the count. A removal takes effect at the mark; a poll had
  * seen every earlier node marked, and marks stay. "Empty" and "absent" take effect on reading the last node's link, a peek or
  * a find on reading its node's, and the size on reading the last link between two reads of one count.
  *
- * <p>No step waits, and a CAS fails only because another caller made progress. A caller that stops midway leaves a lagging
- * tail, a claim or a marked node, and the next caller finishes each. One that dies leaks at most the node in its hands. If
- * it dies after a claim, the element is removed and nobody receives it.
- *
- * <p>Orders rise along every link, whatever others do. A walk that finds otherwise reports damage, and so none is endless.
+ * <p>No step waits. A caller that stops midway may leave a claim, which the next caller finishes. If it dies after a claim, the
+ * element is removed and nobody receives it.
  */
-final class LinkedFifo {
-    /** Walks alternate between hazards 0 and 1. */
-    private static final int FIRST_HAZARD = 0;
-
+final class LinkedFifo implements NodeChain.Owner {
     private static final int VICTIM_HAZARD = 2;
-
-    /** No node: the walk's own node has been removed, so its link proves nothing. */
-    private static final long LOST = -1;
-
-    private static final String OUT_OF_ORDER = "a queue's link leads backwards, or to no node";
 
     private final Memory memory;
     private final WaitingProcesses putters;
+    private final NodeChain nodes;
     private final long orderBase;
     private final long sentinel;
     private final long removals;
     private final long checkpoint;
-    private final long tail;
 
     /** Touches no memory. The chain's words are at {@code root}, and the orders of its nodes count up from {@code orderBase}. */
     LinkedFifo(Memory memory, long root, long orderBase, WaitingProcesses putters) {
@@ -67,25 +50,46 @@ final class LinkedFifo {
         this.sentinel = root + QueueRoot.SENTINEL;
         this.removals = root + QueueRoot.REMOVALS;
         this.checkpoint = root + QueueRoot.CHECKPOINT;
-        this.tail = root + QueueRoot.TAIL;
+        this.nodes = new NodeChain(memory, sentinel, root + QueueRoot.TAIL, orderBase, this);
     }
 
-    /** The last node stays linked after its removal, so this never turns false again. */
+    @Override
+    public int bytes(long node) {
+        return Node.bytes(memory, node);
+    }
+
+    @Override
+    public void settle(Guard guard) {
+        settledCount(guard);
+    }
+
+    /** Never turns false again. */
     boolean wasEverUsed() {
-        return Node.link(memory, sentinel) != Node.END;
+        return nodes.wasEverUsed();
+    }
+
+    /** Lets go of a removed last node, which stays linked until another follows it. */
+    void shrink(Guard guard, Evacuation evacuation) {
+        if (wasEverUsed() && !nodes.dropRemovedIfAlone(guard)) {
+            nodes.replaceRemovedLast(guard, evacuation);
+        }
+    }
+
+    void relocate(Guard guard, Evacuation evacuation) {
+        nodes.relocate(guard, evacuation);
     }
 
     byte @Nullable [] peek(Guard guard) {
         // Settling first means that a dead caller's claim does not take effect long after its death.
         settledCount(guard);
-        long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
+        long first = nodes.protectFirst(guard);
         return first == Node.END ? null : Node.element(memory, first);
     }
 
     long size(Guard guard) {
         while (true) {
             long removed = settledCount(guard);
-            long appended = appendsUpTo(protectLast(guard));
+            long appended = nodes.appendsUpTo(nodes.protectLast(guard));
             if (memory.getLongVolatile(removals) == QueueRoot.settled(removed)) {
                 return appended - removed;
             }
@@ -94,7 +98,7 @@ final class LinkedFifo {
 
     /** Returns a number that rises with every append and removal. While it is 0, reading it is one access. */
     long version(Guard guard) {
-        return wasEverUsed() ? settledCount(guard) + appendsUpTo(protectLast(guard)) : 0;
+        return wasEverUsed() ? settledCount(guard) + nodes.appendsUpTo(nodes.protectLast(guard)) : 0;
     }
 
     boolean holdsAnchorOf(Scan scan) {
@@ -106,12 +110,12 @@ final class LinkedFifo {
     boolean step(Guard guard, Scan scan) {
         settledCount(guard);
         long anchor = protectAnchor(guard, scan);
-        int hazard = FIRST_HAZARD ^ 1;
+        int hazard = NodeChain.FIRST_HAZARD ^ 1;
         for (int visits = 0; visits < Batches.MAX_ELEMENTS && !scan.isFinished(); visits++) {
-            long node = protectLiveAfter(guard, anchor, hazard);
+            long node = nodes.protectLiveAfter(guard, anchor, hazard);
             if (node == Node.END) {
                 return true;
-            } else if (node == LOST) {
+            } else if (node == NodeChain.LOST) {
                 scan.restart();
                 anchor = sentinel;
             } else if (!scan.visit(memory, node, node, switchOrder(Node.order(memory, node)))) {
@@ -130,56 +134,28 @@ final class LinkedFifo {
 
     /** As {@link io.pgas.internal.pool.Tracer#trace}. */
     void trace(Guard guard, LongConsumer reached) {
-        // Of the nodes that are linked now, only the last can be removed and yet escape being unlinked by the walk.
-        long last = protectLast(guard);
-        long lastOrder = Node.order(memory, last);
-        reached.accept(last);
-        long anchor = sentinel;
-        for (int hazard = FIRST_HAZARD; ; hazard ^= 1) {
-            long node = protectLiveAfter(guard, anchor, hazard);
-            if (node == LOST) {
-                anchor = sentinel;
-            } else if (node == Node.END || Node.order(memory, node) >= lastOrder) {
-                return;
-            } else {
-                reached.accept(node);
-                anchor = node;
-            }
-        }
+        nodes.trace(guard, reached);
     }
 
     /** As {@link io.pgas.internal.pool.Tracer#check}. */
     void check(Guard guard, ReachedBlocks reached) {
         long removed = settledCount(guard);
-        long last = protectLast(guard);
-        var walked = new Object() {
-            long beforeLast = sentinel;
-            long elements;
-        };
-        trace(guard, node -> {
-            if (node != sentinel) {
-                reached.add(node, Node.bytes(memory, node));
-                walked.elements += Node.isRemoved(Node.link(memory, node)) ? 0 : 1;
-                walked.beforeLast = node == last ? walked.beforeLast : node;
-            }
+        long[] elements = {0};
+        nodes.check(guard, node -> {
+            reached.add(node, Node.bytes(memory, node));
+            elements[0] += Node.isRemoved(Node.link(memory, node)) ? 0 : 1;
         });
-        Damage.require(
-                Node.link(memory, walked.beforeLast) == (last == sentinel ? Node.END : last),
-                "its links do not lead to its tail");
         long recent = memory.getLongVolatile(checkpoint);
         Damage.require(
-                walked.elements == appendsUpTo(last) - removed
-                        && Node.order(memory, sentinel) == 0
-                        && recent >= 0
-                        && recent <= removed,
+                elements[0] == nodes.appendsUpTo(nodes.protectLast(guard)) - removed && recent >= 0 && recent <= removed,
                 "its counts do not fit its elements");
     }
 
     /** Tells whether the size is above zero. A waiter would spin on elements that are counted and cannot be reached. */
     boolean hasElement(Guard guard) {
         long removed = settledCount(guard);
-        long appended = appendsUpTo(protectLast(guard));
-        if (protectLiveAfter(guard, sentinel, FIRST_HAZARD) != Node.END) {
+        long appended = nodes.appendsUpTo(nodes.protectLast(guard));
+        if (nodes.protectFirst(guard) != Node.END) {
             return true;
         }
         Damage.require(appended <= removed || settledCount(guard) != removed, "a queue has lost elements");
@@ -188,33 +164,25 @@ final class LinkedFifo {
 
     /** Appends, unless the chain holds {@code capacity} elements. */
     boolean append(Guard guard, byte[] element, long capacity) {
-        if (capacity != Fifo.UNBOUNDED && isFull(guard, protectLast(guard), capacity)) {
+        if (capacity != Fifo.UNBOUNDED && isFull(guard, nodes.protectLast(guard), capacity)) {
             // A full queue says so even on a full heap, and copies nothing.
             return false;
         }
         long node = Node.create(memory, guard, element, 0);
         while (true) {
-            long last = protectLast(guard);
+            long last = nodes.protectLast(guard);
             if (capacity != Fifo.UNBOUNDED && isFull(guard, last, capacity)) {
                 guard.free(node);
                 return false;
             }
-            Node.setOrder(memory, node, orderBase + appendsUpTo(last) + 1);
-            long mark = Node.link(memory, last) & Node.REMOVED;
-            if (Node.swapLink(memory, last, Node.END | mark, node | mark)) {
-                advanceTail(last, node);
+            if (nodes.tryAppend(last, node)) {
                 return true;
             }
         }
     }
 
     private boolean isFull(Guard guard, long last, long capacity) {
-        return appendsUpTo(last) - settledCount(guard) >= capacity;
-    }
-
-    private long appendsUpTo(long node) {
-        // A sentinel's order is 0 in either chain.
-        return Math.max(0, Node.order(memory, node) - orderBase);
+        return nodes.appendsUpTo(last) - settledCount(guard) >= capacity;
     }
 
     /** Turns a stored order into a scan's, in which the elements that were given back come first, or the reverse. */
@@ -222,36 +190,13 @@ final class LinkedFifo {
         return order ^ QueueRoot.RETURNED_ORDERS;
     }
 
-    /** Returns a protected node that was the tail and the last at one moment during the call. */
-    private long protectLast(Guard guard) {
-        for (long passed = -1; ; ) {
-            long word = memory.getLongVolatile(tail);
-            guard.protect(FIRST_HAZARD, word);
-            if (memory.getLongVolatile(tail) == word) {
-                long node = word == 0 ? sentinel : word;
-                long successor = Node.successor(Node.link(memory, node));
-                if (successor == Node.END) {
-                    return node;
-                }
-                long order = Node.order(memory, node);
-                Damage.require(order > passed, OUT_OF_ORDER);
-                passed = order;
-                advanceTail(node, successor);
-            }
-        }
-    }
-
-    private void advanceTail(long from, long to) {
-        memory.compareAndSetLong(tail, from == sentinel ? 0 : from, to);
-    }
-
     byte @Nullable [] removeFirst(Guard guard) {
         while (true) {
-            long first = protectLiveAfter(guard, sentinel, FIRST_HAZARD);
+            long first = nodes.protectFirst(guard);
             if (first == Node.END) {
                 // An empty chain at rest has nothing before its tail. A taker must not wait for elements that are cut
                 // off.
-                if (Node.link(memory, sentinel) == memory.getLongVolatile(tail) || !hasElement(guard)) {
+                if (nodes.isShort() || !hasElement(guard)) {
                     return null;
                 }
                 continue;
@@ -264,8 +209,11 @@ final class LinkedFifo {
         }
     }
 
-    /** Removes a protected node that followed {@code before}, unless another caller has. */
+    /** Removes a protected node that followed {@code before}, unless another caller has removed or moved it. */
     private boolean remove(Guard guard, long before, long node) {
+        if (!nodes.fix(node)) {
+            return false;
+        }
         while (true) {
             long count = settledCount(guard);
             if (Node.isRemoved(Node.link(memory, node))) {
@@ -276,11 +224,9 @@ final class LinkedFifo {
             if (count - recent >= QueueRoot.CHECKPOINT_SPAN) {
                 memory.compareAndSetLong(checkpoint, recent, count);
             } else if (memory.compareAndSetLong(removals, QueueRoot.settled(count), claim)) {
-                long successor = Node.successor(settle(claim, count));
+                long link = settle(claim, count);
                 putters.signal();
-                if (successor != Node.END) {
-                    unlink(guard, before, node, successor);
-                }
+                nodes.unlink(guard, before, node, link);
                 return true;
             }
         }
@@ -308,56 +254,10 @@ final class LinkedFifo {
         return link;
     }
 
-    /** Returns the first unmarked node after a protected one, protected; or {@link Node#END}, or {@link #LOST}. */
-    private long protectLiveAfter(Guard guard, long before, int hazard) {
-        while (true) {
-            long node = Node.link(memory, before);
-            if (Node.isRemoved(node)) {
-                Damage.require(before != sentinel, "a queue's sentinel is marked as removed");
-                return LOST;
-            }
-            if (node == Node.END) {
-                return Node.END;
-            }
-            guard.protect(hazard, node);
-            if (Node.link(memory, before) != node) {
-                continue;
-            }
-            Damage.require(Node.order(memory, node) > Node.order(memory, before), OUT_OF_ORDER);
-            long link = Node.link(memory, node);
-            if (!Node.isRemoved(link)) {
-                return node;
-            }
-            if (Node.successor(link) == Node.END) {
-                return Node.END;
-            }
-            settledCount(guard);
-            unlink(guard, before, node, Node.successor(link));
-        }
-    }
-
-    /** Tries once to unlink a protected node that is marked and settled. */
-    private void unlink(Guard guard, long before, long node, long successor) {
-        if (memory.getLongVolatile(tail) == node) {
-            advanceTail(node, successor);
-        }
-        if (Node.swapLink(memory, before, node, successor)) {
-            guard.retire(node);
-        }
-    }
-
-    /**
-     * Protects the node at which a scan resumes. Its block may have been freed or reused since the last step. A retired block
-     * stays marked until it is reused, and a later node in it has order 0, one of the other chain or a higher one, because it was allocated before
-     * its appender read the tail. So an unmarked link, and after it the same order, prove that the node is still linked.
-     */
+    /** Protects the node at which a scan resumes, which may have been freed or moved since the last step. */
     private long protectAnchor(Guard guard, Scan scan) {
-        long anchor = scan.anchor();
-        if (holdsAnchorOf(scan)
-                && guard.probe(FIRST_HAZARD, anchor)
-                && !Node.isRemoved(Node.link(memory, anchor))
-                && Node.order(memory, anchor) == switchOrder(scan.anchorOrder())) {
-            return anchor;
+        if (holdsAnchorOf(scan) && nodes.probe(guard, scan.anchor(), switchOrder(scan.anchorOrder()))) {
+            return scan.anchor();
         }
         scan.restart();
         return sentinel;

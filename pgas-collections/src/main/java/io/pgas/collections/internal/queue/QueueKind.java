@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.queue;
 
+import io.pgas.internal.pool.Relocator;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
@@ -29,6 +30,11 @@ public final class QueueKind extends Kind {
 
     @Override
     public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
+        return new Fifo(pool, heap.events(), Fifo.UNBOUNDED);
+    }
+
+    @Override
+    public Relocator relocator(Pool pool, Heap heap) {
         return new Fifo(pool, heap.events(), Fifo.UNBOUNDED);
     }
 }

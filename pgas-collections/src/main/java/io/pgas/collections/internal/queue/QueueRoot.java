@@ -9,7 +9,7 @@ package io.pgas.collections.internal.queue;
  *                   claimed:  the victim's address:47 | the count's low bits:16 | 1
  *  24  checkpoint   a recent count, from which a claim's low bits give the whole
  *  64  putters      the processes that wait for room
- * 128  tail         the last node or the one before it; 0 for the sentinel
+ * 128  tail         the last node or the one before it, or a vacancy: see the {@code NodeChain}
  * 192  takers       the processes that wait for an element
  * 512  the elements that were given back: another sentinel, removals, checkpoint and tail, as far apart as those above
  * </pre>

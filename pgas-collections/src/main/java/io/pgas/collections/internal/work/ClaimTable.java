@@ -7,23 +7,30 @@ import java.util.function.LongConsumer;
 
 /**
  * Holds every job from its first claim to its acknowledgement, and finds one whose lease has ended without reading the others. It
- * is a tree of pages, numbered level by level, which submitters grow and nobody shrinks. All zero is an empty page.
+ * is a tree of pages, numbered level by level, which submitters grow and a {@link JobsRelocator} shrinks. All zero is an empty page.
  *
  * <pre>
- *   0  tree bound   one of the {@link Bounds}, for this page and all below it
- *   8  page bound   the same, for this page alone
- *  16  8 children   a page's address, or 0
- *  80  32 slots     taken:  a job's address        vacant:  0, or the order of the last job here:63 | 1
+ *   0  zero         where a job has its link and order, so that no probe takes a page for a job
+ *  16  tree bound   one of the {@link Bounds}, for this page and all below it
+ *  24  page bound   the same, for this page alone
+ *  32  8 children   a page's address, or 0; the low bit is set while that page may be dropped
+ *  96  32 slots     taken:  a job's address        vacant:  0, or the order of the last job here:63 | 1
  * </pre>
+ *
+ * <p>The root counts the table's pages, and how many of the last are <i>closing</i>: those take no new job, unless somebody needs
+ * them and reopens them. More pages may be linked than are counted. They are empty, and whoever goes on to use one first
+ * clears the low bit of its link, by which alone it can be dropped.
  *
  * <p>A vacant slot never has the same word twice, so a late helper cannot put a job back. Bounds are lowered from the page up to
  * the root, so the reviser of one that has been passed finds the lower ones lowered. Nothing is written when a lease is extended
  * or acknowledged: the bounds are then too early, which costs one search of that page.
  */
 final class ClaimTable {
-    private static final int TREE_BOUND = 0;
-    private static final int PAGE_BOUND = 8;
-    private static final int CHILDREN = 16;
+    private static final int TREE_BOUND = 16;
+    private static final int PAGE_BOUND = 24;
+    private static final int CHILDREN = 32;
+    private static final long DROPPABLE = 1;
+    private static final long ONE_CLOSING = 1L << Integer.SIZE;
     private static final int FAN_OUT = 8;
     private static final int SLOTS = CHILDREN + FAN_OUT * Long.BYTES;
     private static final int PAGE_SLOTS = 32;
@@ -56,23 +63,94 @@ final class ClaimTable {
     /** Makes room for at least so many jobs, and returns for how many there is room. */
     long growTo(Guard guard, long jobs) {
         while (true) {
-            long pages = pages();
-            if (pages * JOBS_PER_PAGE >= jobs) {
-                return pages * JOBS_PER_PAGE;
+            long word = memory.getLongVolatile(extraPages);
+            if (open(word) * JOBS_PER_PAGE >= jobs) {
+                return open(word) * JOBS_PER_PAGE;
             }
-            long link = linkTo(pages);
-            if (memory.getLongVolatile(link) == 0) {
+            if (word >= ONE_CLOSING) {
+                memory.compareAndSetLong(extraPages, word, word - ONE_CLOSING);
+            } else if (keep(linkTo(pages(word))) != 0) {
+                memory.compareAndSetLong(extraPages, word, word + 1);
+            } else {
                 long page = guard.allocate(PAGE_BYTES);
+                memory.putLongVolatile(page + JobNode.ORDER, 0);
                 memory.zero(page, PAGE_BYTES);
-                if (!memory.compareAndSetLong(link, 0, page)) {
+                if (!memory.compareAndSetLong(linkTo(pages(word)), 0, page)) {
                     guard.free(page);
                 }
             }
-            memory.compareAndSetLong(extraPages, pages - 1, pages);
         }
     }
 
-    /** Gives a slot to a protected job that was seen to follow the head, unless it has one, and returns the slot. */
+    /** Returns how many pages hold so many jobs. */
+    static long pagesFor(long jobs) {
+        return Math.max(1, Math.ceilDiv(jobs, JOBS_PER_PAGE));
+    }
+
+    /** Returns how many pages must stay, at least {@code least}, for the jobs in slots and for a job that has chosen {@code slot}. */
+    long pagesInUse(long least, long slot) {
+        long fewest = Math.max(least, slot / PAGE_SLOTS + 1);
+        for (long number = pages() - 1; number >= fewest; number--) {
+            long page = page(number);
+            for (int index = 0; index < PAGE_SLOTS; index++) {
+                if (!isVacant(memory.getLongVolatile(slotAddress(page, index)))) {
+                    return number + 1;
+                }
+            }
+        }
+        return fewest;
+    }
+
+    /** Has the pages from this number on take no new job, and tells whether it has. */
+    boolean closeFrom(long number) {
+        long word = memory.getLongVolatile(extraPages);
+        return number < pages(word)
+                && memory.compareAndSetLong(extraPages, word, (pages(word) - number) * ONE_CLOSING + pages(word) - 1);
+    }
+
+    /** Stops counting the pages from this number on, if those are still the closing ones. */
+    void cutAt(long number) {
+        long word = memory.getLongVolatile(extraPages);
+        if (open(word) == number) {
+            memory.compareAndSetLong(extraPages, word, number - 1);
+        }
+    }
+
+    /** Tells whether a page is linked and not counted. */
+    boolean hasSpare() {
+        return memory.getLongVolatile(linkTo(pages())) != 0;
+    }
+
+    /** Lets the pages that are not counted be dropped, and returns the number after the last of them. */
+    long markSpares() {
+        for (long number = pages(); ; number++) {
+            long link = linkTo(number);
+            if (memory.getLongVolatile(link) == 0) {
+                return number;
+            }
+            memory.getAndBitwiseOrLong(link, DROPPABLE);
+        }
+    }
+
+    /** Retires the marked pages below that number, from the last on, until it meets one that is counted or kept. */
+    void dropSpares(Guard guard, long end) {
+        for (long number = end - 1, counted = pages(); number >= counted; number--) {
+            long link = linkTo(number);
+            long child = memory.getLongVolatile(link);
+            if ((child & DROPPABLE) == 0 || !memory.compareAndSetLong(link, child, 0)) {
+                return;
+            }
+            guard.retire(child - DROPPABLE);
+        }
+    }
+
+    /** Returns the page at a link, which then is not dropped during this operation, or 0. */
+    private long keep(long link) {
+        long child = memory.getLongVolatile(link);
+        return (child & DROPPABLE) == 0 ? child : memory.getAndBitwiseAndLong(link, ~DROPPABLE) & ~DROPPABLE;
+    }
+
+    /** Gives a slot to a protected job that was seen to be the first and is fixed, unless it has one, and returns the slot. */
     long seat(long job) {
         long slot = slotOf(job);
         if (slot < 0) {
@@ -134,18 +212,25 @@ final class ClaimTable {
             if (memory.getLongVolatile(page(number) + PAGE_BOUND) <= now) {
                 found = searchSlots(guard, hazard, now, page(number), (int) (slot % PAGE_SLOTS) + 1);
             }
-            found = found < 0 ? found : searchChildren(guard, hazard, now, page(number), 0, 0);
+            found = found < 0 ? found : searchChildren(guard, hazard, now, page(number), 0, number);
             for (; found >= 0 && number > 0; number = (number - 1) / FAN_OUT) {
                 int nextSibling = (int) ((number - 1) % FAN_OUT) + 1;
-                found = searchChildren(guard, hazard, now, page((number - 1) / FAN_OUT), nextSibling, 0);
+                long parent = (number - 1) / FAN_OUT;
+                found = searchChildren(guard, hazard, now, page(parent), nextSibling, parent);
             }
         }
         return found < 0 ? found : search(guard, hazard, now);
     }
 
     /** Gives the address of each page that is a block, and of each job in a slot. */
-    void forEachBlock(LongConsumer pages, LongConsumer jobs) {
-        forEachBlockBelow(firstPage, pages, jobs, 0);
+    void forEachBlock(Guard guard, int hazard, LongConsumer pages, LongConsumer jobs) {
+        // Protecting a job finishes its move, so that its copy is named.
+        forEachBlockBelow(firstPage, pages, slot -> {
+            long job = protectAt(guard, hazard, slot);
+            if (job != 0) {
+                jobs.accept(job);
+            }
+        }, 0);
     }
 
     /** Tells whether a job is in the slot that it names. */
@@ -156,32 +241,28 @@ final class ClaimTable {
 
     /** Returns for how many jobs there is room, given that the tree was found to have so many pages. */
     long checkedRoom(long foundPages) {
-        // A submitter may have died between linking a page and counting it.
-        Damage.require(pages() > 0 && (foundPages == pages() || foundPages == pages() + 1), MISSING_PAGE);
+        Damage.require(open(memory.getLongVolatile(extraPages)) > 0 && foundPages >= pages(), MISSING_PAGE);
         for (long number = 1; number < foundPages; number++) {
             page(number);
         }
         return pages() * JOBS_PER_PAGE;
     }
 
-    private void forEachBlockBelow(long page, LongConsumer pages, LongConsumer jobs, int level) {
+    private void forEachBlockBelow(long page, LongConsumer pages, LongConsumer slots, int level) {
         Damage.require(level < MOST_LEVELS, CYCLE);
         for (int index = 0; index < PAGE_SLOTS; index++) {
-            long word = memory.getLongVolatile(slotAddress(page, index));
-            if (!isVacant(word)) {
-                jobs.accept(word);
-            }
+            slots.accept(slotAddress(page, index));
         }
         for (int index = 0; index < FAN_OUT; index++) {
-            long child = memory.getLongVolatile(childAddress(page, index));
+            long child = keep(childAddress(page, index));
             if (child != 0) {
                 pages.accept(child);
-                forEachBlockBelow(child, pages, jobs, level + 1);
+                forEachBlockBelow(child, pages, slots, level + 1);
             }
         }
     }
 
-    private long search(Guard guard, int hazard, long now, long page, int bound, int level) {
+    private long search(Guard guard, int hazard, long now, long page, int bound, long number) {
         long word = memory.getLongVolatile(page + bound);
         if (word > now) {
             return word;
@@ -189,25 +270,23 @@ final class ClaimTable {
         long mark = bounds.revise(page + bound, word, now);
         long found = bound == PAGE_BOUND
                 ? searchSlots(guard, hazard, now, page, 0)
-                : searchTree(guard, hazard, now, page, level);
+                : searchTree(guard, hazard, now, page, number);
         bounds.settle(page + bound, mark, Math.max(found, 0));
         return found;
     }
 
-    private long searchTree(Guard guard, int hazard, long now, long page, int level) {
-        Damage.require(level < MOST_LEVELS, CYCLE);
-        long found = search(guard, hazard, now, page, PAGE_BOUND, level);
-        return found < 0 ? found : Math.min(found, searchChildren(guard, hazard, now, page, 0, level));
+    private long searchTree(Guard guard, int hazard, long now, long page, long number) {
+        long found = search(guard, hazard, now, page, PAGE_BOUND, number);
+        return found < 0 ? found : Math.min(found, searchChildren(guard, hazard, now, page, 0, number));
     }
 
-    private long searchChildren(Guard guard, int hazard, long now, long page, int from, int level) {
+    private long searchChildren(Guard guard, int hazard, long now, long page, int from, long number) {
         long found = PartitionTime.NEVER;
-        for (int index = from; index < FAN_OUT && found >= 0; index++) {
-            long child = memory.getLongVolatile(childAddress(page, index));
-            if (child == 0) {
-                break;
-            }
-            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND, level + 1));
+        long first = number * FAN_OUT + 1;
+        long children = Math.min(FAN_OUT, pages() - first);
+        for (int index = from; index < children && found >= 0; index++) {
+            long child = pageAt(childAddress(page, index));
+            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND, first + index));
         }
         return found;
     }
@@ -215,8 +294,12 @@ final class ClaimTable {
     private long searchSlots(Guard guard, int hazard, long now, long page, int from) {
         long earliest = PartitionTime.NEVER;
         for (int index = from; index < PAGE_SLOTS; index++) {
-            long job = protectAt(guard, hazard, slotAddress(page, index));
-            long state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
+            long job;
+            long state;
+            do {
+                job = protectAt(guard, hazard, slotAddress(page, index));
+                state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
+            } while (JobNode.isMoved(state));
             if (state != JobNode.UNCLAIMED) {
                 long deadline = JobNode.deadline(state);
                 if (deadline <= now || deadline == JobNode.DONE) {
@@ -228,6 +311,7 @@ final class ClaimTable {
         return earliest;
     }
 
+    /** Finishes the move of the job in a slot, if it meets one. */
     private long protectAt(Guard guard, int hazard, long address) {
         while (true) {
             long word = memory.getLongVolatile(address);
@@ -236,7 +320,14 @@ final class ClaimTable {
             }
             guard.protect(hazard, word);
             if (memory.getLongVolatile(address) == word) {
-                return word;
+                long state = memory.getLongVolatile(word + JobNode.STATE);
+                if (!JobNode.isMoved(state)) {
+                    return word;
+                }
+                Damage.require(JobNode.copyOf(state) != word, "a job has been moved to where it was");
+                if (memory.compareAndSetLong(address, word, JobNode.copyOf(state))) {
+                    guard.retire(word);
+                }
             }
         }
     }
@@ -246,25 +337,48 @@ final class ClaimTable {
      * once it has found every slot taken.
      */
     private long findVacant(long order) {
+        while (true) {
+            long word = memory.getLongVolatile(extraPages);
+            long slot = findVacant(order, open(word) * PAGE_SLOTS);
+            if (slot >= 0 || (word < ONE_CLOSING && memory.getLongVolatile(extraPages) == word)) {
+                return slot;
+            }
+            memory.compareAndSetLong(extraPages, word, pages(word) - 1);
+        }
+    }
+
+    private long findVacant(long order, long slots) {
         long window = PAGE_SLOTS;
         for (long position = order, probes = 0; probes < window; position += PROBE_STRIDE) {
             long slot = Math.floorMod(position, window);
             if (isVacant(memory.getLongVolatile(address(slot)))) {
                 return slot;
             }
-            long wider = Math.min(2 * window, pages() * PAGE_SLOTS);
+            long wider = Math.min(2 * window, slots);
             probes = wider == window ? probes + 1 : 0;
             window = wider;
         }
         return -1;
     }
 
-    private long pages() {
-        return 1 + memory.getLongVolatile(extraPages);
+    long pages() {
+        return pages(memory.getLongVolatile(extraPages));
+    }
+
+    private static long pages(long word) {
+        return 1 + (word & (ONE_CLOSING - 1));
+    }
+
+    private static long open(long word) {
+        return pages(word) - (word >>> Integer.SIZE);
     }
 
     private long page(long number) {
-        long page = number == 0 ? firstPage : memory.getLongVolatile(linkTo(number));
+        return number == 0 ? firstPage : pageAt(linkTo(number));
+    }
+
+    private long pageAt(long link) {
+        long page = memory.getLongVolatile(link) & ~DROPPABLE;
         Damage.require(page != 0, MISSING_PAGE);
         return page;
     }

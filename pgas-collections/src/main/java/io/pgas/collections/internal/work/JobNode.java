@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -8,10 +10,11 @@ import io.pgas.internal.pool.Pool;
  * The stored form of a job.
  *
  * <pre>
- *  0  link       the job that was submitted next, or 0
+ *  0  link       to the job that was submitted next, as in a {@code NodeChain}
  *  8  order      1 for the partition's first job; fixed once the job is linked
  * 16  state      deadline:42 | the attempt, counted from 1 to 2^22 - 1 and round again:22
- *                zero until the first claim; the deadline is 0 once released, and all ones once acknowledged
+ *                zero until the first claim; the deadline is 0 once released, and all ones once acknowledged;
+ *                once the job has been moved in the table: the address of its copy / 16:42 | zero:22
  * 24  slot       its number in the table plus one, or 0 until one has been chosen
  * 32  tally      how many acknowledgements were counted before this job's
  * 40  marks      COUNTED, PASSED and SETTLED, each set for good
@@ -40,7 +43,7 @@ final class JobNode {
     /** The job is part of the count of acknowledgements. */
     static final long COUNTED = 1;
 
-    /** The head has left the job. */
+    /** The job has been unlinked from the chain. */
     static final long PASSED = 2;
 
     /** Neither the table nor the count names the job any more. */
@@ -59,10 +62,12 @@ final class JobNode {
 
     /** Returns the address of a new job that nobody else knows. */
     static long create(Memory memory, Guard guard, byte[] job, long earlierAttempts) {
-        long node = guard.allocate(BYTES + job.length);
-        for (int field = LINK; field < LENGTH; field += Long.BYTES) {
+        long node = Node.allocate(guard, BYTES + job.length);
+        for (int field = ORDER; field < LENGTH; field += Long.BYTES) {
             memory.putLongPlain(node + field, 0);
         }
+        // After the order, so that whoever probes the block never finds the old order without the old mark.
+        memory.putLongRelease(node + LINK, Node.END);
         memory.putLongPlain(node + ATTEMPTS, earlierAttempts);
         // Little-endian: the job then overwrites the upper half.
         memory.putLongPlain(node + LENGTH, job.length);
@@ -93,6 +98,30 @@ final class JobNode {
     /** Returns the state of a released job whose next claim has that attempt again, unless that is out of the count's reach. */
     static long stateBefore(Memory memory, long node, long attempt) {
         return state(RELEASED, Math.max(attempt - 1, memory.getLongVolatile(node + ATTEMPTS)));
+    }
+
+    /** Returns a copy of a job that has left the chain, with that state, or 0 if there is no room. */
+    static long createCopy(Memory memory, Evacuation evacuation, long node, long state) {
+        int bytes = blockBytes(memory, node);
+        long copy = evacuation.allocate(bytes);
+        if (copy != 0) {
+            memory.putLongVolatile(copy + LINK, Node.REMOVED);
+            Node.copy(memory, node + ORDER, copy + ORDER, bytes - ORDER);
+            memory.putLongPlain(copy + STATE, state);
+        }
+        return copy;
+    }
+
+    static long movedTo(long copy) {
+        return copy / Pool.BLOCK_ALIGNMENT << ATTEMPT_BITS;
+    }
+
+    static boolean isMoved(long state) {
+        return state != UNCLAIMED && (state & ATTEMPT_MASK) == 0;
+    }
+
+    static long copyOf(long moved) {
+        return (moved >>> ATTEMPT_BITS) * Pool.BLOCK_ALIGNMENT;
     }
 
     static long deadline(long state) {

@@ -65,11 +65,11 @@ final class JobPages {
             this.memory = memory;
         }
 
-        /** Adds a protected job, if the query asks for it and it is not acknowledged. */
-        void offer(long job, Query query) {
+        /** Adds a protected job, if the query asks for it and it is not acknowledged. Returns false if it has been moved. */
+        boolean offer(long job, Query query) {
             long order = memory.getLongPlain(job + JobNode.ORDER);
             if (order <= query.after || order > query.until) {
-                return;
+                return true;
             }
             long state;
             long attempts;
@@ -77,11 +77,15 @@ final class JobPages {
                 state = memory.getLongVolatile(job + JobNode.STATE);
                 attempts = JobNode.attemptsSoFar(memory, job, state);
             } while (memory.getLongVolatile(job + JobNode.STATE) != state);
+            if (JobNode.isMoved(state)) {
+                return false;
+            }
             if (JobNode.deadline(state) != JobNode.DONE) {
                 bytes += JobNode.blockBytes(memory, job);
                 ReplyLimit.check(bytes);
                 jobs.add(new Job(order, attempts, JobNode.bytes(memory, job)));
             }
+            return true;
         }
 
         boolean isFull() {

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.ReachedBlocks;
@@ -7,7 +8,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Holds a stored partition to the invariants of {@link LeasedJobs}, which shows it the jobs from the head on, and then
+ * Holds a stored partition to the invariants of {@link LeasedJobs}, which shows it the jobs in the chain, and then
  * the table. No acknowledgement is being counted meanwhile.
  */
 final class JobsCheck {
@@ -17,31 +18,29 @@ final class JobsCheck {
     private final ReachedBlocks reached;
     private final long headOrder;
 
-    /** The head and the job after it, which alone can be in both the queue and the table. */
+    /** The jobs at the head, which alone can be in both the chain and the table. */
     private final Set<Long> atHead = new HashSet<>();
 
-    private long lastQueued;
-    private long lastOrder;
+    private long beyondHead;
     private long unacknowledged;
     private long pages = 1;
 
-    JobsCheck(Memory memory, long root, ClaimTable table, ReachedBlocks reached, long headOrder) {
+    JobsCheck(Memory memory, long root, ClaimTable table, ReachedBlocks reached) {
         this.memory = memory;
         this.root = root;
         this.table = table;
         this.reached = reached;
-        this.headOrder = headOrder;
-        this.lastQueued = root + WorkRoot.SENTINEL;
-        this.lastOrder = headOrder;
+        this.headOrder = field(root, WorkRoot.HEAD);
     }
 
     void visitQueued(long job) {
         reached.add(job, JobNode.blockBytes(memory, job));
         long order = field(job, JobNode.ORDER);
-        Damage.require(order > 0 && order - lastOrder <= 1, "a job is missing from its queue");
+        Damage.require(order > 0 && order >= headOrder, "a job is queued behind the head");
         Damage.require((field(job, JobNode.MARKS) & JobNode.PASSED) == 0, "a job is queued that has left the queue");
-        lastQueued = job;
-        lastOrder = order;
+        Damage.require(
+                order == headOrder || !Node.isRemoved(Node.link(memory, job)), "a job has left the queue unclaimed");
+        beyondHead += order > headOrder ? 1 : 0;
         boolean isUnclaimed = field(job, JobNode.STATE) == JobNode.UNCLAIMED;
         if (order - headOrder <= 1) {
             atHead.add(job);
@@ -62,7 +61,7 @@ final class JobsCheck {
         if (!atHead.remove(job)) {
             reached.add(job, JobNode.blockBytes(memory, job));
             Damage.require(
-                    field(job, JobNode.ORDER) < headOrder && field(job, JobNode.STATE) != JobNode.UNCLAIMED,
+                    field(job, JobNode.ORDER) <= headOrder && field(job, JobNode.STATE) != JobNode.UNCLAIMED,
                     "a job is in the table of claims before its turn");
         }
         Damage.require(
@@ -71,16 +70,15 @@ final class JobsCheck {
         unacknowledged++;
     }
 
-    /** Takes the job to which the tail leads, and how many acknowledgements have been counted. */
-    void finish(long last, long acknowledged) {
-        Damage.require(last == lastQueued, "its links do not lead to its tail");
+    /** Takes how many jobs have been submitted, and how many acknowledgements counted. */
+    void finish(long lastOrder, long acknowledged) {
+        Damage.require(headOrder >= 0 && beyondHead == lastOrder - headOrder, "a job is missing from its queue");
         long room = table.checkedRoom(pages);
         long time = field(root, WorkRoot.LATEST_TIME);
         Damage.require(
                 unacknowledged == lastOrder - acknowledged
                         && unacknowledged <= room
-                        && field(root, WorkRoot.ROOM) <= acknowledged + room
-                        && field(root, WorkRoot.SENTINEL + JobNode.ORDER) == 0,
+                        && field(root, WorkRoot.ROOM) <= acknowledged + room,
                 "its counts do not fit its jobs");
         Damage.require(time >= 0 && time < PartitionTime.NEVER, "its clock is out of range");
     }

@@ -1,5 +1,8 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.internal.pool.Relocator;
+import io.pgas.collections.internal.chain.NodeChain;
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.shard.WaitingProcesses;
@@ -23,23 +26,25 @@ import org.jspecify.annotations.Nullable;
  * The algorithm of a work queue's partition, run by whoever has its heap mapped. {@link WorkRoot}, {@link JobNode} and {@link
  * ClaimTable} give the stored format.
  *
- * <p><b>Correctness.</b> Jobs wait for their first claim in a queue of Michael and Scott's (1996), and for their acknowledgement
+ * <p><b>Correctness.</b> Jobs wait for their first claim in a {@link NodeChain}, and for their acknowledgement
  * in the table, under Michael's hazard pointers (2004). A job's <i>state</i> word alone says who holds it: every claim, extension,
  * release and acknowledgement is one CAS on it. These always hold:
  *
  * <ol>
  *   <li>A job is linked only behind the tail, with the tail's order plus one, and only once the table has room for every job that
  *       is not yet counted as acknowledged. So claiming allocates nothing.
- *   <li>The job after the head is put in a slot, then claimed, then has its deadline announced, and only then does the head move
- *       on. Anybody may do each step, so a job is always ahead of the head or under a bound that is no later than a deadline it
+ *   <li>The chain's first job is fixed, put in a slot, claimed, has its deadline announced, and only then is counted in the head
+ *       and removed from the chain. Anybody may do each step, so a job is always in the chain or under a bound that is no later than a deadline it
  *       has had. Only that one job is looking for a slot, so the slot that it has chosen stays vacant for it.
  *   <li>Each claim raises the attempt, and orders never recur. So a stale claim matches no state, whoever has its slot or block.
  *       Only a claim that no worker has seen is undone, so its attempt may be granted again.
  *   <li>An acknowledged job is counted while the <i>acknowledged</i> word names it. A caller reads the settled count, sees the job
  *       uncounted, raises the job's tally to that count, and swaps the count for the job. Anybody may then mark the job, empty its
  *       slot and settle the word at the tally plus one. Counts never recur, so no job is counted twice.
- *   <li>A job is retired by whoever sets the second of its marks PASSED and SETTLED, and the tail is never behind the head. So a
- *       hazard is good if afterwards the head, the tail, a slot or the count is seen to name its job, or the head the one before.
+ *   <li>A job is retired by whoever sets the second of its marks PASSED and SETTLED. So a hazard is good if afterwards the chain,
+ *       a slot or the count is seen to name its job.
+ *   <li>A job that is in the table alone is moved by one CAS on its state, which then leads to the copy. Whoever meets that puts
+ *       the copy in the slot and starts over. {@link JobsRelocator} has the rest.
  * </ol>
  *
  * <p>A submission takes effect when it links; a claim, an extension and a release at their CAS; an acknowledgement when it is
@@ -63,8 +68,7 @@ public final class LeasedJobs implements Tracer {
     /** For {@link #change}: ends the claim, and lets the job be claimed at once. */
     public static final long RELEASE = 0;
 
-    private static final int END_HAZARD = 0;
-    private static final int JOB_HAZARD = 1;
+    static final int JOB_HAZARD = 1;
     private static final int COUNTING_HAZARD = 2;
 
     private static final int MOST_SLOTS_A_PAGE = 8192;
@@ -74,13 +78,13 @@ public final class LeasedJobs implements Tracer {
     private final Heap heap;
     private final Memory memory;
     private final WaitingProcesses workers;
+    private final NodeChain queue;
     private final ClaimTable table;
     private final PartitionTime time;
     private final int rank;
     private final long sentinel;
     private final long head;
     private final long turn;
-    private final long tail;
     private final long room;
     private final long acknowledged;
 
@@ -96,7 +100,18 @@ public final class LeasedJobs implements Tracer {
         this.sentinel = pool.root() + WorkRoot.SENTINEL;
         this.head = pool.root() + WorkRoot.HEAD;
         this.turn = pool.root() + WorkRoot.TURN;
-        this.tail = pool.root() + WorkRoot.TAIL;
+        this.queue = new NodeChain(memory, sentinel, pool.root() + WorkRoot.TAIL, 0, new NodeChain.Owner() {
+            @Override
+            public int bytes(long job) {
+                return JobNode.blockBytes(memory, job);
+            }
+
+            @Override
+            public void unlinked(Guard guard, long job) {
+                Damage.require(!hasMark(job, JobNode.PASSED), OUT_OF_ORDER);
+                letGo(guard, job, JobNode.PASSED);
+            }
+        });
         this.room = pool.root() + WorkRoot.ROOM;
         this.acknowledged = pool.root() + WorkRoot.ACKNOWLEDGED;
     }
@@ -130,8 +145,7 @@ public final class LeasedJobs implements Tracer {
             for (long counted = -1; ; ) {
                 long now = time.now();
                 // The queue is read before the table, so that a job which passes from one to the other is not missed.
-                long before = protect(guard, head);
-                long job = link(before);
+                long job = queue.protectFirst(guard);
                 long found = table.search(guard, JOB_HAZARD, now);
                 long next = inTurn ? memory.getLongVolatile(turn) : 0;
                 if (found < 0 && next != 0) {
@@ -151,7 +165,7 @@ public final class LeasedJobs implements Tracer {
                 } else if (job == 0) {
                     return null;
                 } else {
-                    grant = protectFirst(guard, before, job) ? claimFirst(guard, before, job, deadline) : null;
+                    grant = claimFirst(guard, job, deadline);
                 }
                 if (grant != null) {
                     long after =
@@ -168,27 +182,30 @@ public final class LeasedJobs implements Tracer {
     /** Sets a new lease from now, or does an {@link #ACKNOWLEDGE} or a {@link #RELEASE}. Returns false if the claim has been acknowledged or released, or its job has been claimed again. */
     public boolean change(Grant grant, long leaseMillis) {
         try (Guard guard = pool.enter()) {
-            long job = protectJobOf(guard, grant);
-            return job != 0 && change(guard, job, grant, leaseMillis);
+            return change(guard, grant, leaseMillis);
         }
     }
 
     /** Releases a claim that reached no worker, and takes its attempt back. Nobody may use the grant again. */
     void undoClaim(Grant grant) {
         try (Guard guard = pool.enter()) {
-            long job = protectJobOf(guard, grant);
-            if (job == 0) {
-                return;
-            }
-            long state = memory.getLongVolatile(job + JobNode.STATE);
-            long deadline = JobNode.deadline(state);
-            if (deadline != JobNode.DONE
-                    && deadline != JobNode.RELEASED
-                    && JobNode.attempt(memory, job, state) == grant.attempt()
-                    && memory.compareAndSetLong(
-                            job + JobNode.STATE, state, JobNode.stateBefore(memory, job, grant.attempt()))) {
-                table.announce(grant.slot(), JobNode.RELEASED);
-                workers.signal();
+            for (long job; (job = protectJobOf(guard, grant)) != 0; ) {
+                long state = memory.getLongVolatile(job + JobNode.STATE);
+                if (JobNode.isMoved(state)) {
+                    continue;
+                }
+                long deadline = JobNode.deadline(state);
+                if (deadline == JobNode.DONE
+                        || deadline == JobNode.RELEASED
+                        || JobNode.attempt(memory, job, state) != grant.attempt()) {
+                    return;
+                }
+                if (memory.compareAndSetLong(
+                        job + JobNode.STATE, state, JobNode.stateBefore(memory, job, grant.attempt()))) {
+                    table.announce(grant.slot(), JobNode.RELEASED);
+                    workers.signal();
+                    return;
+                }
             }
         }
     }
@@ -196,23 +213,30 @@ public final class LeasedJobs implements Tracer {
     /** Returns how many jobs are not yet acknowledged. */
     public long size() {
         try (Guard guard = pool.enter()) {
-            while (true) {
-                long count = settledCount(guard);
-                long submitted = order(protectLast(guard));
-                if (memory.getLongVolatile(acknowledged) == WorkRoot.settled(count)) {
-                    return submitted - count;
-                }
+            return size(guard);
+        }
+    }
+
+    long size(Guard guard) {
+        while (true) {
+            long count = settledCount(guard);
+            long submitted = queue.appendsUpTo(queue.protectLast(guard));
+            if (memory.getLongVolatile(acknowledged) == WorkRoot.settled(count)) {
+                return submitted - count;
             }
         }
+    }
+
+    /** Returns what moves this partition's jobs and shrinks its table. */
+    public Relocator relocator() {
+        return new JobsRelocator(memory, this, queue, table, room);
     }
 
     /** Adds a job that is claimed until the deadline. No job may be waiting, and nobody else using the pool. */
     void loadLeased(byte[] job, long attempts, long deadline) {
         submit(job, attempts - 1);
         try (Guard guard = pool.enter()) {
-            long before = protect(guard, head);
-            guard.protect(JOB_HAZARD, link(before));
-            claimFirst(guard, before, link(before), deadline);
+            claimFirst(guard, queue.protectFirst(guard), deadline);
         }
     }
 
@@ -224,14 +248,14 @@ public final class LeasedJobs implements Tracer {
 
     /** Returns an order up to which every job is in the table, or acknowledged. */
     long headOrder() {
-        try (Guard guard = pool.enter()) {
-            return order(protect(guard, head));
+        try (Guard _ = pool.enter()) {
+            return memory.getLongVolatile(head);
         }
     }
 
     long lastOrder() {
         try (Guard guard = pool.enter()) {
-            return order(protectLast(guard));
+            return queue.appendsUpTo(queue.protectLast(guard));
         }
     }
 
@@ -242,10 +266,10 @@ public final class LeasedJobs implements Tracer {
             long slots = table.slots();
             long slot = query.from();
             for (int visits = 0; slot < slots && visits < MOST_SLOTS_A_PAGE && !page.isFull(); visits++, slot++) {
-                long job = table.protect(guard, JOB_HAZARD, slot);
-                if (job != 0) {
-                    page.offer(job, query);
-                }
+                long job;
+                do {
+                    job = table.protect(guard, JOB_HAZARD, slot);
+                } while (job != 0 && !page.offer(job, query));
             }
             return page.build(slot < slots ? slot : 0, 0);
         }
@@ -255,21 +279,27 @@ public final class LeasedJobs implements Tracer {
     JobPages.Page queuePage(JobPages.Query query) {
         try (Guard guard = pool.enter()) {
             JobPages.Builder page = new JobPages.Builder(memory);
-            // A job that is still ahead of the head once the hazard stands has not been retired.
-            boolean isBlock = guard.probe(JOB_HAZARD, query.from());
-            long first = protect(guard, head);
-            long node = isBlock && order(first) < query.after() && order(query.from()) == query.after()
-                    ? query.from()
-                    : first;
-            for (int visits = 0; order(node) < query.until() && visits < Batches.MAX_ELEMENTS && !page.isFull(); ) {
-                long order = order(node);
-                Damage.require(link(node) != 0, OUT_OF_ORDER);
-                node = protectNext(guard, node);
-                Damage.require(order(node) > order, OUT_OF_ORDER);
-                page.offer(node, query);
-                visits += order(node) > query.after() ? 1 : 0;
+            long before = query.after() > 0 && queue.probe(guard, query.from(), query.after()) ? query.from() : sentinel;
+            long reached = query.after();
+            int hazard = NodeChain.FIRST_HAZARD ^ 1;
+            for (int visits = 0; reached < query.until() && visits < Batches.MAX_ELEMENTS && !page.isFull(); ) {
+                long job = queue.protectLiveAfter(guard, before, hazard);
+                if (job == NodeChain.LOST) {
+                    before = sentinel;
+                } else if (job == Node.END) {
+                    Damage.require(memory.getLongVolatile(head) >= query.until() || before != sentinel, OUT_OF_ORDER);
+                    reached = query.until();
+                } else {
+                    // A job that has reached the table and been moved there is left to the dump's second pass.
+                    if (order(job) > reached && page.offer(job, query)) {
+                        reached = order(job);
+                        visits++;
+                    }
+                    before = job;
+                    hazard ^= 1;
+                }
             }
-            return page.build(node, order(node));
+            return page.build(before, reached);
         }
     }
 
@@ -281,7 +311,7 @@ public final class LeasedJobs implements Tracer {
     /** Returns 0 if a job can be claimed, or else how long none can be unless the workers are signalled. */
     public long millisUntilClaimable() {
         try (Guard guard = pool.enter()) {
-            boolean unclaimed = link(protect(guard, head)) != 0;
+            boolean unclaimed = queue.protectFirst(guard) != Node.END;
             long now = time.now();
             return unclaimed ? 0 : Math.max(0, table.search(guard, JOB_HAZARD, now) - now);
         }
@@ -290,8 +320,8 @@ public final class LeasedJobs implements Tracer {
     @Override
     public void trace(Guard guard, LongConsumer visitor) {
         // In the order in which a job passes through them: the queue, the table, the count.
-        forEachQueued(guard, visitor);
-        table.forEachBlock(visitor, visitor);
+        queue.trace(guard, visitor);
+        table.forEachBlock(guard, JOB_HAZARD, visitor, visitor);
         long word = memory.getLongVolatile(acknowledged);
         if (WorkRoot.isCounting(word)) {
             visitor.accept(WorkRoot.content(word));
@@ -299,36 +329,47 @@ public final class LeasedJobs implements Tracer {
     }
 
     /**
-     * Sets the marks that dead callers owed, without which a job would leak long after this sweep. Whoever had moved the
-     * head or settled the count by the first step has set its mark by the second, unless it died.
+     * Sets the marks that dead callers owed, without which a job would leak long after this sweep. Whoever had unlinked
+     * a job or settled the count by the first step has set its mark by the second, unless it died.
      */
     @Override
     public List<Consumer<Guard>> repairs(Tally tally) {
         var before = new Object() {
-            long headOrder;
+            long unlinkedOrder;
             long count;
         };
         return List.of(
                 guard -> {
                     before.count = settledCount(guard);
-                    before.headOrder = order(protect(guard, head));
+                    before.unlinkedOrder = unlinkedOrder(guard);
                 },
                 guard -> {
-                    repairClaims(guard, before.headOrder);
+                    repairClaims(guard, before.unlinkedOrder);
                     markSettled(guard, before.count);
                 });
     }
 
+    /** Returns an order up to which every job has been unlinked from the chain. */
+    private long unlinkedOrder(Guard guard) {
+        long last = queue.protectLast(guard);
+        long beforeLast = queue.appendsUpTo(last) - (NodeChain.isNode(last) ? 1 : 0);
+        long first = queue.protectFirst(guard);
+        return first == Node.END ? beforeLast : order(first) - 1;
+    }
+
     /** Also finishes each change of a claim, in case its caller died between the CAS and telling the others. */
-    private void repairClaims(Guard guard, long headOrder) {
+    private void repairClaims(Guard guard, long unlinkedOrder) {
         for (long slot = table.slots() - 1; slot >= 0; slot--) {
             guard.abortIfClosing();
             long job = table.protect(guard, JOB_HAZARD, slot);
-            if (job != 0 && order(job) < headOrder && !hasMark(job, JobNode.PASSED)) {
+            if (job != 0 && order(job) <= unlinkedOrder && !hasMark(job, JobNode.PASSED)) {
                 letGo(guard, job, JobNode.PASSED);
             }
             long state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
-            if (state != JobNode.UNCLAIMED && JobNode.deadline(state) == JobNode.DONE) {
+            if (JobNode.isMoved(state)) {
+                // The copy is looked at next.
+                slot++;
+            } else if (state != JobNode.UNCLAIMED && JobNode.deadline(state) == JobNode.DONE) {
                 count(guard, job);
             } else if (state != JobNode.UNCLAIMED) {
                 table.announce(slot, JobNode.deadline(state));
@@ -337,22 +378,18 @@ public final class LeasedJobs implements Tracer {
         workers.signal();
     }
 
-    /** A job that has been counted is within reach only as the head or the one after it. */
+    /** A job that has been counted is within reach only as the first of the chain, or as its removed last. */
     private void markSettled(Guard guard, long count) {
-        long first;
-        long second;
-        do {
-            first = protect(guard, head);
-            second = link(first);
-        } while (!protectFirst(guard, first, second));
-        for (long job : new long[] {first, second}) {
-            if (job != sentinel
-                    && job != 0
-                    && hasMark(job, JobNode.COUNTED)
-                    && memory.getLongVolatile(job + JobNode.TALLY) < count
-                    && !hasMark(job, JobNode.SETTLED)) {
-                letGo(guard, job, JobNode.SETTLED);
-            }
+        markSettled(guard, queue.protectFirst(guard), count);
+        markSettled(guard, queue.protectLast(guard), count);
+    }
+
+    private void markSettled(Guard guard, long job, long count) {
+        if (NodeChain.isNode(job)
+                && hasMark(job, JobNode.COUNTED)
+                && memory.getLongVolatile(job + JobNode.TALLY) < count
+                && !hasMark(job, JobNode.SETTLED)) {
+            letGo(guard, job, JobNode.SETTLED);
         }
     }
 
@@ -363,27 +400,10 @@ public final class LeasedJobs implements Tracer {
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
         long count = settledCount(guard);
-        JobsCheck check = new JobsCheck(memory, pool.root(), table, reached, order(protect(guard, head)));
-        forEachQueued(guard, check::visitQueued);
-        table.forEachBlock(check::visitPage, check::visitSeated);
-        check.finish(protectLast(guard), count);
-    }
-
-    /** Names the jobs from the head to the last one. */
-    private void forEachQueued(Guard guard, LongConsumer visitor) {
-        long end = order(protectLast(guard));
-        long node = protect(guard, head);
-        while (true) {
-            if (node != sentinel) {
-                visitor.accept(node);
-            }
-            long order = order(node);
-            if (order >= end) {
-                return;
-            }
-            node = protectNext(guard, node);
-            Damage.require(node != 0 && order(node) > order, OUT_OF_ORDER);
-        }
+        JobsCheck check = new JobsCheck(memory, pool.root(), table, reached);
+        queue.check(guard, check::visitQueued);
+        table.forEachBlock(guard, JOB_HAZARD, check::visitPage, check::visitSeated);
+        check.finish(queue.appendsUpTo(queue.protectLast(guard)), count);
     }
 
     /** Returns the job that a grant names, protected, or 0 if it has gone. */
@@ -393,53 +413,48 @@ public final class LeasedJobs implements Tracer {
         return job != 0 && order(job) == grant.order() ? job : 0;
     }
 
-    /** Returns the successor of a protected job that has one, or the head if that has gone further; protected. */
-    private long protectNext(Guard guard, long node) {
-        long next = link(node);
-        long order = order(node) + 1;
-        guard.protect(JOB_HAZARD, next);
-        long first = protect(guard, head);
-        return order(first) > order ? first : next;
-    }
-
     private void append(Guard guard, long node) {
         while (true) {
-            long last = protectLast(guard);
-            long order = order(last) + 1;
+            long last = queue.protectLast(guard);
+            long order = queue.appendsUpTo(last) + 1;
             if (order > memory.getLongVolatile(room)) {
                 long count = settledCount(guard);
                 // A late write only lowers the word, which costs another look.
                 memory.putLongRelease(room, count + table.growTo(guard, order - count));
             }
-            memory.putLongPlain(node + JobNode.ORDER, order);
-            if (memory.compareAndSetLong(last + JobNode.LINK, 0, node)) {
-                advance(tail, last, node);
+            if (queue.tryAppend(last, node)) {
                 return;
             }
         }
     }
 
-    /** Takes the job after the head one step further. Returns null if the claim is another caller's. */
-    private @Nullable Grant claimFirst(Guard guard, long before, long job, long deadline) {
-        Damage.require(order(job) == order(before) + 1, OUT_OF_ORDER);
+    /** Takes the chain's first job, which is protected, one step further. Returns null if the claim is another caller's. */
+    private @Nullable Grant claimFirst(Guard guard, long job, long deadline) {
+        long order = order(job);
+        Damage.require(memory.getLongVolatile(head) >= order - 1, OUT_OF_ORDER);
         ReplyLimit.check(JobNode.blockBytes(memory, job));
+        if (!queue.fix(job)) {
+            return null;
+        }
         long slot = table.seat(job);
         long attempt = JobNode.attemptsSoFar(memory, job, JobNode.UNCLAIMED) + 1;
         long rival =
                 memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, attempt));
-        table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
-        if (memory.getLongVolatile(tail) == wordFor(before)) {
-            advance(tail, before, job);
+        // A job that has been moved was announced long ago.
+        if (!JobNode.isMoved(rival)) {
+            table.announce(slot, rival == JobNode.UNCLAIMED ? deadline : JobNode.deadline(rival));
         }
-        if (advance(head, before, job) && before != sentinel) {
-            letGo(guard, before, JobNode.PASSED);
-        }
+        memory.compareAndSetLong(head, order - 1, order);
+        queue.unlink(guard, sentinel, job, Node.mark(memory, job));
         return rival == JobNode.UNCLAIMED ? grant(job, slot, attempt) : null;
     }
 
-    /** Claims a job that a search has found, unless it has been claimed, extended or acknowledged. */
+    /** Claims a job that a search has found, unless it has been claimed, extended, acknowledged or moved. */
     private @Nullable Grant claimAgain(Guard guard, long job, long now, long deadline) {
         long state = memory.getLongVolatile(job + JobNode.STATE);
+        if (JobNode.isMoved(state)) {
+            return null;
+        }
         if (JobNode.deadline(state) == JobNode.DONE) {
             count(guard, job);
             return null;
@@ -460,9 +475,12 @@ public final class LeasedJobs implements Tracer {
         return new Grant(rank, pool.token(), heap.latestStart(), slot, order(job), attempt, JobNode.bytes(memory, job));
     }
 
-    private boolean change(Guard guard, long job, Grant grant, long leaseMillis) {
-        while (true) {
+    private boolean change(Guard guard, Grant grant, long leaseMillis) {
+        for (long job; (job = protectJobOf(guard, grant)) != 0; ) {
             long state = memory.getLongVolatile(job + JobNode.STATE);
+            if (JobNode.isMoved(state)) {
+                continue;
+            }
             long former = JobNode.deadline(state);
             if (former == JobNode.DONE) {
                 count(guard, job);
@@ -484,6 +502,7 @@ public final class LeasedJobs implements Tracer {
                 return true;
             }
         }
+        return false;
     }
 
     private long deadlineAfter(long leaseMillis) {
@@ -539,50 +558,6 @@ public final class LeasedJobs implements Tracer {
         if ((memory.getAndBitwiseOrLong(job + JobNode.MARKS, mark) & (JobNode.PASSED | JobNode.SETTLED)) != 0) {
             guard.retire(job);
         }
-    }
-
-    /** Returns a protected job that was the tail and the last at one moment during the call. */
-    private long protectLast(Guard guard) {
-        for (long passed = -1; ; ) {
-            long node = protect(guard, tail);
-            long next = link(node);
-            if (next == 0) {
-                return node;
-            }
-            Damage.require(order(node) > passed, OUT_OF_ORDER);
-            passed = order(node);
-            advance(tail, node, next);
-        }
-    }
-
-    /** Protects the successor of what was the head, and tells whether that came in time. */
-    private boolean protectFirst(Guard guard, long before, long job) {
-        guard.protect(JOB_HAZARD, job);
-        return memory.getLongVolatile(head) == wordFor(before);
-    }
-
-    /** Returns the job that the head or the tail names, protected. */
-    private long protect(Guard guard, long end) {
-        while (true) {
-            long word = memory.getLongVolatile(end);
-            guard.protect(END_HAZARD, word);
-            if (memory.getLongVolatile(end) == word) {
-                Damage.require(word != sentinel, OUT_OF_ORDER);
-                return word == 0 ? sentinel : word;
-            }
-        }
-    }
-
-    private boolean advance(long end, long from, long to) {
-        return memory.compareAndSetLong(end, wordFor(from), to);
-    }
-
-    private long wordFor(long node) {
-        return node == sentinel ? 0 : node;
-    }
-
-    private long link(long node) {
-        return memory.getLongVolatile(node + JobNode.LINK);
     }
 
     private long order(long node) {

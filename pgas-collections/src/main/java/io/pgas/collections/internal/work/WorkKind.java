@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.work;
 
+import io.pgas.internal.pool.Relocator;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
@@ -30,5 +31,10 @@ public final class WorkKind extends Kind {
     @Override
     public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
         return new LeasedJobs(pool, heap);
+    }
+
+    @Override
+    public Relocator relocator(Pool pool, Heap heap) {
+        return new LeasedJobs(pool, heap).relocator();
     }
 }

@@ -7,11 +7,11 @@ package io.pgas.collections.internal.work;
  *   0  the sentinel   a job's link and order
  *  16  clock offset   what turns the host's clock into the partition's time
  *  24  latest time    the highest that anybody has read
- *  32  extra pages    how many pages the table has beyond the first
+ *  32  extra pages    how many of the table's last pages are closing:32 | how many it has beyond the first:32
  *  40  tickets        numbers the revisions of bounds
- * 128  head           the job before the first unclaimed one, or the one before that; 0 for the sentinel
+ *  48  head           an order up to which every job has been claimed; the next job may have been too
  * 136  turn           the slot of the last job that was delivered again, plus one:63 | whether a new job comes first:1
- * 256  tail           the last job or the one before it; 0 for the sentinel
+ * 256  tail           the last job or the one before it, or a vacancy: see the {@code NodeChain}
  * 264  room           an order up to which the table is known to be large enough
  * 320  workers        the processes that wait for a job
  * 384  acknowledged   settled:  count:63 | 0        counting:  the job's address:63 | 1
@@ -24,7 +24,7 @@ final class WorkRoot {
     static final int LATEST_TIME = 24;
     static final int EXTRA_PAGES = 32;
     static final int TICKETS = 40;
-    static final int HEAD = 128;
+    static final int HEAD = 48;
     static final int TURN = 136;
     static final int TAIL = 256;
     static final int ROOM = 264;

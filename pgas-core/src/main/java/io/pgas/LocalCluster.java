@@ -1,5 +1,6 @@
 package io.pgas;
 
+import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.internal.runtime.RunningRank;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +46,8 @@ public final class LocalCluster implements AutoCloseable {
 
     /**
      * Starts ranks whose settings {@code configure} has adjusted. It is called for each rank in order, on this thread,
-     * and finds the name, the size and the rank already set.
+     * and finds the name, the size and the rank already set. So is a heap limit, if that many heaps of the default size
+     * would not fit this process's addresses.
      *
      * @throws IllegalArgumentException if {@code size} is below 1
      * @throws PgasException with no rank left running, if a setting is bad or a rank cannot join
@@ -55,10 +57,15 @@ public final class LocalCluster implements AutoCloseable {
             throw new IllegalArgumentException("a cluster has at least one rank, not " + size);
         }
         String name = "local-" + UUID.randomUUID();
+        // Each rank maps every heap, and all of them share this process's addresses.
+        long heapLimit = ZoneSizes.limitForMappings(size * size);
         List<PgasConfig> configs = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             PgasConfig.Builder builder =
                     PgasConfig.builder().cluster(name).size(size).rank(rank);
+            if (heapLimit < ZoneSizes.DEFAULT_LIMIT / 4) {
+                builder.heapLimit(heapLimit);
+            }
             configure.accept(builder);
             configs.add(builder.build());
         }

@@ -1,5 +1,6 @@
 package io.pgas.testing;
 
+import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import java.io.IOException;
@@ -12,7 +13,7 @@ public final class ScratchHeap {
 
     public static HeapFile create(int rank, int size, boolean service, long limit) {
         HeapHeader header =
-                new HeapHeader(new UUID(0, rank), rank, size, service, HeapHeader.zoneBytesFor(limit, size));
+                new HeapHeader(new UUID(0, rank), rank, size, service, ZoneSizes.forLimit(limit, size, service));
         try (Scratch scratch = Scratch.inSharedMemory()) {
             return HeapFile.create(scratch.path().resolve("heap"), header, limit);
         } catch (IOException failure) {

@@ -128,7 +128,7 @@ class SweepStepsTest {
     void aPoolWhoseReachableBlocksAreUnknownKeepsThemAll() {
         ArrayWorld world = new ArrayWorld(1, 32);
         Participant owner = world.join(0);
-        Pool pool = owner.pools(0).create(200);
+        Pool pool = owner.pools(0).create(120);
         try (Guard guard = pool.enter()) {
             guard.allocate(16);
         }

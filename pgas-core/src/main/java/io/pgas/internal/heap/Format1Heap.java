@@ -53,7 +53,10 @@ public final class Format1Heap {
 
     /** Reads the identity from such a header. */
     static HeapHeader header(LongUnaryOperator words, String name) {
-        return HeapHeader.read(offset -> offset == VERSION ? HeapHeader.FORMAT : words.applyAsLong(offset), name);
+        // Format 1 has no word for the size of its metadata, and its reader does not ask for it.
+        LongUnaryOperator present =
+                offset -> offset == HeapHeader.METADATA_BYTES ? HeapHeader.ZONE_ALIGNMENT : words.applyAsLong(offset);
+        return HeapHeader.read(offset -> offset == VERSION ? HeapHeader.FORMAT : present.applyAsLong(offset), name);
     }
 
     static long fileBytes(HeapHeader header) {

@@ -1,5 +1,6 @@
 package io.pgas.internal.heap;
 
+import io.pgas.internal.linux.AddressSpace;
 import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -56,11 +57,26 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     MappedMemory(SharedFile file, long bytes) throws IOException {
         this.file = file;
-        this.mapping = file.map(bytes);
+        this.mapping = map(file, bytes);
         this.guarded = new GuardedMemory(this);
         this.mapper = getAndAddLong(HeapHeader.LAST_MAPPER, 1) + 1;
         if (!file.tryLock(mapper)) {
             throw new IOException(file.path() + " is locked by a program other than pgas");
+        }
+    }
+
+    private static MemorySegment map(SharedFile file, long bytes) throws IOException {
+        try {
+            return file.map(bytes);
+        } catch (IOException failure) {
+            long free = AddressSpace.freeBytes();
+            if (free - HUGE_PAGE_BYTES >= bytes) {
+                throw failure;
+            }
+            throw new PgasException(
+                    "cannot map " + file.path() + ": it takes " + bytes + " bytes of addresses, and this process's limit"
+                            + " leaves " + free + "; raise 'ulimit -v', or lower PGAS_HEAP_LIMIT",
+                    failure);
         }
     }
 

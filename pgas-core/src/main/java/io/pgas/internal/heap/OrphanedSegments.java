@@ -89,7 +89,8 @@ public final class OrphanedSegments {
         for (long entry : guarded) {
             long base = table.base(entry);
             long length = table.lastLength(entry);
-            if (length > 0) {
+            // An entry may date from before the zones grew, and then names no memory.
+            if (length > 0 && base >= heap.header().segmentZone().start()) {
                 endByStart.merge(base & -PAGE_BYTES, (base + length + PAGE_BYTES - 1) & -PAGE_BYTES, Math::max);
             }
         }

@@ -1,5 +1,7 @@
 package io.pgas.internal.heap;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import java.util.Arrays;
@@ -31,6 +33,7 @@ public final class SegmentAllocator {
     private long bytesSinceScan;
     private boolean closed;
     private volatile @Nullable CompletableFuture<?> detachBarrier;
+    private volatile @Nullable Function<Supplier<AttachedSegment>, AttachedSegment> afterMakingRoom;
 
     public SegmentAllocator(FormattedHeap heap) {
         this(heap, null);
@@ -55,7 +58,24 @@ public final class SegmentAllocator {
         }
     }
 
+    /** Names what repeats an attach that has failed, after taking back memory from the heap's other users. */
+    public void retryWith(Function<Supplier<AttachedSegment>, AttachedSegment> afterMakingRoom) {
+        this.afterMakingRoom = afterMakingRoom;
+    }
+
     public AttachedSegment attach(long bytes) {
+        try {
+            return attachOnce(bytes);
+        } catch (OutOfGlobalMemoryException full) {
+            var retry = afterMakingRoom;
+            if (retry == null || bytes > heap.limit()) {
+                throw full;
+            }
+            return retry.apply(() -> attachOnce(bytes));
+        }
+    }
+
+    private AttachedSegment attachOnce(long bytes) {
         lock.lock();
         try {
             checkOpen();

@@ -168,10 +168,16 @@ public final class StoredHeap implements AutoCloseable {
 
     /** Maps the heap, which the caller has found trustworthy. Closing the result seals it, if that is the last mapping. */
     public HeapFile map() throws IOException {
+        return map(0);
+    }
+
+    /** Does the same for the heap's owner, and first enlarges its zones to that size if nobody else has it mapped. */
+    public HeapFile map(long zoneBytes) throws IOException {
         assert !mapped && !needsMigration();
         if (alone) {
             beginSession(file, mark);
             restoreCorePages();
+            growZones(zoneBytes);
         }
         if (!file.tryLockShared(sessionByte(mark)) || !file.tryLockShared(IN_USE)) {
             throw new IOException(file.path() + " is locked by a program other than pgas");
@@ -200,13 +206,30 @@ public final class StoredHeap implements AutoCloseable {
         HeapHeader header = HeapFile.readHeader(file);
         Zone metadata = header.metadataZone();
         long top = Math.clamp(mark.word(HeapHeader.METADATA_TOP), metadata.start() + 1, metadata.end());
-        file.punchHole(HeapHeader.CONTROL_BYTES, header.poolZone().start() - HeapHeader.CONTROL_BYTES);
+        file.punchHole(HeapHeader.CONTROL_BYTES, metadata.start() - HeapHeader.CONTROL_BYTES);
         if (top < metadata.end()) {
             file.punchHole(top, metadata.end() - top);
         }
         Backing backing = new Backing(file);
         backing.back(0, HeapHeader.CONTROL_BYTES);
         backing.back(metadata.start(), top - metadata.start());
+    }
+
+    /**
+     * The pools grow into the addresses of the segments, which the owner's start ends in any case. Each step can be repeated, and
+     * the last makes the change.
+     */
+    private void growZones(long zoneBytes) throws IOException {
+        HeapHeader header = header();
+        if (zoneBytes <= header.zoneBytes()) {
+            return;
+        }
+        try (HeapFile old = HeapFile.map(file.reopen(), 0)) {
+            old.heap().table().withdrawAll();
+            file.punchHole(header.segmentZone().start(), header.segmentZone().bytes());
+            file.setLength(header.withZoneBytes(zoneBytes).fileBytes());
+            old.memory().putLongVolatile(HeapHeader.ZONE_BYTES, zoneBytes);
+        }
     }
 
     private static StoredHeap first(SharedFile file) throws IOException {

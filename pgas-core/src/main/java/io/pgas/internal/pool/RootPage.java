@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *              24  how many attempts to add a permanent page have begun
  *              32  how many guards and sweeps have been taken over from the dead
  *              40  that number plus one, as of the last complete sweep; 0 before the first
+ *              48  two words of zero, kept for the tokens of the pools of a replicated shard's log and sessions
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
  *            2048  256 ints: the pages of the extents' states, likewise

@@ -69,7 +69,7 @@ final class HeapAdmission {
             if (refusal == null) {
                 boolean copied = heap.isCopy();
                 if (!heap.needsMigration()) {
-                    return new Admitted(heap.map(), copied);
+                    return new Admitted(heap.map(Startup.zoneBytes(settings)), copied);
                 }
                 String problem = HeapMigration.run(settings, directory, heap);
                 if (problem == null) {

@@ -120,7 +120,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         cluster = running;
     }
 
-    /** Detaches the retired segments that no attach has come to detach, and starts the repairs that deaths call for. */
+    /** Detaches the retired segments that no attach has come to detach, and starts compaction and the repairs that deaths call for. */
     final void collectAndRepair() {
         if (collector != null) {
             collector.collectThoroughly();
@@ -128,6 +128,9 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         Cluster running = cluster;
         if (running == null) {
             return;
+        }
+        if (own != null && membership.isServing()) {
+            CompactionScheduler.poll(own.heap());
         }
         // Only ranks map a job's heaps, so there is nothing to look for until one is lost.
         if (own != null && membership.isServing() && (settings.service() || view.isAnyDown())) {

@@ -1,5 +1,6 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.pool.Pools;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
@@ -15,6 +16,10 @@ import java.util.List;
  */
 record RankResources(ClusterDirectory directory, HeapFile file, SegmentAllocator segments, boolean copied)
         implements AutoCloseable {
+    RankResources {
+        segments.retryWith(attach -> Pools.of(file.heap()).afterMakingRoom(attach));
+    }
+
     RankResources(ClusterDirectory directory, HeapFile file, SegmentAllocator segments) {
         this(directory, file, segments, false);
     }

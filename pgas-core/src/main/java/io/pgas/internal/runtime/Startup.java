@@ -1,5 +1,6 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
@@ -167,17 +168,34 @@ public final class Startup {
     }
 
     static HeapFile createHeap(Settings settings, Path path, UUID uuid) throws IOException {
-        long zoneBytes = HeapHeader.zoneBytesFor(settings.heapLimit(), settings.size());
-        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes);
+        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes(settings));
         HeapFile file = HeapFile.create(path, header, limit(settings, path, header));
         file.memory().setLimitIsChosen(settings.heapLimit() != 0);
         return file;
     }
 
+    /** Returns the size of the zones that the settings call for. */
+    static long zoneBytes(Settings settings) {
+        return ZoneSizes.forLimit(wantedLimit(settings), settings.size(), settings.service());
+    }
+
     static long limit(Settings settings, Path path, HeapHeader header) throws IOException {
-        return settings.heapLimit() == 0
-                ? CgroupRoom.ofThisProcess(path).limit(header.zoneBytes())
-                : settings.heapLimit();
+        long wanted = wantedLimit(settings);
+        long limit = settings.heapLimit() == 0 ? CgroupRoom.ofThisProcess(path).limit(wanted) : wanted;
+        long most = ZoneSizes.mostStored(header.zoneBytes());
+        if (limit > most) {
+            System.getLogger("io.pgas")
+                    .log(
+                            Level.WARNING,
+                            "the limit of " + path + " can rise only to " + most + " bytes, not " + limit
+                                    + ", while other processes have it mapped; stop every rank and client on this host,"
+                                    + " and start this rank first");
+        }
+        return Math.min(limit, most);
+    }
+
+    private static long wantedLimit(Settings settings) {
+        return settings.heapLimit() == 0 ? ZoneSizes.defaultLimit(settings.size()) : settings.heapLimit();
     }
 
     private static PgasException unusable(String role, Path path, IOException cause) {

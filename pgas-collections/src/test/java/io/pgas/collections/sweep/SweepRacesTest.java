@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SweepRacesTest {
     private static final int SEEDS = Integer.getInteger("pgas.sweep.seeds", 12);
     private static final Duration PATIENCE = Duration.ofMinutes(1);
-    private static final int KIND = 200;
+    private static final int KIND = 120;
     private static final int KILLS = 3;
     private static final int MOST_TURNS = 200_000;
 

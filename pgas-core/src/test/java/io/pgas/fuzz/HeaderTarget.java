@@ -16,7 +16,7 @@ import java.util.List;
 
 /** Fuzzes the heap header: a page is refused with the heap's name, or is of this format and describes a file that can be mapped. */
 public final class HeaderTarget {
-    private static final int FIELD_BYTES = 128;
+    private static final int FIELD_BYTES = 384;
     private static final long ADDRESS_SPACE = 1L << 47;
 
     private HeaderTarget() {}

@@ -1,8 +1,8 @@
 package io.pgas.testing;
 
-import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.ZoneSizes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.UUID;

@@ -5,6 +5,7 @@ import static io.pgas.collections.model.Verb.APPEND;
 import static io.pgas.collections.model.Verb.CONTAINS;
 import static io.pgas.collections.model.Verb.DELETE;
 import static io.pgas.collections.model.Verb.IS_EMPTY;
+import static io.pgas.collections.model.Verb.STIR;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Chain;
@@ -22,7 +23,7 @@ import java.util.stream.IntStream;
 
 /** A list on two ranks, each process appending on its own. */
 public final class ListTrial extends Trial {
-    static final List<Verb> VERBS = List.of(APPEND, APPEND, APPEND, DELETE, DELETE, CONTAINS, IS_EMPTY);
+    static final List<Verb> VERBS = List.of(APPEND, APPEND, APPEND, DELETE, DELETE, CONTAINS, IS_EMPTY, STIR);
 
     static final List<Scenario> SCENARIOS = List.of(
             // Two ranks append behind one node.
@@ -39,6 +40,14 @@ public final class ListTrial extends Trial {
             Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
                     .lane(Call.of(DELETE, 2), Call.of(APPEND, 4))
                     .lane(Call.of(CONTAINS, 3)));
+
+    /** Each has a lane that moves every node. */
+    static final List<Scenario> MOVES = List.of(
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(STIR)).lane(Call.of(DELETE, 1), Call.of(IS_EMPTY)),
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(APPEND, 2)).lane(Call.of(STIR)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(STIR), Call.of(DELETE, 1)));
 
     private static final int RANKS = 2;
     private static final int KIND = ListKind.INSTANCE.poolKind();
@@ -75,6 +84,12 @@ public final class ListTrial extends Trial {
 
     @Override
     long apply(int process, Call call) {
+        if (call.verb() == STIR) {
+            for (int rank = 0; rank < RANKS; rank++) {
+                EveryBlock.move(processes.get(process), rank, ListKind.INSTANCE, tokens[rank]);
+            }
+            return 0;
+        }
         if (call.verb() != APPEND) {
             return search(lists.get(process), call);
         }

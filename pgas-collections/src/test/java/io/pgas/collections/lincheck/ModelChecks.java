@@ -56,6 +56,24 @@ class ModelChecks {
                     "pool", new Search(PoolTrial.class, Model.STACK), PoolTrial.SCENARIOS, anyOf(PoolTrial.VERBS), 1),
             new Subject("work", new Search(WorkTrial.class, Model.WORK), WorkTrial.SCENARIOS, WorkTrial::randomCall, 1),
             new Subject(
+                    "moves in a queue",
+                    new Search(QueueTrial.class, Model.QUEUE),
+                    QueueTrial.MOVES,
+                    anyOf(QueueTrial.VERBS),
+                    2),
+            new Subject(
+                    "moves in a list",
+                    new Search(ListTrial.class, Model.LIST),
+                    ListTrial.MOVES,
+                    anyOf(ListTrial.VERBS),
+                    2),
+            new Subject(
+                    "moves of jobs",
+                    new Search(WorkTrial.class, Model.WORK),
+                    WorkTrial.MOVES,
+                    WorkTrial::randomCall,
+                    2),
+            new Subject(
                     "names",
                     new Search(NameTrial.class, Model.NAME),
                     NameTrial.SCENARIOS,

@@ -7,6 +7,7 @@ import static io.pgas.collections.model.Verb.DELETE;
 import static io.pgas.collections.model.Verb.PEEK;
 import static io.pgas.collections.model.Verb.POLL;
 import static io.pgas.collections.model.Verb.SIZE;
+import static io.pgas.collections.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
@@ -22,7 +23,7 @@ import java.util.List;
 
 /** A bounded queue. */
 public class QueueTrial extends Trial {
-    static final List<Verb> VERBS = List.of(APPEND, APPEND, APPEND, POLL, POLL, PEEK, SIZE, CONTAINS, DELETE);
+    static final List<Verb> VERBS = List.of(APPEND, APPEND, APPEND, POLL, POLL, PEEK, SIZE, CONTAINS, DELETE, STIR);
 
     static final List<Scenario> SCENARIOS = List.of(
             // A poll and a removal want one element.
@@ -41,6 +42,20 @@ public class QueueTrial extends Trial {
             Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2), Call.of(APPEND, 3))
                     .lane(Call.of(DELETE, 2), Call.of(PEEK))
                     .lane(Call.of(POLL), Call.of(APPEND, 4)));
+
+    /** Each has a lane that moves every node. */
+    static final List<Scenario> MOVES = List.of(
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(POLL), Call.of(DELETE, 2)),
+            Scenario.after(Call.of(APPEND, 1)).lane(Call.of(STIR)).lane(Call.of(APPEND, 2), Call.of(SIZE)),
+            // The only node, which has been removed, is closed while another is linked behind it.
+            Scenario.after(Call.of(APPEND, 1), Call.of(POLL))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(APPEND, 2), Call.of(PEEK)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(STIR), Call.of(CONTAINS, 2)));
 
     private static final int KIND = QueueKind.INSTANCE.poolKind();
 
@@ -74,6 +89,7 @@ public class QueueTrial extends Trial {
             case POLL -> decode(queue.poll());
             case PEEK -> decode(queue.peek());
             case SIZE -> queue.size();
+            case STIR -> EveryBlock.move(processes.get(process), 0, QueueKind.INSTANCE, pool.token());
             default -> ListTrial.search(queue, call);
         };
     }

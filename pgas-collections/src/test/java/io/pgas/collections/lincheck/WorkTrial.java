@@ -8,6 +8,7 @@ import static io.pgas.collections.model.Verb.EXPIRE;
 import static io.pgas.collections.model.Verb.EXTEND;
 import static io.pgas.collections.model.Verb.RELEASE;
 import static io.pgas.collections.model.Verb.SIZE;
+import static io.pgas.collections.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
@@ -45,7 +46,20 @@ public final class WorkTrial extends Trial {
                     .lane(Call.of(RELEASE, 0, 0), Call.of(CLAIM, 0, 0))
                     .lane(Call.of(CLAIM, 1, 0)));
 
-    private static final List<Verb> RACING = List.of(APPEND, CLAIM, CLAIM, ACKNOWLEDGE, ACKNOWLEDGE, EXTEND, SIZE);
+    /** Each has a lane that moves every job. */
+    static final List<Scenario> MOVES = List.of(
+            Scenario.after(Call.of(APPEND, 1), Call.of(APPEND, 2))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(CLAIM, 1, 0), Call.of(APPEND, 3)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM, 0, 0))
+                    .lane(Call.of(ACKNOWLEDGE, 0, 0), Call.of(SIZE))
+                    .lane(Call.of(STIR)),
+            Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM, 0, 0), Call.of(EXPIRE))
+                    .lane(Call.of(STIR))
+                    .lane(Call.of(CLAIM, 1, 0), Call.of(EXTEND, 1, 0)));
+
+    private static final List<Verb> RACING =
+            List.of(APPEND, CLAIM, CLAIM, ACKNOWLEDGE, ACKNOWLEDGE, EXTEND, SIZE, STIR);
     private static final List<Verb> ALONE = List.of(APPEND, APPEND, APPEND, CLAIM, CLAIM, CLAIM, RELEASE, EXPIRE);
     private static final int KIND = WorkKind.INSTANCE.poolKind();
     private static final long LEASE = 1000;
@@ -80,6 +94,7 @@ public final class WorkTrial extends Trial {
             case RELEASE -> change(jobs, call.key(), LeasedJobs.RELEASE);
             case EXTEND -> change(jobs, call.key(), LEASE);
             case SIZE -> jobs.size();
+            case STIR -> EveryBlock.move(processes.get(process), 0, WorkKind.INSTANCE, token);
             case EXPIRE -> {
                 now += 2 * LEASE;
                 yield 0;

@@ -7,7 +7,6 @@ import static io.pgas.collections.sequences.Call.remove;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.queue.QueueHandle;

@@ -3,9 +3,12 @@ package io.pgas.collections.service;
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.memory.Zone;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,6 +43,14 @@ record HeapImage(long length, SortedMap<Long, ByteBuffer> pages) {
                 channel.write(page.getValue().duplicate(), page.getKey());
             }
         }
+    }
+
+    /** Returns the pages of the pool zone, from so many bytes into it on. */
+    SortedMap<Long, ByteBuffer> poolPages(long from) {
+        ByteBuffer first = page(0).duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        Zone pools = HeapHeader.read(offset -> first.getLong((int) offset), "the image")
+                .poolZone();
+        return pages.subMap(pools.start() + from, pools.end());
     }
 
     ByteBuffer page(long offset) {

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 class StoredHeapCheckTest {
     private static final int TRIALS = Integer.getInteger("pgas.check.trials", 1500);
     private static final int PAGE = HeapImage.ZEROS.capacity();
-    private static final long FIRST_CELL = 10 << 20;
+    private static final long FIRST_CELL = 8 << 20;
 
     private final InProcessService service = new InProcessService(1, RouteKind.MAPPED);
     private final Path file = service.heapFile(0);
@@ -69,7 +69,7 @@ class StoredHeapCheckTest {
     void everyPageOfNodesOrSlabsIsMissedIfItIsZeroedOrOlder() throws IOException {
         List<Long> unnoticed = new ArrayList<>();
         int damaged = 0;
-        for (long offset : sound.pages().subMap(FIRST_CELL, 1L << 32).keySet()) {
+        for (long offset : sound.poolPages(FIRST_CELL).keySet()) {
             for (ByteBuffer page : List.of(HeapImage.ZEROS, earlier.page(offset))) {
                 if (!page.equals(sound.page(offset))) {
                     damaged++;

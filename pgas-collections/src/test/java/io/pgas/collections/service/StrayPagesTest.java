@@ -58,14 +58,17 @@ class StrayPagesTest {
             Heap heap = ((Cluster) owner).route(0).heap();
             long reserved = allocatedBytes(service);
             // The header's and the metadata's surroundings wait for a start at which nobody else maps the heap.
-            read(heap, withClient ? heap.poolZone().start() : 0, 48 << 20);
+            read(heap, 0, withClient ? 0 : 4 << 20);
+            read(heap, heap.poolZone().start(), 48 << 20);
             read(heap, heap.poolZone().end() - (1 << 20), withClient ? 1 << 20 : 2 << 20);
             assertTrue(allocatedBytes(service) > reserved + (40 << 20));
             InProcessService.kill(owner);
 
             Pgas restarted = service.rank(0);
             // The table of cells has grown by a page for each GiB up to the last stray page.
-            assertEquals(reserved + 63L * Memory.PAGE_BYTES, allocatedBytes(service));
+            assertEquals(
+                    reserved + ((heap.poolZone().bytes() - (9 << 20)) >> 30) * Memory.PAGE_BYTES,
+                    allocatedBytes(service));
             assertEquals(
                     allocatedBytes(service),
                     ((Cluster) restarted).route(0).heap().reservedBytes());

@@ -100,7 +100,7 @@ class UntrustedHeapTest {
             HeapImage image = HeapImage.of(heap);
             ByteBuffer junk =
                     Wire.wrap("junk".repeat(HeapImage.ZEROS.capacity() / 4).getBytes(UTF_8));
-            for (long offset : image.pages().subMap(3L << 20, 1L << 30).keySet()) {
+            for (long offset : image.poolPages(1 << 20).keySet()) {
                 HeapImage.patch(heap, Map.of(offset, junk));
             }
             HeapImage damaged = HeapImage.of(heap);

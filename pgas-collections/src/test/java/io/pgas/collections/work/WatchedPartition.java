@@ -12,13 +12,18 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkKind;
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Relocator;
+import io.pgas.internal.pool.StructureCheck;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * One partition on an array heap, under a clock that the test moves. Every result is checked against what is known of each job.
@@ -68,8 +73,7 @@ final class WatchedPartition {
 
     LeasedJobs jobsOf(Participant participant) {
         var _ = participant.heap(0).attachment(LeaseClock.class, _ -> () -> now - bootTime);
-        return new LeasedJobs(
-                participant.pools(0).open(pool.token(), WorkKind.INSTANCE.poolKind()), participant.heap(0));
+        return new LeasedJobs(poolOf(participant), participant.heap(0));
     }
 
     /** Moves the clock just past the end of a lease that starts now. */
@@ -152,6 +156,35 @@ final class WatchedPartition {
     /** Drops the hazards of the dead and gives empty slabs back, so that a stale pointer shows. */
     void tidy() {
         keeper.pools(0).tidy();
+    }
+
+    /** Moves every job that can move. */
+    void compact(Participant mover) {
+        mover.pools(0).compact(poolOf(mover), jobsOf(mover).relocator());
+    }
+
+    /** Shrinks, with an evacuation that the caller may replace, and moves nothing. */
+    void shrink(Participant mover, UnaryOperator<Evacuation> replace) {
+        Relocator real = jobsOf(mover).relocator();
+        mover.pools(0).compact(poolOf(mover), new Relocator() {
+            @Override
+            public void shrink(Guard guard, Evacuation evacuation) {
+                real.shrink(guard, replace.apply(evacuation));
+            }
+
+            @Override
+            public void relocate(Guard guard, Evacuation evacuation) {}
+        });
+    }
+
+    /** Holds the partition to what a stored one is held to. */
+    void check() {
+        StructureCheck check = new StructureCheck(keeper.pools(0));
+        assertTrue(check.check("jobs", pool, others), () -> check.finish().toString());
+    }
+
+    private Pool poolOf(Participant participant) {
+        return participant.pools(0).open(pool.token(), WorkKind.INSTANCE.poolKind());
     }
 
     void checkSize() {

@@ -3,6 +3,7 @@ package io.pgas.collections.work;
 import static io.pgas.collections.work.WatchedPartition.LONG;
 import static io.pgas.collections.work.WatchedPartition.SHORT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.collections.Codec;
@@ -13,6 +14,7 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkHandle;
 import io.pgas.collections.internal.work.WorkKind;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.testing.Await;
 import io.pgas.testing.steps.ArrayWorld;
@@ -22,9 +24,12 @@ import io.pgas.testing.steps.EveryStep.Scene;
 import io.pgas.testing.steps.Participant;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -32,7 +37,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Freezes and kills a caller before each memory access of each operation, while others work, restart and sweep. */
 class WorkEveryStepTest {
-    private static final int PAGES = 72;
+    private static final int PAGES = 120;
     private static final int JOBS_IN_FIRST_PAGE = 28;
     private static final int SLOTS_IN_FIRST_PAGE = 32;
 
@@ -52,7 +57,10 @@ class WorkEveryStepTest {
         SHORTEN,
         RELEASE,
         RELEASE_IN_SECOND_PAGE,
-        SIZE
+        SIZE,
+        MOVE_JOBS,
+        DROP_FINISHED_JOB,
+        SHRINK_TABLE
     }
 
     /** What the others do meanwhile. */
@@ -64,7 +72,9 @@ class WorkEveryStepTest {
         SEARCH,
         RELEASE_OWN,
         SHORTEN_OWN,
-        REBOOT
+        REBOOT,
+        COMPACT,
+        FILL_TABLE
     }
 
     @TestFactory
@@ -141,6 +151,75 @@ class WorkEveryStepTest {
         }
     }
 
+    @Test
+    void aTableShrinksUnderAFrozenSearchOnlyOnceThatHasEnded() {
+        EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(UnaryOperator.identity()));
+    }
+
+    @Test
+    void shrinkingATableWithoutWaitingForOperationsIsCaught() {
+        assertThrows(AssertionError.class, () -> EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(Hasty::new)));
+    }
+
+    @Test
+    void aMoverWhoseSwapsAreAReadAndAWriteIsCaught() {
+        assertThrows(
+                AssertionError.class,
+                () -> EveryStep.check(Fate.FROZEN, () -> {
+                    Trial trial = new Trial(Operation.MOVE_JOBS, Script.REDELIVER);
+                    trial.partition.world.heap(0).tearSwaps();
+                    return trial.scene();
+                }));
+    }
+
+    /** A negative control, which takes every operation to have ended. */
+    private record Hasty(Evacuation real) implements Evacuation {
+        @Override
+        public boolean awaitOperations() {
+            return true;
+        }
+
+        @Override
+        public boolean contains(long block) {
+            return real.contains(block);
+        }
+
+        @Override
+        public void forEachBlock(LongConsumer action) {
+            real.forEachBlock(action);
+        }
+
+        @Override
+        public long allocate(int bytes) {
+            return real.allocate(bytes);
+        }
+    }
+
+    private static Scene searchDuringShrinking(UnaryOperator<Evacuation> evacuation) {
+        WatchedPartition partition = new WatchedPartition(new ArrayWorld(1, PAGES));
+        growTable(partition);
+        partition.outlast(LONG);
+        Participant searcher = partition.world.join(0);
+        LeasedJobs jobs = partition.jobsOf(searcher);
+        return new Scene(
+                searcher,
+                () -> partition.claimInterruptibly(jobs, SHORT),
+                () -> {
+                    partition.shrink(partition.keeper, evacuation);
+                    partition.tidy();
+                },
+                () -> {
+                    partition.shrink(partition.keeper, evacuation);
+                    assertEquals(Set.of(), trace(partition, partition.keeper));
+                });
+    }
+
+    /** Leaves an empty table of two pages, both of which have held jobs. */
+    private static void growTable(WatchedPartition partition) {
+        partition.submit(partition.others, SLOTS_IN_FIRST_PAGE + 1);
+        partition.finishAll();
+    }
+
     private static Set<Long> trace(WatchedPartition partition, Participant tracer) {
         Set<Long> reached = new HashSet<>();
         try (Guard guard = tracer.pools(0)
@@ -174,10 +253,13 @@ class WorkEveryStepTest {
     /** Scenes with many jobs are slow to build, and get the scripts that bear on the table. */
     private static List<Script> scriptsFor(Operation operation, Fate fate) {
         return switch (operation) {
-            case SUBMIT_AND_GROW -> List.of(Script.CHURN);
+            case SUBMIT_AND_GROW -> List.of(Script.CHURN, Script.COMPACT);
+            case MOVE_JOBS -> List.of(Script.CHURN, Script.REDELIVER, Script.RELEASE_OWN, Script.COMPACT);
+            case DROP_FINISHED_JOB -> List.of(Script.CHURN, Script.COMPACT);
+            case SHRINK_TABLE -> List.of(Script.FILL_TABLE);
             case SEARCH_TWO_PAGES -> List.of(fate == Fate.FROZEN ? Script.SHORTEN_OWN : Script.NOTHING);
             case RELEASE_IN_SECOND_PAGE -> List.of(Script.SEARCH);
-            default -> List.of(Script.values());
+            default -> List.copyOf(EnumSet.range(Script.NOTHING, Script.COMPACT));
         };
     }
 
@@ -243,6 +325,19 @@ class WorkEveryStepTest {
                     hold(SLOTS_IN_FIRST_PAGE);
                     yield changeBeforeAnother(LONG, LeasedJobs.RELEASE);
                 }
+                case MOVE_JOBS -> {
+                    hold(1);
+                    partition.submit(partition.others, 2);
+                    yield () -> partition.compact(victim);
+                }
+                case DROP_FINISHED_JOB -> {
+                    partition.change(partition.others, claimOne(LONG), LeasedJobs.ACKNOWLEDGE);
+                    yield () -> partition.compact(victim);
+                }
+                case SHRINK_TABLE -> {
+                    growTable(partition);
+                    yield () -> partition.shrink(victim, UnaryOperator.identity());
+                }
                 case SIZE -> {
                     hold(1);
                     yield () -> assertTrue(jobs.size() >= 0);
@@ -279,6 +374,13 @@ class WorkEveryStepTest {
                 case RELEASE_OWN -> changeLastHeld(LeasedJobs.RELEASE);
                 case SHORTEN_OWN -> changeLastHeld(SHORT);
                 case REBOOT -> partition.reboot();
+                case COMPACT -> {
+                    partition.compact(partition.keeper);
+                    partition.tidy();
+                    partition.compact(partition.keeper);
+                    partition.tidy();
+                }
+                case FILL_TABLE -> hold(SLOTS_IN_FIRST_PAGE + 1);
             }
             if (!victim.isAlive() && script == Script.CHURN) {
                 sweep();
@@ -290,6 +392,7 @@ class WorkEveryStepTest {
             partition.submit(partition.others, 1);
             partition.finishAll();
             partition.tidy();
+            partition.check();
             long reachable = trace(partition, partition.keeper).size();
             assertTrue(reachable <= 2, "only the last job and a page stay, not " + reachable + " blocks");
             long leaked = partition.pool.usage().blocks() - reachable;

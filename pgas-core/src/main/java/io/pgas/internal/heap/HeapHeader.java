@@ -83,7 +83,12 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
 
     /** Makes the header of a new heap. */
     public HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, long zoneBytes) {
-        this(uuid, rank, clusterSize, service, zoneBytes,
+        this(
+                uuid,
+                rank,
+                clusterSize,
+                service,
+                zoneBytes,
                 Math.min(MAX_METADATA_BYTES, Math.ceilDiv(zoneBytes / 4, ZONE_ALIGNMENT) * ZONE_ALIGNMENT));
     }
 
@@ -116,7 +121,9 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
                 || zoneBytes <= 0
                 || zoneBytes > MAX_ZONE_BYTES
                 || zoneBytes % ZONE_UNIT != 0
- || metadataBytes <= 0 || metadataBytes > MAX_METADATA_BYTES || metadataBytes % ZONE_ALIGNMENT != 0) {
+                || metadataBytes <= 0
+                || metadataBytes > MAX_METADATA_BYTES
+                || metadataBytes % ZONE_ALIGNMENT != 0) {
             throw new PgasException(name + " has a damaged header; restore it from a copy, or remove it");
         }
         UUID uuid = new UUID(words.applyAsLong(UUID_HIGH), words.applyAsLong(UUID_LOW));
@@ -155,7 +162,7 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
         return new Zone(poolZone().end(), zoneBytes);
     }
 
-    Zone poolZone() {
+    public Zone poolZone() {
         return new Zone(metadataZone().end(), zoneBytes);
     }
 

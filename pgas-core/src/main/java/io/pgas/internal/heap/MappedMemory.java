@@ -1,6 +1,5 @@
 package io.pgas.internal.heap;
 
-import io.pgas.internal.linux.AddressSpace;
 import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -8,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
+import io.pgas.internal.linux.AddressSpace;
 import io.pgas.internal.linux.Futex;
 import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.memory.Gate;
@@ -74,8 +74,9 @@ public final class MappedMemory implements Memory, AutoCloseable {
                 throw failure;
             }
             throw new PgasException(
-                    "cannot map " + file.path() + ": it takes " + bytes + " bytes of addresses, and this process's limit"
-                            + " leaves " + free + "; raise 'ulimit -v', or lower PGAS_HEAP_LIMIT",
+                    "cannot map " + file.path() + ": it takes " + bytes
+                            + " bytes of addresses, and this process's limit" + " leaves " + free
+                            + "; raise 'ulimit -v', or lower PGAS_HEAP_LIMIT",
                     failure);
         }
     }

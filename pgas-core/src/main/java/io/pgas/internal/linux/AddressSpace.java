@@ -18,7 +18,8 @@ public final class AddressSpace {
         String limit = firstWordAfter("/proc/self/limits", LIMIT);
         return limit.equals("unlimited")
                 ? Long.MAX_VALUE
-                : Math.max(0, Long.parseLong(limit) - (Long.parseLong(firstWordAfter("/proc/self/status", IN_USE)) << 10));
+                : Math.max(
+                        0, Long.parseLong(limit) - (Long.parseLong(firstWordAfter("/proc/self/status", IN_USE)) << 10));
     }
 
     private static String firstWordAfter(String file, String label) {

@@ -55,8 +55,8 @@ final class CellTable {
         this.extentPages = geometry.extentBytes() / PAGE_BYTES;
         this.extentShift = Integer.numberOfTrailingZeros(extentPages);
         long end = Math.min(zone.end(), 1L << Pool.ADDRESS_BITS);
-        this.capacity = Math.clamp(
-                (end - firstCell) / geometry.extentBytes(), 0, Directory.CELLS.capacity * STATES_PER_PAGE);
+        this.capacity =
+                Math.clamp((end - firstCell) / geometry.extentBytes(), 0, Directory.CELLS.capacity * STATES_PER_PAGE);
     }
 
     long address(int cell) {

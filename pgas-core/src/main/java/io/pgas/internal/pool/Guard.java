@@ -228,7 +228,8 @@ public final class Guard implements AutoCloseable {
 
     private boolean mayKeep(long block) {
         long state = slabState(block);
-        return CellState.sizeClass(state) <= LARGEST_KEPT_CLASS && (state & (CellState.SEALED | CellState.EVACUATING)) == 0;
+        return CellState.sizeClass(state) <= LARGEST_KEPT_CLASS
+                && (state & (CellState.SEALED | CellState.EVACUATING)) == 0;
     }
 
     private long slabState(long block) {

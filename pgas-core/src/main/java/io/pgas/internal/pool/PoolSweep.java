@@ -64,7 +64,8 @@ final class PoolSweep {
     void screen() {
         pinned(guard -> {
             pools.index.forEach(
-                    pool.cell, (cell, state) -> doubtful.put(cell, new DoubtfulSlab(pools, cell, state, tracer != null)));
+                    pool.cell,
+                    (cell, state) -> doubtful.put(cell, new DoubtfulSlab(pools, cell, state, tracer != null)));
             dropInnocent(guard);
             long before = Long.MAX_VALUE;
             while (tracer != null && doubtful.size() > FEW_SLABS && suspects() < before / 2) {

@@ -1,16 +1,16 @@
 package io.pgas.internal.pool;
 
-import java.util.function.Supplier;
-import java.util.function.Function;
-import java.util.ServiceLoader;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import java.lang.invoke.VarHandle;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,8 +96,7 @@ public final class Pools {
     public static Pools of(Heap heap) {
         return heap.attachment(
                 Pools.class,
-                same -> new Pools(same, PoolGeometry.STANDARD,
-                        same.uuid().hashCode() + same.session()));
+                same -> new Pools(same, PoolGeometry.STANDARD, same.uuid().hashCode() + same.session()));
     }
 
     /**

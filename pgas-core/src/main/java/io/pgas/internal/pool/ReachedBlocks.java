@@ -24,7 +24,9 @@ public final class ReachedBlocks {
         int cell = pools.cells.cellOf(block);
         long state = pools.cells.state(cell);
         Damage.require(
-                bytes > 0 && bytes <= Pool.MAX_BLOCK_BYTES && pools.allocator.mayHold(state, SizeClasses.of((int) bytes)),
+                bytes > 0
+                        && bytes <= Pool.MAX_BLOCK_BYTES
+                        && pools.allocator.mayHold(state, SizeClasses.of((int) bytes)),
                 "a length does not fit its block");
         bySlab.computeIfAbsent(cell, _ -> new BitSet()).set(index(cell, block));
     }

@@ -1,10 +1,10 @@
 package io.pgas.internal.pool;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Makes slabs, and takes and frees the blocks in them. The caller has the pool pinned.

@@ -1,6 +1,5 @@
 package io.pgas.internal.pool;
 
-import java.util.stream.Gatherers;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Tally.Item;
 import java.time.Duration;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
@@ -8,6 +7,7 @@ import io.pgas.internal.heap.Format1Heap;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.StoredHeap;
+import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.memory.Damage;
 import java.io.IOException;
@@ -62,8 +62,8 @@ final class HeapMigration {
 
     /** A heap may hold more than its limit, which is set again when the rank takes the heap over. */
     private static void fill(Settings settings, Path unfinished, StoredHeap old) throws IOException {
-        long zoneBytes = Math.max(
-                Startup.zoneBytes(settings), ZoneSizes.forLimit(old.allocatedBytes(), settings.size(), true));
+        long zoneBytes =
+                Math.max(Startup.zoneBytes(settings), ZoneSizes.forLimit(old.allocatedBytes(), settings.size(), true));
         HeapHeader header = new HeapHeader(old.mark().uuid(), settings.rank(), settings.size(), true, zoneBytes);
         try (HeapFile file = HeapFile.create(unfinished, header, zoneBytes)) {
             file.memory().setLimitIsChosen(settings.heapLimit() != 0);

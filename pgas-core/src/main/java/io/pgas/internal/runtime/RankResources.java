@@ -1,11 +1,11 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.internal.pool.Pools;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.SegmentAllocator;
 import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.pool.Pools;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -1,6 +1,5 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.PgasConfig;
 import io.pgas.PgasException;
 import io.pgas.internal.config.Settings;
@@ -8,6 +7,7 @@ import io.pgas.internal.heap.CgroupRoom;
 import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.SegmentAllocator;
+import io.pgas.internal.heap.ZoneSizes;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Leftovers;
 import io.pgas.internal.linux.Mounts;
@@ -168,7 +168,8 @@ public final class Startup {
     }
 
     static HeapFile createHeap(Settings settings, Path path, UUID uuid) throws IOException {
-        HeapHeader header = new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes(settings));
+        HeapHeader header =
+                new HeapHeader(uuid, settings.rank(), settings.size(), settings.service(), zoneBytes(settings));
         HeapFile file = HeapFile.create(path, header, limit(settings, path, header));
         file.memory().setLimitIsChosen(settings.heapLimit() != 0);
         return file;

@@ -9,9 +9,12 @@ import io.pgas.testing.steps.EveryStep;
 import io.pgas.testing.steps.EveryStep.Fate;
 import io.pgas.testing.steps.EveryStep.Scene;
 import io.pgas.testing.steps.Participant;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -29,6 +32,18 @@ class PoolStepsTest {
     private static final long BOOKKEEPING_PAGES = 4;
 
     private static final long LARGEST_SLAB_PAGES = 3;
+
+    private static final Sweep.Structures NOTHING_REACHED = new Sweep.Structures() {
+        @Override
+        public Tracer tracer(Pool pool) {
+            return (_, _) -> {};
+        }
+
+        @Override
+        public Set<Long> namedTokens() {
+            return Set.of();
+        }
+    };
 
     @ParameterizedTest
     @EnumSource
@@ -70,6 +85,36 @@ class PoolStepsTest {
     @EnumSource
     void anotherFinishesAnInterruptedDestroy(Fate fate) {
         EveryStep.check(fate, () -> race(fate, Pool::destroy));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void splittingAnExtentAndClaimingItsPagesStopNobodyAndASweepRecoversTheRest(Fate fate) {
+        EveryStep.check(fate, () -> {
+            ArrayWorld world = new ArrayWorld(1, 2 * PAGES, new PoolGeometry(8 * PAGE_BYTES, 2, 1, 4, 1, 15));
+            Participant victim = world.join(0);
+            Participant other = world.join(0);
+            Pool pool = other.pools(0).ensureAnchor(KIND);
+            List<Long> kept = new ArrayList<>(fill(pool, 3));
+            return new Scene(
+                    victim,
+                    () -> churn(victim.pools(0).anchor(), 1),
+                    () -> {
+                        churn(pool, 2);
+                        kept.addAll(fill(pool, 3));
+                    },
+                    () -> {
+                        retireChecked(pool, kept.subList(0, SIZES.length), 3);
+                        retireChecked(pool, kept.subList(SIZES.length, kept.size()), 3);
+                        Sweep.run(other.pools(0), NOTHING_REACHED, Duration.ZERO, new Tally());
+                        CellTable cells = other.pools(0).cells;
+                        long splits = IntStream.range(0, cells.extents())
+                                .filter(cells::isSplit)
+                                .count();
+                        assertEquals((BOOKKEEPING_PAGES + splits + 1) * PAGE_BYTES, world.reservedBytes());
+                        PoolCheck.run(world.join(0).pools(0));
+                    });
+        });
     }
 
     @Test

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +55,8 @@ class PoolTest {
         retireAll(pool, live.keySet());
         owner.pools(0).tidy();
         assertEquals(new Pool.Usage(PAGE_BYTES, 0), pool.usage());
-        assertEquals(emptyBytes, world.reservedBytes());
+        // A split extent keeps its page of states.
+        assertEquals(emptyBytes + (splitExtents() - 1) * PAGE_BYTES, world.reservedBytes());
     }
 
     @Test
@@ -114,7 +116,8 @@ class PoolTest {
                 blocks.add(allocate(pool, 100));
             }
         });
-        assertTrue(blocks.size() * 112 > 39 * PAGE_BYTES, "only " + blocks.size() + " blocks fitted");
+        assertTrue(
+                blocks.size() * 112L > (39 - splitExtents()) * PAGE_BYTES, "only " + blocks.size() + " blocks fitted");
         assertThrows(OutOfGlobalMemoryException.class, () -> allocate(other, 16));
         retireAll(view(world.join(-1)), blocks);
         assertNotEquals(0, allocate(other, 35 * PAGE_BYTES));
@@ -166,14 +169,38 @@ class PoolTest {
     }
 
     @Test
+    void tenSmallBlocksOfDifferentSizesShareOnePage() {
+        IntStream.rangeClosed(1, 10).forEach(index -> allocate(pool, 32 * index));
+        assertEquals(new Pool.Usage(2 * PAGE_BYTES, 10), pool.usage());
+    }
+
+    @Test
+    void theAddressesOfSmallPoolsAreReusedAndLeaveRoomForLargeBlocks() {
+        for (int round = 0; round < 3; round++) {
+            List<Pool> many = Stream.generate(() -> owner.pools(0).create(KIND))
+                    .limit(900)
+                    .toList();
+            many.forEach(each -> allocate(each, 40));
+            retireAll(pool, List.of(allocate(pool, 1500 * PAGE_BYTES)));
+            many.forEach(Pool::destroy);
+        }
+        assertEquals(1 + 1801 / 15, splitExtents());
+    }
+
+    @Test
     void madeUpTokensAndSizesAreRefused() {
-        for (long token : new long[] {0, -1, pool.token() + (1 << 17)}) {
+        for (long token : new long[] {0, -1, pool.token() + (1 << 25)}) {
             assertThrows(IllegalArgumentException.class, () -> owner.pools(0).open(token, KIND));
         }
         assertThrows(IllegalArgumentException.class, () -> owner.pools(0).open(pool.token(), KIND + 1));
         assertThrows(IllegalStateException.class, owner.pools(0).open(pool.token() + 1, KIND)::enter);
         assertThrows(IllegalArgumentException.class, () -> allocate(pool, 0));
         assertThrows(IllegalArgumentException.class, () -> allocate(pool, Pool.MAX_BLOCK_BYTES + 1));
+    }
+
+    private long splitExtents() {
+        CellTable cells = owner.pools(0).cells;
+        return IntStream.range(0, cells.extents()).filter(cells::isSplit).count();
     }
 
     private Pool view(Participant mapper) {

@@ -1,8 +1,8 @@
 package io.pgas.collections.internal.chain;
 
-import io.pgas.internal.pool.Evacuation;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.ReplyLimit;

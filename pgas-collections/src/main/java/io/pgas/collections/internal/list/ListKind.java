@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.internal.pool.Relocator;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
@@ -8,6 +7,7 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import java.util.Map;

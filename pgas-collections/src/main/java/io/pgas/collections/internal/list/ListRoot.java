@@ -49,7 +49,7 @@ final class ListRoot {
     private ListRoot() {}
 
     static long forwarded(long copy) {
-        return Long.MIN_VALUE | copy / Pool.BLOCK_ALIGNMENT << COPY_SHIFT;
+        return Long.MIN_VALUE | (copy / Pool.BLOCK_ALIGNMENT) << COPY_SHIFT;
     }
 
     static boolean isForwarded(long link) {

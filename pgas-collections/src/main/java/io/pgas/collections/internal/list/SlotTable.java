@@ -1,10 +1,10 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.internal.pool.Evacuation;
-import io.pgas.collections.internal.chain.Node;
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import java.util.function.BiConsumer;
 

@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.names;
 
-import java.util.Map;
 import io.pgas.collections.internal.shard.Form;
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.internal.heap.Heap;

@@ -1,7 +1,5 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.internal.pool.Relocator;
-import io.pgas.internal.pool.Evacuation;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Chain;
@@ -9,9 +7,11 @@ import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.collections.internal.shard.Watch;
 import io.pgas.internal.memory.EventCounts;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.ReplyLimit;
 import java.util.ArrayList;

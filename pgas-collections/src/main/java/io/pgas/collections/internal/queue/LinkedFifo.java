@@ -1,13 +1,13 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.internal.pool.Evacuation;
-import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.chain.Node;
+import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.collections.internal.chain.Scan;
 import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.ReachedBlocks;
 import java.util.function.LongConsumer;
@@ -147,7 +147,9 @@ final class LinkedFifo implements NodeChain.Owner {
         });
         long recent = memory.getLongVolatile(checkpoint);
         Damage.require(
-                elements[0] == nodes.appendsUpTo(nodes.protectLast(guard)) - removed && recent >= 0 && recent <= removed,
+                elements[0] == nodes.appendsUpTo(nodes.protectLast(guard)) - removed
+                        && recent >= 0
+                        && recent <= removed,
                 "its counts do not fit its elements");
     }
 

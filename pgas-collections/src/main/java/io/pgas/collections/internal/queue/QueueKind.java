@@ -1,12 +1,12 @@
 package io.pgas.collections.internal.queue;
 
-import io.pgas.internal.pool.Relocator;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tracer;
 
 /** Declares the queue: a {@link Fifo} on one rank. The descriptor's parameter is its capacity. */

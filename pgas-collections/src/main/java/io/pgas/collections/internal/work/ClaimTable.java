@@ -225,12 +225,16 @@ final class ClaimTable {
     /** Gives the address of each page that is a block, and of each job in a slot. */
     void forEachBlock(Guard guard, int hazard, LongConsumer pages, LongConsumer jobs) {
         // Protecting a job finishes its move, so that its copy is named.
-        forEachBlockBelow(firstPage, pages, slot -> {
-            long job = protectAt(guard, hazard, slot);
-            if (job != 0) {
-                jobs.accept(job);
-            }
-        }, 0);
+        forEachBlockBelow(
+                firstPage,
+                pages,
+                slot -> {
+                    long job = protectAt(guard, hazard, slot);
+                    if (job != 0) {
+                        jobs.accept(job);
+                    }
+                },
+                0);
     }
 
     /** Tells whether a job is in the slot that it names. */

@@ -1,8 +1,8 @@
 package io.pgas.collections.internal.work;
 
-import io.pgas.internal.pool.Evacuation;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 
@@ -113,7 +113,7 @@ final class JobNode {
     }
 
     static long movedTo(long copy) {
-        return copy / Pool.BLOCK_ALIGNMENT << ATTEMPT_BITS;
+        return (copy / Pool.BLOCK_ALIGNMENT) << ATTEMPT_BITS;
     }
 
     static boolean isMoved(long state) {

@@ -1,10 +1,9 @@
 package io.pgas.collections.internal.work;
 
-import io.pgas.internal.pool.Relocator;
-import io.pgas.collections.internal.chain.NodeChain;
-import io.pgas.collections.internal.chain.Node;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.chain.Batches;
+import io.pgas.collections.internal.chain.Node;
+import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.collections.internal.shard.WaitingProcesses;
 import io.pgas.collections.internal.shard.Watch;
 import io.pgas.internal.heap.Heap;
@@ -13,6 +12,7 @@ import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tracer;
 import io.pgas.internal.route.ReplyLimit;
@@ -279,7 +279,8 @@ public final class LeasedJobs implements Tracer {
     JobPages.Page queuePage(JobPages.Query query) {
         try (Guard guard = pool.enter()) {
             JobPages.Builder page = new JobPages.Builder(memory);
-            long before = query.after() > 0 && queue.probe(guard, query.from(), query.after()) ? query.from() : sentinel;
+            long before =
+                    query.after() > 0 && queue.probe(guard, query.from(), query.after()) ? query.from() : sentinel;
             long reached = query.after();
             int hazard = NodeChain.FIRST_HAZARD ^ 1;
             for (int visits = 0; reached < query.until() && visits < Batches.MAX_ELEMENTS && !page.isFull(); ) {

@@ -150,6 +150,15 @@ public sealed interface GlobalMemory extends Transfers permits RoutedMemory {
      */
     OptionalLong waitUntil(GlobalPtr pointer, LongPredicate condition, Duration timeout);
 
+    /**
+     * Opens direct access to the memory from {@code pointer} to the end of its segment, which is in this rank's heap or a
+     * mapped peer's. Involves no other rank, apart from first contact.
+     *
+     * @throws UnsupportedOperationException if the {@linkplain Pgas#routeKind route} to the pointer's rank is Aeron
+     * @throws OutOfGlobalMemoryException if that heap is full and this process has 16 or more views of it open
+     */
+    MemoryView view(GlobalPtr pointer);
+
     /** Returns the operations that start without waiting, which are always the same object. */
     NonBlocking nonBlocking();
 

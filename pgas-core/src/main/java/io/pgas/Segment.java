@@ -17,7 +17,7 @@ public sealed interface Segment extends AutoCloseable permits AttachedSegment {
     /**
      * Detaches the segment, without waiting for anybody. An access that starts afterwards, on any rank, throws
      * {@link InvalidPointerException}; one under way either does the same or finishes safely. No {@link PointerGuard}
-     * delays this. Closing again does nothing, nor does closing a segment that has been {@linkplain Pgas#retire
+     * delays this, and an open {@link MemoryView} keeps only the memory. Closing again does nothing, nor does closing a segment that has been {@linkplain Pgas#retire
      * retired}.
      */
     @Override

@@ -1,12 +1,13 @@
 package io.pgas.collections.chronicle;
 
+import io.pgas.GlobalMemory;
+import io.pgas.GlobalPtr;
 import io.pgas.Segment;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.FunctionCodec;
 import io.pgas.collections.internal.codec.ShapeIds;
 import io.pgas.internal.heap.AttachedSegment;
-import io.pgas.internal.heap.MappedMemory;
-import io.pgas.internal.heap.SegmentAccess;
+import io.pgas.internal.heap.OpenView;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -66,25 +67,33 @@ public final class ChronicleBytes {
     }
 
     /**
-     * Runs {@code action} on a segment's own memory, without copying it, and returns its result.
+     * Runs {@code action} on the memory from {@code pointer} to the end of its segment, without copying it, and returns
+     * its result. It opens a {@linkplain GlobalMemory#view view} for the call, and is refused as that is.
      *
-     * <p>The view starts with both positions at 0 and cannot reach past the segment; to read what is already there, set
-     * {@code readLimit} or pass offsets. It belongs to the calling thread. Once this returns, the view and all views
-     * made from it throw instead of touching memory; a raw address taken from one is no longer valid. If the segment or
-     * its rank is closed meanwhile, the memory stays in place until then. The start and the end are full fences.
+     * <p>The bytes start with both positions at 0 and cannot reach past the segment; to read what is already there, set
+     * {@code readLimit} or pass offsets. They belong to the calling thread. Once this returns, they and all views
+     * made from them throw instead of touching memory; a raw address taken from one is no longer valid. If the segment
+     * or this rank is closed meanwhile, the memory stays in place until then.
      *
-     * @throws io.pgas.InvalidPointerException if the segment has been detached
-     * @throws IllegalStateException if its rank has closed, before or during the call
+     * @throws IllegalStateException if this rank has closed, before or during the call
      */
+    public static <R extends @Nullable Object> R withView(
+            GlobalMemory memory, GlobalPtr pointer, Function<? super Bytes<?>, R> action) {
+        return runAndClose((OpenView) memory.view(pointer), action);
+    }
+
+    /** Does what {@link #withView(GlobalMemory, GlobalPtr, Function)} does, on the whole of one of this rank's segments. */
     public static <R extends @Nullable Object> R withView(Segment segment, Function<? super Bytes<?>, R> action) {
-        var heap = ((AttachedSegment) segment).heap();
-        try (SegmentAccess.Pin pin = heap.access().pin(segment.pointer().bits(), segment.byteSize(), 1)) {
-            return ((MappedMemory) heap.memory())
-                    .borrow(pin.address(), segment.byteSize(), memory -> withView(memory, action));
+        return runAndClose(OpenView.of(((AttachedSegment) segment).heap(), segment.pointer().bits()), action);
+    }
+
+    private static <R extends @Nullable Object> R runAndClose(OpenView view, Function<? super Bytes<?>, R> action) {
+        try (view) {
+            return view.borrow(memory -> withBytes(memory, action));
         }
     }
 
-    private static <R extends @Nullable Object> R withView(MemorySegment memory, Function<? super Bytes<?>, R> action) {
+    private static <R extends @Nullable Object> R withBytes(MemorySegment memory, Function<? super Bytes<?>, R> action) {
         var store = new PointerBytesStore();
         store.set(memory.address(), memory.byteSize());
         try {

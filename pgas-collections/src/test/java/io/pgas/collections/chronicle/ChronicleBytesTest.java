@@ -1,5 +1,7 @@
 package io.pgas.collections.chronicle;
 
+import io.pgas.Window;
+import io.pgas.GlobalPtr;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -77,6 +79,22 @@ class ChronicleBytesTest {
             assertThrows(BufferOverflowException.class, () -> bytes.writeLimit(17));
             return assertThrows(BufferUnderflowException.class, () -> bytes.readLong(16));
         });
+    }
+
+    @Test
+    void aMappedPeersPartOfAWindowIsViewedFromAnyOffset() {
+        try (LocalCluster pair = LocalCluster.start(2, RouteKind.MAPPED)) {
+            pair.run(rank -> {
+                try (Window window = rank.createWindow(24)) {
+                    GlobalPtr other = window.pointer(1 - rank.rank()).plus(8);
+                    long room = ChronicleBytes.withView(
+                            rank.memory(), other, bytes -> bytes.writeLong(rank.rank() + 1).writeRemaining());
+                    window.fence();
+                    assertEquals(8, room);
+                    assertEquals(2 - rank.rank(), rank.memory().getLong(window.pointer(rank.rank()).plus(8)));
+                }
+            });
+        }
     }
 
     @Test

@@ -1,5 +1,9 @@
 package io.pgas.internal.heap;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.HashMap;
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
 import io.pgas.OutOfGlobalMemoryException;
@@ -43,6 +47,7 @@ final class AccessGuards {
     private final MetadataZone metadata;
     private final long firstBlock;
     private volatile long[] blocks;
+    private final Queue<Long> viewBlocks = new ConcurrentLinkedQueue<>();
 
     AccessGuards(Memory memory, MetadataZone metadata) {
         this.memory = memory;
@@ -95,6 +100,13 @@ final class AccessGuards {
         return firstBlock;
     }
 
+    /** Takes a block whose slots {@link #claim} never uses. */
+    long takeBlockForViews(boolean forJoining) {
+        long block = takeBlock(forJoining);
+        viewBlocks.add(block);
+        return block;
+    }
+
     void release(long slot) {
         memory.putLongRelease(slot, 0);
     }
@@ -107,6 +119,8 @@ final class AccessGuards {
     /** Does the same through another view of the memory. */
     Set<Long> guardedEntries(Memory view) {
         Set<Long> entries = new HashSet<>();
+        // Asking costs a system call, and a mapper may have many views open.
+        Map<Long, Boolean> alive = new HashMap<>();
         for (long block = newestBlock(); block != 0; block = view.getLongPlain(block + OLDER)) {
             if (view.getLongVolatile(block) == 0) {
                 continue;
@@ -114,7 +128,7 @@ final class AccessGuards {
             for (int index = 0; index < SLOTS; index++) {
                 long entry = view.getLongVolatile(slot(block, index));
                 // The mapper is read after the slot, so a takeover in between cannot pass a live guard off as dead.
-                if (entry != 0 && view.isAlive(view.getLongVolatile(block))) {
+                if (entry != 0 && alive.computeIfAbsent(view.getLongVolatile(block), view::isAlive)) {
                     entries.add(entry & ~UNCHECKED);
                 }
             }
@@ -137,6 +151,7 @@ final class AccessGuards {
         for (long block : blocks) {
             memory.putLongVolatile(block + ACCOUNTED_FOR, memory.mapperId());
         }
+        viewBlocks.forEach(block -> memory.putLongVolatile(block + ACCOUNTED_FOR, memory.mapperId()));
     }
 
     private long claimAnother(long entry) {

@@ -82,7 +82,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
     }
 
     /** Lends out a pinned range of the mapping itself. Its raw address stays valid meanwhile, even if this is closed. */
-    public <R extends @Nullable Object> R borrow(long address, long length, Function<MemorySegment, R> action) {
+    <R extends @Nullable Object> R borrow(long address, long length, Function<MemorySegment, R> action) {
         file.holdMappings();
         try {
             return action.apply(mapping.asSlice(address, length));

@@ -66,7 +66,7 @@ public final class SegmentAccess {
                 pointer, pointer >>> 3 == 0 ? "is null" : "is made up, or came from arithmetic that left its segment");
     }
 
-    private long entry(long pointer) {
+    long entry(long pointer) {
         long entry = table.find(PointerLayout.width(pointer), PointerLayout.slot(pointer));
         if (entry == 0) {
             throw notAttached(pointer);
@@ -74,7 +74,7 @@ public final class SegmentAccess {
         return entry;
     }
 
-    private long address(long entry, long pointer, long length, int alignment) {
+    long address(long entry, long pointer, long length, int alignment) {
         long segmentBytes = table.liveLength(entry, PointerLayout.generation(pointer));
         long offset = PointerLayout.offset(pointer);
         if (!fits(segmentBytes, offset, length, alignment)) {

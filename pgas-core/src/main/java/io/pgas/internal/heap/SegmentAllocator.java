@@ -31,6 +31,7 @@ public final class SegmentAllocator {
 
     private int detachedCount;
     private long bytesSinceScan;
+    private boolean anyGuarded;
     private boolean closed;
     private volatile @Nullable CompletableFuture<?> detachBarrier;
     private volatile @Nullable Function<Supplier<AttachedSegment>, AttachedSegment> afterMakingRoom;
@@ -98,6 +99,18 @@ public final class SegmentAllocator {
         try {
             if (orphans != null && !closed) {
                 orphans.release().forEach(freed -> space.pages().include(freed.start(), freed.bytes()));
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Frees the detached segments that the last scan found guarded, as far as their views have since ended. */
+    public void reclaimGuarded() {
+        lock.lock();
+        try {
+            if (anyGuarded && !closed) {
+                reclaim();
             }
         } finally {
             lock.unlock();
@@ -259,6 +272,7 @@ public final class SegmentAllocator {
         int count = detachedCount;
         int kept = putGuardedFirst();
         detachedCount = kept;
+        anyGuarded = kept > 0;
         bytesSinceScan = 0;
         for (int from = kept; from < count; ) {
             SlotQueue queue = waiting[from].slots;

@@ -83,6 +83,7 @@ public final class Collector {
             });
             liveness.review(protecting, now);
             collect();
+            allocator.reclaimGuarded();
         } catch (PgasException failure) {
             System.getLogger("io.pgas").log(Level.WARNING, "cannot detach retired segments", failure);
         }

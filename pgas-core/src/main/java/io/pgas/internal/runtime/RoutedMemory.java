@@ -1,5 +1,7 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.MemoryView;
+import io.pgas.internal.heap.OpenView;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
@@ -147,6 +149,16 @@ public final class RoutedMemory extends BlockingTransfers implements GlobalMemor
     @Override
     public OptionalLong waitUntil(GlobalPtr pointer, LongPredicate condition, Duration timeout) {
         return waits.awaitFor(pointer.bits(), condition, TimeUnit.NANOSECONDS.convert(timeout));
+    }
+
+    @Override
+    public MemoryView view(GlobalPtr pointer) {
+        Route route = routeTo(pointer.bits());
+        if (route instanceof MappedRoute direct) {
+            return OpenView.of(direct.heap(), pointer.bits());
+        }
+        throw new UnsupportedOperationException("cannot view " + pointer + ": the route to rank " + pointer.rank()
+                + " is " + route.kind() + ", and a view needs OWN or MAPPED; use get and put, or ask routeKind first");
     }
 
     @Override

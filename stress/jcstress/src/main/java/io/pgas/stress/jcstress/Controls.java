@@ -1,5 +1,8 @@
 package io.pgas.stress.jcstress;
 
+import io.pgas.MemoryView;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import static io.pgas.stress.jcstress.Stage.AT_FIRST_HOME;
 import static io.pgas.stress.jcstress.Stage.FIRST;
 import static io.pgas.stress.jcstress.Stage.FIRST_HOME;
@@ -122,6 +125,41 @@ public final class Controls {
             } catch (InvalidPointerException refused) {
                 result.r1 = -1;
             }
+        }
+
+        @Arbiter
+        public void after(JJ_Result result) {
+            result.r2 = SegmentRaces.detachAndTellIfWritten(Objects.requireNonNull(successor));
+        }
+    }
+
+    /** {@link ViewRaces.DetachUnderView} through an address that is used after its view has closed. */
+    @Outcome(id = "(0|-1), 0", expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "The view reached memory that had been reused")
+    @Slow
+    @JCStressTest
+    @State
+    public static class ViewOutlived {
+        private final Segment segment = FIRST_HOME.attach(SegmentRaces.RACED_BYTES);
+        private @Nullable Segment successor;
+
+        @Actor
+        public void owner() {
+            segment.close();
+            successor = FIRST_HOME.attach(SegmentRaces.RACED_BYTES);
+        }
+
+        @Actor
+        @SuppressWarnings("restricted")
+        public void viewer(JJ_Result result) {
+            MemorySegment unguarded;
+            try (MemoryView view = FIRST.view(segment.pointer())) {
+                unguarded = view.segment().reinterpret(Arena.global(), null);
+            } catch (InvalidPointerException refused) {
+                result.r1 = -1;
+                return;
+            }
+            unguarded.copyFrom(SegmentRaces.ONES);
         }
 
         @Arbiter

@@ -12,6 +12,7 @@ final class Plan {
             Litmus.class,
             Atomics.class,
             SegmentRaces.class,
+            ViewRaces.class,
             TransferRaces.class,
             MapRaces.class,
             QueueRaces.class,
@@ -20,11 +21,14 @@ final class Plan {
             Controls.class);
 
     /** In a quick run every test takes the mapped route, and these take the own and the Aeron route and a mixture too. */
-    private static final Set<Class<?>> QUICK_ON_MORE_ROUTES = Set.of(Litmus.StoreBuffering.class, Atomics.Add.class);
+    private static final Set<Class<?>> QUICK_ON_MORE_ROUTES = Set.of(Litmus.StoreBuffering.class, Atomics.Add.class, ViewRaces.AddAgainstAdd.class);
 
     /** These controls break what only a mapped heap gives access to. */
     private static final Set<Class<?>> NEVER_OVER_AERON =
-            Set.of(Controls.DroppedFence.class, Controls.DroppedGuard.class);
+            Set.of(Controls.DroppedFence.class, Controls.DroppedGuard.class, Controls.ViewOutlived.class);
+
+    /** In these the first actor has a view, which needs memory in its address space. */
+    private static final Set<Class<?>> FIRST_ACTOR_VIEWS = Set.of(ViewRaces.class.getClasses());
 
     /** One test on one choice of routes, in a JVM of its own. */
     record Fork(Class<?> test, Routes routes) {
@@ -65,6 +69,9 @@ final class Plan {
 
     private static boolean isInFull(Class<?> test, Routes routes) {
         if (routes.usesAeron() && NEVER_OVER_AERON.contains(test)) {
+            return false;
+        }
+        if (routes == Routes.ALL_AERON && FIRST_ACTOR_VIEWS.contains(test)) {
             return false;
         }
         return !routes.isMixed() || test.isAnnotationPresent(AcrossRoutes.class);

@@ -69,6 +69,10 @@ final class Stage {
             this.start = home.attach((long) CELLS * STRIDE).pointer();
         }
 
+        GlobalPtr start() {
+            return start;
+        }
+
         /** Returns a cell of zeros. */
         GlobalPtr take() {
             return take(0);

@@ -112,7 +112,7 @@ public abstract non-sealed class AbstractTransfers implements Transfers {
         return !memory.isMapped() && !isConfined(memory);
     }
 
-    static boolean isConfined(MemorySegment memory) {
+    public static boolean isConfined(MemorySegment memory) {
         return !memory.isAccessibleBy(ANOTHER_THREAD);
     }
 

@@ -22,6 +22,16 @@ public abstract class BlockingTransfers extends AbstractTransfers {
         return (int) getAndUpdate(Words.updating(int.class, reduction), pointer.bits(), operand);
     }
 
+    /** Does the same for an element of any type, whose values are given as {@link Updates} has them. */
+    public final long getAndAccumulateBits(Class<?> type, GlobalPtr pointer, Reduction reduction, long operand) {
+        return getAndUpdate(Words.updating(type, reduction), pointer.bits(), operand);
+    }
+
+    /** Does an {@link IndexedTransfer} in a cluster of so many ranks. */
+    public final void indexed(int ranks, int operation, long[] pointers, MemorySegment elements) {
+        IndexedTransfer.run(this::routeTo, ranks, operation, pointers, elements);
+    }
+
     @Override
     final void update(int operation, long pointer, long value) {
         getAndUpdate(operation, pointer, value);

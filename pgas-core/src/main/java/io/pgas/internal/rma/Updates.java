@@ -130,7 +130,7 @@ public final class Updates {
         };
     }
 
-    private static int width(int update) {
+    static int width(int update) {
         return (update & INT) == 0 ? 0 : WordOp.INT;
     }
 

@@ -17,6 +17,9 @@ public final class HandlerIds {
     /** The guards of callers that do not map the heap. */
     public static final int HAZARDS = 11;
 
+    /** Scattered elements of one segment. */
+    public static final int INDEXED = 14;
+
     /** The first of those that other modules give out, each through a {@link HandlerProvider}. */
     public static final int FIRST_PROVIDED = 16;
 

@@ -1,5 +1,6 @@
 package io.pgas.internal.runtime;
 
+import io.pgas.internal.rma.IndexedTransfer;
 import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
@@ -22,6 +23,7 @@ public final class Handlers implements IntFunction<Handler> {
     private final FormattedHeap heap;
     private final Map<Integer, Function<FormattedHeap, Handler>> core = Map.of(
             HandlerIds.MEMORY, MemoryHandler::new,
+            HandlerIds.INDEXED, IndexedTransfer::handler,
             HandlerIds.INBOXES, Inboxes::new,
             HandlerIds.LOCKS, LockHandler::new,
             HandlerIds.EXPIRY, _ -> new ExpiryHandler(this),

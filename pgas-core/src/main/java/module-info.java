@@ -9,6 +9,8 @@ module io.pgas {
     requires static transitive org.jspecify;
 
     exports io.pgas;
+    exports io.pgas.internal.function to
+            io.pgas.collections;
     exports io.pgas.internal.heap to
             io.pgas.cli,
             io.pgas.collections;

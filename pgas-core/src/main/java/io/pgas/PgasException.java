@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * subclasses.
  */
 public sealed class PgasException extends RuntimeException
-        permits InvalidPointerException, OutOfGlobalMemoryException, RankUnavailableException {
+        permits InvalidPointerException, OutOfGlobalMemoryException, RankUnavailableException, RemoteFunctionException {
     private static final long serialVersionUID = 1;
 
     /** Creates an exception without a cause. */

@@ -7,13 +7,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The failures of operations that have no future, until a flush takes them: the first for each rank, with a few of the later. */
-final class KeptFailures {
+public final class KeptFailures {
     private static final int MOST_SUPPRESSED = 8;
 
     private final Map<Integer, RuntimeException> byRank = new LinkedHashMap<>();
     private volatile boolean any;
 
-    synchronized void keep(int rank, RuntimeException failure) {
+    public synchronized void keep(int rank, RuntimeException failure) {
         RuntimeException first = byRank.putIfAbsent(rank, failure);
         if (first != null && first.getSuppressed().length < MOST_SUPPRESSED) {
             suppress(first, failure);
@@ -22,7 +22,7 @@ final class KeptFailures {
     }
 
     /** Throws and forgets the earliest failure, with those of other ranks suppressed in it. */
-    void throwAny() {
+    public void throwAny() {
         if (any) {
             throwFor(null);
         }

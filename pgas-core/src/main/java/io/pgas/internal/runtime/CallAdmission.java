@@ -6,12 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a call may start: not once its rank has closed or has failed, and not ahead of a window's close. */
 final class CallAdmission {
-    /** Does the library's own work, which goes on after the user has closed the rank. */
-    private static final class InternalThread extends Thread {
-        InternalThread(String name, Runnable task) {
-            super(task, name);
-        }
-    }
+    /** Bound during work that goes on after the user has closed the rank. */
+    private static final ScopedValue<Boolean> INTERNAL = ScopedValue.newInstance();
 
     private final String owner;
     private volatile @Nullable Runnable delay;
@@ -25,10 +21,12 @@ final class CallAdmission {
 
     /** Starts a daemon thread whose calls are admitted until {@link #stop}. */
     static Thread startInternal(String name, Runnable task) {
-        Thread thread = new InternalThread(name, task);
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+        return Thread.ofPlatform().name(name).daemon().start(() -> runInternal(task));
+    }
+
+    /** Runs a task whose calls are admitted until {@link #stop}. */
+    static void runInternal(Runnable task) {
+        ScopedValue.where(INTERNAL, true).run(task);
     }
 
     /** Tells whether every call is admitted at once, so that none need ask. */
@@ -43,7 +41,7 @@ final class CallAdmission {
     /** Returns when the calling thread may start a call. */
     void admit() {
         Runnable wait = delay;
-        if (wait != null && !closed && !(Thread.currentThread() instanceof InternalThread)) {
+        if (wait != null && !closed && !INTERNAL.isBound()) {
             wait.run();
         }
         check();
@@ -51,7 +49,7 @@ final class CallAdmission {
 
     /** Throws if the calling thread may not start a call, and never waits. */
     void check() {
-        if (closed && (stopped || !(Thread.currentThread() instanceof InternalThread))) {
+        if (closed && (stopped || !INTERNAL.isBound())) {
             throw new IllegalStateException(owner + " has closed; join again to go on");
         }
         Supplier<PgasException> refusal = failure;

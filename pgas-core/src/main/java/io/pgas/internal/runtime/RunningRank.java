@@ -179,6 +179,11 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         member.view.removeListener(listener);
     }
 
+    /** Runs work that other ranks depend on. Its calls do not wait for a window's close, and are admitted until the rank has left. */
+    public static void runWhileClosing(Runnable task) {
+        CallAdmission.runInternal(task);
+    }
+
     /** Returns the address at which a rank was last heard to listen; empty if none. */
     public String addressOf(int rank) {
         RankRecord record = member.view.record(rank);

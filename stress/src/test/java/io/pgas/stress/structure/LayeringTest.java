@@ -55,7 +55,7 @@ final class LayeringTest {
             layer(CORE, "collective", "host", "network", "reclaim"),
             layer(CORE, "window"),
             layer(CORE, "runtime"),
-            layer(CORE, "array"),
+            layer(CORE, "array", "function"),
             List.of("io.pgas.aeron.internal"),
             layer(COLLECTIONS, "codec"),
             layer(COLLECTIONS, "partition", "shard"),

@@ -1,12 +1,13 @@
 package io.pgas.samples;
 
-import io.pgas.GlobalMemory;
-import io.pgas.GlobalPtr;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.pgas.GlobalLongArray;
 import io.pgas.Pgas;
 import io.pgas.Reduction;
-import io.pgas.Window;
+import io.pgas.Span;
+import java.lang.foreign.MemorySegment;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -22,21 +23,13 @@ public final class Gups {
     private static final int LOOK_AHEAD = 1024;
 
     private final Pgas pgas;
-    private final GlobalMemory memory;
     private final long words;
-    private final long wordsPerRank;
     private final long updates;
-    private final long firstOwn;
-    private final int ownWords;
 
     private Gups(Pgas pgas, int logSize) {
         this.pgas = pgas;
-        memory = pgas.memory();
         words = 1L << logSize;
-        wordsPerRank = Math.ceilDiv(words, pgas.size());
         updates = UPDATES_PER_WORD * words;
-        firstOwn = wordsPerRank * pgas.rank();
-        ownWords = Math.clamp(words - firstOwn, 0, (int) wordsPerRank);
     }
 
     /** Runs one rank. All exit with status 1 if the verification finds a wrong word. */
@@ -52,24 +45,25 @@ public final class Gups {
     }
 
     private long run() {
-        try (Window table = pgas.createWindow((long) ownWords * Long.BYTES)) {
-            memory.put(
-                    table.pointer(pgas.rank()),
-                    LongStream.range(firstOwn, firstOwn + ownWords).toArray());
-            table.fence();
+        try (GlobalLongArray table = GlobalLongArray.create(pgas, words)) {
+            MemorySegment own = table.local();
+            for (long at = 0; at < table.localLength(); at++) {
+                own.setAtIndex(JAVA_LONG, at, table.localStart() + at);
+            }
+            pgas.barrier();
             long start = System.nanoTime();
             update(table);
-            table.fence();
+            pgas.barrier();
             long nanos = System.nanoTime() - start;
 
             long wrong = pgas.allReduce(Reduction.SUM, verify(table));
             if (pgas.rank() == 0) {
                 System.out.printf(
                         Locale.ROOT,
-                        "%d updates of %d words in %.3f s: %.4f GUP/s%n",
+                        "%d updates of %d words in %.1f ms: %.4f GUP/s%n",
                         updates,
                         words,
-                        nanos / 1e9,
+                        nanos / 1e6,
                         (double) updates / nanos);
                 System.out.println("wrong words: " + wrong);
                 System.out.println(wrong == 0 ? "gups: OK" : "gups: FAILED");
@@ -78,35 +72,44 @@ public final class Gups {
         }
     }
 
-    private void update(Window table) {
+    private void update(GlobalLongArray table) {
         long first = updates * pgas.rank() / pgas.size();
         long count = updates * (pgas.rank() + 1) / pgas.size() - first;
         long random = numberAt(first);
-        for (long done = 1; done <= count; done++) {
-            random = next(random);
-            long index = random & (words - 1);
-            GlobalPtr word = table.pointer((int) (index / wordsPerRank)).plus(index % wordsPerRank * Long.BYTES);
-            memory.nonBlocking().accumulateLong(word, Reduction.XOR, random);
-            if (done % LOOK_AHEAD == 0) {
-                memory.flush();
-            }
+        for (long done = 0; done < count; done += LOOK_AHEAD) {
+            random = updateBatch(table, random, (int) Math.min(LOOK_AHEAD, count - done));
         }
     }
 
-    /** Repeats the whole stream on a private copy of this rank's part, which must undo it, and counts the words that differ. */
-    private long verify(Window table) {
-        long[] own = new long[ownWords];
-        memory.get(table.pointer(pgas.rank()), own);
+    /** Applies the numbers that follow {@code last}, and returns the last of them. */
+    private long updateBatch(GlobalLongArray table, long last, int count) {
+        long[] indexes = new long[count];
+        long[] operands = new long[count];
+        long random = last;
+        for (int at = 0; at < count; at++) {
+            random = next(random);
+            indexes[at] = random & (words - 1);
+            operands[at] = random;
+        }
+        table.accumulate(indexes, Reduction.XOR, Span.of(operands));
+        return random;
+    }
+
+    /** Repeats the whole stream on this rank's part with plain stores, which must undo it, and counts the words that differ. */
+    private long verify(GlobalLongArray table) {
+        MemorySegment own = table.local();
+        long start = table.localStart();
+        long length = table.localLength();
         long random = 1;
         for (long done = 0; done < updates; done++) {
             random = next(random);
-            long index = (random & (words - 1)) - firstOwn;
-            if (index >= 0 && index < ownWords) {
-                own[(int) index] ^= random;
+            long at = (random & (words - 1)) - start;
+            if (at >= 0 && at < length) {
+                own.setAtIndex(JAVA_LONG, at, own.getAtIndex(JAVA_LONG, at) ^ random);
             }
         }
-        return IntStream.range(0, ownWords)
-                .filter(index -> own[index] != firstOwn + index)
+        return LongStream.range(0, length)
+                .filter(at -> own.getAtIndex(JAVA_LONG, at) != start + at)
                 .count();
     }
 

@@ -83,6 +83,11 @@ int main(int count, char **arguments) {
         if (own_rank() == 0) {
             printf("appended %d nodes in %.3f ms\n", NODES_PER_RANK * rank_count(), figures.typical / 1e6);
         }
+    } else if (count == 4 && strcmp(arguments[1], "jacobi") == 0) {
+        double nanos = play_jacobi(atoi(arguments[2]), atoi(arguments[3]));
+        if (own_rank() == 0) {
+            printf("%s steps of %s x %s in %.1f ms\n", arguments[3], arguments[2], arguments[2], nanos / 1e6);
+        }
     } else {
         check(strcmp(arguments[1], "meet") == 0, "an unknown argument");
         MPI_Barrier(MPI_COMM_WORLD);

@@ -35,7 +35,8 @@ public final class GlobalDoubleArray extends GlobalArray {
 
     /** Combines {@code operand} into an element, and returns its previous value. */
     public double getAndAccumulate(long index, Reduction reduction, double operand) {
-        return Double.longBitsToDouble(elements.getAndAccumulate(index, reduction, Double.doubleToRawLongBits(operand)));
+        return Double.longBitsToDouble(
+                elements.getAndAccumulate(index, reduction, Double.doubleToRawLongBits(operand)));
     }
 
     /** Replaces an element if it has the bits of {@code expected}, and tells whether it did. */

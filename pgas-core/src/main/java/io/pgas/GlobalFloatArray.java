@@ -35,7 +35,8 @@ public final class GlobalFloatArray extends GlobalArray {
 
     /** Combines {@code operand} into an element, and returns its previous value. */
     public float getAndAccumulate(long index, Reduction reduction, float operand) {
-        return Float.intBitsToFloat((int) elements.getAndAccumulate(index, reduction, Float.floatToRawIntBits(operand)));
+        return Float.intBitsToFloat(
+                (int) elements.getAndAccumulate(index, reduction, Float.floatToRawIntBits(operand)));
     }
 
     /** Replaces an element if it has the bits of {@code expected}, and tells whether it did. */

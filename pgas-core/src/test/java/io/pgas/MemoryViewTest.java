@@ -53,8 +53,10 @@ class MemoryViewTest {
         Segment segment = owner.attach(LARGE);
         long reserved = reserved();
         assertThrows(InvalidPointerException.class, () -> peer.view(GlobalPtr.NULL));
-        assertThrows(InvalidPointerException.class, () -> peer.view(segment.pointer().plus(LARGE + 1)));
-        assertThrows(InvalidPointerException.class, () -> peer.view(segment.pointer().plus(-1)));
+        assertThrows(
+                InvalidPointerException.class, () -> peer.view(segment.pointer().plus(LARGE + 1)));
+        assertThrows(
+                InvalidPointerException.class, () -> peer.view(segment.pointer().plus(-1)));
         segment.close();
         assertThrows(InvalidPointerException.class, () -> peer.view(segment.pointer()));
         assertTrue(reserved() < reserved - LARGE / 2);

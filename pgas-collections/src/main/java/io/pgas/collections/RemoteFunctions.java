@@ -84,7 +84,8 @@ public final class RemoteFunctions implements AutoCloseable {
 
     /** Does what {@link #lookup(String, Codec, Codec)} does, for handlers that have no result. */
     public <A> RemoteFunction<A, Void> lookup(String name, Codec<A> arguments) {
-        return new RemoteFunction<>(this, registry.callee(name, "(" + arguments.id() + ") -> nothing"), arguments, null);
+        return new RemoteFunction<>(
+                this, registry.callee(name, "(" + arguments.id() + ") -> nothing"), arguments, null);
     }
 
     /**
@@ -135,7 +136,8 @@ public final class RemoteFunctions implements AutoCloseable {
     Functions started() {
         Functions functions = started;
         if (functions == null) {
-            throw new IllegalStateException("the remote functions have not been started; call start() on every rank first");
+            throw new IllegalStateException(
+                    "the remote functions have not been started; call start() on every rank first");
         }
         return functions;
     }

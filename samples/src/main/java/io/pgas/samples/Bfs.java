@@ -71,7 +71,7 @@ public final class Bfs {
         functions.start();
         generateShare().forEach(edge -> {
             link.send(levels, tail(edge), edge);
-            link.send(levels, head(edge), edge(head(edge), tail(edge)));
+            link.send(levels, head(edge), edge(/* tail= */ head(edge), /* head= */ tail(edge)));
         });
         long[] edges = Arrays.stream(collect(functions)).sorted().distinct().toArray();
         pgas.barrier();
@@ -141,7 +141,8 @@ public final class Bfs {
         for (int at = 0; at < parents.length; at++) {
             long vertex = levels.localStart() + at;
             int own = levels.get(vertex);
-            boolean hasParent = own > 1 && above[at] == own - 1 && Arrays.binarySearch(edges, edge(vertex, parents[at])) >= 0;
+            boolean hasParent =
+                    own > 1 && above[at] == own - 1 && Arrays.binarySearch(edges, edge(vertex, parents[at])) >= 0;
             bad += (vertex == ROOT ? own == 1 : own == UNREACHED || hasParent) ? 0 : 1;
         }
         return bad;

@@ -1,7 +1,6 @@
 package io.pgas.samples;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-
+import java.lang.foreign.ValueLayout;
 import io.pgas.ArrayBlock;
 import io.pgas.ArrayShape;
 import io.pgas.GlobalDoubleArray;
@@ -17,12 +16,16 @@ import java.util.Locale;
  * of its four neighbours. Rank 0 then repeats it on plain arrays, and the results must agree to the bit.
  */
 public final class Jacobi {
+    /** The points are aligned, but this layout does not check that at each access. */
+    private static final ValueLayout.OfDouble POINT = ValueLayout.JAVA_DOUBLE_UNALIGNED;
+
     private Jacobi() {}
 
     /** Runs one rank. All exit with status 1 if a row differs from the serial run's. */
     public static void main(String[] arguments) {
         int[] options = NumberOption.parse(
-                arguments, List.of(new NumberOption("--size", 1000, 16_384), new NumberOption("--steps", 200, 1_000_000)));
+                arguments,
+                List.of(new NumberOption("--size", 1000, 16_384), new NumberOption("--steps", 200, 1_000_000)));
         long wrong;
         try (Pgas pgas = Pgas.join()) {
             wrong = run(pgas, options[0], options[1]);
@@ -44,7 +47,7 @@ public final class Jacobi {
             ArrayBlock own = even.localBlock();
             for (long row = own.row(); row < own.endRow(); row++) {
                 for (long column = own.column(); column < own.endColumn(); column++) {
-                    even.local().setAtIndex(JAVA_DOUBLE, even.localIndex(row, column), initial(row, column));
+                    even.local().setAtIndex(POINT, even.localIndex(row, column), initial(row, column));
                 }
             }
             pgas.barrier();
@@ -70,17 +73,25 @@ public final class Jacobi {
     private static void sweep(GlobalDoubleArray from, GlobalDoubleArray to) {
         ArrayBlock own = from.localBlock();
         for (long row = own.row(); row < own.endRow(); row++) {
-            sweepRow(from.local(), to.local(), from.localIndex(row, own.column()), own.columns(), from.localStride());
+            sweepRow(
+                    rowOf(from, row - 1), rowOf(from, row), rowOf(from, row + 1), rowOf(to, row), (int) own.columns());
         }
     }
 
-    private static void sweepRow(MemorySegment from, MemorySegment to, long first, long length, long stride) {
-        for (long at = first; at < first + length; at++) {
-            double sum = from.getAtIndex(JAVA_DOUBLE, at - stride)
-                    + from.getAtIndex(JAVA_DOUBLE, at + stride)
-                    + from.getAtIndex(JAVA_DOUBLE, at - 1)
-                    + from.getAtIndex(JAVA_DOUBLE, at + 1);
-            to.setAtIndex(JAVA_DOUBLE, at, sum * 0.25);
+    /** Returns this rank's memory from the halo at the start of a row on. */
+    private static MemorySegment rowOf(GlobalDoubleArray grid, long row) {
+        return grid.local().asSlice(grid.localIndex(row, grid.localBlock().column() - 1) * Double.BYTES);
+    }
+
+    /** Carries two points along, since the compiler cannot know that a store leaves them unchanged. */
+    private static void sweepRow(MemorySegment above, MemorySegment row, MemorySegment below, MemorySegment to, int length) {
+        double left = row.getAtIndex(POINT, 0);
+        double centre = row.getAtIndex(POINT, 1);
+        for (int x = 1; x <= length; x++) {
+            double right = row.getAtIndex(POINT, x + 1L);
+            to.setAtIndex(POINT, x, (above.getAtIndex(POINT, x) + below.getAtIndex(POINT, x) + left + right) * 0.25);
+            left = centre;
+            centre = right;
         }
     }
 

@@ -97,8 +97,11 @@ class ArrayTest {
                     }
                     array.exchangeHalo();
                     for (long row = own.row() - above; own.length() > 0 && row < own.endRow() + above; row++) {
-                        for (long column = own.column() - shape.halo(); column < own.endColumn() + shape.halo(); column++) {
-                            long index = array.index(Math.floorMod(row, shape.rows()), Math.floorMod(column, shape.columns()));
+                        for (long column = own.column() - shape.halo();
+                                column < own.endColumn() + shape.halo();
+                                column++) {
+                            long index = array.index(
+                                    Math.floorMod(row, shape.rows()), Math.floorMod(column, shape.columns()));
                             boolean inside = row >= 0 && row < shape.rows() && column >= 0 && column < shape.columns();
                             assertEquals(
                                     inside || shape.isPeriodic() ? 1000 * round + index : 0,
@@ -121,8 +124,14 @@ class ArrayTest {
                 long[] indexes = LongStream.range(0, count).map(at -> at % 5).toArray();
                 float[] halves = new float[count];
                 Arrays.fill(halves, -0.5f);
-                ints.accumulate(indexes, Reduction.SUM, Span.of(IntStream.range(0, count).map(_ -> -1).toArray()));
-                longs.accumulate(indexes, Reduction.SUM, Span.of(LongStream.range(0, count).map(_ -> 1L << 33).toArray()));
+                ints.accumulate(
+                        indexes,
+                        Reduction.SUM,
+                        Span.of(IntStream.range(0, count).map(_ -> -1).toArray()));
+                longs.accumulate(
+                        indexes,
+                        Reduction.SUM,
+                        Span.of(LongStream.range(0, count).map(_ -> 1L << 33).toArray()));
                 floats.accumulate(indexes, Reduction.SUM, Span.of(halves));
                 doubles.accumulate(0, Reduction.SUM, Span.of(new double[] {1, 1, 1, 1, 1}));
                 for (int index = 0; index < 5; index++) {
@@ -193,7 +202,8 @@ class ArrayTest {
                     IllegalArgumentException.class,
                     () -> GlobalIntArray.create(pgas, ArrayShape.of(6, 6).withGridRows(3)));
             assertThrows(OutOfGlobalMemoryException.class, () -> GlobalLongArray.create(pgas, 1L << 44));
-            try (GlobalLongArray empty = GlobalLongArray.create(pgas, ArrayShape.of(0, 3).withHalo(1))) {
+            try (GlobalLongArray empty =
+                    GlobalLongArray.create(pgas, ArrayShape.of(0, 3).withHalo(1))) {
                 empty.exchangeHalo();
                 empty.put(0, Span.of(new long[0]));
                 assertEquals(0, empty.localLength());
@@ -222,7 +232,9 @@ class ArrayTest {
                 1 + random.nextLong(array.shape().rows() - row),
                 1 + random.nextLong(array.shape().columns() - column));
         long[] indexes = switch (kind / 2) {
-            case 0 -> LongStream.rangeClosed(start, random.nextLong(start, model.length)).toArray();
+            case 0 ->
+                LongStream.rangeClosed(start, random.nextLong(start, model.length))
+                        .toArray();
             case 1 -> indexesOf(array, block);
             default -> random.longs(model.length / 2, 0, model.length).toArray();
         };

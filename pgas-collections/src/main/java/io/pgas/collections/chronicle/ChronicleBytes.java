@@ -84,7 +84,10 @@ public final class ChronicleBytes {
 
     /** Does what {@link #withView(GlobalMemory, GlobalPtr, Function)} does, on the whole of one of this rank's segments. */
     public static <R extends @Nullable Object> R withView(Segment segment, Function<? super Bytes<?>, R> action) {
-        return runAndClose(OpenView.of(((AttachedSegment) segment).heap(), segment.pointer().bits()), action);
+        return runAndClose(
+                OpenView.of(
+                        ((AttachedSegment) segment).heap(), segment.pointer().bits()),
+                action);
     }
 
     private static <R extends @Nullable Object> R runAndClose(OpenView view, Function<? super Bytes<?>, R> action) {
@@ -93,7 +96,8 @@ public final class ChronicleBytes {
         }
     }
 
-    private static <R extends @Nullable Object> R withBytes(MemorySegment memory, Function<? super Bytes<?>, R> action) {
+    private static <R extends @Nullable Object> R withBytes(
+            MemorySegment memory, Function<? super Bytes<?>, R> action) {
         var store = new PointerBytesStore();
         store.set(memory.address(), memory.byteSize());
         try {

@@ -1,16 +1,16 @@
 package io.pgas.collections.chronicle;
 
-import io.pgas.Window;
-import io.pgas.GlobalPtr;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
 import io.pgas.LocalCluster;
 import io.pgas.Pgas;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
+import io.pgas.Window;
 import io.pgas.collections.Codec;
 import java.nio.BufferOverflowException;
 import java.nio.BufferUnderflowException;
@@ -88,10 +88,14 @@ class ChronicleBytesTest {
                 try (Window window = rank.createWindow(24)) {
                     GlobalPtr other = window.pointer(1 - rank.rank()).plus(8);
                     long room = ChronicleBytes.withView(
-                            rank.memory(), other, bytes -> bytes.writeLong(rank.rank() + 1).writeRemaining());
+                            rank.memory(),
+                            other,
+                            bytes -> bytes.writeLong(rank.rank() + 1).writeRemaining());
                     window.fence();
                     assertEquals(8, room);
-                    assertEquals(2 - rank.rank(), rank.memory().getLong(window.pointer(rank.rank()).plus(8)));
+                    assertEquals(
+                            2 - rank.rank(),
+                            rank.memory().getLong(window.pointer(rank.rank()).plus(8)));
                 }
             });
         }

@@ -1,6 +1,5 @@
 package io.pgas.collections.function;
 
-import org.junit.jupiter.api.Tag;
 import static io.pgas.collections.Codec.BYTES;
 import static io.pgas.collections.Codec.INTEGER;
 import static io.pgas.collections.Codec.LONG;
@@ -38,6 +37,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The shared cluster has all three routes. */
@@ -65,7 +65,9 @@ class RemoteFunctionsTest {
                 functions.start();
                 for (int index = 0; index < 7; index++) {
                     assertEquals("a" + index % 3, greet.call(index % 3, "a").join());
-                    assertEquals("b" + map.rankOf("k" + index), greet.call(map, "k" + index, "b").join());
+                    assertEquals(
+                            "b" + map.rankOf("k" + index),
+                            greet.call(map, "k" + index, "b").join());
                     assertNull(greet.call(array, index, "").join());
                     count.send(array, index, (long) index);
                 }
@@ -138,7 +140,7 @@ class RemoteFunctionsTest {
                     hop.send(0, pgas.rank() == 0 ? 8 : 0);
                     split.send(1, 6);
                     functions.quiesce();
-                    assertEquals(3 * round * (1 + 243), pgas.allReduce(Reduction.SUM, ends[0]));
+                    assertEquals(3L * round * (1 + 243), pgas.allReduce(Reduction.SUM, ends[0]));
                 }
             }
         });
@@ -183,8 +185,12 @@ class RemoteFunctionsTest {
             RemoteFunctionException thrown = failureOf(invert.call(target, 0L));
             assertEquals(target, thrown.rank());
             assertContains("\"invert\", which threw java.lang.ArithmeticException", thrown);
-            assertContains("no function named \"absent\"", failureOf(functions.lookup("absent", LONG).call(target, 1L)));
-            assertContains("(long) -> (long)", failureOf(functions.lookup("invert", STRING, LONG).call(target, "1")));
+            assertContains(
+                    "no function named \"absent\"",
+                    failureOf(functions.lookup("absent", LONG).call(target, 1L)));
+            assertContains(
+                    "(long) -> (long)",
+                    failureOf(functions.lookup("invert", STRING, LONG).call(target, "1")));
             assertContains("a handler cannot call it", failureOf(impatient.call(target, 1L)));
             assertThrows(IllegalArgumentException.class, () -> invert.call(3, 1L));
 
@@ -238,7 +244,9 @@ class RemoteFunctionsTest {
                 RemoteFunctions functions = RemoteFunctions.create(cluster.rank(0))) {
             RemoteFunction<Long, Void> nothing = functions.register("nothing", LONG, _ -> {});
             RemoteFunction<Long, Void> all = functions.register(
-                    "all", LONG, _ -> CompletableFuture.allOf(nothing.call(0, 1L)).join());
+                    "all",
+                    LONG,
+                    _ -> CompletableFuture.allOf(nothing.call(0, 1L)).join());
             RemoteFunction<Long, Void> locked = functions.lookup("locked", LONG);
             functions.register("locked", LONG, left -> {
                 synchronized (monitor) {

@@ -84,7 +84,10 @@ public final class DistributedArray {
     }
 
     public long localIndex(long row, long column) {
-        if (row < ownPart.row() || row >= ownPart.endRow() || column < ownPart.column() || column >= ownPart.endColumn()) {
+        if (row < ownPart.row()
+                || row >= ownPart.endRow()
+                || column < ownPart.column()
+                || column >= ownPart.endColumn()) {
             throw new IndexOutOfBoundsException(
                     "row " + row + ", column " + column + " is not in this rank's block and halo, " + ownPart);
         }
@@ -154,7 +157,11 @@ public final class DistributedArray {
             for (int at = 0; at < pointers.length; at++) {
                 pointers[at] = parts.locate(indexes[done + at]);
             }
-            memory.indexed(host.size(), operation, pointers, values.slice(done, pointers.length).segment());
+            memory.indexed(
+                    host.size(),
+                    operation,
+                    pointers,
+                    values.slice(done, pointers.length).segment());
             done += pointers.length;
         }
     }
@@ -171,7 +178,8 @@ public final class DistributedArray {
         byte[] all = new byte[pgas.size() * DESCRIPTION_BYTES];
         pgas.allGather(Span.of(own), Span.of(all));
         for (int rank = 0; rank < pgas.size(); rank++) {
-            String other = new String(all, rank * DESCRIPTION_BYTES, DESCRIPTION_BYTES, StandardCharsets.US_ASCII).trim();
+            String other =
+                    new String(all, rank * DESCRIPTION_BYTES, DESCRIPTION_BYTES, StandardCharsets.US_ASCII).trim();
             if (!other.equals(description)) {
                 throw new IllegalArgumentException("rank " + pgas.rank() + " creates an array of " + description
                         + ", but rank " + rank + " one of " + other + "; all must ask for the same");

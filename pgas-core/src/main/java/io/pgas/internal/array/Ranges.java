@@ -115,8 +115,10 @@ public final class Ranges {
     }
 
     private List<Piece> split(ArrayBlock block, Span span) {
-        Objects.checkFromIndexSize(block.row(), block.rows(), distribution.shape().rows());
-        Objects.checkFromIndexSize(block.column(), block.columns(), distribution.shape().columns());
+        Objects.checkFromIndexSize(
+                block.row(), block.rows(), distribution.shape().rows());
+        Objects.checkFromIndexSize(
+                block.column(), block.columns(), distribution.shape().columns());
         parts.checkSpan(span, block.length());
         List<Piece> pieces = new ArrayList<>();
         for (long row = block.row(); block.columns() > 0 && row < block.endRow(); ) {

@@ -73,8 +73,9 @@ final class Flusher {
         boolean stalled = now - lastProgress > timeoutNanos;
         dispatcher.turn().setStalled(stalled);
         if (stalled) {
-            var cause = new IllegalStateException("no answer can arrive, since a handler has been blocked for PGAS_TIMEOUT;"
-                    + " a handler must wait for a call with that future's own join or get, and hold no lock meanwhile");
+            var cause = new IllegalStateException(
+                    "no answer can arrive, since a handler has been blocked for PGAS_TIMEOUT;"
+                            + " a handler must wait for a call with that future's own join or get, and hold no lock meanwhile");
             outboxes.all().forEach(outbox -> outbox.failAnswers(Answer::isAHandlers, cause));
         }
     }

@@ -115,13 +115,15 @@ public final class Functions {
             sums[CLOSING] = isClosing ? 1 : 0;
             host.allReduce(Reduction.SUM, Span.of(sums));
             if (sums[CLOSING] % host.size() != 0) {
-                throw new PgasException("rank " + firstRankThat(isClosing)
-                        + " is closing its remote functions while others quiesce; all must make the same collective calls");
+                throw new PgasException(
+                        "rank " + firstRankThat(isClosing)
+                                + " is closing its remote functions while others quiesce; all must make the same collective calls");
             }
             if (sums[BROKEN] > 0) {
                 int broken = firstRankThat(isBroken);
                 outboxes.all().forEach(Outbox::throwIfFailed);
-                throw new PgasException("rank " + broken + " could not deliver all its calls and answers; its own exception says why");
+                throw new PgasException(
+                        "rank " + broken + " could not deliver all its calls and answers; its own exception says why");
             }
             if (sums[POSTED] == handledBefore) {
                 return;
@@ -154,7 +156,8 @@ public final class Functions {
         stop(
                 cause instanceof RuntimeException known
                         ? known
-                        : new PgasException("the remote functions of rank " + host.rank() + " have failed: " + cause, cause),
+                        : new PgasException(
+                                "the remote functions of rank " + host.rank() + " have failed: " + cause, cause),
                 true);
     }
 

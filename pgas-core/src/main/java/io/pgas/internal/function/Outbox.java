@@ -1,8 +1,8 @@
 package io.pgas.internal.function;
 
 import io.pgas.PgasException;
-import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Span;
 import io.pgas.internal.route.PartialWork;
 import io.pgas.internal.wire.Wire;
@@ -184,7 +184,8 @@ final class Outbox {
         if (cause != null) {
             throw switch (cause) {
                 case RankUnavailableException lost -> {
-                    var refusal = new RankUnavailableException(lost.rank(), Outcome.NOT_APPLIED, "is lost or has stopped");
+                    var refusal =
+                            new RankUnavailableException(lost.rank(), Outcome.NOT_APPLIED, "is lost or has stopped");
                     refusal.initCause(lost);
                     yield refusal;
                 }
@@ -256,7 +257,10 @@ final class Outbox {
             }
         } catch (OutOfMemoryError halfWritten) {
             chunks.clear();
-            fail(new IllegalStateException("the calls to rank " + receiver + " have filled the Java heap", halfWritten), true);
+            fail(
+                    new IllegalStateException(
+                            "the calls to rank " + receiver + " have filled the Java heap", halfWritten),
+                    true);
             throw halfWritten;
         }
         backlog += message.length();

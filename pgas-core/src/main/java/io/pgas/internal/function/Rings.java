@@ -1,8 +1,5 @@
 package io.pgas.internal.function;
 
-import io.pgas.Transfers;
-import java.util.function.Consumer;
-import io.pgas.internal.runtime.RunningRank;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -14,12 +11,15 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Reduction;
 import io.pgas.Span;
+import io.pgas.Transfers;
 import io.pgas.Window;
+import io.pgas.internal.runtime.RunningRank;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**

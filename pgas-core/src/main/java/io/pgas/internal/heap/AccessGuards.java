@@ -1,17 +1,17 @@
 package io.pgas.internal.heap;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Map;
-import java.util.HashMap;
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /**

@@ -1,10 +1,10 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.internal.rma.IndexedTransfer;
 import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.reclaim.HazardHandler;
+import io.pgas.internal.rma.IndexedTransfer;
 import io.pgas.internal.rma.MemoryHandler;
 import io.pgas.internal.route.ExpiryHandler;
 import io.pgas.internal.route.Handler;

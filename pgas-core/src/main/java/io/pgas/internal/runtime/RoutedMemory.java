@@ -1,11 +1,11 @@
 package io.pgas.internal.runtime;
 
-import io.pgas.MemoryView;
-import io.pgas.internal.heap.OpenView;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
+import io.pgas.MemoryView;
 import io.pgas.NonBlocking;
+import io.pgas.internal.heap.OpenView;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.WordAccess;

@@ -1,8 +1,5 @@
 package io.pgas.stress.jcstress;
 
-import io.pgas.MemoryView;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import static io.pgas.stress.jcstress.Stage.AT_FIRST_HOME;
 import static io.pgas.stress.jcstress.Stage.FIRST;
 import static io.pgas.stress.jcstress.Stage.FIRST_HOME;
@@ -14,12 +11,15 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.pgas.GlobalPtr;
 import io.pgas.InvalidPointerException;
+import io.pgas.MemoryView;
 import io.pgas.Pgas;
 import io.pgas.Segment;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.route.Cluster;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jcstress.annotations.Actor;

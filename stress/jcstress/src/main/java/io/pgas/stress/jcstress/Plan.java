@@ -21,7 +21,8 @@ final class Plan {
             Controls.class);
 
     /** In a quick run every test takes the mapped route, and these take the own and the Aeron route and a mixture too. */
-    private static final Set<Class<?>> QUICK_ON_MORE_ROUTES = Set.of(Litmus.StoreBuffering.class, Atomics.Add.class, ViewRaces.AddAgainstAdd.class);
+    private static final Set<Class<?>> QUICK_ON_MORE_ROUTES =
+            Set.of(Litmus.StoreBuffering.class, Atomics.Add.class, ViewRaces.AddAgainstAdd.class);
 
     /** These controls break what only a mapped heap gives access to. */
     private static final Set<Class<?>> NEVER_OVER_AERON =

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
- * An array that is split in blocks over the ranks of a job. This class has all that does not depend on the type of the
+ * An array that is split in blocks over the ranks of a job or a {@link Team}, whose numbers it uses. This class has all that does not depend on the type of the
  * elements, and takes the local side of a transfer as a {@link Span} of that type. Thread-safe.
  *
  * <p>An <i>index</i> counts elements in the whole array, row by row. Each rank owns one block; in each dimension their
@@ -30,8 +30,8 @@ public abstract sealed class GlobalArray implements AutoCloseable
         permits GlobalIntArray, GlobalLongArray, GlobalFloatArray, GlobalDoubleArray {
     final DistributedArray elements;
 
-    GlobalArray(Pgas pgas, ValueLayout element, ArrayShape shape) {
-        this.elements = DistributedArray.create(pgas, element, shape);
+    GlobalArray(Communicator ranks, ValueLayout element, ArrayShape shape) {
+        this.elements = DistributedArray.create(ranks, element, shape);
     }
 
     /** Returns the shape with which this was created. */
@@ -51,7 +51,7 @@ public abstract sealed class GlobalArray implements AutoCloseable
 
     /** Returns the rank that owns an element. It only computes. */
     public int rankOf(long index) {
-        return pointer(index).rank();
+        return elements.distribution().owner(index);
     }
 
     /** Returns an element's address, for {@link GlobalMemory} and {@link NonBlocking}. It only computes. */

@@ -4,18 +4,18 @@ import java.lang.foreign.ValueLayout;
 
 /** A {@link GlobalArray} of doubles. Each operation on an element is atomic. */
 public final class GlobalDoubleArray extends GlobalArray {
-    private GlobalDoubleArray(Pgas pgas, ArrayShape shape) {
-        super(pgas, ValueLayout.JAVA_DOUBLE, shape);
+    private GlobalDoubleArray(Communicator ranks, ArrayShape shape) {
+        super(ranks, ValueLayout.JAVA_DOUBLE, shape);
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of one dimension. */
-    public static GlobalDoubleArray create(Pgas pgas, long length) {
-        return create(pgas, ArrayShape.of(length));
+    public static GlobalDoubleArray create(Communicator ranks, long length) {
+        return create(ranks, ArrayShape.of(length));
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of any shape. */
-    public static GlobalDoubleArray create(Pgas pgas, ArrayShape shape) {
-        return new GlobalDoubleArray(pgas, shape);
+    public static GlobalDoubleArray create(Communicator ranks, ArrayShape shape) {
+        return new GlobalDoubleArray(ranks, shape);
     }
 
     /** Reads an element. */

@@ -4,18 +4,18 @@ import java.lang.foreign.ValueLayout;
 
 /** A {@link GlobalArray} of floats. Each operation on an element is atomic. */
 public final class GlobalFloatArray extends GlobalArray {
-    private GlobalFloatArray(Pgas pgas, ArrayShape shape) {
-        super(pgas, ValueLayout.JAVA_FLOAT, shape);
+    private GlobalFloatArray(Communicator ranks, ArrayShape shape) {
+        super(ranks, ValueLayout.JAVA_FLOAT, shape);
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of one dimension. */
-    public static GlobalFloatArray create(Pgas pgas, long length) {
-        return create(pgas, ArrayShape.of(length));
+    public static GlobalFloatArray create(Communicator ranks, long length) {
+        return create(ranks, ArrayShape.of(length));
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of any shape. */
-    public static GlobalFloatArray create(Pgas pgas, ArrayShape shape) {
-        return new GlobalFloatArray(pgas, shape);
+    public static GlobalFloatArray create(Communicator ranks, ArrayShape shape) {
+        return new GlobalFloatArray(ranks, shape);
     }
 
     /** Reads an element. */

@@ -4,18 +4,18 @@ import java.lang.foreign.ValueLayout;
 
 /** A {@link GlobalArray} of ints. Each operation on an element is atomic. */
 public final class GlobalIntArray extends GlobalArray {
-    private GlobalIntArray(Pgas pgas, ArrayShape shape) {
-        super(pgas, ValueLayout.JAVA_INT, shape);
+    private GlobalIntArray(Communicator ranks, ArrayShape shape) {
+        super(ranks, ValueLayout.JAVA_INT, shape);
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of one dimension. */
-    public static GlobalIntArray create(Pgas pgas, long length) {
-        return create(pgas, ArrayShape.of(length));
+    public static GlobalIntArray create(Communicator ranks, long length) {
+        return create(ranks, ArrayShape.of(length));
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of any shape. */
-    public static GlobalIntArray create(Pgas pgas, ArrayShape shape) {
-        return new GlobalIntArray(pgas, shape);
+    public static GlobalIntArray create(Communicator ranks, ArrayShape shape) {
+        return new GlobalIntArray(ranks, shape);
     }
 
     /** Reads an element. */

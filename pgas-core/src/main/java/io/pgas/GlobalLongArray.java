@@ -4,18 +4,18 @@ import java.lang.foreign.ValueLayout;
 
 /** A {@link GlobalArray} of longs. Each operation on an element is atomic. */
 public final class GlobalLongArray extends GlobalArray {
-    private GlobalLongArray(Pgas pgas, ArrayShape shape) {
-        super(pgas, ValueLayout.JAVA_LONG, shape);
+    private GlobalLongArray(Communicator ranks, ArrayShape shape) {
+        super(ranks, ValueLayout.JAVA_LONG, shape);
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of one dimension. */
-    public static GlobalLongArray create(Pgas pgas, long length) {
-        return create(pgas, ArrayShape.of(length));
+    public static GlobalLongArray create(Communicator ranks, long length) {
+        return create(ranks, ArrayShape.of(length));
     }
 
     /** {@linkplain GlobalArray##creating Creates} an array of any shape. */
-    public static GlobalLongArray create(Pgas pgas, ArrayShape shape) {
-        return new GlobalLongArray(pgas, shape);
+    public static GlobalLongArray create(Communicator ranks, ArrayShape shape) {
+        return new GlobalLongArray(ranks, shape);
     }
 
     /** Reads an element. */

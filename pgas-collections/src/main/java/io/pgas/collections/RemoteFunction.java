@@ -57,7 +57,7 @@ public final class RemoteFunction<A, R> {
 
     /** Does a {@link #call(int, Object)} on the rank that owns an element of an array. */
     public CompletableFuture<@Nullable R> call(GlobalArray array, long index, A argument) {
-        return call(array.rankOf(index), argument);
+        return call(array.pointer(index).rank(), argument);
     }
 
     /**
@@ -77,7 +77,7 @@ public final class RemoteFunction<A, R> {
 
     /** Does a {@link #send(int, Object)} to the rank that owns an element of an array. */
     public void send(GlobalArray array, long index, A argument) {
-        send(array.rankOf(index), argument);
+        send(array.pointer(index).rank(), argument);
     }
 
     /** Gives the name and the codecs, for people. */

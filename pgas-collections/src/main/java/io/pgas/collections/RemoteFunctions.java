@@ -89,7 +89,7 @@ public final class RemoteFunctions implements AutoCloseable {
     }
 
     /**
-     * Starts serving and allows calls. A {@linkplain Pgas collective}, so the handlers that any rank registered before it
+     * Starts serving and allows calls. A {@linkplain io.pgas.Communicator##collectives collective}, so the handlers that any rank registered before it
      * can be called after it. It takes 256 KiB of this rank's heap for each rank, less beyond 16 ranks.
      *
      * @throws IllegalStateException if this has been started already

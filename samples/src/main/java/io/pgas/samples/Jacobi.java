@@ -1,12 +1,12 @@
 package io.pgas.samples;
 
-import java.lang.foreign.ValueLayout;
 import io.pgas.ArrayBlock;
 import io.pgas.ArrayShape;
 import io.pgas.GlobalDoubleArray;
 import io.pgas.Pgas;
 import io.pgas.Span;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -73,8 +73,7 @@ public final class Jacobi {
     private static void sweep(GlobalDoubleArray from, GlobalDoubleArray to) {
         ArrayBlock own = from.localBlock();
         for (long row = own.row(); row < own.endRow(); row++) {
-            sweepRow(
-                    rowOf(from, row - 1), rowOf(from, row), rowOf(from, row + 1), rowOf(to, row), (int) own.columns());
+            sweepRow(rowOf(from, row - 1), rowOf(from, row), rowOf(from, row + 1), rowOf(to, row), (int) own.columns());
         }
     }
 
@@ -84,7 +83,8 @@ public final class Jacobi {
     }
 
     /** Carries two points along, since the compiler cannot know that a store leaves them unchanged. */
-    private static void sweepRow(MemorySegment above, MemorySegment row, MemorySegment below, MemorySegment to, int length) {
+    private static void sweepRow(
+            MemorySegment above, MemorySegment row, MemorySegment below, MemorySegment to, int length) {
         double left = row.getAtIndex(POINT, 0);
         double centre = row.getAtIndex(POINT, 1);
         for (int x = 1; x <= length; x++) {

@@ -20,6 +20,7 @@ import io.pgas.LocalCluster;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Reduction;
 import io.pgas.Span;
+import io.pgas.Team;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -150,6 +151,25 @@ class ArrayTest {
                 assertTrue(floats.compareAndSet(own, -7, 1) && doubles.compareAndSet(own, -7, 1));
                 assertFalse(floats.compareAndSet(own, -7, 2) || doubles.compareAndSet(own, -7, 2));
                 assertEquals(4, ints.get(own) + longs.get(own) + floats.get(own) + doubles.get(own));
+            }
+        });
+    }
+
+    @Test
+    void anArrayOnATeamUsesTheTeamsNumbers() {
+        CLUSTER.run(pgas -> {
+            try (Team team = pgas.split(pgas.rank() % 2, -pgas.rank());
+                    GlobalIntArray array =
+                            GlobalIntArray.create(team, ArrayShape.of(2).withPeriodicHalo(1))) {
+                int other = 1 - team.rank();
+                assertEquals(other, array.rankOf(other));
+                assertEquals(pgas.rank() ^ 2, array.pointer(other).rank());
+                array.scatter(new long[] {other}, Span.of(new int[] {pgas.rank()}));
+                team.barrier();
+                array.exchangeHalo();
+                assertArrayEquals(
+                        new int[] {pgas.rank(), pgas.rank() ^ 2, pgas.rank()},
+                        array.local().toArray(JAVA_INT));
             }
         });
     }

@@ -2,64 +2,66 @@ package io.pgas.internal.array;
 
 import io.pgas.ArrayBlock;
 import io.pgas.ArrayShape;
+import io.pgas.Communicator;
 import io.pgas.GlobalPtr;
 import io.pgas.MemoryView;
-import io.pgas.Pgas;
 import io.pgas.Reduction;
 import io.pgas.Span;
-import io.pgas.Window;
 import io.pgas.internal.rma.IndexedTransfer;
 import io.pgas.internal.rma.Updates;
 import io.pgas.internal.runtime.RoutedMemory;
-import io.pgas.internal.runtime.RunningRank;
+import io.pgas.internal.window.OpenWindow;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 
 /** One rank's handle on an array of any element type. An element travels as the bits of a long, sign-extended if it is shorter. */
 public final class DistributedArray {
     /** Room for the description of any type and shape. */
     private static final int DESCRIPTION_BYTES = 128;
 
-    private final RunningRank host;
     private final RoutedMemory memory;
-    private final Window window;
+    private final OpenWindow window;
     private final Parts parts;
     private final Class<?> type;
     private final boolean isWide;
+
+    /** One more than the greatest number that an owner has in the cluster. */
+    private final int clusterRanks;
+
     private final ArrayBlock ownBlock;
     private final ArrayBlock ownPart;
     private final MemoryView view;
     private final MemorySegment local;
     private final Ranges ranges;
     private final HaloExchange halo;
-    private final AtomicBoolean closing = new AtomicBoolean();
     private volatile boolean closed;
 
-    private DistributedArray(Pgas pgas, Window window, Parts parts) {
+    private DistributedArray(Communicator group, OpenWindow window, Parts parts) {
         ValueLayout element = parts.element();
-        this.host = (RunningRank) pgas;
-        this.memory = (RoutedMemory) host.memory();
+        this.memory = (RoutedMemory) window.memory();
         this.window = window;
         this.parts = parts;
         this.type = element.carrier();
         this.isWide = element.byteSize() == Long.BYTES;
-        this.ownBlock = parts.distribution().block(pgas.rank());
-        this.ownPart = parts.distribution().part(pgas.rank());
-        this.view = memory.view(window.pointer(pgas.rank()));
+        this.clusterRanks = 1
+                + IntStream.range(0, group.size()).map(group::clusterRank).max().orElseThrow();
+        this.ownBlock = parts.distribution().block(group.rank());
+        this.ownPart = parts.distribution().part(group.rank());
+        this.view = memory.view(window.pointer(group.rank()));
         this.local = view.segment().asSlice(0, ownPart.length() * element.byteSize());
         this.ranges = new Ranges(memory, parts);
-        this.halo = new HaloExchange(memory, parts, pgas.rank(), Span.of(local, element));
+        this.halo = new HaloExchange(memory, parts, group.rank(), Span.of(local, element));
     }
 
-    public static DistributedArray create(Pgas pgas, ValueLayout element, ArrayShape shape) {
-        requireAgreement(pgas, element.carrier().getName() + shape);
-        Distribution distribution = new Distribution(shape, pgas.size());
-        Window window = pgas.createWindow(Parts.bytes(distribution, element, pgas.rank()));
-        return new DistributedArray(pgas, window, new Parts(distribution, element, window));
+    public static DistributedArray create(Communicator group, ValueLayout element, ArrayShape shape) {
+        requireAgreement(group, element.carrier().getName() + shape);
+        Distribution distribution = new Distribution(shape, group.size());
+        OpenWindow window = (OpenWindow) group.createWindow(Parts.bytes(distribution, element, group.rank()));
+        return new DistributedArray(group, window, new Parts(distribution, element, window));
     }
 
     public Distribution distribution() {
@@ -134,14 +136,10 @@ public final class DistributedArray {
 
     /** An earlier close that is still under way, such as that of remote functions, may have code running that uses the array. */
     public void close() {
-        if (closing.compareAndSet(false, true)) {
-            try (window) {
-                host.closeWindow(() -> {
-                    closed = true;
-                    view.close();
-                });
-            }
-        }
+        window.closeAfter(() -> {
+            closed = true;
+            view.close();
+        });
     }
 
     private void transfer(int operation, long[] indexes, Span values) {
@@ -158,7 +156,7 @@ public final class DistributedArray {
                 pointers[at] = parts.locate(indexes[done + at]);
             }
             memory.indexed(
-                    host.size(),
+                    clusterRanks,
                     operation,
                     pointers,
                     values.slice(done, pointers.length).segment());
@@ -173,15 +171,15 @@ public final class DistributedArray {
     }
 
     /** Ranks with different ideas of the layout would quietly use each other's wrong elements. */
-    private static void requireAgreement(Pgas pgas, String description) {
+    private static void requireAgreement(Communicator group, String description) {
         byte[] own = Arrays.copyOf(description.getBytes(StandardCharsets.US_ASCII), DESCRIPTION_BYTES);
-        byte[] all = new byte[pgas.size() * DESCRIPTION_BYTES];
-        pgas.allGather(Span.of(own), Span.of(all));
-        for (int rank = 0; rank < pgas.size(); rank++) {
+        byte[] all = new byte[group.size() * DESCRIPTION_BYTES];
+        group.allGather(Span.of(own), Span.of(all));
+        for (int rank = 0; rank < group.size(); rank++) {
             String other =
                     new String(all, rank * DESCRIPTION_BYTES, DESCRIPTION_BYTES, StandardCharsets.US_ASCII).trim();
             if (!other.equals(description)) {
-                throw new IllegalArgumentException("rank " + pgas.rank() + " creates an array of " + description
+                throw new IllegalArgumentException("rank " + group.rank() + " creates an array of " + description
                         + ", but rank " + rank + " one of " + other + "; all must ask for the same");
             }
         }

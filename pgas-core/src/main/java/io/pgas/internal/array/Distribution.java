@@ -54,6 +54,10 @@ public final class Distribution {
         return blocks[rank];
     }
 
+    public int owner(long index) {
+        return owner(Objects.checkIndex(index, length()) / shape.columns(), index % shape.columns());
+    }
+
     int ranks() {
         return blocks.length;
     }

@@ -31,8 +31,8 @@ public final class Functions {
     private final Outboxes outboxes;
     private final Dispatcher dispatcher;
     private final Flusher flusher;
-    private final AtomicBoolean closing = new AtomicBoolean();
     private final AtomicBoolean stopped = new AtomicBoolean();
+    private volatile boolean closing;
 
     /** A collective. Calls that arrive wait for {@link #start}. */
     public Functions(Pgas pgas, Registry registry) {
@@ -71,7 +71,7 @@ public final class Functions {
 
     public void quiesce() {
         refuseHandler("quiesce");
-        if (closing.get()) {
+        if (closing) {
             throw closed();
         }
         awaitQuiet(false);
@@ -82,11 +82,8 @@ public final class Functions {
     /** Runs in the background if the other ranks are late, as a window's close does. */
     public void close() {
         refuseHandler("close");
-        if (closing.compareAndSet(false, true)) {
-            try (var _ = rings.window()) {
-                host.closeWindow(this::finish);
-            }
-        }
+        closing = true;
+        rings.window().closeAfter(this::finish);
     }
 
     private void post(int rank, Callee callee, byte[] argument, @Nullable Answer<?> answer) {

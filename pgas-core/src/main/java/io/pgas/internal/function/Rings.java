@@ -12,8 +12,8 @@ import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.Transfers;
-import io.pgas.Window;
 import io.pgas.internal.runtime.RunningRank;
+import io.pgas.internal.window.OpenWindow;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -62,7 +62,7 @@ final class Rings {
     private final int rank;
     private final int size;
     private final int ringBytes;
-    private final Window window;
+    private final OpenWindow window;
     private final MemoryView view;
     private final MemorySegment own;
 
@@ -73,7 +73,7 @@ final class Rings {
         this.rank = pgas.rank();
         this.size = pgas.size();
         this.ringBytes = Math.clamp(Integer.highestOneBit(ALL_RINGS_BYTES / size), SHORTEST_RING, LONGEST_RING);
-        this.window = pgas.createWindow(ring(size));
+        this.window = (OpenWindow) pgas.createWindow(ring(size));
         this.view = memory.view(window.pointer(rank));
         this.own = view.segment();
     }
@@ -86,7 +86,7 @@ final class Rings {
         return ringBytes / 4;
     }
 
-    Window window() {
+    OpenWindow window() {
         return window;
     }
 

@@ -1,5 +1,6 @@
 package io.pgas.internal.window;
 
+import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
 import io.pgas.Segment;
 import io.pgas.Window;
@@ -15,6 +16,12 @@ public final class OpenWindow implements Window {
     private static final int BYTES = 1;
     private static final int LOCK = 2;
     private static final int FIELDS = 3;
+
+    /** Runs whether or not the step before it fails, and does not hide that failure. */
+    private interface Detaching extends AutoCloseable {
+        @Override
+        void close();
+    }
 
     private final Windows windows;
     private final Collectives collectives;
@@ -123,23 +130,38 @@ public final class OpenWindow implements Window {
 
     @Override
     public void close() {
+        closeAfter(() -> {});
+    }
+
+    /** Closes, and first runs the last step of whatever lies in this window. Like the rest, that may end after this has returned. */
+    public void closeAfter(Runnable lastStep) {
         if (closed.compareAndSet(false, true)) {
             windows.host.closeWindow(collectives, () -> {
-                try {
-                    windows.flushAround.accept(() -> {
-                        collectives.closeWindow(number);
-                        own.forEach(Segment::close);
-                    });
-                } finally {
-                    collectives.release();
+                try (Detaching _ = this::detachWithAll) {
+                    lastStep.run();
                 }
             });
         }
     }
 
+    public GlobalMemory memory() {
+        return windows.host.memory();
+    }
+
     @Override
     public String toString() {
         return "Window[" + number + "]";
+    }
+
+    private void detachWithAll() {
+        try {
+            windows.flushAround.accept(() -> {
+                collectives.closeWindow(number);
+                own.forEach(Segment::close);
+            });
+        } finally {
+            collectives.release();
+        }
     }
 
     private PartLock lockOf(int rank) {

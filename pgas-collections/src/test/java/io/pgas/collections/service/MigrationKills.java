@@ -20,12 +20,13 @@ class MigrationKills {
 
     @Test
     void aroundTheRename() throws Exception {
-        killAtEachLineOf("runtime.HeapMigration.run", "host.ClusterDirectory.installHeap");
+        killAtEachLineOf("host.ClusterDirectory.installHeap");
     }
 
     @Test
     void whileTheNewHeapIsWritten() throws Exception {
         killAtEachLineOf(
+                "runtime.HeapMigration.run",
                 "runtime.HeapMigration.fill",
                 "heap.HeapFile.create",
                 "heap.Format1Heap.copy",

@@ -40,8 +40,8 @@ final class OldPools {
     private static final long LAST_POOL_TAG = 6;
     private static final int LARGEST_BLOCK = 64 << 20;
 
-    /** Where a slab's blocks lie. */
-    private record Slab(int poolCell, long firstBlock, long blockBytes, long capacity) {}
+    /** Where a slab's blocks lie, and which are in use. */
+    private record Slab(int poolCell, long firstBlock, long blockBytes, long capacity, BitSet used) {}
 
     /** A set of blocks of one pool, at one bit each. */
     final class Blocks {
@@ -64,8 +64,7 @@ final class OldPools {
                     index >= 0 && index < slab.capacity && slab.firstBlock + index * slab.blockBytes == block,
                     "a link leads to no block");
             Damage.require(bytes >= 0 && bytes <= slab.blockBytes, "a length does not fit its block");
-            long bitmapWord = word(address((int) cell) + Long.BYTES + index / Long.SIZE * Long.BYTES);
-            Damage.require((bitmapWord & 1L << index) != 0, "a link leads to a free block");
+            Damage.require(slab.used.get((int) index), "a link leads to a free block");
             return (int) index;
         }
 
@@ -183,7 +182,8 @@ final class OldPools {
         long headerBytes = (Long.BYTES + Math.ceilDiv(bytes / blockBytes, Long.SIZE) * Long.BYTES + 63) & -64;
         long capacity = Math.min(1 << 16, (bytes - headerBytes) / blockBytes);
         Damage.require(blockBytes <= LARGEST_BLOCK && capacity > 0, "a slab has no known shape");
-        return new Slab(poolCell, address(cell) + headerBytes, blockBytes, capacity);
+        BitSet used = BitSet.valueOf(bytes(address(cell) + Long.BYTES, (int) Math.ceilDiv(capacity, Byte.SIZE)));
+        return new Slab(poolCell, address(cell) + headerBytes, blockBytes, capacity, used);
     }
 
     private static int cellOfToken(long token) {

@@ -396,8 +396,11 @@ abstract class MapContract {
         for (int round = 0; round < 400; round++) {
             byte[] request = new byte[1 + random.nextInt(60)];
             random.nextBytes(request);
-            request[0] = (byte) random.nextInt(5);
             int service = 16 + round % 2;
+            if (request.length > 12) {
+                // The operation's code. Any bytes are fit for some: the catalog's later ones, and the sweeper's first.
+                request[12] = (byte) (service == 16 ? random.nextInt(5) : -1);
+            }
             assertThrows(
                     IllegalArgumentException.class,
                     () -> ((Cluster) caller).route(0).call(service, ByteBuffer.wrap(request)));

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * rank can leave a span partly written.
  *
  * <p>A collective carries at most 1 GiB for a rank. Those on {@link Span}s allocate nothing among ranks that map each
- * other, once one as long has run. Only barriers and fences flush.
+ * other, once one as long has run, unless a wait lasts long enough to sleep. Only barriers and fences flush.
  */
 public sealed interface Communicator permits Pgas, Team {
     /** Returns this rank's number among these ranks. Works after closing too. */

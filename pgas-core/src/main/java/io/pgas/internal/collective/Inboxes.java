@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pgas.InvalidPointerException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.HeapHeader;
+import io.pgas.internal.heap.SegmentAccess;
 import io.pgas.internal.heap.SegmentAccess.Pin;
 import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
@@ -66,12 +67,12 @@ public final class Inboxes implements Handler {
     private static final int LOST = 1 << 10;
     private static final int SEQUENCE_SHIFT = 11;
 
-    private final FormattedHeap heap;
+    private final SegmentAccess access;
     private final Memory memory;
     private final EventCounts events;
 
     public Inboxes(FormattedHeap heap) {
-        this.heap = heap;
+        this.access = heap.access();
         this.memory = heap.memory();
         this.events = heap.events();
     }
@@ -163,8 +164,17 @@ public final class Inboxes implements Handler {
         if (mailbox == CLUSTER) {
             write(HeapHeader.INBOXES + inbox, sequence, message, words);
         } else {
-            try (Pin pin = heap.access().pin(mailbox, inbox + INBOX_BYTES, Long.BYTES)) {
-                write(pin.address() + inbox, sequence, message, words);
+            try {
+                long guard = access.guard(mailbox);
+                try {
+                    write(
+                            access.guardedAddress(mailbox, inbox + INBOX_BYTES, Long.BYTES) + inbox,
+                            sequence,
+                            message,
+                            words);
+                } finally {
+                    access.release(guard);
+                }
             } catch (InvalidPointerException closed) {
                 // The sender hears of that by an abort.
             }
@@ -178,11 +188,18 @@ public final class Inboxes implements Handler {
             throw new IllegalArgumentException("a channel has no word at " + word + ", or no bytes at " + offset);
         }
         long end = Math.max((long) word + Long.BYTES, (long) offset + bytes);
-        try (Pin pin = heap.access().pin(channelOf(mailbox), end, Long.BYTES)) {
-            if (bytes > 0) {
-                memory.write(pin.address() + offset, source, start, bytes);
+        try {
+            long channel = channelOf(mailbox);
+            long guard = access.guard(channel);
+            try {
+                long address = access.guardedAddress(channel, end, Long.BYTES);
+                if (bytes > 0) {
+                    memory.write(address + offset, source, start, bytes);
+                }
+                memory.putLongVolatile(address + word, value);
+            } finally {
+                access.release(guard);
             }
-            memory.putLongVolatile(pin.address() + word, value);
         } catch (InvalidPointerException closed) {
             // The sender hears of that by an abort.
         }
@@ -210,13 +227,16 @@ public final class Inboxes implements Handler {
         if (mailbox == CLUSTER) {
             return memory.getLongVolatile(HeapHeader.INBOXES + CHANNEL);
         }
-        try (Pin pin = heap.access().pin(mailbox, FIRST_INBOX, Long.BYTES)) {
-            return memory.getLongVolatile(pin.address() + CHANNEL);
+        long guard = access.guard(mailbox);
+        try {
+            return memory.getLongVolatile(access.guardedAddress(mailbox, FIRST_INBOX, Long.BYTES) + CHANNEL);
+        } finally {
+            access.release(guard);
         }
     }
 
     private void keepEarliest(long mailbox, long abort) {
-        try (Pin pin = mailbox == CLUSTER ? null : heap.access().pin(mailbox, FIRST_INBOX, Long.BYTES)) {
+        try (Pin pin = mailbox == CLUSTER ? null : access.pin(mailbox, FIRST_INBOX, Long.BYTES)) {
             long address = pin == null ? HeapHeader.INBOXES : pin.address();
             long seen;
             do {

@@ -60,6 +60,23 @@ public final class SegmentAccess {
         }
     }
 
+    /**
+     * Does the first half of {@link #pin}, for a caller that must not allocate. It then asks for the {@link #guardedAddress}, and
+     * {@linkplain #release releases} the guard that this returns.
+     */
+    public long guard(long pointer) {
+        return guards.claim(entry(pointer));
+    }
+
+    public long guardedAddress(long pointer, long length, int alignment) {
+        return address(entry(pointer), pointer, length, alignment);
+    }
+
+    /** Unlike the closing of a pin, this is no full fence. */
+    public void release(long guard) {
+        guards.release(guard);
+    }
+
     /** Returns the refusal of null or poison. */
     public static InvalidPointerException namesNothing(long pointer) {
         return refuse(

@@ -17,9 +17,15 @@ import io.pgas.collections.internal.backup.Backup;
 import io.pgas.collections.internal.backup.CheckedBackup;
 import io.pgas.collections.internal.backup.Restore;
 import io.pgas.collections.internal.backup.Totals;
+import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Inventory;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.sweep.ClusterSweep;
+import io.pgas.internal.heap.Heap;
+import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import io.pgas.testing.Await;
 import io.pgas.testing.Scratch;
@@ -37,6 +43,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -254,7 +261,7 @@ class BackupTest {
 
     /** Even keys, elements and jobs stay throughout. A map's value is one letter, repeated, in a length that changes. */
     @Test
-    void aBackupUnderWritersHasAllThatStayedAndNothingTorn() throws Exception {
+    void aBackupUnderWritersAndCompactionHasAllThatStayedAndNothingTorn() throws Exception {
         try (InProcessService service = new InProcessService(2, RouteKind.MAPPED)) {
             Pgas pgas = start(service, 2).getFirst();
             GlobalMap<Long, String> map = GlobalMap.open(pgas, "map", Codec.LONG, Codec.STRING);
@@ -288,6 +295,7 @@ class BackupTest {
             try {
                 backUp(pgas, _ -> {
                     long goal = steps.get() + 40;
+                    moveEveryBlock(pgas);
                     Await.until(() -> steps.get() > goal || writer.isDone(), () -> "the writer goes on");
                 });
             } finally {
@@ -307,6 +315,18 @@ class BackupTest {
             assertHasTheEvenNumbers(finish(WorkQueue.open(pgas, "jobs", Codec.LONG))
                     .map(WorkQueue.Claim::job)
                     .sorted());
+        }
+    }
+
+    private static void moveEveryBlock(Pgas pgas) {
+        for (int rank = 0; rank < pgas.size(); rank++) {
+            Heap heap = ((Cluster) pgas).route(rank).heap();
+            for (Registration part : new Catalog(Pools.of(heap)).list()) {
+                Kind kind = part.descriptor().kind();
+                Pool pool = Pools.of(heap).open(part.token(), kind.poolKind());
+                Optional.ofNullable(kind.relocator(pool, heap))
+                        .ifPresent(mover -> Pools.of(heap).compact(pool, mover));
+            }
         }
     }
 

@@ -214,11 +214,6 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     }
 
     @Override
-    public void closeWindow(Runnable collective) {
-        closeWindow(collectives(), collective);
-    }
-
-    @Override
     public void closeWindow(Collectives group, Runnable collective) {
         ((JobMember) member).windowCloser.close(group, collective);
     }

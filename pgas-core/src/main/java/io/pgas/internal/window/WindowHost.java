@@ -14,9 +14,6 @@ public interface WindowHost {
 
     GlobalMemory memory();
 
-    /** Runs a collective of the whole cluster that closes something, and may return before it has ended. */
-    void closeWindow(Runnable collective);
-
     /** Runs the collective that closes one of a group's windows, and may return before it has ended. */
     void closeWindow(Collectives group, Runnable collective);
 }

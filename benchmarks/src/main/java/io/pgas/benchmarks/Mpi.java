@@ -56,9 +56,9 @@ enum Mpi {
     }
 
     /** Returns a job that does one piece of work once. */
-    Job launched(int ranks, String work) {
+    Job launched(int ranks, String... work) {
         List<String> command = new ArrayList<>(command(ranks));
-        command.add(work);
+        command.addAll(List.of(work));
         return group -> group.run(command, environment(group), ProcessGroup.PATIENCE);
     }
 
@@ -104,7 +104,7 @@ enum Mpi {
     private void compile(ProcessGroup group) throws IOException, InterruptedException {
         Path fresh = group.directory().resolve("worker");
         List<String> command =
-                new ArrayList<>(List.of("mpicc." + implementation, "-O2", "-Wall", "-Wextra", "-o", fresh.toString()));
+                new ArrayList<>(List.of("mpicc." + implementation, "-O3", "-march=native", "-Wall", "-Wextra", "-o", fresh.toString()));
         boolean stale = !Files.exists(program());
         try (Stream<Path> sources = Files.list(Checkout.C_SOURCES)) {
             for (Path source : sources.toList()) {

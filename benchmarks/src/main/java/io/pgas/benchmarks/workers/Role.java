@@ -8,6 +8,12 @@ public enum Role {
     PGAS_MEMORY,
     /** The same without the product: a mapped file. */
     RAW_MEMORY,
+    /** Views of a peer's word and of an array's local part. */
+    PGAS_VIEWS,
+    /** A table that is spread over the ranks of a job. */
+    PGAS_TABLE,
+    /** A remote function on each rank of a job. */
+    PGAS_FUNCTIONS,
     /** A rank with live segments. Setting: how many. */
     PGAS_SEGMENTS,
     /** The ranks that build a linked list. */
@@ -40,6 +46,9 @@ public enum Role {
         return switch (this) {
             case PGAS_MEMORY -> new SharedMemory();
             case RAW_MEMORY -> RawMemoryBenchmark.mapFile();
+            case PGAS_VIEWS -> new ViewBenchmark.Views();
+            case PGAS_TABLE -> new RandomAccessBenchmark.Table();
+            case PGAS_FUNCTIONS -> new FunctionBenchmark.Counter();
             case PGAS_SEGMENTS -> new AttachBenchmark.Owner(assignment.setting(0));
             case PGAS_LIST -> ListBuilder.join();
             case PGAS_COLLECTIVES -> CollectiveRank.join();

@@ -87,7 +87,11 @@ public final class Main implements Callable<Integer> {
 
     static List<Row> rows(List<String> jvmOptions) {
         OurDeployments ours = new OurDeployments(jvmOptions);
-        return Stream.of(new SameHostRows(ours).all(), new NetworkRows(ours).all(), new CollectiveRows(ours).all(), new ComputeRows(ours).all())
+        return Stream.of(
+                        new SameHostRows(ours).all(),
+                        new NetworkRows(ours).all(),
+                        new CollectiveRows(ours).all(),
+                        new ComputeRows(ours).all())
                 .flatMap(List::stream)
                 .toList();
     }

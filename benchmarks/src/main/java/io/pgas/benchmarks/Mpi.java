@@ -103,8 +103,8 @@ enum Mpi {
     /** Compiles the program unless it is newer than its sources. */
     private void compile(ProcessGroup group) throws IOException, InterruptedException {
         Path fresh = group.directory().resolve("worker");
-        List<String> command =
-                new ArrayList<>(List.of("mpicc." + implementation, "-O3", "-march=native", "-Wall", "-Wextra", "-o", fresh.toString()));
+        List<String> command = new ArrayList<>(
+                List.of("mpicc." + implementation, "-O3", "-march=native", "-Wall", "-Wextra", "-o", fresh.toString()));
         boolean stale = !Files.exists(program());
         try (Stream<Path> sources = Files.list(Checkout.C_SOURCES)) {
             for (Path source : sources.toList()) {

@@ -6,14 +6,8 @@ import io.pgas.LocalCluster;
 import io.pgas.Pgas;
 import io.pgas.testing.Layout;
 import io.pgas.testing.Ranks;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** The samples jacobi and bfs check their own results. */
 @Tag("processes")
@@ -43,7 +37,10 @@ class ArraySamplesTest {
     void runFromTheirCommandLines() {
         assertEquals(
                 "jacobi: OK",
-                Ranks.run(3, Layout.hosts(2), Jacobi.class, "--steps", "9", "--size", "50").getLast());
-        assertEquals("bfs: OK", Ranks.run(3, Layout.hosts(2), Bfs.class, "--scale", "8").getLast());
+                Ranks.run(3, Layout.hosts(2), Jacobi.class, "--steps", "9", "--size", "50")
+                        .getLast());
+        assertEquals(
+                "bfs: OK",
+                Ranks.run(3, Layout.hosts(2), Bfs.class, "--scale", "8").getLast());
     }
 }

@@ -41,7 +41,10 @@ public class FunctionBenchmark {
 
     @Benchmark
     public void roundTrip() {
-        Worker.check(Long.valueOf(++counter.made).equals(counter.count.call(counter.target, 1L).join()), "the count");
+        Worker.check(
+                Long.valueOf(++counter.made)
+                        .equals(counter.count.call(counter.target, 1L).join()),
+                "the count");
     }
 
     @TearDown

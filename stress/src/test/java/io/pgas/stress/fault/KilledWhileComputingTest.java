@@ -65,7 +65,8 @@ class KilledWhileComputingTest {
 
     public static void main(String[] arguments) {
         try (Pgas pgas = Pgas.join()) {
-            GlobalLongArray array = GlobalLongArray.create(pgas, ArrayShape.of(4).withHalo(1));
+            GlobalLongArray array =
+                    GlobalLongArray.create(pgas, ArrayShape.of(4).withHalo(1));
             Segment viewed = pgas.attach(pgas.rank() == 0 ? VIEWED_BYTES : 0);
             GlobalPtr pointer = pgas.broadcast(0, viewed.pointer());
             if (pgas.rank() == VICTIM && pgas.routeKind(0) == RouteKind.MAPPED) {
@@ -76,8 +77,8 @@ class KilledWhileComputingTest {
                 IO.println("ready");
                 sleepForever();
             });
-            RemoteFunction<Long, Void> relay =
-                    functions.register("relay", Codec.LONG, number -> hang.call(VICTIM, number).join());
+            RemoteFunction<Long, Void> relay = functions.register(
+                    "relay", Codec.LONG, number -> hang.call(VICTIM, number).join());
             RemoteFunction<Long, Long> echo = functions.register("echo", Codec.LONG, Codec.LONG, number -> number);
             functions.start();
             if (pgas.rank() == VICTIM) {
@@ -100,7 +101,8 @@ class KilledWhileComputingTest {
 
             waits.forEach(Threads::finish);
             assertNamesTheVictim(() -> Threads.finish(direct));
-            Throwable failure = assertThrows(CompletionException.class, relayed::join).getCause();
+            Throwable failure =
+                    assertThrows(CompletionException.class, relayed::join).getCause();
             assertInstanceOf(RemoteFunctionException.class, failure);
             assertTrue(failure.getMessage().contains("RankUnavailableException: rank " + VICTIM), failure.getMessage());
             assertNamesTheVictim(() -> array.gather(new long[] {0, 1, 2, 3}, Span.of(new long[4])));

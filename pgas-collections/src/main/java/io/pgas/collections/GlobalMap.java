@@ -105,6 +105,29 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return bytes == null ? null : decode(map.get(bytes));
     }
 
+    /** Does a {@link #getInto(Object, byte[], int)} to the start of the buffer. */
+    public int getInto(@Nullable K key, byte[] buffer) {
+        return getInto(key, buffer, 0);
+    }
+
+    /**
+     * Does a {@link #get}, but copies the value's encoding into a buffer instead of decoding it. Returns the encoding's length, or
+     * -1 if the key is absent. An encoding that does not fit after the offset is not copied: call again with more room. Bytes after
+     * the offset that do not receive the encoding may be set to zero.
+     *
+     * @throws IndexOutOfBoundsException if the offset is negative or beyond the buffer's length
+     */
+    @SuppressWarnings("ReferenceEquality") // It asks whether the key's array is the buffer itself.
+    public int getInto(@Nullable K key, byte[] buffer, int offset) {
+        Objects.checkFromToIndex(offset, buffer.length, buffer.length);
+        byte[] bytes = Encodings.toFind(keyCodec, key);
+        if (bytes == null) {
+            return -1;
+        }
+        // The key is compared again if a first copy has to be repeated.
+        return map.get(bytes == buffer ? bytes.clone() : bytes, buffer, offset);
+    }
+
     /** Tells whether the key is present. Linearizable; one round trip over Aeron. */
     @Override
     public boolean containsKey(@Nullable Object key) {
@@ -249,19 +272,23 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Reads many keys in a pipeline, each atomically. Returns a new map of those that were present, in the order given.
+     * It is quicker than single gets in mapped partitions too, where the keys' cache misses overlap.
      * If a rank that it needs is lost, it throws and returns none.
      */
     public Map<K, V> getAll(Collection<? extends K> wanted) {
-        List<K> asked = new ArrayList<>(wanted);
-        byte[] @Nullable [] found = new byte[asked.size()][];
-        try (Pipeline pipeline = map.pipeline()) {
-            for (int index = 0; index < found.length && !pipeline.hasFailed(); index++) {
-                int place = index;
-                byte[] key = Encodings.toFind(keyCodec, asked.get(index));
-                if (key != null) {
-                    map.read(pipeline, key, value -> found[place] = value);
-                }
+        List<? extends K> candidates = new ArrayList<>(wanted);
+        List<K> asked = new ArrayList<>(candidates.size());
+        byte[][] encoded = new byte[candidates.size()][];
+        for (K key : candidates) {
+            byte[] bytes = Encodings.toFind(keyCodec, key);
+            if (bytes != null) {
+                encoded[asked.size()] = bytes;
+                asked.add(key);
             }
+        }
+        byte[][] found = new byte[asked.size()][];
+        try (Pipeline pipeline = map.pipeline()) {
+            map.batch().getAll(pipeline, encoded, found.length, found);
         }
         Map<K, V> result = LinkedHashMap.newLinkedHashMap(found.length);
         for (int index = 0; index < found.length; index++) {
@@ -279,15 +306,15 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      */
     @Override
     public void putAll(Map<? extends K, ? extends V> source) {
-        List<byte[]> encoded = new ArrayList<>();
+        List<byte[]> newKeys = new ArrayList<>();
+        List<byte[]> newValues = new ArrayList<>();
         source.forEach((key, value) -> {
-            encoded.add(keyBytes(key));
-            encoded.add(valueBytes(value));
+            newKeys.add(keyBytes(key));
+            newValues.add(valueBytes(value));
         });
         try (Pipeline pipeline = map.pipeline()) {
-            for (int index = 0; index < encoded.size() && !pipeline.hasFailed(); index += 2) {
-                map.update(pipeline, KeyOp.SET, encoded.get(index), encoded.get(index + 1));
-            }
+            map.batch()
+                    .setAll(pipeline, newKeys.toArray(byte[][]::new), newKeys.size(), newValues.toArray(byte[][]::new));
         }
     }
 

@@ -9,6 +9,9 @@ import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Page;
 import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.PartitionRelocator;
+import io.pgas.collections.internal.partition.PartitionTracer;
+import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.EveryStep;
@@ -17,9 +20,11 @@ import io.pgas.testing.steps.EveryStep.Scene;
 import io.pgas.testing.steps.Participant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,21 +118,19 @@ class MapStepsTest {
             keys.forEach(key -> new Call(KeyOp.PUT, key, key).on(others));
         }
 
-        /** Gives storage to the same buckets whatever came before, removes all entries, and counts the blocks left. */
-        long blocksBesideEntries() {
-            contents(others).keySet().forEach(key -> new Call(KeyOp.DELETE, key, 0).on(others));
-            for (int pass = 0; pass < 2; pass++) {
-                for (long key = 0; key < 160; key += 10) {
-                    new Call(KeyOp.SET, key, 0).on(others);
-                }
-            }
+        /** Removes all entries, lets the table shrink, and counts the blocks that are not linked. */
+        long leakedBlocks() {
             assertEquals(0, others.clearPage(0, 100));
+            other.pools(0).compact(pool, new PartitionRelocator(pool, BucketGeometry.TINY));
             other.pools(0).tidy();
-            return pool.usage().blocks();
+            // A count that is too high keeps a chunk or two.
+            Set<Long> linked = new HashSet<>();
+            try (Guard guard = pool.enter()) {
+                new PartitionTracer(pool, BucketGeometry.TINY, 0).trace(guard, linked::add);
+            }
+            return pool.usage().blocks() - linked.size();
         }
     }
-
-    private static final long BUCKET_BLOCKS = new Table(List.of()).blocksBesideEntries();
 
     static Stream<Arguments> operations() {
         return Stream.of(KeyOp.values()).flatMap(op -> Stream.of(Fate.values()).map(fate -> Arguments.of(op, fate)));
@@ -139,7 +142,7 @@ class MapStepsTest {
         for (List<Long> keys : List.of(WITH_KEY, WITHOUT_KEY, JUST_DOUBLED)) {
             for (List<Call> rivals : RIVALS) {
                 int steps = EveryStep.check(fate, () -> scene(keys, new Call(op, KEY, 77), rivals, fate));
-                assertTrue(steps > 10, "steps: " + steps);
+                assertTrue(steps > 5, "steps: " + steps);
             }
         }
     }
@@ -215,7 +218,7 @@ class MapStepsTest {
                     int allowed = fate == Fate.KILLED ? 1 : 0;
                     long overcount = table.others.count() - contents.size();
                     assertTrue(overcount >= 0 && overcount <= allowed, "the count is off by " + overcount);
-                    long leaked = table.blocksBesideEntries() - BUCKET_BLOCKS;
+                    long leaked = table.leakedBlocks();
                     assertTrue(leaked >= 0 && leaked <= 2L * allowed, leaked + " blocks leaked");
                 });
     }

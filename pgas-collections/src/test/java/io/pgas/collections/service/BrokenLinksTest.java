@@ -43,7 +43,7 @@ class BrokenLinksTest {
     private static final int ITEMS = 40;
 
     enum Kind {
-        MAP(24) {
+        MAP(16) {
             @Override
             void add(Pgas pgas, String item) {
                 map(pgas).put(item, "");
@@ -54,7 +54,7 @@ class BrokenLinksTest {
                 map(pgas).forEach((_, _) -> {});
             }
         },
-        CATALOG(24) {
+        CATALOG(16) {
             @Override
             void add(Pgas pgas, String item) {
                 GlobalQueue.open(pgas, item, Codec.STRING);

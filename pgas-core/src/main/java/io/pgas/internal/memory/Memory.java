@@ -71,6 +71,19 @@ public interface Memory {
     boolean matches(long address, byte[] bytes, int offset, int length);
 
     /**
+     * Reads a word plainly, in a page that may have been released. That gives any value and may back the page. If it cannot be
+     * backed, this thread gets an {@link InternalError}, at the latest when it next returns from a native method.
+     */
+    default long peekLong(long address) {
+        return getLongPlain(address);
+    }
+
+    /** Copies out in the same manner. */
+    default void peek(long address, byte[] into, int offset, int length) {
+        read(address, into, offset, length);
+    }
+
+    /**
      * Says that up to {@code length} bytes from a readable word on are about to be used. The rest need not be readable.
      * Java has no prefetch instruction, so this reads. The result means nothing, but the caller must store it in a field or
      * an array: the compiler drops a read whose value is unused, even a volatile one.

@@ -70,9 +70,10 @@ final class SlabEvacuation implements Evacuation {
 
     @Override
     public void forEachBlock(LongConsumer action) {
-        for (Slab slab : victims.values()) {
+        // The action's allocations may replace victims.
+        for (Slab slab : List.copyOf(victims.values())) {
             guard.protect(SLAB_HAZARD, cells.address(slab.cell()));
-            if (CellState.shape(cells.state(slab.cell())) == slab.shape()) {
+            if (victims.containsKey(slab.cell()) && CellState.shape(cells.state(slab.cell())) == slab.shape()) {
                 long first = pools.slabs.firstBlock(slab.cell(), slab.shape());
                 BitSet used = pools.slabs.bitmap(slab.cell(), slab.shape());
                 for (int index = used.nextSetBit(0); index >= 0; index = used.nextSetBit(index + 1)) {

@@ -7,6 +7,8 @@ import io.pgas.internal.memory.Zone;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /**
  * The words of one heap, in an array that a model checker can see. Where a real heap could crash the JVM or miscount its
@@ -17,13 +19,18 @@ public final class ArrayHeap {
 
     final AtomicLongArray words;
     private final AtomicIntegerArray reserved;
+    private final AtomicIntegerArray stray;
     private final AtomicLong reservedBytes = new AtomicLong();
     private volatile long limit = Long.MAX_VALUE;
-    private volatile boolean tearsSwaps;
+    private volatile LongPredicate tearsSwapsAt = _ -> false;
+    private volatile boolean refusesWrites;
+    private volatile long unchangingAddress = -1;
+    private volatile boolean isFileSystemFull;
 
     ArrayHeap(int pages) {
         this.words = new AtomicLongArray(pages * PAGE_WORDS);
         this.reserved = new AtomicIntegerArray(pages);
+        this.stray = new AtomicIntegerArray(pages);
         reserve(0, 2 * PAGE_BYTES);
     }
 
@@ -42,11 +49,44 @@ public final class ArrayHeap {
 
     /** For negative controls: from now on, a CAS on a long is a read and then a write. */
     public void tearSwaps() {
-        tearsSwaps = true;
+        tearSwapsAt(_ -> true);
     }
 
-    boolean tearsSwaps() {
-        return tearsSwaps;
+    /** Does the same at some addresses only. */
+    public void tearSwapsAt(LongPredicate addresses) {
+        tearsSwapsAt = addresses;
+    }
+
+    /** From now on, peeking at a page that is not reserved throws as it does in a full tmpfs. */
+    public void fillFileSystem() {
+        isFileSystemFull = true;
+    }
+
+    /** Returns how many pages have been backed by a peek, and neither reserved nor dropped since. */
+    public long strayPages() {
+        return IntStream.range(0, stray.length()).map(stray::get).sum();
+    }
+
+    /** For negative controls: from now on, additions to the word at that address are lost. */
+    public void loseAdditionsTo(long address) {
+        unchangingAddress = address;
+    }
+
+    boolean losesAdditionsTo(long address) {
+        return address == unchangingAddress;
+    }
+
+    /** From now on, a CAS fails the test. Nothing is written to a pool without one, since claiming a guard takes one. */
+    public void refuseWrites() {
+        refusesWrites = true;
+    }
+
+    boolean refusesWrites() {
+        return refusesWrites;
+    }
+
+    boolean tearsSwapsAt(long address) {
+        return tearsSwapsAt.test(address);
     }
 
     Zone poolZone() {
@@ -64,6 +104,27 @@ public final class ArrayHeap {
             throw new AssertionError("address " + address + " is not aligned to " + alignment);
         }
         return (int) (address / Long.BYTES);
+    }
+
+    /** Reads a word as a mapping does. A page that is not reserved reads as zero, and is stray from then on. */
+    long peek(long address) {
+        int page = (int) (address / PAGE_BYTES);
+        if (reserved.get(page) == 0) {
+            if (isFileSystemFull) {
+                throw new InternalError("page " + page + " cannot be backed");
+            }
+            stray.set(page, 1);
+        }
+        return words.get((int) (address / Long.BYTES));
+    }
+
+    void dropStray(long address, long length) {
+        for (long page = address / PAGE_BYTES; page < (address + length) / PAGE_BYTES; page++) {
+            if (reserved.get((int) page) != 0) {
+                throw new AssertionError("page " + page + " was dropped while it was reserved");
+            }
+            stray.set((int) page, 0);
+        }
     }
 
     void reserve(long address, long length) {
@@ -98,6 +159,7 @@ public final class ArrayHeap {
             if (reserved.getAndSet((int) page, state) == state) {
                 throw new AssertionError("page " + page + " was " + (state == 1 ? "reserved" : "released") + " twice");
             }
+            stray.set((int) page, 0);
         }
     }
 }

@@ -29,6 +29,26 @@ final class ArrayMemory implements Memory {
     }
 
     @Override
+    public long peekLong(long address) {
+        participant.step();
+        return heap.peek(address);
+    }
+
+    @Override
+    public void peek(long address, byte[] into, int offset, int length) {
+        participant.step();
+        for (int done = 0; done < length; done++) {
+            into[offset + done] = (byte) (heap.peek((address + done) & -Long.BYTES) >>> shift(address + done));
+        }
+    }
+
+    @Override
+    public void dropStray(long address, long length) {
+        participant.step();
+        heap.dropStray(address, length);
+    }
+
+    @Override
     public void putLongPlain(long address, long value) {
         putLongVolatile(address, value);
     }
@@ -50,7 +70,10 @@ final class ArrayMemory implements Memory {
 
     @Override
     public long compareAndExchangeLong(long address, long expected, long value) {
-        if (!heap.tearsSwaps()) {
+        if (heap.refusesWrites()) {
+            throw new AssertionError("address " + address + " was written");
+        }
+        if (!heap.tearsSwapsAt(address)) {
             return words.compareAndExchange(access(address, Long.BYTES), expected, value);
         }
         long found = getLongVolatile(address);
@@ -67,7 +90,7 @@ final class ArrayMemory implements Memory {
 
     @Override
     public long getAndAddLong(long address, long delta) {
-        return words.getAndAdd(access(address, Long.BYTES), delta);
+        return words.getAndAdd(access(address, Long.BYTES), heap.losesAdditionsTo(address) ? 0 : delta);
     }
 
     @Override

@@ -13,7 +13,6 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.route.Cluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +61,21 @@ public final class ByteMap {
         return shardOf(hash).run(MapOperations.GET, hash, key, NOTHING, NOTHING);
     }
 
+    /** As {@link Partition#get(long, byte[], byte[], int)}. */
+    public int get(byte[] key, byte[] buffer, int offset) {
+        long hash = hash(key);
+        Shard<Partition> shard = shardOf(hash);
+        Partition partition = shard.mapped();
+        if (partition != null) {
+            return partition.get(hash, key, buffer, offset);
+        }
+        byte[] value = shard.run(MapOperations.GET, hash, key, NOTHING, NOTHING);
+        if (value != null && value.length <= buffer.length - offset) {
+            System.arraycopy(value, 0, buffer, offset, value.length);
+        }
+        return value == null ? Partition.ABSENT : value.length;
+    }
+
     public byte @Nullable [] apply(KeyOp op, byte[] key, byte[] value, byte[] expected) {
         long hash = hash(key);
         return shardOf(hash).run(MapOperations.of(op), hash, key, value, expected);
@@ -72,15 +86,9 @@ public final class ByteMap {
         return shardOf(hash).run(MapOperations.ADD, hash, delta, key);
     }
 
-    /** Adds if that takes no trip, and tells whether it did. */
-    public boolean addIfMapped(byte[] key, long delta) {
-        long hash = hash(key);
-        Shard<Partition> shard = shardOf(hash);
-        boolean mapped = shard.isMapped();
-        if (mapped) {
-            shard.run(MapOperations.ADD, hash, delta, key);
-        }
-        return mapped;
+    /** Tells whether an operation on a key takes no trip. */
+    public boolean isMapped(byte[] key) {
+        return shardOf(hash(key)).isMapped();
     }
 
     /** As {@link Shard#runAsync}. */
@@ -100,10 +108,8 @@ public final class ByteMap {
         pipeline.update(shardOf(hash), MapOperations.of(op), hash, key, value);
     }
 
-    /** As {@link Pipeline#read}. */
-    public void read(Pipeline pipeline, byte[] key, Consumer<byte[]> reader) {
-        long hash = hash(key);
-        pipeline.read(shardOf(hash), MapOperations.GET, hash, key, reader);
+    public KeyBatch batch() {
+        return new KeyBatch(this);
     }
 
     public void destroy() {
@@ -114,11 +120,11 @@ public final class ByteMap {
         return shards[rank];
     }
 
-    private Shard<Partition> shardOf(long hash) {
+    Shard<Partition> shardOf(long hash) {
         return shards[placement.rankOf(hash)];
     }
 
-    private long hash(byte[] key) {
+    long hash(byte[] key) {
         return KeyHash.of(seed, key);
     }
 }

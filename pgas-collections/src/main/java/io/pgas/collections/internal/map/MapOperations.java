@@ -36,8 +36,7 @@ final class MapOperations {
 
     static final OperationTable<Partition> TABLE = MapKind.INSTANCE
             .newTable((pool, _, _) -> new Partition(pool, BucketGeometry.STANDARD))
-            .prefetchingWith(
-                    (map, hashes, count) -> new Prefetcher(map.pool(), BucketGeometry.STANDARD).fetch(hashes, count));
+            .prefetchingWith(Prefetcher::fetch);
 
     private static final List<KeyOperation<Partition>> BY_KEY_OP = Stream.of(KeyOp.values())
             .map(op -> TABLE.addKeyed((map, hash, key, value, expected) -> map.apply(op, hash, key, value, expected)))

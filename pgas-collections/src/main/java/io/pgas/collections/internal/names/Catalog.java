@@ -10,6 +10,7 @@ import io.pgas.collections.internal.partition.KeyHash;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Page;
 import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.PartitionRelocator;
 import io.pgas.collections.internal.partition.PartitionTracer;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.pool.Guard;
@@ -58,8 +59,8 @@ public final class Catalog {
     }
 
     /** Returns the relocator for the anchor pool. */
-    public static @Nullable Relocator relocator(Pool anchor) {
-        return tracer(anchor) instanceof Relocator relocator ? relocator : null;
+    public static Relocator relocator(Pool anchor) {
+        return new PartitionRelocator(anchor, BucketGeometry.STANDARD);
     }
 
     /** Returns every registration in this heap. */

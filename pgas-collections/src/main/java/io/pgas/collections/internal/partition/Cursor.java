@@ -3,17 +3,17 @@ package io.pgas.collections.internal.partition;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
-import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.ReplyLimit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One operation's place in a {@link Partition}'s list: a word that it has read unmarked, and perhaps the node that follows.
- * Two hazards take turns to protect the word's owner and that node. Each guard keeps its cursor for the next operation.
+ * Hazards 0 and 1 take turns to protect the block that holds the word, which is a node or a chunk of buckets, and the block to
+ * which it leads. Each guard keeps its cursor for the next operation.
  *
- * <p>A damaged list may have a cycle, which a long walk finds by Brent's method: it notes the place that it passes at each
- * power of two, and keeps a third hazard on it. A block that is protected is not reused, so no walk meets it twice in a sound
- * list, whatever others do.
+ * <p>A damaged list may have a cycle. One through a bucket shows in positions that do not rise. A long walk finds one among nodes
+ * by Brent's method: it notes the node that it passes at each power of two, and keeps a third hazard on it. A block that is
+ * protected is not reused, so no walk meets it twice in a sound list, whatever others do.
  */
 final class Cursor {
     /** What {@link #step} came to. */
@@ -38,79 +38,88 @@ final class Cursor {
     }
 
     private static final String NO_BUCKET = "a map's link leads to no bucket";
-    private static final int CHECKPOINT_HAZARD = 2;
+    private static final String CYCLE = "a map's links form a cycle";
 
-    /** Most searches pass fewer nodes and buckets than this, and pay only for counting them. */
+    /** The directory is needed only to reach a bucket, and there the search for a cycle starts afresh. */
+    private static final int CHECKPOINT_HAZARD = Directory.HAZARD;
+
+    /** Most searches pass fewer nodes than this, and pay only for counting them. */
     private static final long FIRST_CHECKPOINT = 8;
 
+    final Guard guard;
     private final Memory memory;
-    private final Guard guard;
-    private Buckets buckets;
+    private Partition partition;
 
     private long wordAddress;
     private long word;
-    private int slot;
+    private int nextHazard;
     private long position;
+    private long chunk;
+    private boolean missedOwnBucket;
 
     private long node;
     private long nodeWord;
-    private long lengths;
+    private long header;
+    private int keyLength;
+    private int valueLength;
     private long passed;
     private long checkpoint;
+
+    /** What the last addition stored, kept here so that returning it allocates nothing. */
+    long sum;
 
     @SuppressWarnings({"unused", "UnusedVariable"}) // See Memory.prefetch.
     private long prefetched;
 
-    private Cursor(Memory memory, Guard guard, Buckets buckets) {
-        this.memory = memory;
+    private Cursor(Guard guard, Partition partition) {
+        this.memory = partition.root.memory;
         this.guard = guard;
-        this.buckets = buckets;
+        this.partition = partition;
     }
 
-    static Cursor of(Memory memory, Guard guard, Buckets buckets) {
+    static Cursor of(Guard guard, Partition partition) {
         if (guard.scratch() instanceof Cursor kept) {
-            if (kept.buckets != buckets) {
+            if (kept.partition != partition) {
                 // Storing a reference costs a collector's barrier.
-                kept.buckets = buckets;
+                kept.partition = partition;
             }
             return kept;
         }
-        Cursor cursor = new Cursor(memory, guard, buckets);
+        Cursor cursor = new Cursor(guard, partition);
         guard.keepScratch(cursor);
         return cursor;
     }
 
+    /** Goes to the bucket of {@code hash} or, if that is not ready, to the nearest one before it that is. */
+    void startAt(long hash) {
+        long width = BucketGeometry.width(partition.root.level());
+        position = hash & -width;
+        missedOwnBucket = false;
+        while (true) {
+            wordAddress = locate(position, nextHazard ^ 1);
+            word = wordAddress == 0 ? 0 : memory.getLongVolatile(wordAddress);
+            if (Links.isReady(word)) {
+                return;
+            }
+            if (position == 0) {
+                Damage.require(!Links.isMarked(word), "a map's first bucket is marked as removed");
+                return;
+            }
+            missedOwnBucket = true;
+            position -= width;
+        }
+    }
+
+    /** Tells whether the last start was at an earlier bucket. */
+    boolean missedOwnBucket() {
+        return missedOwnBucket;
+    }
+
     /**
-     * Returns the address of a ready bucket at or before {@code hash}: its own if that can be had without waiting.
-     *
-     * @param mayAllocate whether to provide storage for buckets that have none
+     * Goes on from a {@linkplain #startAt start}. Makes the node of {@code key} current and returns true, or stops where such a
+     * node would be inserted. Without a key, stops before the first node whose hash is not below {@code hash}.
      */
-    long bucketFor(long hash, boolean mayAllocate) {
-        long width = buckets.width();
-        long own = hash & -width;
-        long address = buckets.address(own);
-        return address != 0 && Links.isReady(memory.getLongVolatile(address))
-                ? address
-                : prepareBucket(own, width, mayAllocate);
-    }
-
-    void startAt(long bucket) {
-        passed = 0;
-        readBucket(bucket);
-    }
-
-    /** Starts again at a ready bucket, after {@link Step#LOST}. */
-    void restartAt(long bucket) {
-        startAt(bucket);
-        Damage.require(!Links.isMarked(word), "a map's bucket is marked as removed");
-    }
-
-    /**
-     * Makes the node of {@code key} current and returns true, or stops where such a node would be inserted. Without a key,
-     * stops before the first node whose hash is not below {@code hash}.
-     */
-    boolean seek(long bucket, long hash, byte @Nullable [] key) {
-        startAt(bucket);
+    boolean seek(long hash, byte @Nullable [] key) {
         while (true) {
             Step step = step(hash);
             if (step == Step.NODE) {
@@ -125,39 +134,51 @@ final class Cursor {
             } else if (step == Step.LIMIT) {
                 return false;
             } else if (step == Step.LOST) {
-                restartAt(bucket);
+                startAt(hash);
             }
         }
     }
 
-    /** Moves to what follows, unlinking removed nodes on the way. */
+    /** Stops just after the bucket at a position, or where that would be inserted. A removed one there has then been unlinked. */
+    void seekPosition(long wanted) {
+        startAt(wanted);
+        seek(wanted, null);
+    }
+
+    /** Makes a block the current node and returns true, if it is an entry with that hash. */
+    boolean seekNode(long hash, long block) {
+        startAt(hash);
+        while (true) {
+            switch (step(hash)) {
+                case NODE -> {
+                    if (node == block || Long.compareUnsigned(hash(), hash) > 0) {
+                        return node == block;
+                    }
+                    passNode();
+                }
+                case LIMIT -> {
+                    return false;
+                }
+                case LOST -> startAt(hash);
+                case BUCKET -> {}
+            }
+        }
+    }
+
+    /** Moves to what follows, unlinking removed nodes and buckets on the way. */
     Step step(long limit) {
         while (!Links.isMarked(word)) {
-            long bound = Links.lowerBound(word);
-            if (Links.target(word) == Links.END || Long.compareUnsigned(bound, limit) > 0) {
+            if (Links.leadsBeyond(word, limit)) {
                 return Step.LIMIT;
             }
             if (Links.leadsToBucket(word)) {
-                passBucket(bound);
-                return Step.BUCKET;
-            }
-            node = Links.node(word);
-            guard.protect(slot, node);
-            long again = memory.getLongVolatile(wordAddress);
-            if (again == word) {
-                // Overlaps the cache misses of the wanted node, guessing that it is as long as the last one.
-                int usualBytes = Nodes.bytes(lengths);
-                prefetched = memory.prefetch(node, Links.mayHaveHash(word, limit) ? usualBytes : Long.BYTES);
-                nodeWord = memory.getLongVolatile(node);
-                Damage.require(Links.mayHaveHash(word, hash()), "a map's link leads to no entry");
-                if (!Links.isMarked(nodeWord)) {
-                    lengths = Nodes.lengths(memory, node);
-                    return Step.NODE;
+                if (passBucket()) {
+                    return Step.BUCKET;
                 }
-                unlink(Links.target(nodeWord));
-                again = memory.getLongVolatile(wordAddress);
+            } else if (readNode(limit)) {
+                return Step.NODE;
             }
-            word = again;
+            word = memory.getLongVolatile(wordAddress);
         }
         return Step.LOST;
     }
@@ -165,8 +186,10 @@ final class Cursor {
     void passNode() {
         wordAddress = node;
         word = nodeWord;
-        slot ^= 1;
-        countPassed();
+        nextHazard ^= 1;
+        if (++passed >= FIRST_CHECKPOINT) {
+            lookForCycle();
+        }
     }
 
     /** Gives the current node a colour, unless its link has changed. Then it is no longer current. */
@@ -177,13 +200,14 @@ final class Cursor {
         return done;
     }
 
+    /** Returns the current node's colour, which says under which of a {@link Recount}'s two counts it stands. */
     long colour() {
         return Links.colour(nodeWord);
     }
 
     /** Returns the size for which the current node was allocated. */
-    long nodeBytes() {
-        return Nodes.checkedBytes(lengths);
+    int nodeBytes() {
+        return Nodes.valueOffset(header, keyLength) + valueLength;
     }
 
     /** Returns the position of the bucket last passed. */
@@ -196,24 +220,32 @@ final class Cursor {
     }
 
     long hash() {
-        return Nodes.hash(memory, node);
+        return Nodes.hash(header);
     }
 
     byte[] key() {
-        return copy(Nodes.keyAddress(node), Nodes.keyLength(lengths));
+        return copy(node + Nodes.keyOffset(header), keyLength);
     }
 
     byte[] value() {
-        return copy(valueAddress(), Nodes.valueLength(lengths));
+        return copy(valueAddress(), valueLength);
+    }
+
+    /** Copies the value if there is a buffer in which it fits, and returns its length. */
+    int value(byte @Nullable [] buffer, int offset) {
+        if (buffer != null && valueLength <= buffer.length - offset) {
+            memory.read(valueAddress(), buffer, offset, valueLength);
+        }
+        return valueLength;
     }
 
     boolean hasValue(byte[] value) {
-        return Nodes.valueLength(lengths) == value.length && memory.matches(valueAddress(), value, 0, value.length);
+        return valueLength == value.length && memory.matches(valueAddress(), value, 0, value.length);
     }
 
     long longValue() {
-        if (Nodes.valueLength(lengths) != Long.BYTES) {
-            throw new IllegalArgumentException("cannot add to a value of " + Nodes.valueLength(lengths) + " bytes");
+        if (valueLength != Long.BYTES) {
+            throw new IllegalArgumentException("cannot add to a value of " + valueLength + " bytes");
         }
         return memory.getLongPlain(valueAddress());
     }
@@ -221,47 +253,54 @@ final class Cursor {
     /** Links a new node where {@link #seek} stopped, unless that place has changed. */
     boolean insert(long fresh, long hash, long colour) {
         memory.putLongPlain(fresh, Links.target(word) | colour);
-        return memory.compareAndSetLong(wordAddress, word, Links.redirect(word, Links.toNode(fresh, hash)));
+        return redirect(Links.toNode(fresh, hash));
+    }
+
+    /** Does the same for a bucket that is not in the list, and whose word the caller alone writes until it is. */
+    void insertBucket(long address, long link) {
+        long successor = Links.target(word);
+        memory.putLongRelease(address, successor | Links.MARK);
+        if (redirect(link)) {
+            memory.compareAndSetLong(address, successor | Links.MARK, successor | Links.READY);
+        }
     }
 
     /**
      * Removes the current node and, in the same CAS, puts {@code fresh} in its place, if that is not 0. Fails if the node's
      * link has changed. Afterwards no node is current.
      */
-    boolean supersede(long bucket, long hash, byte[] key, long fresh) {
+    boolean supersede(long fresh) {
         long successor = Links.target(nodeWord);
         if (fresh != 0) {
-            // With the old node's colour, under which the key is counted.
+            // The whole word, so that the new node has the old one's colour too, and is counted as that was.
             memory.putLongPlain(fresh, nodeWord);
-            successor = Links.toNode(fresh, hash);
+            successor = Links.toNode(fresh, hash());
         }
         if (!memory.compareAndSetLong(node, nodeWord, successor | Links.MARK)) {
             return false;
         }
-        if (!unlink(successor)) {
-            // Passing the node unlinks it, so that garbage does not wait for the next visitor.
-            seek(bucket, hash, key);
+        if (!unlinkNode(successor)) {
+            // Passing the run unlinks the node, so that garbage does not wait for the next visitor.
+            seekNode(hash(), 0);
         }
         return true;
     }
 
-    /** Walks the whole list. It shows each node at least once, and again if it has to go back to the last bucket. */
+    /** Walks the whole list. It shows each node at least once, and again if it has to go back to a bucket. */
     void walk(Visitor visitor) {
-        long bucket = buckets.address(0);
-        startAt(bucket);
+        long reached = 0;
+        startAt(reached);
         while (true) {
             guard.abortIfClosing();
             switch (step(-1)) {
                 case NODE -> {
+                    reached = hash();
                     if (visitor.visitNode(this)) {
                         passNode();
                     }
                 }
-                case BUCKET -> {
-                    bucket = wordAddress;
-                    visitor.visitBucket(position);
-                }
-                case LOST -> restartAt(bucket);
+                case BUCKET -> visitor.visitBucket(position);
+                case LOST -> startAt(reached);
                 case LIMIT -> {
                     return;
                 }
@@ -269,93 +308,113 @@ final class Cursor {
         }
     }
 
-    private boolean unlink(long successor) {
-        boolean unlinked = memory.compareAndSetLong(wordAddress, word, Links.redirect(word, successor));
+    /** Makes the node to which the word leads current, or returns false if the word must be read again. */
+    private boolean readNode(long limit) {
+        node = Links.node(word);
+        guard.protect(nextHazard, node);
+        if (memory.getLongVolatile(wordAddress) != word) {
+            return false;
+        }
+        // Overlaps the cache misses of the wanted node, guessing that it is as long as the last one.
+        prefetched = memory.prefetch(node, Links.mayHaveHash(word, limit) ? nodeBytes() : Long.BYTES);
+        nodeWord = memory.getLongVolatile(node);
+        header = memory.getLongPlain(node + Nodes.HEADER);
+        Damage.require(Links.mayHaveHash(word, header), "a map's link leads to no entry");
+        if (Links.isMarked(nodeWord)) {
+            unlinkNode(Links.target(nodeWord));
+            return false;
+        }
+        keyLength = Nodes.keyLength(memory, node, header);
+        valueLength = Nodes.valueLength(memory, node, header);
+        return true;
+    }
+
+    /** Passes the bucket to which the word leads, or returns false if the word must be read again. */
+    private boolean passBucket() {
+        long reached = Links.position(word);
+        Damage.require(Long.compareUnsigned(reached, position) > 0, CYCLE);
+        long address = locateLinked();
+        if (address == 0) {
+            // If no chunk has been reused, the word cannot have changed and changed back during a second look.
+            long version = partition.reuseVersion();
+            boolean dangles = memory.getLongVolatile(wordAddress) == word
+                    && locateLinked() == 0
+                    && memory.getLongVolatile(wordAddress) == word;
+            Damage.require(!dangles || partition.reuseVersion() != version, NO_BUCKET);
+            return false;
+        }
+        if (memory.getLongVolatile(wordAddress) != word) {
+            return false;
+        }
+        long next = memory.getLongVolatile(address);
+        if (Links.isLinking(next)) {
+            // A link led here, so the bucket is in the list, though its linker has yet to say so.
+            memory.compareAndSetLong(address, next, Links.target(next) | Links.READY);
+            return false;
+        }
+        if (!Links.isReady(next)) {
+            Damage.require(Links.isMarked(next) && Links.target(next) != Links.target(word), NO_BUCKET);
+            redirect(Links.target(next));
+            return false;
+        }
+        position = reached;
+        wordAddress = address;
+        word = next;
+        nextHazard ^= 1;
+        return true;
+    }
+
+    /** Locates the bucket to which the word leads, or returns 0 if the chunk that the link names is not attached. */
+    private long locateLinked() {
+        long reached = Links.position(word);
+        long address = locate(reached, nextHazard);
+        long tag = partition.root.geometry.tag(BucketGeometry.index(reached), chunk);
+        return Links.toBucket(reached, tag) == Links.target(word) ? address : 0;
+    }
+
+    /** Returns a bucket's address, or 0 if it has no chunk, and protects that chunk. */
+    private long locate(long wanted, int hazard) {
+        passed = 0;
+        Root root = partition.root;
+        long index = BucketGeometry.index(wanted);
+        if (root.geometry.isInRoot(index)) {
+            chunk = 0;
+            return root.bucketAddress(index);
+        }
+        chunk = partition.directory.protectChunk(guard, index, hazard);
+        return chunk == 0 ? 0 : chunk + root.geometry.offset(index);
+    }
+
+    private boolean redirect(long target) {
+        return memory.compareAndSetLong(wordAddress, word, Links.redirect(word, target));
+    }
+
+    private boolean unlinkNode(long successor) {
+        boolean unlinked = redirect(successor);
         if (unlinked) {
             guard.retire(node);
         }
         return unlinked;
     }
 
-    private void passBucket(long reached) {
-        position = reached;
-        long address = buckets.address(reached);
-        Damage.require(address != 0, NO_BUCKET);
-        readBucket(address);
-        Damage.require(word != 0, NO_BUCKET);
-        if (Links.isMarked(word)) {
-            // A link led here, so the bucket is in the list, though its linker has yet to say so.
-            memory.compareAndSetLong(wordAddress, word, Links.target(word) | Links.READY);
-            readBucket(wordAddress);
-        }
-        countPassed();
-    }
-
-    private void readBucket(long bucket) {
-        wordAddress = bucket;
-        word = memory.getLongVolatile(bucket);
-    }
-
-    private void countPassed() {
-        if (++passed >= FIRST_CHECKPOINT) {
-            lookForCycle();
-        }
-    }
-
     private void lookForCycle() {
-        Damage.require(passed == FIRST_CHECKPOINT || wordAddress != checkpoint, "a map's links form a cycle");
+        Damage.require(passed == FIRST_CHECKPOINT || wordAddress != checkpoint, CYCLE);
         if (Long.bitCount(passed) == 1) {
             checkpoint = wordAddress;
             guard.protect(CHECKPOINT_HAZARD, checkpoint);
         }
     }
 
-    private long prepareBucket(long wanted, long width, boolean mayAllocate) {
-        long address = buckets.address(wanted);
-        if (wanted == 0) {
-            return address;
-        }
-        if (address == 0 && mayAllocate) {
-            address = buckets.provide(guard, wanted);
-        }
-        long parent = wanted & (wanted - 1);
-        if (address == 0) {
-            return prepareBucket(parent, width, false);
-        }
-        long found = memory.getLongVolatile(address);
-        if (found == 0) {
-            long before = prepareBucket(parent, width, mayAllocate);
-            found = memory.compareAndExchangeLong(address, 0, Links.MARK);
-            if (found == 0) {
-                linkBucket(before, wanted, address);
-                return address;
-            }
-        }
-        // Its linker may never finish. The neighbour is close, whereas the parent may be half the list away.
-        return Links.isReady(found) ? address : prepareBucket(wanted - width, width, mayAllocate);
-    }
-
-    /** Until its CAS succeeds, the caller alone writes the bucket's word. */
-    private void linkBucket(long before, long wanted, long address) {
-        long successor;
-        do {
-            seek(before, wanted, null);
-            successor = Links.target(word);
-            memory.putLongRelease(address, successor | Links.MARK);
-        } while (!memory.compareAndSetLong(wordAddress, word, Links.redirect(word, Links.toBucket(wanted))));
-        memory.compareAndSetLong(address, successor | Links.MARK, successor | Links.READY);
-    }
-
     private boolean hasKey(byte[] key) {
-        return Nodes.keyLength(lengths) == key.length && memory.matches(Nodes.keyAddress(node), key, 0, key.length);
+        return keyLength == key.length && memory.matches(node + Nodes.keyOffset(header), key, 0, key.length);
     }
 
     private long valueAddress() {
-        return Nodes.valueAddress(node, Nodes.keyLength(lengths));
+        return node + Nodes.valueOffset(header, keyLength);
     }
 
     private byte[] copy(long address, int length) {
-        ReplyLimit.check(Pool.storedLength(length));
+        ReplyLimit.check(length);
         byte[] bytes = new byte[length];
         memory.read(address, bytes, 0, length);
         return bytes;

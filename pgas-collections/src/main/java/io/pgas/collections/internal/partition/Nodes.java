@@ -9,61 +9,84 @@ import io.pgas.internal.pool.Pool;
  *
  * <pre>
  *  0  link to the successor: see {@link Links}
- *  8  hash of the key
- * 16  key length:32 | value length:32
- * 24  the key, padded to 8 bytes, then the value
+ *  8  header: top of the key's hash:32 | value length:20 | key length:10 | timed:1 | long:1
+ * 16  if long, because a length does not fit the header: key length:32 | value length:32
+ *     if timed: two words, for the entry's deadline and its use
+ *     the key, padded to 8 bytes, then the value
  * </pre>
+ *
+ * No operation makes a timed entry. Each steps over those two words, and relocation keeps them.
  */
 final class Nodes {
-    private static final int HASH = 8;
-    private static final int LENGTHS = 16;
-    private static final int KEY = 24;
+    static final int HEADER = 8;
+    static final long TIMED = 2;
+
+    private static final long LONG = 1;
+    private static final int OPTIONAL_WORDS = 16;
+    private static final int KEY_SHIFT = 2;
+    private static final int KEY_BITS = 10;
+    private static final int VALUE_SHIFT = KEY_SHIFT + KEY_BITS;
+    private static final int VALUE_BITS = Integer.SIZE - VALUE_SHIFT;
 
     private Nodes() {}
 
+    /** Returns the part of a key's hash that orders the list, given that hash or a node's header. */
+    static long hash(long word) {
+        return word & (-1L << Integer.SIZE);
+    }
+
+    private static long header(long hash, int keyLength, int valueLength) {
+        boolean fits = keyLength >>> KEY_BITS == 0 && valueLength >>> VALUE_BITS == 0;
+        return hash | (fits ? (long) valueLength << VALUE_SHIFT | (long) keyLength << KEY_SHIFT : LONG);
+    }
+
     /** Returns a node whose link and value are still to be written. */
     static long create(Memory memory, Guard guard, long hash, byte[] key, int valueLength) {
-        long node = guard.allocate(valueOffset(key.length) + valueLength);
-        memory.putLongPlain(node + HASH, hash);
-        memory.putLongPlain(node + LENGTHS, (long) key.length << Integer.SIZE | valueLength);
-        memory.write(node + KEY, key, 0, key.length);
+        long header = header(hash, key.length, valueLength);
+        long node = guard.allocate(valueOffset(header, key.length) + valueLength);
+        memory.putLongPlain(node + HEADER, header);
+        if (isLong(header)) {
+            memory.putLongPlain(node + OPTIONAL_WORDS, (long) key.length << Integer.SIZE | valueLength);
+        }
+        memory.write(node + keyOffset(header), key, 0, key.length);
         return node;
     }
 
-    static long hash(Memory memory, long node) {
-        return memory.getLongPlain(node + HASH);
+    /** Returns where the value goes in a node that {@link #create} has made. */
+    static long valueAddress(long node, int keyLength, int valueLength) {
+        return node + valueOffset(header(0, keyLength, valueLength), keyLength);
     }
 
-    static long lengths(Memory memory, long node) {
-        return memory.getLongPlain(node + LENGTHS);
+    static boolean isLong(long header) {
+        return (header & LONG) != 0;
     }
 
-    static int keyLength(long lengths) {
-        return (int) (lengths >>> Integer.SIZE);
+    static int shortKeyLength(long header) {
+        return (int) header >>> KEY_SHIFT & ((1 << KEY_BITS) - 1);
     }
 
-    static int valueLength(long lengths) {
-        return (int) lengths;
+    static int shortValueLength(long header) {
+        return (int) header >>> VALUE_SHIFT;
     }
 
-    static int bytes(long lengths) {
-        return valueOffset(keyLength(lengths)) + valueLength(lengths);
+    static int keyLength(Memory memory, long node, long header) {
+        return isLong(header)
+                ? Pool.storedLength(memory.getLongPlain(node + OPTIONAL_WORDS) >>> Integer.SIZE)
+                : shortKeyLength(header);
     }
 
-    /** Does the same as {@link #bytes} for lengths that may be damaged. */
-    static long checkedBytes(long lengths) {
-        return valueOffset(Pool.storedLength(keyLength(lengths))) + (long) Pool.storedLength(valueLength(lengths));
+    static int valueLength(Memory memory, long node, long header) {
+        return isLong(header)
+                ? Pool.storedLength(memory.getLongPlain(node + OPTIONAL_WORDS) & 0xFFFF_FFFFL)
+                : shortValueLength(header);
     }
 
-    static long keyAddress(long node) {
-        return node + KEY;
+    /** Each of the two flags has the value of the number of words that it adds. */
+    static int keyOffset(long header) {
+        return OPTIONAL_WORDS + (int) (header & (LONG | TIMED)) * Long.BYTES;
     }
 
-    static long valueAddress(long node, int keyLength) {
-        return node + valueOffset(keyLength);
-    }
-
-    private static int valueOffset(int keyLength) {
-        return KEY + ((keyLength + Long.BYTES - 1) & -Long.BYTES);
+    static int valueOffset(long header, int keyLength) {
+        return keyOffset(header) + ((keyLength + Long.BYTES - 1) & -Long.BYTES);
     }
 }

@@ -8,7 +8,7 @@ import java.util.List;
  * @param next the hash from which to go on, or 0 after the last page
  */
 public record Page(List<Item> items, long next) {
-    /** One entry. Its value is empty if values were not asked for. */
+    /** One entry, with the top half of its key's hash. Its value is empty if values were not asked for. */
     @SuppressWarnings("ArrayRecordComponent") // A carrier that is never compared.
     public record Item(long hash, byte[] key, byte[] value) {}
 }

@@ -14,63 +14,77 @@ import org.jspecify.annotations.Nullable;
  * A lock-free hash map from bytes to bytes, in one pool. It keeps no state outside the pool.
  *
  * <p>This is Shalev and Shavit's split-ordered list (2006) over Michael's list with hazard pointers (2002). All entries lie in
- * one list, sorted by unsigned hash, and buckets are shortcuts into it. It departs from the papers in five ways.
+ * one list, sorted by the top half of their hashes, and buckets are shortcuts into it. It departs from the papers in five ways.
  *
  * <ul>
  *   <li>Buckets are chosen by the top bits of the hash, so no bits are reversed.
- *   <li>A bucket is its own sentinel, which saves a cache miss and an allocation. One caller wins the right to link it. The
- *       others do not wait: they start from an earlier bucket, which is always correct. See {@link Links}.
- *   <li>The insertions that follow a doubling link its buckets, so that lookups seldom have to.
+ *   <li>A bucket is its own sentinel, which saves a cache miss and an allocation. Buckets come and go: see {@link BucketTable}.
  *   <li>Nodes are immutable. A value is replaced by one CAS that marks the old node and makes the new one its successor.
  *   <li>Keys of equal hash are unordered. A search reads their whole run, and inserts only at its end.
+ *   <li>A lookup first tries without a guard: see {@link OptimisticReader}. What follows is about searches that hold one.
  * </ul>
  *
  * <p><b>Invariants.</b> The map is the set of unmarked nodes that can be reached from bucket zero. Hashes never fall along the
- * list, and a bucket precedes the nodes at its position. A marked word never changes, and only marked nodes are unlinked, so
- * an unmarked node that was once linked is still linked. Nobody walks past a marked node: they unlink it, and whoever
- * succeeds retires it. A node is read only after its hazard has been published and the word that leads to it has been read
- * again, unchanged and unmarked.
+ * list, and a bucket precedes the nodes at its position. The word of a removed node or bucket never changes, and only those are
+ * unlinked, so an unmarked one that was once linked is still linked. Nobody walks past a removed one: they unlink it, and whoever
+ * succeeds with a node retires it. A block is read only after its hazard has been published and the word that leads to it has been
+ * read again, unchanged and unmarked.
  *
  * <p><b>Linearization.</b> An insertion takes effect at the CAS that links its node; a removal or replacement at the CAS
  * that marks the old node. An operation that finds its key and changes nothing does so when it reads the node's word
  * unmarked. One that does not find it does so when it last reads the word at which it stops. Two insertions of one key
  * contend for the same word, so one retries and finds the other.
  *
- * <p><b>ABA.</b> A CAS may expect a link to a node that it has not protected, but then relies only on the bits of the link
- * itself: if that node was reused and came back to the same place, the CAS is still right.
+ * <p><b>ABA.</b> A CAS may expect a link to a block that it has not protected, but then relies only on the bits of the link
+ * itself: if that block was reused and came back to the same place, the CAS is still right.
  *
  * <p><b>Progress and death.</b> Every retry follows another's successful CAS. A caller that dies leaves its operation whole
- * or absent. It may leak a block, leave one bucket unlinked for good, and leave the count one too high: the count rises
- * before an insertion and falls after a removal, so it is never too low. A {@link Recount} corrects it. Only
- * operations that store a value allocate.
+ * or absent. It may leak two blocks, and leave the count one too high: the count rises before an insertion and falls after a
+ * removal, so it is never too low. A {@link Recount} corrects it. Only operations that store a value allocate.
  */
 public final class Partition {
     /** Stands for an operand that an operation does not use, and for "yes" in a result. */
     @SuppressWarnings("MutablePublicArray") // Empty.
     public static final byte[] NOTHING = new byte[0];
 
+    /** What {@link #get(long, byte[], byte[], int)} returns for a key that is not there. */
+    public static final int ABSENT = OptimisticReader.ABSENT;
+
     private static final int PAGE_BYTES = 64 << 10;
     private static final int PAGE_BUCKETS = 4096;
 
+    final Root root;
+    final Directory directory;
+    final BucketTable table;
+    final OptimisticReader reader;
     private final Pool pool;
     private final Memory memory;
-    private final Buckets buckets;
 
     public Partition(Pool pool, BucketGeometry geometry) {
         this.pool = pool;
         this.memory = pool.memory();
-        this.buckets = new Buckets(memory, pool.root(), geometry);
+        this.root = new Root(pool, geometry);
+        this.directory = new Directory(root);
+        this.table = new BucketTable(root, directory);
+        this.reader = new OptimisticReader(new OptimisticView(pool), root);
     }
 
     public Pool pool() {
         return pool;
     }
 
-    public byte @Nullable [] get(long hash, byte[] key) {
-        try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(memory, guard, buckets);
-            return cursor.seek(cursor.bucketFor(hash, false), hash, key) ? cursor.value() : null;
-        }
+    @SuppressWarnings("ReferenceEquality") // A sentinel.
+    public byte @Nullable [] get(long keyHash, byte[] key) {
+        long hash = Nodes.hash(keyHash);
+        byte[] value = reader.get(hash, key);
+        return value != OptimisticReader.UNSURE_VALUE ? value : getGuarded(hash, key);
+    }
+
+    /** Returns the value's length, or {@link #ABSENT}. Copies the value if there is a buffer and it fits after the offset. */
+    public int get(long keyHash, byte[] key, byte @Nullable [] buffer, int offset) {
+        long hash = Nodes.hash(keyHash);
+        int length = reader.get(hash, key, buffer, offset);
+        return length != OptimisticReader.UNSURE ? length : getGuarded(hash, key, buffer, offset);
     }
 
     /**
@@ -81,7 +95,7 @@ public final class Partition {
     public byte @Nullable [] apply(KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
         return switch (op) {
             case GET -> get(hash, key);
-            case CONTAINS -> contains(hash, key) ? NOTHING : null;
+            case CONTAINS -> get(hash, key, null, 0) != ABSENT ? NOTHING : null;
             case ADD -> Codec.LONG.encode(add(hash, key, Codec.LONG.decode(value)));
             default -> update(op, hash, key, value, expected);
         };
@@ -90,13 +104,9 @@ public final class Partition {
     /** Adds to a long, which counts as zero if the key is absent, and returns the sum. */
     public long add(long hash, byte[] key, long delta) {
         try (Guard guard = pool.enter()) {
-            try {
-                return add(guard, hash, key, delta);
-            } catch (OutOfGlobalMemoryException full) {
-                // A hazard that the guard's last operation left may hold back the very node that it removed.
-                guard.clearHazards();
-                return add(guard, hash, key, delta);
-            }
+            Cursor cursor = Cursor.of(guard, this);
+            update(cursor, KeyOp.ADD, hash, key, NOTHING, NOTHING, delta);
+            return cursor.sum;
         }
     }
 
@@ -104,7 +114,7 @@ public final class Partition {
     @SuppressWarnings("try") // The guard keeps the root in place.
     public long count() {
         try (Guard guard = pool.enter()) {
-            return buckets.count();
+            return root.count();
         }
     }
 
@@ -115,13 +125,13 @@ public final class Partition {
      */
     public Page page(long from, int mostItems, boolean withValues) {
         try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(memory, guard, buckets);
+            Cursor cursor = Cursor.of(guard, this);
             List<Page.Item> items = new ArrayList<>();
             long runHash = from;
             int runStart = 0;
             long bytes = 0;
             int bucketsPassed = 0;
-            cursor.startAt(cursor.bucketFor(from, false));
+            cursor.startAt(from);
             while (true) {
                 switch (cursor.step(-1)) {
                     case NODE -> {
@@ -147,7 +157,7 @@ public final class Partition {
                     }
                     case LOST -> {
                         items.subList(runStart, items.size()).clear();
-                        cursor.restartAt(cursor.bucketFor(runHash, false));
+                        cursor.startAt(runHash);
                     }
                     case LIMIT -> {
                         return new Page(items, 0);
@@ -166,106 +176,125 @@ public final class Partition {
         return page.next();
     }
 
-    private boolean contains(long hash, byte[] key) {
+    long reuseVersion() {
+        return memory.getLongVolatile(pool.versionAddress());
+    }
+
+    private byte @Nullable [] getGuarded(long hash, byte[] key) {
         try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(memory, guard, buckets);
-            return cursor.seek(cursor.bucketFor(hash, false), hash, key);
+            Cursor cursor = Cursor.of(guard, this);
+            cursor.startAt(hash);
+            return cursor.seek(hash, key) ? cursor.value() : null;
         }
     }
 
-    private byte @Nullable [] update(KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
+    private int getGuarded(long hash, byte[] key, byte @Nullable [] buffer, int offset) {
         try (Guard guard = pool.enter()) {
-            try {
-                return update(guard, op, hash, key, value, expected);
-            } catch (OutOfGlobalMemoryException full) {
-                // A hazard that the guard's last operation left may hold back the very node that it removed.
-                guard.clearHazards();
-                return update(guard, op, hash, key, value, expected);
-            }
+            Cursor cursor = Cursor.of(guard, this);
+            cursor.startAt(hash);
+            return cursor.seek(hash, key) ? cursor.value(buffer, offset) : ABSENT;
         }
     }
 
-    private byte @Nullable [] update(Guard guard, KeyOp op, long hash, byte[] key, byte[] value, byte[] expected) {
-        Cursor cursor = Cursor.of(memory, guard, buckets);
-        long bucket = cursor.bucketFor(hash, op.inserts());
+    private byte @Nullable [] update(KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected) {
+        try (Guard guard = pool.enter()) {
+            return update(Cursor.of(guard, this), op, keyHash, key, value, expected, 0);
+        }
+    }
+
+    private byte @Nullable [] update(
+            Cursor cursor, KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, long delta) {
+        try {
+            return tryUpdate(cursor, op, keyHash, key, value, expected, delta);
+        } catch (OutOfGlobalMemoryException full) {
+            // A guard's hazards stay set from one operation to the next. If the last one removed a node to make room,
+            // that
+            // node cannot be reused until they are cleared.
+            cursor.guard.clearHazards();
+            return tryUpdate(cursor, op, keyHash, key, value, expected, delta);
+        }
+    }
+
+    private byte @Nullable [] tryUpdate(
+            Cursor cursor, KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, long delta) {
+        long hash = Nodes.hash(keyHash);
+        cursor.startAt(hash);
         // The node is written while the bucket is on its way from memory.
-        long fresh = op.alwaysStores() ? newNode(guard, hash, key, value) : 0;
-        while (true) {
-            boolean present = cursor.seek(bucket, hash, key);
+        long fresh = op.alwaysStores() ? newNode(cursor, op, hash, key, value) : 0;
+        for (; ; cursor.startAt(hash)) {
+            boolean present = cursor.seek(hash, key);
             boolean applies = present
                     ? op != KeyOp.PUT_IF_ABSENT && (!op.isConditional() || cursor.hasValue(expected))
                     : op.inserts();
             if (!applies) {
-                if (fresh != 0) {
-                    guard.free(fresh);
-                }
+                discard(cursor, fresh);
                 return present && op == KeyOp.PUT_IF_ABSENT ? cursor.value() : null;
             }
             if (fresh == 0 && !op.removes()) {
-                fresh = newNode(guard, hash, key, value);
+                fresh = newNode(cursor, op, hash, key, value);
             }
-            if (present) {
-                byte[] result = op.givesOldValue() ? oldValue(guard, cursor, fresh) : NOTHING;
-                long colour = cursor.colour();
-                if (cursor.supersede(bucket, hash, key, fresh)) {
-                    if (op.removes()) {
-                        buckets.addToCount(-1, colour);
-                    }
-                    return op == KeyOp.SET ? null : result;
-                }
-            } else if (insert(cursor, fresh, hash)) {
-                return null;
+            byte[] old = present ? readOld(cursor, op, fresh) : null;
+            if (op == KeyOp.ADD) {
+                cursor.sum = present ? cursor.sum + delta : delta;
+                memory.putLongPlain(Nodes.valueAddress(fresh, key.length, Long.BYTES), cursor.sum);
+            }
+            if (present ? supersede(cursor, fresh, keyHash) : insert(cursor, fresh, keyHash)) {
+                return old;
             }
         }
     }
 
-    /** Copies the value that is about to be replaced. If there is no room for it, the operation ends, and its new node goes. */
-    private static byte[] oldValue(Guard guard, Cursor cursor, long fresh) {
+    /**
+     * Takes what an operation needs from the node that it is about to supersede, and returns its result. If the value cannot be
+     * added to, or there is no room for its copy, the operation ends, and its new node goes.
+     */
+    private static byte @Nullable [] readOld(Cursor cursor, KeyOp op, long fresh) {
         try {
-            return cursor.value();
-        } catch (ReplyLimit.Exceeded | OutOfMemoryError noRoom) {
-            if (fresh != 0) {
-                guard.free(fresh);
+            if (op == KeyOp.ADD) {
+                cursor.sum = cursor.longValue();
             }
-            throw noRoom;
+            return op == KeyOp.SET ? null : op.givesOldValue() ? cursor.value() : NOTHING;
+        } catch (IllegalArgumentException | ReplyLimit.Exceeded | OutOfMemoryError refused) {
+            discard(cursor, fresh);
+            throw refused;
         }
     }
 
-    private long add(Guard guard, long hash, byte[] key, long delta) {
-        Cursor cursor = Cursor.of(memory, guard, buckets);
-        long bucket = cursor.bucketFor(hash, true);
-        long fresh = 0;
-        while (true) {
-            boolean present = cursor.seek(bucket, hash, key);
-            long sum = present ? cursor.longValue() + delta : delta;
-            if (fresh == 0) {
-                fresh = Nodes.create(memory, guard, hash, key, Long.BYTES);
-            }
-            memory.putLongPlain(Nodes.valueAddress(fresh, key.length), sum);
-            if (present ? cursor.supersede(bucket, hash, key, fresh) : insert(cursor, fresh, hash)) {
-                return sum;
-            }
+    private static void discard(Cursor cursor, long fresh) {
+        if (fresh != 0) {
+            cursor.guard.free(fresh);
         }
     }
 
-    private long newNode(Guard guard, long hash, byte[] key, byte[] value) {
-        long node = Nodes.create(memory, guard, hash, key, value.length);
-        memory.write(Nodes.valueAddress(node, key.length), value, 0, value.length);
+    /** The value of an addition's node is written once it is known. */
+    private long newNode(Cursor cursor, KeyOp op, long hash, byte[] key, byte[] value) {
+        if (op == KeyOp.ADD) {
+            return Nodes.create(memory, cursor.guard, hash, key, Long.BYTES);
+        }
+        long node = Nodes.create(memory, cursor.guard, hash, key, value.length);
+        memory.write(Nodes.valueAddress(node, key.length, value.length), value, 0, value.length);
         return node;
     }
 
-    private boolean insert(Cursor cursor, long fresh, long hash) {
-        long colour = buckets.newColour();
-        long count = buckets.addToCount(1, colour);
-        if (!cursor.insert(fresh, hash, colour)) {
-            buckets.addToCount(-1, colour);
+    private boolean supersede(Cursor cursor, long fresh, long keyHash) {
+        long colour = cursor.colour();
+        if (!cursor.supersede(fresh)) {
             return false;
         }
-        buckets.growFor(count);
-        long position;
-        for (int nth = 0; (position = buckets.positionToLink(count, nth)) != 0; nth++) {
-            cursor.bucketFor(position, true);
+        if (fresh == 0) {
+            table.afterRemoval(cursor, keyHash, root.addToCount(-1, colour));
         }
+        return true;
+    }
+
+    private boolean insert(Cursor cursor, long fresh, long keyHash) {
+        long colour = root.newColour();
+        long count = root.addToCount(1, colour);
+        if (!cursor.insert(fresh, Nodes.hash(keyHash), colour)) {
+            root.addToCount(-1, colour);
+            return false;
+        }
+        table.afterInsertion(cursor, keyHash, count);
         return true;
     }
 }

@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.partition;
 
 import io.pgas.internal.memory.Damage;
+import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.ReachedBlocks;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
@@ -10,7 +11,7 @@ import java.util.Set;
 final class PartitionCheck implements Cursor.Visitor {
     private static final String OUT_OF_ORDER = "its entries are out of order";
 
-    private final Buckets buckets;
+    private final Partition partition;
     private final long seed;
     private final ReachedBlocks reached;
     private final Set<ByteBuffer> keysOfLastHash = new HashSet<>();
@@ -21,19 +22,21 @@ final class PartitionCheck implements Cursor.Visitor {
     private long entries;
     private long linkedBuckets;
 
-    PartitionCheck(Buckets buckets, long seed, ReachedBlocks reached) {
-        this.buckets = buckets;
+    PartitionCheck(Partition partition, long seed, ReachedBlocks reached) {
+        this.partition = partition;
         this.seed = seed;
         this.reached = reached;
     }
 
     void run(Cursor cursor) {
-        buckets.forEachBlock((block, words, _) -> reached.add(block, words * Long.BYTES));
-        buckets.checkedReadyCount();
+        partition.directory.forEachBlock(
+                cursor.guard, (block, words, _) -> reached.add(block, (long) words * Long.BYTES));
+        countReadyBuckets(cursor.guard);
         cursor.walk(this);
         // The walk has made every linked bucket ready. A search that began at any other would see another list.
-        Damage.require(buckets.checkedReadyCount() == linkedBuckets, "some of its buckets are cut off from the rest");
-        Damage.require(buckets.count() >= entries, "it has more entries than it counts");
+        Damage.require(
+                countReadyBuckets(cursor.guard) == linkedBuckets, "some of its buckets are cut off from the rest");
+        Damage.require(partition.root.count() >= entries, "it has more entries than it counts");
     }
 
     @Override
@@ -41,7 +44,7 @@ final class PartitionCheck implements Cursor.Visitor {
         reached.add(cursor.node(), cursor.nodeBytes());
         long hash = cursor.hash();
         byte[] key = cursor.key();
-        Damage.require(KeyHash.of(seed, key) == hash, "a key does not have the hash of its entry");
+        Damage.require(Nodes.hash(KeyHash.of(seed, key)) == hash, "a key does not have the hash of its entry");
         Damage.require(Long.compareUnsigned(hash, bound) >= 0, OUT_OF_ORDER);
         if (hash != bound) {
             keysOfLastHash.clear();
@@ -54,9 +57,27 @@ final class PartitionCheck implements Cursor.Visitor {
 
     @Override
     public void visitBucket(long position) {
-        long width = buckets.width();
-        Damage.require(Long.compareUnsigned(position, bound) > 0 && (position & (width - 1)) == 0, OUT_OF_ORDER);
+        Damage.require(Long.compareUnsigned(position, bound) > 0, OUT_OF_ORDER);
         bound = position;
         linkedBuckets++;
+    }
+
+    private long countReadyBuckets(Guard guard) {
+        Root root = partition.root;
+        long[] ready = {countReadyBuckets(root.bucketAddress(0), 1 << root.geometry.rootLevels())};
+        partition.directory.forEachBlock(
+                guard, (block, words, isChunk) -> ready[0] += isChunk ? countReadyBuckets(block, words) : 0);
+        return ready[0];
+    }
+
+    /** Leaves out the first word, which is bucket zero or a chunk's owner. */
+    private long countReadyBuckets(long block, int words) {
+        long ready = 0;
+        for (long index = 1; index < words; index++) {
+            long word = partition.root.memory.getLongVolatile(block + index * Long.BYTES);
+            Damage.require(word == 0 || Links.target(word) != word, "a bucket is in no known state");
+            ready += Links.isReady(word) ? 1 : 0;
+        }
+        return ready;
     }
 }

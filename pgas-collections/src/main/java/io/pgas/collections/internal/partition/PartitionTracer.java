@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.partition;
 
-import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
@@ -12,21 +11,19 @@ import java.util.function.LongConsumer;
 
 /** Finds a {@link Partition}'s blocks for a sweep, corrects its count, and checks it. */
 public final class PartitionTracer implements Tracer {
-    private final Memory memory;
-    private final Buckets buckets;
+    private final Partition partition;
     private final long seed;
 
     /** Takes the seed with which the partition's keys are {@linkplain KeyHash hashed}. */
     public PartitionTracer(Pool pool, BucketGeometry geometry, long seed) {
-        this.memory = pool.memory();
-        this.buckets = new Buckets(memory, pool.root(), geometry);
+        this.partition = new Partition(pool, geometry);
         this.seed = seed;
     }
 
     @Override
     public void trace(Guard guard, LongConsumer reached) {
-        buckets.forEachBlock((block, _, _) -> reached.accept(block));
-        Cursor.of(memory, guard, buckets).walk(cursor -> {
+        partition.directory.forEachBlock(guard, (block, _, _) -> reached.accept(block));
+        Cursor.of(guard, partition).walk(cursor -> {
             reached.accept(cursor.node());
             return true;
         });
@@ -34,11 +31,11 @@ public final class PartitionTracer implements Tracer {
 
     @Override
     public List<Consumer<Guard>> repairs(Tally tally) {
-        return new Recount(memory, buckets).steps(tally);
+        return new Recount(partition).steps(tally);
     }
 
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
-        new PartitionCheck(buckets, seed, reached).run(Cursor.of(memory, guard, buckets));
+        new PartitionCheck(partition, seed, reached).run(Cursor.of(guard, partition));
     }
 }

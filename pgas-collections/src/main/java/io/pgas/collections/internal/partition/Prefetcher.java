@@ -1,121 +1,121 @@
 package io.pgas.collections.internal.partition;
 
 import io.pgas.internal.memory.Memory;
-import io.pgas.internal.pool.Guard;
-import io.pgas.internal.pool.Pool;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the buckets and nodes of several keys, only to have them in the cache. A search's misses depend on each other,
- * and its fences keep them from overlapping the next search's; here the searches go in step, and each step reads in a loop
- * without a fence, so they do.
+ * Reads the buckets and nodes of several keys, in any partitions, only to have them in the cache. A search's misses depend on each
+ * other, and too much lies between them and the next search's for the two to overlap. Here the searches go in step, and each step
+ * reads in a short loop, so they do.
  *
- * <p>Even reading a freed node can fail, so a node is read as a search would: after its hazard has been published and the word
- * that leads to it has been read again, unchanged and unmarked. A search that meets any change is dropped.
- * One guard has few hazards, so several are held at once, as far as they are idle.
+ * <p>It follows links as an {@link OptimisticReader} does, and drops a search that meets anything unusual. One thread uses it.
  */
 public final class Prefetcher {
-    private static final int GUARDS = 8;
+    /** More keys gain nothing, and would push the first ones' lines out of the nearest cache. */
+    public static final int MOST_KEYS = 32;
 
-    /** Two hazards take turns, as in a {@link Cursor}. */
-    private static final int KEYS_PER_GUARD = Guard.HAZARDS / 2;
+    private static final int MOST_NODES = 3;
+    private static final int CACHE_LINE = 64;
 
-    private static final int MOST_STEPS = 4;
-    private static final int USUAL_NODE_BYTES = 144;
+    private final @Nullable OptimisticReader[] readers = new OptimisticReader[MOST_KEYS];
+    private final long[] hashes = new long[MOST_KEYS];
+    private final long[] versions = new long[MOST_KEYS];
 
-    private final Pool pool;
-    private final Memory memory;
-    private final Buckets buckets;
+    /** The word that each search reads next, and what it found there. */
+    private final long[] places = new long[MOST_KEYS];
 
-    public Prefetcher(Pool pool, BucketGeometry geometry) {
-        this.pool = pool;
-        this.memory = pool.memory();
-        this.buckets = new Buckets(memory, pool.root(), geometry);
-    }
+    private final long[] words = new long[MOST_KEYS];
+    private int keys;
 
-    /** Fetches what searches for the first {@code count} hashes will read. */
-    public void fetch(long[] hashes, int count) {
-        Guard[] guards = new Guard[Math.min(GUARDS, Math.ceilDiv(count, KEYS_PER_GUARD))];
-        int entered = 0;
-        try {
-            for (Guard guard; entered < guards.length && (guard = pool.tryEnterAtOnce()) != null; entered++) {
-                guards[entered] = guard;
-            }
-            if (entered == 0) {
-                return;
-            }
-            long[] places = fetchBuckets(hashes, count);
-            int group = entered * KEYS_PER_GUARD;
-            for (int first = 0; first < count; first += group) {
-                int end = Math.min(first + group, count);
-                boolean searching = true;
-                for (int step = 0; step < MOST_STEPS && searching; step++) {
-                    searching = protectNextNodes(guards, step, hashes, places, first, end);
-                    prefetch(places, first, end, USUAL_NODE_BYTES);
-                }
-            }
-        } finally {
-            closeAll(guards, entered);
-        }
-    }
+    @SuppressWarnings({"unused", "UnusedVariable"}) // The compiler drops a read whose value goes nowhere.
+    private long unused;
 
-    /** Returns the address of each hash's bucket, or 0, and a last element that keeps what {@link Memory#prefetch} gives. */
-    private long[] fetchBuckets(long[] hashes, int count) {
-        long[] places = new long[count + 1];
-        long width = buckets.width();
+    /** Fetches for the first {@code count} hashes, all in one partition. */
+    public static void fetch(Partition partition, long[] keyHashes, int count) {
+        Prefetcher prefetcher = new Prefetcher();
         for (int index = 0; index < count; index++) {
-            places[index] = buckets.address(hashes[index] & -width);
-        }
-        prefetch(places, 0, count, Long.BYTES);
-        return places;
-    }
-
-    /** Moves each search on to its next node, or to 0 if it has ended, and tells whether any goes on. */
-    private boolean protectNextNodes(Guard[] guards, int step, long[] hashes, long[] places, int first, int end) {
-        boolean searching = false;
-        for (int index = first; index < end; index++) {
-            long place = places[index];
-            if (place != 0) {
-                int key = index - first;
-                int slot = 2 * (key % KEYS_PER_GUARD) + (step & 1);
-                boolean found = step > 0 && Nodes.hash(memory, place) == hashes[index];
-                places[index] = found ? 0 : protectNext(guards[key / KEYS_PER_GUARD], slot, place, hashes[index]);
-                searching |= places[index] != 0;
+            prefetcher.add(partition, keyHashes[index]);
+            if (prefetcher.keys == MOST_KEYS) {
+                prefetcher.fetch();
             }
         }
-        return searching;
+        prefetcher.fetch();
     }
 
-    /** An unused bucket reads as the end, and one that is being linked as marked. */
-    private long protectNext(Guard guard, int slot, long place, long hash) {
-        long word = memory.getLongVolatile(place);
-        if (Links.isMarked(word)
-                || Links.leadsToBucket(word)
-                || Links.target(word) == Links.END
-                || Long.compareUnsigned(Links.lowerBound(word), hash) > 0) {
-            return 0;
+    /** Notes a key. There is room for {@link #MOST_KEYS} before each {@link #fetch}. */
+    public void add(Partition partition, long keyHash) {
+        readers[keys] = partition.reader;
+        hashes[keys++] = Nodes.hash(keyHash);
+    }
+
+    /** Fetches what searches for the noted keys will read, and forgets them. Never fails. */
+    public void fetch() {
+        try {
+            int searching = keys < 2 ? 0 : locateBuckets(keys);
+            readWords(searching, 0);
+            for (int nodes = 0; searching > 0; nodes++) {
+                searching = followLinks(searching, nodes);
+                readWords(searching, CACHE_LINE);
+            }
+        } catch (RuntimeException | InternalError unreadable) {
+            // The operations themselves say why, if they fail too.
         }
-        long node = Links.node(word);
-        guard.protect(slot, node);
-        return memory.getLongVolatile(place) == word ? node : 0;
+        keys = 0;
     }
 
-    private void prefetch(long[] places, int first, int end, int bytes) {
+    private int locateBuckets(int count) {
+        int kept = 0;
+        for (int key = 0; key < count; key++) {
+            OptimisticReader reader = reader(key);
+            versions[key] = reader.view.begin();
+            long bucket = versions[key] == OptimisticView.GONE ? 0 : reader.ownBucket(versions[key], hashes[key]);
+            if (bucket > 0) {
+                keep(key, kept++, bucket);
+            }
+        }
+        return kept;
+    }
+
+    /** Also reads so many bytes further on, where that is in the same page and so just as readable. */
+    private void readWords(int count, int further) {
         long sum = 0;
-        for (int index = first; index < end; index++) {
-            if (places[index] != 0) {
-                sum += memory.prefetch(places[index], bytes);
-            }
+        for (int key = 0; key < count; key++) {
+            OptimisticView view = reader(key).view;
+            long place = places[key];
+            words[key] = view.peek(place);
+            sum += view.peek(Math.min(place + further, place | (Memory.PAGE_BYTES - Long.BYTES)));
         }
-        places[places.length - 1] = sum;
+        unused = sum;
     }
 
-    private static void closeAll(Guard[] guards, int count) {
-        if (count > 0) {
-            try {
-                guards[count - 1].close();
-            } finally {
-                closeAll(guards, count - 1);
+    /** Keeps the searches that have another node to read, after so many nodes each, and returns how many those are. */
+    private int followLinks(int count, int nodes) {
+        int kept = 0;
+        for (int key = 0; key < count; key++) {
+            long word = words[key];
+            if (reader(key).view.confirm(versions[key], places[key], Long.BYTES)
+                    && nodes < MOST_NODES
+                    && !Links.isMarked(word)
+                    && (nodes > 0 || Links.isReady(word))
+                    && !Links.leadsToBucket(word)
+                    && !Links.leadsBeyond(word, hashes[key])) {
+                keep(key, kept++, Links.node(word));
             }
         }
+        return kept;
+    }
+
+    private void keep(int from, int to, long place) {
+        if (from != to) {
+            readers[to] = readers[from];
+            hashes[to] = hashes[from];
+            versions[to] = versions[from];
+        }
+        places[to] = place;
+    }
+
+    private OptimisticReader reader(int key) {
+        return Objects.requireNonNull(readers[key]);
     }
 }

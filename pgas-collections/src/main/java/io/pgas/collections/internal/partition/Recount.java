@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.partition;
 
-import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Tally;
 import java.util.List;
@@ -26,31 +25,31 @@ import java.util.function.Consumer;
  * or die anywhere. A remover that dies meanwhile adds to the error, which this recount or the next one takes away.
  */
 final class Recount {
-    private final Memory memory;
-    private final Buckets buckets;
+    private final Partition partition;
+    private final Root root;
     private long recoloured;
 
-    Recount(Memory memory, Buckets buckets) {
-        this.memory = memory;
-        this.buckets = buckets;
+    Recount(Partition partition) {
+        this.partition = partition;
+        this.root = partition.root;
     }
 
     /** Returns the steps, for {@link io.pgas.internal.pool.Tracer#repairs}. */
     List<Consumer<Guard>> steps(Tally tally) {
         return List.of(
-                _ -> buckets.setNewColour(Links.COLOUR),
+                _ -> root.setNewColour(Links.COLOUR),
                 guard -> recolourAll(guard, Links.COLOUR),
                 _ -> {
-                    buckets.countAllAsColoured();
-                    buckets.setNewColour(0);
+                    root.countAllAsColoured();
+                    root.setNewColour(0);
                 },
                 guard -> recolourAll(guard, 0),
-                _ -> tally.add(Tally.Item.MISCOUNTS, buckets.replaceColouredCount(recoloured)));
+                _ -> tally.add(Tally.Item.MISCOUNTS, root.replaceColouredCount(recoloured)));
     }
 
     private void recolourAll(Guard guard, long colour) {
         recoloured = 0;
-        Cursor.of(memory, guard, buckets).walk(cursor -> {
+        Cursor.of(guard, partition).walk(cursor -> {
             if (cursor.colour() == colour) {
                 return true;
             }

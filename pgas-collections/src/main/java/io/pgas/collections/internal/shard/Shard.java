@@ -141,13 +141,23 @@ public final class Shard<A> {
 
     /** Tells whether operations take no trip, which is only a hint for choosing among them. Opens the part. */
     public boolean isMapped() {
-        return bind().algorithm != null;
+        return mapped() != null;
     }
 
     /** Tells the same of the last operation, and never waits. */
     public boolean wasMapped() {
+        return lastMapped() != null;
+    }
+
+    /** Opens the part, and returns its algorithm if it is mapped, for a shortcut that has no wire form. */
+    public @Nullable A mapped() {
+        return bind().algorithm;
+    }
+
+    /** Returns the same as of the last operation, and never waits. Its heap may have been unmapped since. */
+    public @Nullable A lastMapped() {
         Binding<A> known = binding;
-        return known != null && known.algorithm != null;
+        return known == null ? null : known.algorithm;
     }
 
     /** Returns the binding if the part has been opened by its present route. Never waits. */

@@ -1,0 +1,195 @@
+package io.pgas.collections.internal.partition;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks a key up in a {@link Partition} without a guard, and so without writing to shared memory. It tries once. If anything is
+ * unusual it answers {@code UNSURE}, and the caller searches again under a guard, which also names any error.
+ *
+ * <p><b>Correctness.</b> The {@link OptimisticView} vouches that no block was reused which was linked at any time during the read.
+ * Each word is vouched for before it is followed, so by induction each block that is reached was linked at such a time: a ready
+ * bucket is in the list; so is the successor in an unmarked word; and the successor in a marked word was when its owner last was.
+ * The reader therefore walks past removed nodes, where a {@link Cursor} has to unlink them.
+ *
+ * <p>If it finds the key's node unmarked, the read takes effect there. A replaced or moved node leads straight to the next one of
+ * its key, and an insertion never lands before a node of its hash, so a key that is present throughout is not passed over. Hence a
+ * key that is not found was absent at some time during the read.
+ */
+final class OptimisticReader {
+    static final int ABSENT = -1;
+    static final int UNSURE = -2;
+
+    /** Stands for {@link #UNSURE} among values. */
+    static final byte[] UNSURE_VALUE = new byte[0];
+
+    /** A longer copy would often overlap a reuse, and takes so long that a guard adds little. */
+    private static final int MOST_VALUE_BYTES = 4096;
+
+    /** Bounds the nodes and the buckets that one read tries, in a damaged list too. */
+    private static final int MOST_STEPS = 128;
+
+    private static final int LENGTH_BITS = 16;
+    private static final int LONGEST_HEAD = Nodes.valueOffset(Nodes.TIMED, Nodes.shortKeyLength(-1));
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    final OptimisticView view;
+    private final BucketGeometry geometry;
+    private final long levelAddress;
+    private final long directoryAddress;
+    private final long rootBuckets;
+
+    OptimisticReader(OptimisticView view, Root root) {
+        this.view = view;
+        this.geometry = root.geometry;
+        this.levelAddress = root.levelAddress();
+        this.directoryAddress = root.directoryAddress();
+        this.rootBuckets = root.bucketAddress(0);
+    }
+
+    /** Returns the value, null, or {@link #UNSURE_VALUE}. */
+    byte @Nullable [] get(long hash, byte[] key) {
+        try {
+            long version = view.begin();
+            long found = find(version, hash, key);
+            if (found < 0) {
+                return found == ABSENT ? null : UNSURE_VALUE;
+            }
+            byte[] value = new byte[length(found)];
+            return view.copy(version, address(found), value, 0, value.length) ? value : UNSURE_VALUE;
+        } catch (RuntimeException | InternalError unreadable) {
+            return UNSURE_VALUE;
+        }
+    }
+
+    /** Copies the value if there is a buffer in which it fits. Returns its length, {@link #ABSENT} or {@link #UNSURE}. */
+    int get(long hash, byte[] key, byte @Nullable [] buffer, int offset) {
+        int copied = 0;
+        try {
+            long version = view.begin();
+            long found = find(version, hash, key);
+            if (found < 0) {
+                return (int) found;
+            }
+            if (buffer == null || length(found) > buffer.length - offset) {
+                return length(found);
+            }
+            copied = length(found);
+            if (view.copy(version, address(found), buffer, offset, copied)) {
+                return copied;
+            }
+        } catch (RuntimeException | InternalError unreadable) {
+            // The search under a guard says why, if it fails too.
+        }
+        if (buffer != null) {
+            // These may be the bytes of another key, or of another structure.
+            Arrays.fill(buffer, offset, offset + copied, (byte) 0);
+        }
+        return UNSURE;
+    }
+
+    /** Returns the address of the bucket for a hash, 0 if that has no chunk, or {@link #UNSURE}. */
+    long ownBucket(long version, long hash) {
+        long level = view.peek(levelAddress);
+        return bucketAddress(version, hash & -BucketGeometry.width((int) level));
+    }
+
+    /** Returns the value's address and length in one word, {@link #ABSENT} or {@link #UNSURE}. */
+    private long find(long version, long hash, byte[] key) {
+        if (version == OptimisticView.GONE) {
+            return UNSURE;
+        }
+        long width = BucketGeometry.width((int) view.peek(levelAddress));
+        long position = hash & -width;
+        for (int steps = 0; steps < MOST_STEPS; steps++) {
+            long bucket = bucketAddress(version, position);
+            if (bucket == UNSURE) {
+                return UNSURE;
+            }
+            long word = bucket == 0 ? 0 : view.peek(bucket);
+            if (bucket != 0 && !view.confirm(version, bucket, Long.BYTES)) {
+                return UNSURE;
+            }
+            if (!Links.isReady(word) && position != 0) {
+                position = (position - 1) & -width;
+                continue;
+            }
+            for (; !Links.leadsBeyond(word, hash) && !Links.leadsToBucket(word); steps++) {
+                long node = Links.node(word);
+                long next = view.peek(node);
+                long header = view.peek(node + Nodes.HEADER);
+                boolean isCandidate = Nodes.hash(header) == hash && !Links.isMarked(next);
+                boolean hasKey = isCandidate && hasKey(node, header, key);
+                if (!view.confirm(version, node, LONGEST_HEAD)
+                        || !Links.mayHaveHash(word, header)
+                        || steps == MOST_STEPS
+                        || (isCandidate && Nodes.isLong(header))) {
+                    return UNSURE;
+                }
+                if (hasKey) {
+                    int length = Nodes.shortValueLength(header);
+                    long address = node + Nodes.valueOffset(header, key.length);
+                    return length > MOST_VALUE_BYTES ? UNSURE : address << LENGTH_BITS | length;
+                }
+                word = next;
+            }
+            if (Links.leadsBeyond(word, hash)) {
+                return ABSENT;
+            }
+            // A bucket of a level that is being given up, or one that has only just been linked.
+            position = Links.position(word);
+        }
+        return UNSURE;
+    }
+
+    private long bucketAddress(long version, long position) {
+        long index = BucketGeometry.index(position);
+        long directory = view.peek(directoryAddress);
+        if (!view.confirm(version, directoryAddress, Long.BYTES)) {
+            return UNSURE;
+        }
+        if (geometry.isInRoot(index)) {
+            return rootBuckets + index * Long.BYTES;
+        }
+        if (!Directory.covers(directory, index)) {
+            return 0;
+        }
+        long slot = Directory.slotAddress(directory, geometry.slot(index));
+        long chunk = Directory.chunk(view.peek(slot));
+        if (!view.confirm(version, slot, Long.BYTES)) {
+            return UNSURE;
+        }
+        return chunk == 0 ? 0 : chunk + geometry.offset(index);
+    }
+
+    /** Compares word by word, since the JDK's vectorized comparison does not survive a page that cannot be read. */
+    private boolean hasKey(long node, long header, byte[] key) {
+        if (Nodes.shortKeyLength(header) != key.length) {
+            return false;
+        }
+        long address = node + Nodes.keyOffset(header);
+        int done = 0;
+        for (; done <= key.length - Long.BYTES; done += Long.BYTES) {
+            if (view.peek(address + done) != (long) WORDS.get(key, done)) {
+                return false;
+            }
+        }
+        for (long rest = done < key.length ? view.peek(address + done) : 0; done < key.length; rest >>>= Byte.SIZE) {
+            if ((byte) rest != key[done++]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static long address(long found) {
+        return found >>> LENGTH_BITS;
+    }
+
+    private static int length(long found) {
+        return (int) found & ((1 << LENGTH_BITS) - 1);
+    }
+}

@@ -42,7 +42,7 @@ public final class Main implements Callable<Integer> {
     @Spec
     CommandSpec spec = CommandSpec.create();
 
-    @Parameters(paramLabel = "NAME", description = "The rows to run. The default is all but scale.")
+    @Parameters(paramLabel = "NAME", description = "The rows to run. The default is all but scale and map-10m-*.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--only", split = ",", paramLabel = "CONTESTANT", description = "Leaves out all other contestants.")
@@ -89,6 +89,7 @@ public final class Main implements Callable<Integer> {
         OurDeployments ours = new OurDeployments(jvmOptions);
         return Stream.of(
                         new SameHostRows(ours).all(),
+                        MapRows.all(ours),
                         new NetworkRows(ours).all(),
                         new CollectiveRows(ours).all(),
                         new ComputeRows(ours).all())
@@ -113,7 +114,9 @@ public final class Main implements Callable<Integer> {
             return run(
                     site,
                     rows.stream()
-                            .filter(row -> names.isEmpty() || names.contains(row.name()))
+                            .filter(row -> names.isEmpty()
+                                    ? !row.name().startsWith(MapRows.LARGE)
+                                    : names.contains(row.name()))
                             .toList());
         } catch (CancellationException _) {
             return INTERRUPTED;

@@ -3,7 +3,6 @@ package io.pgas.benchmarks;
 import static io.pgas.benchmarks.RowBuilder.OURS;
 
 import io.pgas.benchmarks.OurDeployments.Link;
-import io.pgas.benchmarks.contest.AskedWork;
 import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.FreshWork;
 import io.pgas.benchmarks.contest.Row;
@@ -15,17 +14,12 @@ import java.util.List;
 
 /** The rows whose processes share memory. */
 final class SameHostRows {
-    private static final int KEYS = 1_000_000;
-    private static final String CHRONICLE = "Chronicle Map";
-
     /** How much longer attaching may take among a thousand times as many segments, and still count as level. */
     private static final double LEVEL = 1.25;
 
     private final OurDeployments ours;
     private final Deployment memory;
-    private final Deployment map;
     private final Deployment raw = RivalDeployments.plainJava(Role.RAW_MEMORY);
-    private final Deployment chronicle = RivalDeployments.chronicleMap(KEYS);
     private final Deployment openMpiSm = Mpi.OPEN_MPI_SM.deployment(2);
     private final Deployment openMpiRdma = Mpi.OPEN_MPI_RDMA.deployment(2);
     private final Deployment openMpiPt2pt = Mpi.OPEN_MPI_PT2PT.deployment(2);
@@ -34,7 +28,6 @@ final class SameHostRows {
     SameHostRows(OurDeployments ours) {
         this.ours = ours;
         memory = ours.job(Role.PGAS_MEMORY, 2, Link.MAPPED);
-        map = ours.job(Role.PGAS_MAP, 2, Link.MAPPED, KEYS);
     }
 
     List<Row> all() {
@@ -47,12 +40,6 @@ final class SameHostRows {
                 list(),
                 crowdedList(),
                 coldList(),
-                map("map-get", "map get, a million keys", "get", 1).toRow(Target.speed(OURS, 1.2, CHRONICLE)),
-                map("map-miss", "map get of an absent key", "miss", 1).toRow(),
-                map("map-skewed", "map get, skewed keys", "skewedGet", 1).toRow(),
-                map("map-put", "map put, a million keys", "put", 1).toRow(Target.speed(OURS, 1.5, CHRONICLE)),
-                map("map-two", "map get or put, two processes at once", "getOrPut", 2)
-                        .toRow(),
                 queue(),
                 startUp());
     }
@@ -128,11 +115,6 @@ final class SameHostRows {
                     mpi.label() + ", dynamic window", mpi.launcher(), new FreshWork(mpi.launched(2, "list"), timed));
         }
         return builder.toRow();
-    }
-
-    private RowBuilder map(String name, String title, String method, int callers) {
-        AskedWork work = new AskedWork("MapBenchmark." + method, callers, 1);
-        return new RowBuilder(name, title, Unit.TIME).add(OURS, map, work).add(CHRONICLE, chronicle, work);
     }
 
     private Row queue() {

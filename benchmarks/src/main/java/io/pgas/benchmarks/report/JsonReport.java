@@ -40,6 +40,7 @@ final class JsonReport {
                     case RATE -> "ns for " + Unit.WINDOW + " operations";
                     case BANDWIDTH -> "ns for " + Unit.BLOCK_BYTES + " bytes";
                     case CORE_SHARE -> "percent of a core";
+                    case BYTES -> "bytes";
                 });
         json.addProperty("seconds", row.seconds());
         json.add("scores", array(row.scores(), JsonReport::score));

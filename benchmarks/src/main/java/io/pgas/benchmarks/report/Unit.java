@@ -12,7 +12,9 @@ public enum Unit {
     /** Bytes a second, where a call moves {@link #BLOCK_BYTES} bytes. */
     BANDWIDTH,
     /** The cost is a percentage of one core. */
-    CORE_SHARE;
+    CORE_SHARE,
+    /** The cost is memory. */
+    BYTES;
 
     /** How many operations a pipelined contestant starts before it waits for them. */
     public static final int WINDOW = 256;
@@ -31,6 +33,7 @@ public enum Unit {
             case RATE -> digits(WINDOW * 1e3 / cost) + " M/s";
             case BANDWIDTH -> digits(BLOCK_BYTES * 1e3 / cost) + " MB/s";
             case CORE_SHARE -> digits(cost) + "%";
+            case BYTES -> digits(cost) + " B";
         };
     }
 

@@ -2,6 +2,9 @@ package io.pgas.benchmarks.workers;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import net.openhft.chronicle.map.ChronicleMap;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,19 @@ final class ChronicleStore implements Store {
     @Override
     public byte @Nullable [] get(long key) {
         return map.getUsing(key, reused);
+    }
+
+    /** It has no call for many keys. */
+    @Override
+    public Map<Long, byte[]> getAll(List<Long> keys) {
+        Map<Long, byte[]> found = LinkedHashMap.newLinkedHashMap(keys.size());
+        keys.forEach(key -> found.put(key, map.get(key)));
+        return found;
+    }
+
+    @Override
+    public void putAll(Map<Long, byte[]> entries) {
+        map.putAll(entries);
     }
 
     @Override

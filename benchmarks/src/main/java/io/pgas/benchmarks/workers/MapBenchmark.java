@@ -1,7 +1,11 @@
 package io.pgas.benchmarks.workers;
 
 import io.pgas.benchmarks.report.Unit;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -53,6 +57,33 @@ public class MapBenchmark {
     }
 
     @Benchmark
+    public void getInto() {
+        long key = anyKey();
+        Dataset.check(key, store.getInto(key));
+    }
+
+    @Benchmark
+    public void getAll() {
+        List<Long> keys = new ArrayList<>(Unit.WINDOW);
+        for (int index = 0; index < Unit.WINDOW; index++) {
+            keys.add(keyOfWindow(index));
+        }
+        Map<Long, byte[]> found = store.getAll(keys);
+        Worker.check(found.size() == Unit.WINDOW, "a key is absent");
+        found.forEach(Dataset::check);
+    }
+
+    @Benchmark
+    public void putAll(Written written) {
+        Map<Long, byte[]> entries = HashMap.newHashMap(Unit.WINDOW);
+        stampWindow(written);
+        for (int index = 0; index < Unit.WINDOW; index++) {
+            entries.put(written.keys[index], written.values[index]);
+        }
+        store.putAll(entries);
+    }
+
+    @Benchmark
     public void miss() {
         Worker.check(store.get(dataset.keys + anyKey()) == null, "an absent key was found");
     }
@@ -91,15 +122,23 @@ public class MapBenchmark {
         store.checkWindow(scratch.keys);
     }
 
-    /** A window's keys all differ, because not every product keeps the order of its puts. */
     @Benchmark
     public void pipelinedPut(Written written) {
-        int stripe = dataset.keys / Unit.WINDOW;
+        stampWindow(written);
+        store.putWindow(written.keys, written.values);
+    }
+
+    private void stampWindow(Written written) {
         for (int index = 0; index < Unit.WINDOW; index++) {
-            written.keys[index] = ((long) index * stripe) + random.nextInt(stripe);
+            written.keys[index] = keyOfWindow(index);
             Dataset.stamp(written.values[index], written.keys[index], ++written.version);
         }
-        store.putWindow(written.keys, written.values);
+    }
+
+    /** A window's keys all differ, because not every product keeps the order of its puts. */
+    private long keyOfWindow(int index) {
+        int stripe = dataset.keys / Unit.WINDOW;
+        return ((long) index * stripe) + random.nextInt(stripe);
     }
 
     private long anyKey() {

@@ -5,12 +5,14 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Our map. */
 final class PgasStore implements Store {
     private final GlobalMap<Long, byte[]> map;
+    private final byte[] reused = Dataset.newValue();
     private final List<CompletableFuture<byte @Nullable []>> window = new ArrayList<>();
 
     private PgasStore(Pgas pgas) {
@@ -26,6 +28,21 @@ final class PgasStore implements Store {
     @Override
     public byte @Nullable [] get(long key) {
         return map.get(key);
+    }
+
+    @Override
+    public byte @Nullable [] getInto(long key) {
+        return map.getInto(key, reused) == reused.length ? reused : null;
+    }
+
+    @Override
+    public Map<Long, byte[]> getAll(List<Long> keys) {
+        return map.getAll(keys);
+    }
+
+    @Override
+    public void putAll(Map<Long, byte[]> entries) {
+        map.putAll(entries);
     }
 
     @Override

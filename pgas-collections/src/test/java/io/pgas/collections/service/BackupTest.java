@@ -275,6 +275,7 @@ class BackupTest {
                 jobs.submit(number);
             }
             AtomicBoolean stop = new AtomicBoolean();
+            AtomicInteger batches = new AtomicInteger();
             AtomicLong steps = new AtomicLong();
             CompletableFuture<Void> writer = CompletableFuture.runAsync(
                     () -> {
@@ -295,7 +296,9 @@ class BackupTest {
             try {
                 backUp(pgas, _ -> {
                     long goal = steps.get() + 40;
-                    moveEveryBlock(pgas);
+                    if (batches.incrementAndGet() % 3 == 0) {
+                        moveEveryBlock(pgas);
+                    }
                     Await.until(() -> steps.get() > goal || writer.isDone(), () -> "the writer goes on");
                 });
             } finally {

@@ -29,8 +29,9 @@ public final class Lanes {
 
     /** Waits until the operations so far have ended and their futures are done. */
     public void await() {
-        for (Lane lane : inUse) {
-            lane.await();
+        // The list only grows, and an iterator would be allocated in every barrier.
+        for (int index = 0, count = inUse.size(); index < count; index++) {
+            inUse.get(index).await();
         }
     }
 

@@ -221,6 +221,10 @@ final class Routes {
 
     /** Waits for everything in flight. */
     void drain() {
+        if (networkRoutes.isEmpty()) {
+            // Saves a barrier on one host the iterator.
+            return;
+        }
         for (NetworkRoute route : networkRoutes.values()) {
             route.drain();
         }

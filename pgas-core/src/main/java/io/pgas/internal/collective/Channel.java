@@ -42,7 +42,7 @@ final class Channel {
     private static final int PIECE_BYTES = 63 << 10;
 
     /** Where a piece costs no system call, shorter ones let the receiver start sooner. */
-    private static final int MAPPED_PIECE_BYTES = PIECE_BYTES / 4;
+    private static final int MAPPED_PIECE_BYTES = PIECE_BYTES / 2;
 
     private static final int LEAST_RING_BYTES = 2 << 10;
     private static final int MOST_RING_BYTES = 8 * PIECE_BYTES;

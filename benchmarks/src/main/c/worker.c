@@ -86,7 +86,7 @@ int main(int count, char **arguments) {
     } else if (count == 4 && strcmp(arguments[1], "jacobi") == 0) {
         double nanos = play_jacobi(atoi(arguments[2]), atoi(arguments[3]));
         if (own_rank() == 0) {
-            printf("%s steps of %s x %s in %.1f ms\n", arguments[3], arguments[2], arguments[2], nanos / 1e6);
+            printf("the last steps of %s x %s in %.1f ms\n", arguments[2], arguments[2], nanos / 1e6);
         }
     } else {
         check(strcmp(arguments[1], "meet") == 0, "an unknown argument");

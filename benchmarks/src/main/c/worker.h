@@ -62,7 +62,7 @@ Figures play_pairwise(const char *work, const char *kind, double nanos);
 Figures play_list(const char *kind, double nanos);
 Figures play_collective(const char *work, double nanos);
 
-/* Collective. Solves once, and returns the nanoseconds of the steps. */
+/* Collective. Solves once, and returns the nanoseconds of the later half of the steps. */
 double play_jacobi(int size, int steps);
 
 #endif

@@ -50,17 +50,16 @@ public final class Jacobi {
                     even.local().setAtIndex(POINT, even.localIndex(row, column), initial(row, column));
                 }
             }
+            // The first half gives the compiler time.
+            iterate(grids, 0, steps / 2);
             pgas.barrier();
             long start = System.nanoTime();
-            for (int step = 0; step < steps; step++) {
-                GlobalDoubleArray from = grids.get(step % 2);
-                from.exchangeHalo();
-                sweep(from, grids.get(1 - step % 2));
-            }
+            iterate(grids, steps / 2, steps);
             pgas.barrier();
             if (pgas.rank() == 0) {
                 double millis = (System.nanoTime() - start) / 1e6;
-                System.out.printf(Locale.ROOT, "%d steps of %d x %d in %.1f ms%n", steps, size, size, millis);
+                System.out.printf(
+                        Locale.ROOT, "the last %d steps of %d x %d in %.1f ms%n", steps - steps / 2, size, size, millis);
             }
             return pgas.broadcast(0, pgas.rank() == 0 ? countWrongRows(grids.get(steps % 2), size, steps) : 0);
         }
@@ -70,26 +69,29 @@ public final class Jacobi {
         return (row * 31 + column * 17) % 101;
     }
 
-    private static void sweep(GlobalDoubleArray from, GlobalDoubleArray to) {
-        ArrayBlock own = from.localBlock();
-        for (long row = own.row(); row < own.endRow(); row++) {
-            sweepRow(rowOf(from, row - 1), rowOf(from, row), rowOf(from, row + 1), rowOf(to, row), (int) own.columns());
+    private static void iterate(List<GlobalDoubleArray> grids, int firstStep, int endStep) {
+        for (int step = firstStep; step < endStep; step++) {
+            GlobalDoubleArray from = grids.get(step % 2);
+            GlobalDoubleArray to = grids.get(1 - step % 2);
+            ArrayBlock own = from.localBlock();
+            from.exchangeHalo();
+            for (long row = own.row(); row < own.endRow(); row++) {
+                sweepRow(from.local(), to.local(), from.localIndex(row, own.column()), own.columns(), from.localStride());
+            }
         }
     }
 
-    /** Returns this rank's memory from the halo at the start of a row on. */
-    private static MemorySegment rowOf(GlobalDoubleArray grid, long row) {
-        return grid.local().asSlice(grid.localIndex(row, grid.localBlock().column() - 1) * Double.BYTES);
-    }
-
     /** Carries two points along, since the compiler cannot know that a store leaves them unchanged. */
-    private static void sweepRow(
-            MemorySegment above, MemorySegment row, MemorySegment below, MemorySegment to, int length) {
-        double left = row.getAtIndex(POINT, 0);
-        double centre = row.getAtIndex(POINT, 1);
-        for (int x = 1; x <= length; x++) {
-            double right = row.getAtIndex(POINT, x + 1L);
-            to.setAtIndex(POINT, x, (above.getAtIndex(POINT, x) + below.getAtIndex(POINT, x) + left + right) * 0.25);
+    private static void sweepRow(MemorySegment from, MemorySegment to, long first, long length, long stride) {
+        MemorySegment above = from.asSlice((first - stride) * Double.BYTES);
+        MemorySegment below = from.asSlice((first + stride) * Double.BYTES);
+        MemorySegment ahead = from.asSlice((first + 1) * Double.BYTES);
+        MemorySegment means = to.asSlice(first * Double.BYTES);
+        double left = from.getAtIndex(POINT, first - 1);
+        double centre = from.getAtIndex(POINT, first);
+        for (int x = 0, end = (int) length; x < end; x++) {
+            double right = ahead.getAtIndex(POINT, x);
+            means.setAtIndex(POINT, x, (above.getAtIndex(POINT, x) + below.getAtIndex(POINT, x) + left + right) * 0.25);
             left = centre;
             centre = right;
         }

@@ -78,7 +78,9 @@ final class Dispatcher {
                 return turn::resume;
             }
             long start = System.nanoTime();
-            while (!answer.isDone() && spinner.spin(start)) {}
+            while (!answer.isDone() && spinner.spin(start)) {
+                outboxes.flush();
+            }
         }
         return () -> {};
     }

@@ -1,5 +1,6 @@
 package io.pgas.internal.function;
 
+import io.pgas.internal.route.Pending;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
@@ -278,7 +279,7 @@ final class Outbox {
     }
 
     private void afterAppending(boolean isUrgent) {
-        if (isUrgent || (chunks.size() > 1 && (inFlight == null || inFlight.isDone()))) {
+        if (isUrgent || (chunks.size() > 1 && (inFlight == null || hasEnded(inFlight)))) {
             writeChunks();
         }
         if (!isMarked && (backlog > 0 || inFlight != null)) {
@@ -310,13 +311,18 @@ final class Outbox {
     }
 
     private boolean hasLastWriteEnded() {
-        if (inFlight != null && inFlight.isDone()) {
+        if (inFlight != null && hasEnded(inFlight)) {
             if (inFlight.isCompletedExceptionally()) {
                 throw (RuntimeException) inFlight.exceptionNow();
             }
             inFlight = null;
         }
         return inFlight == null;
+    }
+
+    /** Does not wait for another thread to complete the future of a write whose outcome is known. */
+    private static boolean hasEnded(CompletableFuture<?> write) {
+        return ((Pending<?>) write).publish() && write.isDone();
     }
 
     /** Joining drives the network, which waiting on a dependent future would not. */

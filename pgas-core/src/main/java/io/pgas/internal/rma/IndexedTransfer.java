@@ -1,5 +1,6 @@
 package io.pgas.internal.rma;
 
+import java.lang.foreign.ValueLayout;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
@@ -73,7 +74,10 @@ public final class IndexedTransfer {
     static void run(LongFunction<Route> routing, int ranks, int operation, long[] pointers, MemorySegment elements) {
         IndexedTransfer sorted = new IndexedTransfer(operation, pointers.length);
         int[] ends = new int[ranks + 1];
-        int[] places = sorted.sortByRank(pointers, elements, ends);
+        int[] places = sorted.sortByRank(pointers, ends);
+        if (!sorted.reads()) {
+            sorted.takeOperands(elements, places);
+        }
         sorted.runSorted(routing, ends);
         int bytes = Updates.bytes(sorted.update);
         for (int index = 0; sorted.reads() && index < places.length; index++) {
@@ -82,7 +86,7 @@ public final class IndexedTransfer {
     }
 
     /** A stable counting sort. Leaves the end of each rank's run in {@code ends}, and returns where each element went. */
-    private int[] sortByRank(long[] unsorted, MemorySegment elements, int[] ends) {
+    private int[] sortByRank(long[] unsorted, int[] ends) {
         for (long pointer : unsorted) {
             ends[PointerLayout.rank(pointer) + 1]++;
         }
@@ -90,14 +94,26 @@ public final class IndexedTransfer {
             ends[rank] += ends[rank - 1];
         }
         int[] places = new int[unsorted.length];
-        int bytes = Updates.bytes(update);
         for (int index = 0; index < unsorted.length; index++) {
-            int place = ends[PointerLayout.rank(unsorted[index])]++;
-            places[index] = place;
-            pointers[place] = unsorted[index];
-            values[place] = reads() ? 0 : Updates.read(update, elements, (long) index * bytes);
+            places[index] = ends[PointerLayout.rank(unsorted[index])]++;
+            pointers[places[index]] = unsorted[index];
         }
         return places;
+    }
+
+    /** Copies them out in bulk, since single accesses to a segment are slow until they have been compiled. */
+    private void takeOperands(MemorySegment elements, int[] places) {
+        if (Updates.bytes(update) == Long.BYTES) {
+            long[] operands = elements.toArray(ValueLayout.JAVA_LONG_UNALIGNED);
+            for (int index = 0; index < places.length; index++) {
+                values[places[index]] = operands[index];
+            }
+        } else {
+            int[] operands = elements.toArray(ValueLayout.JAVA_INT_UNALIGNED);
+            for (int index = 0; index < places.length; index++) {
+                values[places[index]] = operands[index];
+            }
+        }
     }
 
     private void runSorted(LongFunction<Route> routing, int[] ends) {
@@ -135,18 +151,26 @@ public final class IndexedTransfer {
         Memory memory = heap.memory();
         try (SegmentAccess.Pin pin = heap.access().pin(start, extent(start, from, to) + bytes, bytes)) {
             long origin = pin.address() - start;
-            long sum = 0;
-            for (int index = from; index < to; index++) {
-                sum += memory.getLongPlain((origin + pointers[index]) & -Long.BYTES);
-            }
-            prefetched = sum;
+            prefetch(memory, origin, from, to);
             int wordOp = reads() ? WordOp.GET + Updates.width(update) : Updates.wordOp(update);
-            for (int index = from; index < to; index++) {
-                long address = origin + pointers[index];
-                values[index] = wordOp == Updates.NO_WORD_OP
-                        ? Updates.apply(memory, update, address, values[index])
-                        : WordOp.apply(memory, wordOp, address, values[index], 0);
-            }
+            applyEach(memory, wordOp, origin, from, to);
+        }
+    }
+
+    private void prefetch(Memory memory, long origin, int from, int to) {
+        long sum = 0;
+        for (int index = from; index < to; index++) {
+            sum += memory.getLongPlain((origin + pointers[index]) & -Long.BYTES);
+        }
+        prefetched = sum;
+    }
+
+    private void applyEach(Memory memory, int wordOp, long origin, int from, int to) {
+        for (int index = from; index < to; index++) {
+            long address = origin + pointers[index];
+            values[index] = wordOp == Updates.NO_WORD_OP
+                    ? Updates.apply(memory, update, address, values[index])
+                    : WordOp.apply(memory, wordOp, address, values[index], 0);
         }
     }
 

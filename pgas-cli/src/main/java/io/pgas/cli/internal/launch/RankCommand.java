@@ -67,7 +67,9 @@ final class RankCommand {
                 "--enable-native-access=ALL-UNNAMED",
                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                 // A killed JVM would leave its performance counters behind in /tmp.
-                "-XX:-UsePerfData"));
+                "-XX:-UsePerfData",
+                // With it, JDK 25 may compile a loop over a view and throw the code away again for seconds.
+                "-XX:-UseProfiledLoopPredicate"));
         String archive = System.getProperty(ARCHIVE_PROPERTY, "");
         if (!archive.isEmpty()) {
             options.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off"));

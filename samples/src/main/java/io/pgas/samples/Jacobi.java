@@ -59,7 +59,12 @@ public final class Jacobi {
             if (pgas.rank() == 0) {
                 double millis = (System.nanoTime() - start) / 1e6;
                 System.out.printf(
-                        Locale.ROOT, "the last %d steps of %d x %d in %.1f ms%n", steps - steps / 2, size, size, millis);
+                        Locale.ROOT,
+                        "the last %d steps of %d x %d in %.1f ms%n",
+                        steps - steps / 2,
+                        size,
+                        size,
+                        millis);
             }
             return pgas.broadcast(0, pgas.rank() == 0 ? countWrongRows(grids.get(steps % 2), size, steps) : 0);
         }
@@ -76,7 +81,12 @@ public final class Jacobi {
             ArrayBlock own = from.localBlock();
             from.exchangeHalo();
             for (long row = own.row(); row < own.endRow(); row++) {
-                sweepRow(from.local(), to.local(), from.localIndex(row, own.column()), own.columns(), from.localStride());
+                sweepRow(
+                        from.local(),
+                        to.local(),
+                        from.localIndex(row, own.column()),
+                        own.columns(),
+                        from.localStride());
             }
         }
     }

@@ -1,11 +1,11 @@
 package io.pgas.internal.function;
 
-import io.pgas.internal.route.Pending;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Span;
 import io.pgas.internal.route.PartialWork;
+import io.pgas.internal.route.Pending;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

@@ -141,7 +141,10 @@ final class Rings {
 
     /** Sleeps until the doorbell no longer shows {@code seen}. May return early. */
     void awaitDoorbell(long seen) {
-        memory.waitUntil(window.pointer(rank).plus(DOORBELL), now -> now != seen, Duration.ofDays(1));
+        // A call that follows soon then needs no switch of threads.
+        if (!((RunningRank) pgas).driveNetworkUntil(() -> doorbell() != seen)) {
+            memory.waitUntil(window.pointer(rank).plus(DOORBELL), now -> now != seen, Duration.ofDays(1));
+        }
     }
 
     /** Sets or clears one of this rank's states, as another sees them. */

@@ -1,6 +1,5 @@
 package io.pgas.internal.rma;
 
-import java.lang.foreign.ValueLayout;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.heap.SegmentAccess;
@@ -12,6 +11,7 @@ import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.wire.Wire;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -182,6 +183,11 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     /** Runs work that other ranks depend on. Its calls do not wait for a window's close, and are admitted until the rank has left. */
     public static void runWhileClosing(Runnable task) {
         CallAdmission.runInternal(task);
+    }
+
+    /** Drives the network, if there is one, for a short while or until a peer's write has made a condition true; and tells which. */
+    public boolean driveNetworkUntil(BooleanSupplier condition) {
+        return progress != null && progress.spinUntil(condition);
     }
 
     /** Returns the address at which a rank was last heard to listen; empty if none. */

@@ -23,6 +23,7 @@
     <module>test-support</module>
     <module>aeron-transport</module>
     <module>pgas-collections</module>
+    <module>pgas-replication</module>
     <module>pgas-micrometer</module>
     <module>samples</module>
     <module>pgas-cli</module>
@@ -74,6 +75,11 @@
       <dependency>
         <groupId>io.pgas</groupId>
         <artifactId>pgas-collections</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>pgas-replication</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

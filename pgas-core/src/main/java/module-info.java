@@ -13,22 +13,30 @@ module io.pgas {
             io.pgas.collections;
     exports io.pgas.internal.heap to
             io.pgas.cli,
-            io.pgas.collections;
+            io.pgas.collections,
+            io.pgas.replication;
     exports io.pgas.internal.linux to
             io.pgas.aeron,
-            io.pgas.cli;
+            io.pgas.cli,
+            io.pgas.replication;
     exports io.pgas.internal.memory to
-            io.pgas.collections;
+            io.pgas.collections,
+            io.pgas.replication;
+    exports io.pgas.internal.ordered to
+            io.pgas.replication;
     exports io.pgas.internal.pool to
             io.pgas.cli,
-            io.pgas.collections;
+            io.pgas.collections,
+            io.pgas.replication;
     exports io.pgas.internal.route to
             io.pgas.cli,
-            io.pgas.collections;
+            io.pgas.collections,
+            io.pgas.replication;
     exports io.pgas.internal.transport to
             io.pgas.aeron;
     exports io.pgas.internal.wire to
-            io.pgas.collections;
+            io.pgas.collections,
+            io.pgas.replication;
     exports io.pgas.internal.config to
             io.pgas.cli;
     exports io.pgas.internal.host to
@@ -41,6 +49,7 @@ module io.pgas {
     uses io.pgas.internal.heap.Format1Structures;
     uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.pool.Relocators;
+    uses io.pgas.internal.ordered.Replication.Provider;
     uses io.pgas.internal.route.Recovery;
     uses io.pgas.internal.route.HandlerProvider;
     uses io.pgas.internal.transport.TransportProvider;

@@ -215,6 +215,14 @@ public final class PgasConfig {
         }
 
         /**
+         * Sets how many copies of its collections a new service keeps ({@code PGAS_COPIES}): 1 or 3. That is settled at its first
+         * start, and its clients need not know.
+         */
+        public Builder copies(int copies) {
+            return set(Setting.COPIES, copies);
+        }
+
+        /**
          * Checks the settings. Files and addresses are not tried until joining. The builder can be used again.
          *
          * @throws PgasException naming the setting that is wrong, and what it takes

@@ -41,7 +41,7 @@ public final class GlobalCounter {
      * @throws IllegalArgumentException if the name is unfit, or stands for another kind
      */
     public static GlobalCounter open(Pgas pgas, String name) {
-        Cluster cluster = (Cluster) pgas;
+        Cluster cluster = ((Cluster) pgas).structures();
         Placement home = Placement.on(Placement.registrarOf(name, cluster.size()));
         return new GlobalCounter(Structure.open(cluster, name, CounterKind.INSTANCE, List.of(), home, 0));
     }

@@ -52,7 +52,7 @@ public final class GlobalList<E> extends AbstractCollection<E> {
      * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <E> GlobalList<E> open(Pgas pgas, String name, Codec<E> codec) {
-        Cluster cluster = (Cluster) pgas;
+        Cluster cluster = ((Cluster) pgas).structures();
         Structure structure = Structure.open(
                 cluster,
                 name,

@@ -80,7 +80,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      */
     public static <K, V> GlobalMap<K, V> open(Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
         return new GlobalMap<>(
-                (Cluster) Objects.requireNonNull(pgas, "pgas"),
+                ((Cluster) Objects.requireNonNull(pgas, "pgas")).structures(),
                 Objects.requireNonNull(name, "name"),
                 Objects.requireNonNull(keyCodec, "keyCodec"),
                 Objects.requireNonNull(valueCodec, "valueCodec"));

@@ -75,7 +75,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /** Returns a builder that opens a queue with a capacity or a home of your choice. Involves no other rank. */
     public static <E> Builder<E> builder(Pgas pgas, String name, Codec<E> codec) {
-        return new Builder<>((Cluster) pgas, name, codec);
+        return new Builder<>(((Cluster) pgas).structures(), name, codec);
     }
 
     /** Returns the name by which this queue was opened. */
@@ -85,7 +85,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
 
     /** Returns the rank that holds the elements. */
     public int home() {
-        return handle.home();
+        return structure.nominalRank(handle.home());
     }
 
     /** Returns the most elements that the queue holds at once, or {@link Integer#MAX_VALUE} if it is unbounded. */
@@ -304,9 +304,9 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
          * @throws IllegalArgumentException if there is no such rank
          */
         public Builder<E> home(int rank) {
-            if (rank < 0 || rank >= cluster.size()) {
+            if (rank < 0 || rank >= cluster.ranks().size()) {
                 throw new IllegalArgumentException(
-                        "a queue's home is a rank from 0 to " + (cluster.size() - 1) + ", not " + rank);
+                        "a queue's home is a rank from 0 to " + (cluster.ranks().size() - 1) + ", not " + rank);
             }
             home = rank;
             return this;
@@ -318,7 +318,9 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
          * @throws IllegalArgumentException also if the queue exists with other settings
          */
         public GlobalQueue<E> open() {
-            Placement placement = Placement.on(home == UNSET ? Placement.registrarOf(name, cluster.size()) : home);
+            Placement placement = home == UNSET
+                    ? Placement.on(Placement.registrarOf(name, cluster.size()))
+                    : Placement.under(home, name, cluster);
             Structure structure = Structure.open(
                     cluster,
                     name,

@@ -63,7 +63,7 @@ public final class WorkQueue<E> {
      * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
      */
     public static <E> WorkQueue<E> open(Pgas pgas, String name, Codec<E> codec) {
-        Cluster cluster = (Cluster) pgas;
+        Cluster cluster = ((Cluster) pgas).structures();
         Placement placement = Placement.everywhere(cluster.size());
         return new WorkQueue<>(
                 cluster, Structure.open(cluster, name, WorkKind.INSTANCE, List.of(codec), placement, 0), codec);

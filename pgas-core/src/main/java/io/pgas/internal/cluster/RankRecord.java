@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * every version:  length of the record (u16), protocol version (u16), address (text)
  * version 2:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8),
- *                 epoch (u16), number of nonces (u8), nonces (i32 each)
+ *                 epoch (u16), number of nonces (u8), nonces (i32 each), 1 if the rank keeps copies (u8)
  * </pre>
  *
  * Bytes after the known fields are skipped, so fields can be added without a new version.
@@ -39,7 +39,8 @@ public record RankRecord(
         UUID uuid,
         boolean service,
         int epoch,
-        List<Integer> nonces) {
+        List<Integer> nonces,
+        boolean replicated) {
     private static final int PROTOCOL_VERSION = 2;
     public static final int MAX_ENCODED_BYTES = 480;
 
@@ -66,8 +67,26 @@ public record RankRecord(
         this(address, cluster, rank, size, incarnation, uuid, service, 0, List.of());
     }
 
+    /** Describes a rank that keeps no copies. */
+    public RankRecord(
+            String address,
+            String cluster,
+            int rank,
+            int size,
+            long incarnation,
+            UUID uuid,
+            boolean service,
+            int epoch,
+            List<Integer> nonces) {
+        this(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, false);
+    }
+
+    public RankRecord withCopies(boolean keepsCopies) {
+        return new RankRecord(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, keepsCopies);
+    }
+
     public RankRecord at(String listening) {
-        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch, nonces);
+        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch, nonces, replicated);
     }
 
     public long heapId() {
@@ -84,7 +103,7 @@ public record RankRecord(
     }
 
     public RankRecord withSize(int learned) {
-        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces);
+        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces, replicated);
     }
 
     public byte[] encode() {
@@ -95,6 +114,7 @@ public record RankRecord(
         buffer.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
         buffer.put((byte) (service ? 1 : 0)).putShort((short) epoch).put((byte) nonces.size());
         nonces.forEach(buffer::putInt);
+        buffer.put((byte) (replicated ? 1 : 0));
         buffer.putShort(0, (short) buffer.position());
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
@@ -122,7 +142,8 @@ public record RankRecord(
                     new UUID(fields.getLong(), fields.getLong()),
                     fields.get() != 0,
                     Short.toUnsignedInt(fields.getShort()),
-                    getNonces(fields));
+                    getNonces(fields),
+                    fields.hasRemaining() && fields.get() != 0);
             if (!record.isInRange()) {
                 throw new IllegalArgumentException("a rank's record has a field out of range");
             }
@@ -136,7 +157,10 @@ public record RankRecord(
     public @Nullable String disagreement(RankRecord peer) {
         boolean sizesFit = size == peer.size || size == 0 || peer.size == 0;
         if (cluster.equals(peer.cluster) && sizesFit && service == peer.service) {
-            return null;
+            return rank < 0 || peer.rank < 0 || replicated == peer.replicated
+                    ? null
+                    : "rank " + (replicated ? rank : peer.rank) + " keeps three copies and rank "
+                            + (replicated ? peer.rank : rank) + " one; give every rank the same PGAS_COPIES";
         }
         return describeCluster() + " is not " + peer.describeCluster()
                 + "; check PGAS_CLUSTER, PGAS_SIZE, PGAS_MODE and PGAS_SEEDS";

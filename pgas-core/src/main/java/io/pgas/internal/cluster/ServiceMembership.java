@@ -142,7 +142,8 @@ public final class ServiceMembership extends Membership {
         if (neighbour == null || !HeapId.admits(pins.heap(rank), record == null ? 0 : record.heapId())) {
             return connections -> connections.connect(rank);
         }
-        if (maps.test(rank)) {
+        // Writes to a replicated shard go through its primary, even from a process that maps its heap.
+        if (maps.test(rank) && (record == null || !record.replicated())) {
             return connections -> connections.disconnect(rank);
         }
         if (neighbour.phase() == Phase.RUNNING) {

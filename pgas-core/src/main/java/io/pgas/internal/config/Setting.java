@@ -27,7 +27,8 @@ public enum Setting {
     ACCEPT_LOSS,
     JMX,
     MTU,
-    DEDICATED_THREAD;
+    DEDICATED_THREAD,
+    COPIES;
 
     /** Names a properties file, which the other variables override. */
     public static final String FILE_VARIABLE = "PGAS_CONFIG_FILE";

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param heapLimit 0 for the default
  * @param mtu 0 to choose by destination
  * @param dedicatedThread whether the progress thread spins, and does all the work of the network
+ * @param copies how many a new service keeps of its structures; 0 if nobody said
  */
 public record Settings(
         @Nullable String cluster,
@@ -44,7 +45,8 @@ public record Settings(
         boolean jmx,
         long heapLimit,
         int mtu,
-        boolean dedicatedThread) {
+        boolean dedicatedThread,
+        int copies) {
 
     public boolean isClient() {
         return rank < 0;

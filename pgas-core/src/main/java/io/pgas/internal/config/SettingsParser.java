@@ -86,7 +86,19 @@ public final class SettingsParser {
                         .equals("true"),
                 heapLimit(),
                 mtu(),
-                choice(Setting.DEDICATED_THREAD, List.of("false", "true")).equals("true"));
+                choice(Setting.DEDICATED_THREAD, List.of("false", "true")).equals("true"),
+                copies(client || (service && networked && size >= 3)));
+    }
+
+    private int copies(boolean mayReplicate) {
+        int copies =
+                values.containsKey(Setting.COPIES) ? Integer.parseInt(choice(Setting.COPIES, List.of("1", "3"))) : 0;
+        if (copies > 1 && !mayReplicate) {
+            throw new PgasException(
+                    "PGAS_COPIES is 3, which takes a service of three or more ranks on as many hosts; set"
+                            + " PGAS_MODE=service, PGAS_SIZE and PGAS_SEEDS, or unset it");
+        }
+        return copies;
     }
 
     private int rank(int size) {

@@ -145,6 +145,11 @@ public interface Memory {
     /** Tells whether every other mapper so far has gone. Costs a system call. */
     boolean isAlone();
 
+    /** Tells whether one thread alone writes this memory, and every word that an operation leaves changed is sent to other hosts. */
+    default boolean isReplicated() {
+        return false;
+    }
+
     /** Sleeps while the int at {@code address} equals {@code expected}, for at most {@code nanos}. May return early. */
     void sleepWhile(long address, int expected, long nanos);
 

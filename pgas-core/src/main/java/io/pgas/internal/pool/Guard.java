@@ -50,6 +50,7 @@ public final class Guard implements AutoCloseable {
     private final Pools pools;
     private final Memory memory;
     private final int retireBatch;
+    private final boolean isReplicated;
 
     // The claim orders these fields between the threads that hold this guard in turn.
     private @Nullable Pool pool;
@@ -64,6 +65,7 @@ public final class Guard implements AutoCloseable {
         this.memory = pools.guarded;
         this.record = record;
         this.retireBatch = retireBatch;
+        this.isReplicated = memory.isReplicated();
     }
 
     /**
@@ -163,6 +165,9 @@ public final class Guard implements AutoCloseable {
         try {
             if (scanOnClose || memory.getLongVolatile(record + GuardRecord.HANDED_OVER) != 0) {
                 scanBeforeLeaving();
+            } else if (isReplicated) {
+                // An operation that changes nothing else then needs no entry in the log.
+                clearHazards();
             }
         } finally {
             release();

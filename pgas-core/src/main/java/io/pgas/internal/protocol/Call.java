@@ -53,6 +53,26 @@ public final class Call {
         return nextService == handler ? this : new Call(rank, nextService, request, rest, completion);
     }
 
+    /** Returns a completion that tells this call's, and keeps to this call whatever that throws. */
+    Completion confined() {
+        return new Completion() {
+            @Override
+            public void onSending() {
+                completion.onSending();
+            }
+
+            @Override
+            public void succeeded(ByteBuffer reply) {
+                succeed(reply);
+            }
+
+            @Override
+            public void failed(RuntimeException failure) {
+                fail(failure);
+            }
+        };
+    }
+
     /** Hands over the reply. If the completion cannot take it, this call fails, and no other. */
     void succeed(ByteBuffer reply) {
         try {

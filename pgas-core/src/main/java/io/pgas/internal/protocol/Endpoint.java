@@ -4,6 +4,7 @@ import io.pgas.internal.cluster.Connections;
 import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
+import io.pgas.internal.ordered.Messenger;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.wire.Wire;
 import java.lang.System.Logger.Level;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -34,6 +36,10 @@ public final class Endpoint implements Connections {
     private final Directory directory;
     private final Server server;
     private final Caller caller;
+
+    /** Only a service has one. */
+    private final @Nullable ShardRouter shards;
+
     private final Queue<Connection> needingAttention = new ArrayDeque<>();
 
     private long requestsServed;
@@ -61,6 +67,9 @@ public final class Endpoint implements Connections {
                 self, host, membership, directory, links, timer, budget, this::attendTo, 2 * timeout.toNanos());
         this.caller = new Caller(
                 self, host, membership, directory, links, timer, budget, this::attendTo, random, timeout.toNanos());
+        this.shards = self.service()
+                ? new ShardRouter(self.rank(), membership.view()::size, host, caller, timer, timeout.toNanos())
+                : null;
     }
 
     /** Moves the clock on and runs the timers that are due. Call it before anything else that is done at a new time. */
@@ -71,12 +80,20 @@ public final class Endpoint implements Connections {
             directory.onTimer();
             links.onTimer();
             budget.onTimer();
+            if (shards != null) {
+                shards.onTimer();
+            }
         }
     }
 
     /** Sends what is queued, then receives and answers. Returns zero only if there was nothing to do. */
     public int step() {
-        return send() + transport.receive(receiver) + attend() + transport.transmit();
+        int work = send() + transport.receive(receiver) + attend();
+        if (shards != null) {
+            // Serving may have made entries to send, and their acknowledgements replies.
+            work += shards.flush() + (needingAttention.isEmpty() ? 0 : attend());
+        }
+        return work + transport.transmit();
     }
 
     /** Does the first half of a step: it sends what is queued, and receives nothing. */
@@ -93,7 +110,16 @@ public final class Endpoint implements Connections {
     }
 
     public void submit(Call call) {
-        caller.submit(call);
+        if (shards != null && ShardRouter.isShard(call.rank)) {
+            shards.submit(call);
+        } else {
+            caller.submit(call);
+        }
+    }
+
+    /** Returns the way from this rank's replicated shards to the other holders. Any thread may call this. */
+    public Messenger messenger() {
+        return Objects.requireNonNull(shards, "only a service has shards");
     }
 
     @Override
@@ -108,7 +134,7 @@ public final class Endpoint implements Connections {
 
     /** Returns for about how long calls to a rank have waited with no byte getting through. Any thread may call this. */
     public long silenceNanos(int rank) {
-        return caller.silenceNanos(rank);
+        return shards != null && ShardRouter.isShard(rank) ? shards.silenceNanos(rank) : caller.silenceNanos(rank);
     }
 
     /** Says that a rank of a service has come with another heap than the pinned one, or returns null. */
@@ -123,7 +149,8 @@ public final class Endpoint implements Connections {
 
     /** Tells whether any call is still to be answered. */
     public boolean hasCalls() {
-        return caller.connections().stream().anyMatch(Outbound::hasCalls);
+        return (shards != null && shards.hasCalls())
+                || caller.connections().stream().anyMatch(Outbound::hasOrderedCalls);
     }
 
     /** Returns how many ranks and clients have a connection to this one. */
@@ -216,6 +243,9 @@ public final class Endpoint implements Connections {
 
     /** Fails every call in flight, because the endpoint will not be stepped again. */
     public void failCalls(Supplier<RuntimeException> failure) {
+        if (shards != null) {
+            shards.failCalls(failure);
+        }
         caller.connections().forEach(outbound -> outbound.failCalls(_ -> failure.get()));
     }
 

@@ -3,6 +3,7 @@ package io.pgas.internal.protocol;
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.memory.EventCounts;
+import io.pgas.internal.route.Failures;
 import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.route.Route;
@@ -40,6 +41,7 @@ final class Inbound extends Connection {
 
     private final Stream.Taker inPlace = this::serveIfAllowed;
     private long served;
+    private long deferred;
     private long counted;
     private boolean dismissed;
 
@@ -139,6 +141,10 @@ final class Inbound extends Connection {
 
     /** Applies and answers a request, or returns false if that must wait, with no effect so far, for room for its reply. */
     private boolean serve(int handler, ByteBuffer request, @Nullable OutOfMemoryError shortage) {
+        if (handler == Messages.DEFERRED) {
+            serveDeferred(request, shortage);
+            return true;
+        }
         owesReply = true;
         try {
             if (shortage != null) {
@@ -161,12 +167,25 @@ final class Inbound extends Connection {
             return false;
         } catch (RuntimeException | Error failure) {
             // Every request gets exactly one reply, or later ones would be matched to the wrong calls.
-            stream.send(Messages.FAILURE, Messages.encodeFailure(failure, ownRank));
+            stream.send(Messages.FAILURE, Failures.encode(failure, ownRank));
         }
         account.replying.withdraw();
         served++;
         owesReply = false;
         return true;
+    }
+
+    private void serveDeferred(ByteBuffer request, @Nullable OutOfMemoryError shortage) {
+        long number = deferred++;
+        served++;
+        try {
+            if (shortage != null) {
+                throw shortage;
+            }
+            host.requireShards().serve(request, reply -> push(Messages.LATE, Messages.late(number, reply)));
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            push(Messages.LATE_FAILURE, Messages.late(number, Failures.encode(failure, ownRank)));
+        }
     }
 
     private ByteBuffer apply(int handler, ByteBuffer request) {

@@ -1,27 +1,25 @@
 package io.pgas.internal.protocol;
 
-import io.pgas.InvalidPointerException;
-import io.pgas.OutOfGlobalMemoryException;
-import io.pgas.PgasException;
 import io.pgas.internal.cluster.Phase;
-import io.pgas.internal.route.RequestExpiredException;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 
 /**
- * The kinds of message in a {@link Stream}. Requests are answered in order, so only a subscription, which ends later and out of
- * order, has a number.
+ * The kinds of message in a {@link Stream}. Requests are answered in order, so only those that end later and out of order
+ * have a number.
  *
  * <pre>
  * requests:  WATCH      event count (u8), ticket (i32); answered with an empty RESULT, and later an ADVANCED
  *            1 to 127   for the handler of that number
  *            SUBSCRIBE  handler (u8), its request; answered with a RESULT that is a number (i64), and later a WOKEN
  *            RELAY      the same, with no subscriber; answered with an empty RESULT
+ *            DEFERRED   for the replicated shards; answered out of order, by a LATE or a LATE_FAILURE
  *            VOID       in place of a request whose memory was closed before it got through; answered with a FAILURE
  * replies:   RESULT     what the handler returned
- *            FAILURE    type of exception (u8), message (text)
+ *            FAILURE    what it threw, as {@link io.pgas.internal.route.Failures} writes it
  * notices:   ADVANCED   event count (u8)
  *            WOKEN      the subscription's number (i64), whether others wait (u8)
+ *            LATE       the number of a DEFERRED (i64), counted from 0, and its result; LATE_FAILURE likewise
  *            PHASE      the server's {@link Phase} (u8), when the connection opens and at each change
  * </pre>
  */
@@ -30,12 +28,15 @@ public final class Messages {
     static final int VOID = -1;
     public static final int SUBSCRIBE = -2;
     public static final int RELAY = -3;
+    static final int DEFERRED = -4;
 
     static final int RESULT = 0;
     static final int FAILURE = 1;
     static final int ADVANCED = 2;
     static final int PHASE = 3;
     static final int WOKEN = 4;
+    static final int LATE = 5;
+    static final int LATE_FAILURE = 6;
 
     private Messages() {}
 
@@ -49,6 +50,12 @@ public final class Messages {
                 .put((byte) handler)
                 .put(request.duplicate())
                 .flip();
+    }
+
+    static ByteBuffer late(long number, ByteBuffer body) {
+        return Wire.allocate(Long.BYTES + body.remaining())
+                .putLong(0, number)
+                .put(Long.BYTES, body, body.position(), body.remaining());
     }
 
     static ByteBuffer woken(long number, boolean othersWait) {
@@ -65,40 +72,5 @@ public final class Messages {
 
     static ByteBuffer notice(int value) {
         return Wire.allocate(1).put(0, (byte) value);
-    }
-
-    static ByteBuffer encodeFailure(Throwable failure, int rank) {
-        int type = switch (failure) {
-            case InvalidPointerException _ -> 1;
-            case OutOfGlobalMemoryException _ -> 2;
-            case IllegalArgumentException _ -> 3;
-            case IllegalStateException _ -> 4;
-            case ArithmeticException _ -> 5;
-            case PgasException _ -> 6;
-            case RequestExpiredException _ -> 7;
-            default -> 0;
-        };
-        ByteBuffer body = Wire.allocate(1 + Short.BYTES + Wire.MAX_TEXT_BYTES).put((byte) type);
-        String remedy = failure instanceof OutOfMemoryError ? "; give it a larger Java heap" : "";
-        Wire.putText(
-                body,
-                type == 0
-                        ? "rank " + rank + " could not serve a request: " + failure + remedy
-                        : "" + failure.getMessage());
-        return body.flip();
-    }
-
-    static RuntimeException decodeFailure(ByteBuffer body) {
-        int type = body.get();
-        String message = Wire.getText(body);
-        return switch (type) {
-            case 1 -> new InvalidPointerException(message);
-            case 2 -> new OutOfGlobalMemoryException(message);
-            case 3 -> new IllegalArgumentException(message);
-            case 4 -> new IllegalStateException(message);
-            case 5 -> new ArithmeticException(message);
-            case 7 -> new RequestExpiredException(Long.parseLong(message));
-            default -> new PgasException(message);
-        };
     }
 }

@@ -6,6 +6,7 @@ import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.memory.EventCounts;
+import io.pgas.internal.route.Failures;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -38,6 +39,10 @@ final class Outbound extends Connection {
     /** The subscriptions that the server has accepted, by number. They may last, so they do not count as calls that wait. */
     private final Map<Long, Call> subscribed = new LinkedHashMap<>();
 
+    /** The {@linkplain Messages#DEFERRED deferred} calls that have been written, by number. They too may last. */
+    private final Map<Long, Call> deferred = new LinkedHashMap<>();
+
+    private long deferredCount;
     private boolean established;
     private boolean dismissed;
     private long lastProgress;
@@ -69,7 +74,14 @@ final class Outbound extends Connection {
     }
 
     boolean hasCalls() {
-        return !unanswered.isEmpty() || !unwritten.isEmpty();
+        return !unanswered.isEmpty()
+                || !unwritten.isEmpty()
+                || (!deferred.isEmpty() && stream.unacknowledgedBytes() > 0);
+    }
+
+    /** Tells the same without the deferred calls, which a holder never stops making. */
+    boolean hasOrderedCalls() {
+        return !unanswered.isEmpty() || unwritten.stream().anyMatch(call -> call.handler != Messages.DEFERRED);
     }
 
     long requestsWaiting() {
@@ -141,10 +153,11 @@ final class Outbound extends Connection {
                     unanswered.remove();
                 }
                 case Messages.FAILURE -> {
-                    answered().fail(Messages.decodeFailure(body));
+                    answered().fail(Failures.decode(body));
                     unanswered.remove();
                 }
                 case Messages.ADVANCED -> host.onAdvanced(rank, Objects.checkIndex(body.get(), EventCounts.COUNT));
+                case Messages.LATE, Messages.LATE_FAILURE -> onLate(kind, body, shortage);
                 case Messages.WOKEN -> onWoken(body);
                 case Messages.PHASE -> onPhase(Phase.of(body.get()));
                 default -> throw new IllegalArgumentException("unknown kind of reply " + kind);
@@ -156,7 +169,9 @@ final class Outbound extends Connection {
                 && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES
                 && (unwritten.element().rest == null || mayWritePiece())) {
             Call call = unwritten.element();
-            if (call.isMarker() || write(call)) {
+            if (call.handler == Messages.DEFERRED) {
+                writeDeferred(call);
+            } else if (call.isMarker() || write(call)) {
                 unanswered.add(call);
             }
             unwritten.remove();
@@ -188,9 +203,11 @@ final class Outbound extends Connection {
                 calls.remove();
             }
         }
-        for (Iterator<Call> calls = subscribed.values().iterator(); calls.hasNext(); calls.remove()) {
-            Call call = calls.next();
-            call.fail(failure.apply(call));
+        for (Map<Long, Call> numbered : List.of(subscribed, deferred)) {
+            for (Iterator<Call> calls = numbered.values().iterator(); calls.hasNext(); calls.remove()) {
+                Call call = calls.next();
+                call.fail(failure.apply(call));
+            }
         }
     }
 
@@ -215,6 +232,31 @@ final class Outbound extends Connection {
             call.loseRequest(failure);
             return false;
         }
+    }
+
+    private void writeDeferred(Call call) {
+        deferred.put(deferredCount, call);
+        if (write(call)) {
+            deferredCount++;
+        } else {
+            deferred.remove(deferredCount);
+        }
+    }
+
+    private void onLate(int kind, ByteBuffer body, @Nullable OutOfMemoryError shortage) {
+        long number = body.getLong();
+        Call call = deferred.get(number);
+        if (call == null) {
+            throw new IllegalArgumentException("a late reply to no call");
+        }
+        if (kind == Messages.LATE_FAILURE) {
+            call.fail(Failures.decode(body));
+        } else if (shortage == null) {
+            call.succeed(body);
+        } else {
+            call.loseReply(shortage);
+        }
+        deferred.remove(number);
     }
 
     private void onWoken(ByteBuffer body) {

@@ -13,6 +13,24 @@ public interface Cluster {
     int size();
 
     /**
+     * Returns the cluster in whose heaps the structures lie. In a replicated service its ranks are the shards, and otherwise it is
+     * this one. A client may have to wait for a rank to find out which.
+     */
+    default Cluster structures() {
+        return this;
+    }
+
+    /** Returns the cluster whose ranks are processes, of which this may be the {@link #structures}. */
+    default Cluster ranks() {
+        return this;
+    }
+
+    /** Returns the rank that users are told holds what lies on this cluster's rank. For a replicated shard that is only nominal. */
+    default int nominalRank(int rank) {
+        return rank % ranks().size();
+    }
+
+    /**
      * Returns the route to a rank. First contact waits for that rank, up to the cluster's timeout or the {@linkplain
      * Deadline#current current deadline}; after it, this is an array read. Ask on every operation, because this is where a lost rank and a closed runtime are noticed.
      *

@@ -42,20 +42,43 @@ public final class ExpiryHandler implements Handler {
     }
 
     @Override
+    public long subject(ByteBuffer request) {
+        return isWhole(request) ? inner(request).subject(passedOn(request)) : 0;
+    }
+
+    @Override
+    public long stripes(ByteBuffer request) {
+        return isWhole(request) ? inner(request).stripes(passedOn(request)) : -1;
+    }
+
+    private static boolean isWhole(ByteBuffer request) {
+        return request.remaining() >= HEADER_BYTES;
+    }
+
+    private Handler inner(ByteBuffer request) {
+        int handler = request.get(request.position() + HEADER_BYTES - 1);
+        Wire.require(handler > 0 && handler != ID, "the handler");
+        return handlers.apply(handler);
+    }
+
+    private static ByteBuffer passedOn(ByteBuffer request) {
+        return request.duplicate().order(request.order()).position(request.position() + HEADER_BYTES);
+    }
+
+    @Override
     public ByteBuffer serve(ByteBuffer request) {
         if (!request.hasRemaining()) {
             return Wire.allocate(0);
         }
-        Wire.require(request.remaining() >= HEADER_BYTES, "the length");
+        Wire.require(isWhole(request), "the length");
+        Handler handler = inner(request);
         long sentMillis = request.getLong();
         long validMillis = request.getLong();
-        int handler = request.get();
-        Wire.require(handler > 0 && handler != ID, "the handler");
         long now = System.currentTimeMillis();
         // A time in the future is refused too, or an estimate that has drifted ahead would never be corrected.
         if (Math.abs(now - sentMillis) > validMillis) {
             throw new RequestExpiredException(now);
         }
-        return handlers.apply(handler).serve(request);
+        return handler.serve(request.position(request.position() + 1));
     }
 }

@@ -40,6 +40,26 @@ public interface Handler {
         throw new IllegalArgumentException("this handler has nothing to wait for");
     }
 
+    /** Returns 0 if the condition that a request for {@link #subscribe} names holds, or else how long it stays false by itself. */
+    default long nanosUntilTrue(ByteBuffer request) {
+        throw new IllegalArgumentException("this handler has nothing to wait for");
+    }
+
+    /** Returns a number for the structure that a request concerns, whose conditions it may change. Leaves the request's position. */
+    default long subject(ByteBuffer request) {
+        return 0;
+    }
+
+    /** Returns the {@linkplain #stripeOf stripes} of the keys whose entries a request may change. Leaves the request's position. */
+    default long stripes(ByteBuffer request) {
+        return -1;
+    }
+
+    /** Returns the one bit of 64 that stands for a key's hash. */
+    static long stripeOf(long hash) {
+        return 1L << hash;
+    }
+
     /**
      * May look at requests that are about to be served, to fetch into the cache together what they would miss one after another.
      * It changes nothing, so what it throws is ignored.

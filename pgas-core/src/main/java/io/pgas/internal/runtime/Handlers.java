@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.internal.collective.Inboxes;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.heap.Heap;
 import io.pgas.internal.reclaim.HazardHandler;
 import io.pgas.internal.rma.IndexedTransfer;
 import io.pgas.internal.rma.MemoryHandler;
@@ -20,17 +21,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The handlers on one heap, each made when a request first names it. */
 public final class Handlers implements IntFunction<Handler> {
-    private final FormattedHeap heap;
+    private final Heap heap;
     private final Map<Integer, Function<FormattedHeap, Handler>> core = Map.of(
             HandlerIds.MEMORY, MemoryHandler::new,
             HandlerIds.INDEXED, IndexedTransfer::handler,
             HandlerIds.INBOXES, Inboxes::new,
             HandlerIds.LOCKS, LockHandler::new,
-            HandlerIds.EXPIRY, _ -> new ExpiryHandler(this),
             HandlerIds.HAZARDS, HazardHandler::new);
     private final AtomicReferenceArray<@Nullable Handler> byId = new AtomicReferenceArray<>(HandlerIds.COUNT);
 
-    public Handlers(FormattedHeap heap) {
+    public Handlers(Heap heap) {
         this.heap = heap;
     }
 
@@ -38,14 +38,21 @@ public final class Handlers implements IntFunction<Handler> {
     public Handler apply(int id) {
         Handler handler = byId.get(id);
         if (handler == null) {
-            Function<FormattedHeap, Handler> maker = core.get(id);
-            handler = maker == null ? load(id) : maker.apply(heap);
+            handler = create(id);
             byId.set(id, handler);
         }
         return handler;
     }
 
-    private Handler load(int id) {
+    private Handler create(int id) {
+        if (id == HandlerIds.EXPIRY) {
+            return new ExpiryHandler(this);
+        }
+        Function<FormattedHeap, Handler> maker = core.get(id);
+        // A replicated shard's heap has pools and nothing else.
+        if (maker != null && heap instanceof FormattedHeap whole) {
+            return maker.apply(whole);
+        }
         for (HandlerProvider provider : ServiceLoader.load(HandlerProvider.class, Handlers.class.getClassLoader())) {
             if (provider.id() == id) {
                 return provider.create(heap);

@@ -150,6 +150,11 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         }
     }
 
+    /** Tells whether the structures lie in replicated shards. A client may have to wait for a rank to find out. */
+    boolean isReplicated() {
+        return false;
+    }
+
     abstract RoutedMemory memory();
 
     abstract Collectives collectives();

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -49,6 +50,7 @@ final class Routes {
 
     private final List<HeapFile> mappings = new ArrayList<>();
     private final Map<Integer, NetworkRoute> networkRoutes = new ConcurrentHashMap<>();
+    private final List<NetworkRoute> shardRoutes = new CopyOnWriteArrayList<>();
     private final LongAdder failedContacts = new LongAdder();
     private final AtomicIntegerArray epochs;
     private final LongAdder requestsToLostHeaps = new LongAdder();
@@ -121,6 +123,7 @@ final class Routes {
 
     long requestsSent() {
         return requestsToLostHeaps.sum()
+                + shardRoutes.stream().mapToLong(Route::requestsSent).sum()
                 + networkRoutes.values().stream().mapToLong(Route::requestsSent).sum();
     }
 
@@ -219,6 +222,11 @@ final class Routes {
         updateShortcuts();
     }
 
+    /** Has the routes to replicated shards drained and counted with the rest. */
+    void addShards(List<NetworkRoute> shards) {
+        shardRoutes.addAll(shards);
+    }
+
     /** Waits for everything in flight. */
     void drain() {
         if (networkRoutes.isEmpty()) {
@@ -228,6 +236,7 @@ final class Routes {
         for (NetworkRoute route : networkRoutes.values()) {
             route.drain();
         }
+        shardRoutes.forEach(Route::drain);
     }
 
     /** Stops using a rank's route. Its heap stays mapped, since threads may be in the middle of an access. */

@@ -50,6 +50,9 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     private final CompletableFuture<Boolean> left = new CompletableFuture<>();
     private boolean closed;
 
+    /** Guarded by this object's monitor. */
+    private @Nullable Cluster shards;
+
     RunningRank(Member member) {
         this.member = member;
         this.settings = member.settings;
@@ -122,6 +125,24 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     @Override
     public Route route(int rank) {
         return routes.to(rank);
+    }
+
+    @Override
+    public Cluster structures() {
+        if (!member.isReplicated()) {
+            return this;
+        }
+        if (progress == null) {
+            throw new PgasException(
+                    "this service keeps three copies, so even a caller on a holder's host needs the network;"
+                            + " set PGAS_SEEDS, and leave PGAS_TRANSPORT unset");
+        }
+        synchronized (this) {
+            if (shards == null) {
+                shards = new ReplicatedShards(this, routes, progress);
+            }
+            return shards;
+        }
     }
 
     @Override

@@ -19,14 +19,19 @@ import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Poller;
 import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.network.Progress;
+import io.pgas.internal.ordered.Replication;
+import io.pgas.internal.ordered.ShardServer;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.reclaim.RemoteHolder;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.transport.TransportProvider;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +47,9 @@ final class ServiceMember extends Member {
     private final ServiceMembership peers;
     private final PeerHeaps peerHeaps;
     private final @Nullable OwnHeap ownHeap;
+
+    /** This rank's copies, if the service has any. */
+    private volatile @Nullable Replication replication;
 
     /** Where a client keeps the transport's files. */
     private final @Nullable ClusterDirectory scratch;
@@ -77,7 +85,11 @@ final class ServiceMember extends Member {
             routes.advanceEpoch(self.rank(), self.epoch());
             ownHeap.review();
         }
+        if (self.replicated()) {
+            replication = openReplication();
+        }
         super.start();
+        Optional.ofNullable(replication).ifPresent(Replication::start);
         view.learnSize(learnSize());
         watch.runNow();
         watch.start();
@@ -136,6 +148,32 @@ final class ServiceMember extends Member {
     }
 
     @Override
+    public @Nullable ShardServer shards() {
+        return replication;
+    }
+
+    @Override
+    boolean isReplicated() {
+        if (self.rank() >= 0) {
+            return self.replicated();
+        }
+        Poller poller = new Poller(settings.timeout());
+        do {
+            routes.checkOpen();
+            for (int rank = 0; rank < view.size(); rank++) {
+                RankRecord heard = view.record(rank);
+                if (heard != null) {
+                    return heard.replicated();
+                }
+                if (Files.exists(directory.heapFile(rank))) {
+                    return Files.exists(Replication.copiesFile(directory.path(), rank));
+                }
+            }
+        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(0))) && poller.pause());
+        throw unavailable(0, describeAbsence());
+    }
+
+    @Override
     RoutedMemory memory() {
         return memory;
     }
@@ -155,6 +193,7 @@ final class ServiceMember extends Member {
 
     @Override
     void depart(BooleanSupplier halted) {
+        Optional.ofNullable(replication).ifPresent(Replication::leave);
         watch.stop();
         Progress network = progress;
         if (network != null) {
@@ -176,12 +215,32 @@ final class ServiceMember extends Member {
         if (ownHeap != null) {
             ownHeap.advanceAge();
         }
+        stopNetwork();
+        Optional.ofNullable(replication).ifPresent(Replication::close);
         super.release();
         directory.close();
         if (scratch != null) {
             scratch.close();
         }
         ExitHook.remove(this);
+    }
+
+    private Replication openReplication() {
+        Progress network = Objects.requireNonNull(progress);
+        return ServiceLoader.load(Replication.Provider.class, ServiceMember.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(
+                        () -> new PgasException("a rank of a service with three copies needs io.pgas:pgas-replication;"
+                                + " add that to the class path, or run the ranks with 'pgas serve'"))
+                .open(new Replication.Context(
+                        directory.path(),
+                        self.rank(),
+                        self.size(),
+                        settings.heapLimit(),
+                        settings.timeout(),
+                        network.endpoint().messenger(),
+                        task -> network.post(_ -> task.run()),
+                        Handlers::new));
     }
 
     private int learnSize() {

@@ -18,9 +18,12 @@ import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Poller;
 import io.pgas.internal.host.ServiceDirectory;
+import io.pgas.internal.linux.SharedFile;
+import io.pgas.internal.ordered.Replication;
 import io.pgas.internal.pool.PoolPages;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -46,6 +49,7 @@ final class ServiceStart {
         if (stored != null) {
             check(settings, path, stored);
         }
+        checkCopies(settings, directory, stored != null);
         directory.removeScratch(settings.rank());
         Pinned pins;
         try (ServiceDirectory service = serviceDirectory(settings)) {
@@ -92,7 +96,10 @@ final class ServiceStart {
                     service,
                     resources,
                     null,
-                    resources.record(settings, epoch),
+                    resources
+                            .record(settings, epoch)
+                            .withCopies(Files.exists(
+                                    Replication.copiesFile(resources.directory().path(), settings.rank()))),
                     Member.transport(settings, settings.bind(), resources.transportDirectory(), peers(settings)));
         } catch (RuntimeException | Error failure) {
             service.close();
@@ -138,6 +145,25 @@ final class ServiceStart {
         return acceptedLoss == 0 || HeapId.names(acceptedLoss, heap)
                 ? epoch
                 : Math.max(epoch, HeapId.nextEpoch(acceptedLoss));
+    }
+
+    /** How many copies a service keeps is settled at its first start. */
+    private static void checkCopies(Settings settings, ClusterDirectory directory, boolean hasHeap) throws IOException {
+        Path copies = Replication.copiesFile(directory.path(), settings.rank());
+        boolean hasCopies = Files.exists(copies);
+        if (settings.copies() == (hasCopies ? 1 : 3) && (hasHeap || hasCopies)) {
+            throw new PgasException("PGAS_COPIES is " + settings.copies() + ", but the service in " + directory.path()
+                    + " was founded with " + (hasCopies ? 3 : 1) + "; unset it, or move the data to a new service with"
+                    + " 'pgas backup' and 'pgas restore'");
+        }
+        if (hasCopies && !settings.networked()) {
+            throw new PgasException("the service in " + directory.path()
+                    + " keeps three copies, which takes the network; set PGAS_SEEDS");
+        }
+        if (settings.copies() > 1 && !hasCopies) {
+            // Before the heap, so that a kill in between cannot leave what looks like a service with one copy.
+            SharedFile.openOrCreate(copies).close();
+        }
     }
 
     private static void check(Settings settings, Path path, HeapHeader stored) {

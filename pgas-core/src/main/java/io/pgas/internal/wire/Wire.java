@@ -67,6 +67,12 @@ public final class Wire {
         return bytes;
     }
 
+    /** Reads an unsigned byte. */
+    public static int getByte(ByteBuffer from) {
+        requireRemaining(from, 1);
+        return Byte.toUnsignedInt(from.get());
+    }
+
     public static int getInt(ByteBuffer from) {
         requireRemaining(from, Integer.BYTES);
         return from.getInt();

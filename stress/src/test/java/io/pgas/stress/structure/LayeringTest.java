@@ -50,7 +50,7 @@ final class LayeringTest {
             layer(CORE, "linux", "memory", "transport", "wire"),
             layer(CORE, "heap"),
             layer(CORE, "config", "pool", "route"),
-            layer(CORE, "cluster"),
+            layer(CORE, "cluster", "ordered"),
             layer(CORE, "protocol", "rma", "secure"),
             layer(CORE, "collective", "host", "network", "reclaim"),
             layer(CORE, "window"),

@@ -2,6 +2,8 @@ package io.pgas.collections.internal.names;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.partition.KeyHash;
+import io.pgas.internal.route.Cluster;
+import java.util.stream.IntStream;
 
 /** The ranks that hold a structure's parts: {@code ranks} of them, from {@code firstRank} on. */
 public record Placement(int firstRank, int ranks) {
@@ -18,6 +20,15 @@ public record Placement(int firstRank, int ranks) {
 
     public static Placement on(int rank) {
         return new Placement(rank, 1);
+    }
+
+    /** Returns one of the cluster's ranks that has that {@linkplain Cluster#nominalRank nominal rank}, picked by the name. */
+    public static Placement under(int nominalRank, String name, Cluster cluster) {
+        int[] ranks = IntStream.range(0, cluster.size())
+                .filter(rank -> cluster.nominalRank(rank) == nominalRank)
+                .toArray();
+        // With more founders than shards, some have none.
+        return on(ranks.length == 0 ? nominalRank % cluster.size() : ranks[registrarOf(name, ranks.length)]);
     }
 
     /** Returns the rank that decides what a name stands for. It is also a good default home for a structure. */

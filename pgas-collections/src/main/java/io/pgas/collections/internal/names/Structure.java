@@ -111,6 +111,11 @@ public final class Structure {
         return findAnywhere();
     }
 
+    /** As {@link Cluster#nominalRank}. */
+    public int nominalRank(int rank) {
+        return cluster.nominalRank(rank);
+    }
+
     public Descriptor descriptor() {
         return descriptor;
     }

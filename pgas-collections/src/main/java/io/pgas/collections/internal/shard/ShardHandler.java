@@ -51,11 +51,27 @@ final class ShardHandler<A> implements Handler {
 
     @Override
     public void subscribe(ByteBuffer request, @Nullable Subscriber subscriber) {
-        A algorithm = open(Wire.getLong(request), Wire.getInt(request));
-        if (!(table.readEntry(request) instanceof Condition<A> condition)) {
-            throw new IllegalArgumentException("malformed message: only a condition can be subscribed to");
-        }
-        Notifier.of(heap).subscribe(condition.watch().apply(algorithm), subscriber);
+        Notifier.of(heap).subscribe(watch(request), subscriber);
+    }
+
+    @Override
+    public long nanosUntilTrue(ByteBuffer request) {
+        return watch(request).nanosUntilTrue().getAsLong();
+    }
+
+    @Override
+    public long subject(ByteBuffer request) {
+        return request.remaining() < HEADER_BYTES ? 0 : request.getLong(request.position());
+    }
+
+    @Override
+    public long stripes(ByteBuffer request) {
+        int start = request.position();
+        boolean namesKey = request.remaining() >= HEADER_BYTES + Long.BYTES
+                && table.readEntry(request.position(start + HEADER_BYTES - 1)) instanceof KeyOperation;
+        long stripes = namesKey ? Handler.stripeOf(KeyOperation.readHash(request)) : -1;
+        request.position(start);
+        return stripes;
     }
 
     /** Looks only at the operations on keys that come first, and in one shard. */
@@ -83,6 +99,14 @@ final class ShardHandler<A> implements Handler {
         if (keys >= LEAST_PREFETCHED) {
             prefetch.fetch(open(token, parameter), hashes, keys);
         }
+    }
+
+    private Watch watch(ByteBuffer request) {
+        A algorithm = open(Wire.getLong(request), Wire.getInt(request));
+        if (!(table.readEntry(request) instanceof Condition<A> condition)) {
+            throw new IllegalArgumentException("malformed message: only a condition can be subscribed to");
+        }
+        return condition.watch().apply(algorithm);
     }
 
     private A open(long token, int parameter) {

@@ -7,8 +7,9 @@ import io.pgas.internal.heap.Heap;
 public interface LeaseClock {
     long millis();
 
-    /** Returns the clock that is attached to the heap, which is the host's unless a test has attached another. */
+    /** Returns the clock that is attached to the heap, unless a test has attached another: the host's, or the date for a shard that moves between hosts. */
     static LeaseClock of(Heap heap) {
-        return heap.attachment(LeaseClock.class, _ -> HostClock.read());
+        return heap.attachment(
+                LeaseClock.class, _ -> heap.memory().isReplicated() ? System::currentTimeMillis : HostClock.read());
     }
 }

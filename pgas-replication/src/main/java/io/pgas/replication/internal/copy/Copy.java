@@ -1,0 +1,242 @@
+package io.pgas.replication.internal.copy;
+
+import static io.pgas.internal.memory.Memory.PAGE_BYTES;
+
+import io.pgas.internal.memory.Zone;
+import io.pgas.internal.wire.MessageBuilder;
+import io.pgas.internal.wire.Wire;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.function.LongSupplier;
+
+/**
+ * One holder's copy of a shard. Its image holds the committed entries up to {@link #applied}, and nothing else.
+ *
+ * <p><b>Kills.</b> The progress word says that an entry is being applied before any of it is. Only committed entries are applied,
+ * and applying one again does no harm, so the next start finishes it. The identity is zero from before a refill touches the image
+ * until it has all of it, so a partial image is never taken for a copy.
+ *
+ * <p><b>Readers.</b> Other processes read the image without writing. The version is odd while the image changes. A read that finds
+ * it even and unchanged has seen the image at one index; see {@link #wasCurrent} for when that is also the latest.
+ */
+public final class Copy {
+    private static final long WHOLE = Long.MAX_VALUE;
+    private static final int SCRATCH_BYTES = 4 << 10;
+
+    private final Storage storage;
+    private final Layout layout;
+    private final Log log;
+    private final byte[] scratch = new byte[SCRATCH_BYTES];
+    private long identity;
+    private long epoch;
+    private long applied;
+    private long version;
+    private long pendingStripes;
+
+    /** The image is right below this address, and empty from there on. */
+    private long filledTo = WHOLE;
+
+    /** Opens what a storage holds, which may be nothing. */
+    public Copy(Storage storage, Layout layout) {
+        this.storage = storage;
+        this.layout = layout;
+        storage.reserve(0, PAGE_BYTES);
+        setLease(Long.MIN_VALUE);
+        this.log = new Log(storage, layout);
+        this.identity = storage.getLong(Layout.IDENTITY);
+        this.epoch = storage.getLong(Layout.EPOCH);
+        this.version = (storage.getLong(Layout.VERSION) + 1) & -2;
+        long progress = storage.getLong(Layout.PROGRESS);
+        this.applied = progress >> 1;
+        if (identity == 0) {
+            startRefill(0, 0);
+        } else {
+            applyTo(applied + (progress & 1));
+            storage.putLong(Layout.VERSION, version);
+            publishPending();
+        }
+    }
+
+    /** Returns what tells this copy from all others of its shard, past and future; or 0 while it is not whole. */
+    public long identity() {
+        return identity;
+    }
+
+    /** Returns the latest epoch that this copy has heard of. */
+    public long epoch() {
+        return epoch;
+    }
+
+    public void raiseEpoch(long later) {
+        assert later >= epoch;
+        storage.putLong(Layout.EPOCH, later);
+        epoch = later;
+    }
+
+    public Log log() {
+        return log;
+    }
+
+    public long applied() {
+        return applied;
+    }
+
+    /** Returns how many bytes the shard's structures have reserved. */
+    public long reservedBytes() {
+        return filledTo > Layout.IMAGE ? storage.getLong(Layout.RESERVED_BYTES) : 0;
+    }
+
+    public Overlay newOverlay(Overlay.Quota quota) {
+        return new Overlay(storage, quota);
+    }
+
+    /** Appends an entry of this holder's own, whose pages its overlay has reserved. */
+    public void appendOwn(ByteBuffer entry) {
+        log.append(epoch, entry);
+    }
+
+    /** Appends a primary's entry, and keeps readers off its keys until it is applied. If this throws, nothing has changed. */
+    public void append(long entryEpoch, ByteBuffer entry) {
+        Redo.prepare(Entries.changes(entry), storage, filled());
+        log.append(entryEpoch, entry);
+        if ((pendingStripes | Entries.stripes(entry)) != pendingStripes) {
+            pendingStripes |= Entries.stripes(entry);
+            storage.putLong(Layout.PENDING, pendingStripes);
+        }
+    }
+
+    /** Drops entries that will never commit. */
+    public void dropAfter(long index) {
+        assert index >= applied : "a committed entry is being dropped";
+        log.dropAfter(index);
+    }
+
+    /** Forgets applied entries. */
+    public void dropBefore(long index) {
+        if (Math.min(index, applied) > log.first()) {
+            log.dropBefore(Math.min(index, applied));
+        }
+    }
+
+    /** Applies committed entries. If one fails for lack of room, the image cannot be read until a later call has finished it. */
+    public void applyTo(long index) {
+        if (index <= applied) {
+            return;
+        }
+        storage.putLong(Layout.VERSION, version + 1);
+        Zone part = filled();
+        for (; applied < index; applied++) {
+            int length = log.lengthAt(applied + 1);
+            byte[] entry = length <= SCRATCH_BYTES ? scratch : new byte[length];
+            log.read(applied + 1, entry, 0);
+            storage.putLong(Layout.PROGRESS, 2 * applied + 1);
+            Redo.apply(Entries.changes(Wire.wrap(entry, 0, length)), storage, part);
+        }
+        storage.putLong(Layout.PROGRESS, 2 * applied);
+        version += 2;
+        storage.putLong(Layout.VERSION, version);
+        if (pendingStripes != 0) {
+            publishPending();
+        }
+    }
+
+    /** Lets others read the image until that time on this host's clock. */
+    public void setLease(long until) {
+        storage.putLong(Layout.LEASE, until);
+    }
+
+    /** Returns the version with which a read begins. */
+    public static long beginRead(Storage storage) {
+        return storage.getLong(Layout.VERSION);
+    }
+
+    /**
+     * Tells whether what was read since {@link #beginRead} was, for keys of these stripes, the shard's state at one moment.
+     *
+     * <p>That moment is when the lease is read. While it runs nothing commits that this copy lacks. An entry that was pending then
+     * has either still marked its stripes, or has been applied and has changed the version.
+     */
+    public static boolean wasCurrent(Storage storage, long version, long stripes, LongSupplier clock) {
+        VarHandle.acquireFence();
+        long lease = storage.getLong(Layout.LEASE);
+        return (storage.getLong(Layout.PENDING) & stripes) == 0
+                && clock.getAsLong() < lease
+                && (version & 1) == 0
+                && storage.getLong(Layout.VERSION) == version;
+    }
+
+    /** Makes this the copy with which a shard is founded: all zero, with some pages reserved. */
+    public void found(long foundingIdentity, Zone reserved) {
+        startRefill(0, 0);
+        storage.reserve(Layout.IMAGE, PAGE_BYTES);
+        storage.reserve(reserved.start(), reserved.bytes());
+        finishRefill(foundingIdentity);
+    }
+
+    /** Empties the image. It is filled from its start, while the entries after {@code index} keep what it has so far up to date. */
+    public void startRefill(long index, long entryEpoch) {
+        setLease(Long.MIN_VALUE);
+        storage.putLong(Layout.IDENTITY, 0);
+        identity = 0;
+        version += 2;
+        storage.putLong(Layout.VERSION, version);
+        filledTo = Layout.IMAGE;
+        storage.release(Layout.IMAGE, layout.imageEnd() - Layout.IMAGE);
+        log.restart(index, entryEpoch);
+        applied = index;
+        storage.putLong(Layout.PROGRESS, 2 * applied);
+        publishPending();
+    }
+
+    /** Returns where the next pages of a refill must start. */
+    public long filledTo() {
+        return filledTo;
+    }
+
+    /** Writes up to so many bytes of the image's pages, and returns where the next start; or {@link Long#MAX_VALUE} after the last. */
+    public long readPages(long from, int mostBytes, MessageBuilder out) {
+        Redo redo = new Redo(out);
+        long next = from;
+        for (int left = mostBytes; left >= PAGE_BYTES; ) {
+            Zone run = storage.nextReserved(next);
+            if (run == null || run.start() >= layout.imageEnd()) {
+                return WHOLE;
+            }
+            long length = Math.min(Math.min(run.bytes(), layout.imageEnd() - run.start()), left & -PAGE_BYTES);
+            redo.changePages(true, run.start(), length);
+            for (next = run.start(); next < run.start() + length; next += PAGE_BYTES) {
+                storage.read(next, scratch, 0, PAGE_BYTES);
+                redo.write(next, scratch, 0, PAGE_BYTES);
+            }
+            left -= (int) length;
+        }
+        return next;
+    }
+
+    /** Takes what {@link #readPages} wrote on a copy that had applied the same entries. The last pages bring a new identity. */
+    public void writePages(ByteBuffer pages, long next, LongSupplier identities) {
+        Redo.apply(pages, storage, new Zone(filledTo, Math.min(next, layout.imageEnd()) - filledTo));
+        filledTo = next;
+        if (next == WHOLE) {
+            finishRefill(identities.getAsLong());
+        }
+    }
+
+    private void finishRefill(long newIdentity) {
+        filledTo = WHOLE;
+        storage.putLong(Layout.IDENTITY, newIdentity);
+        identity = newIdentity;
+    }
+
+    private Zone filled() {
+        return new Zone(Layout.IMAGE, Math.min(filledTo, layout.imageEnd()) - Layout.IMAGE);
+    }
+
+    private void publishPending() {
+        pendingStripes = 0;
+        for (long index = applied + 1; index <= log.last() && pendingStripes != -1; index++) {
+            pendingStripes |= log.firstWordAt(index);
+        }
+        storage.putLong(Layout.PENDING, pendingStripes);
+    }
+}

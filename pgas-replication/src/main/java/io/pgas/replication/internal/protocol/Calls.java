@@ -1,0 +1,229 @@
+package io.pgas.replication.internal.protocol;
+
+import io.pgas.internal.ordered.ShardMessages;
+import io.pgas.internal.ordered.ShardMessages.Call;
+import io.pgas.internal.ordered.ShardMessages.Lead;
+import io.pgas.internal.route.Failures;
+import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.Responder;
+import io.pgas.internal.wire.MessageBuilder;
+import io.pgas.internal.wire.Wire;
+import io.pgas.replication.internal.copy.Copy;
+import io.pgas.replication.internal.copy.Entries;
+import io.pgas.replication.internal.copy.Overlay;
+import io.pgas.replication.internal.protocol.Sessions.Session;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/**
+ * Runs callers' operations on a primary, turns their changes into entries, and holds each answer back until it is true.
+ *
+ * <p><b>Correctness.</b> An operation sees every entry before it. If it changes something, it takes effect when its entry commits.
+ * If not, its answer leaves once the entries that it saw have committed, and at a moment when the primary has its lease. No other
+ * primary had then committed anything, so what it saw was the shard's state at some time during the call.
+ */
+final class Calls {
+    /** Callers are put off while this much of the log has yet to commit. */
+    private static final int MOST_OPEN_BYTES = 4 << 20;
+
+    private static final long MAINTENANCE_NANOS = 2_000_000_000;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Held(long index, boolean needsLease, Responder responder, byte[] answer) {}
+
+    private final int shard;
+    private final int rank;
+    private final Copy copy;
+    private final Sessions sessions;
+    private final Environment environment;
+    private final Overlay overlay;
+    private final Queue<Held> held = new ArrayDeque<>();
+    private final MessageBuilder entry = new MessageBuilder();
+    private final MessageBuilder changes = new MessageBuilder();
+    private final Conditions conditions = new Conditions(this::nanosUntilTrue);
+    private ShardMachine machine;
+    private long nextMaintenance;
+    private long lookedAt;
+    private long maintainedThrough;
+
+    /** Starts on a copy that has applied all entries that change anything. */
+    Calls(int shard, int rank, Copy copy, Sessions sessions, Environment environment, Overlay.Quota quota) {
+        this.shard = shard;
+        this.rank = rank;
+        this.copy = copy;
+        this.sessions = sessions;
+        this.environment = environment;
+        this.overlay = copy.newOverlay(quota);
+        this.machine = environment.newMachine(shard, overlay);
+    }
+
+    void open(long ended, Responder responder, long now) {
+        Sessions.noteOpen(Entries.begin(entry, 0), ended);
+        appendNote(now);
+        hold(
+                false,
+                responder,
+                ShardMessages.answer(
+                                ShardMessages.RESULT, Wire.ofLong(copy.log().last()))
+                        .array());
+    }
+
+    void call(Call call, Responder responder, long now) {
+        Session session = sessions.find(call.session());
+        if (session == null) {
+            // A deposed primary may just not have heard of it.
+            hold(true, responder, new byte[] {ShardMessages.NO_SESSION});
+            return;
+        }
+        session.lastUsed = now;
+        session.acknowledge(call.answered());
+        if (call.sequence() > session.answered() && call.sequence() <= session.last()) {
+            hold(true, responder, session.answer(call.sequence()));
+        } else if (call.sequence() != session.last() + 1 || copy.log().bytesAfter(copy.applied()) > MOST_OPEN_BYTES) {
+            responder.respond(ShardMessages.answer(ShardMessages.BUSY));
+        } else {
+            run(call, session, responder, now);
+        }
+    }
+
+    /** Takes a subscription or a relay, after its kind and its shard. */
+    void watch(ByteBuffer request, Responder responder, long now) {
+        boolean subscribes = Wire.getByte(request) != 0;
+        ByteBuffer condition = request.duplicate().order(request.order());
+        long subject = machine.handler(Wire.getByte(condition)).subject(condition);
+        conditions.watch(subject, request, subscribes ? responder : null, now);
+        if (!subscribes) {
+            responder.respond(Wire.wrap(new byte[] {ShardMessages.RESULT, 0}));
+        }
+    }
+
+    void onTimer(long now) {
+        conditions.onTimer(now);
+        if (now >= nextMaintenance && copy.log().last() > maintainedThrough) {
+            maintain(now);
+        }
+        for (long id : sessions.idleSince(now - Timing.SESSION)) {
+            Sessions.noteEnd(Entries.begin(entry, 0), id);
+            appendNote(now);
+        }
+    }
+
+    /** Sends the answers that have become true. */
+    void release(boolean hasLease) {
+        overlay.onApplied(copy.applied());
+        for (Held first = held.peek();
+                first != null && first.index <= copy.applied() && (hasLease || !first.needsLease);
+                first = held.peek()) {
+            held.remove().responder.respond(Wire.wrap(first.answer));
+        }
+    }
+
+    boolean isIdle() {
+        return held.isEmpty();
+    }
+
+    /** Sends every caller that waits to the next primary, which knows whether its call has taken effect. */
+    void abandon(Lead successor) {
+        conditions.abandon(successor);
+        for (Held first = held.poll(); first != null; first = held.poll()) {
+            first.responder.respond(successor.answer(ShardMessages.DEPOSED));
+        }
+    }
+
+    private void run(Call call, Session session, Responder responder, long now) {
+        long index = copy.log().last() + 1;
+        long subject = 0;
+        byte[] answer;
+        overlay.begin(index);
+        try {
+            Handler handler = machine.handler(call.handler());
+            long stripes = handler.stripes(call.request());
+            subject = handler.subject(call.request());
+            answer = answer(handler, call.request());
+            overlay.writeChanges(changes.clear());
+            if (changes.length() > 0) {
+                Sessions.noteAnswer(Entries.begin(entry, stripes), call.session(), session, answer);
+                Entries.endNote(entry);
+                copy.appendOwn(entry.put(changes.build()).build());
+            }
+        } catch (RuntimeException | Error failure) {
+            overlay.undo();
+            machine = environment.newMachine(shard, overlay);
+            answer = ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
+                    .array();
+        }
+        boolean changed = copy.log().last() == index;
+        session.add(answer);
+        if (changed) {
+            overlay.keep();
+            session.markLogged();
+        } else {
+            overlay.undo();
+        }
+        changes.clear();
+        entry.clear();
+        hold(!changed, responder, answer);
+        if (changed && !conditions.isEmpty()) {
+            conditions.onChanged(subject, now);
+        }
+    }
+
+    /** Runs a step of housekeeping. That ends when two in a row have found nothing to do, since the first may only look. */
+    private void maintain(long now) {
+        long index = copy.log().last() + 1;
+        overlay.begin(index);
+        boolean hasMore = machine.maintain();
+        // It changes no key's entry.
+        Entries.endNote(Entries.begin(entry, 0));
+        int empty = entry.length();
+        overlay.writeChanges(entry);
+        if (entry.length() > empty) {
+            copy.appendOwn(entry.build());
+            overlay.keep();
+        } else {
+            overlay.undo();
+            maintainedThrough = lookedAt == index ? index - 1 : maintainedThrough;
+            lookedAt = index;
+        }
+        entry.clear();
+        nextMaintenance = now + (hasMore ? 0 : MAINTENANCE_NANOS);
+    }
+
+    /** A condition that cannot be looked at wakes its waiters, who then meet the cause. */
+    private long nanosUntilTrue(ByteBuffer condition) {
+        overlay.begin(copy.log().last() + 1);
+        try {
+            return machine.handler(Wire.getByte(condition)).nanosUntilTrue(condition);
+        } catch (RuntimeException failure) {
+            return 0;
+        } finally {
+            if (overlay.hasChangedPages()) {
+                machine = environment.newMachine(shard, overlay);
+            }
+            overlay.undo();
+        }
+    }
+
+    /** What an operation did before it threw stays done, as on a shard with one copy. */
+    private byte[] answer(Handler handler, ByteBuffer request) {
+        try {
+            return ShardMessages.answer(ShardMessages.RESULT, handler.serve(request))
+                    .array();
+        } catch (RuntimeException failure) {
+            return ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
+                    .array();
+        }
+    }
+
+    private void appendNote(long now) {
+        Entries.endNote(entry);
+        ByteBuffer body = entry.build();
+        copy.appendOwn(body);
+        sessions.onAppended(copy.log().last(), Entries.note(body), now);
+    }
+
+    private void hold(boolean needsLease, Responder responder, byte[] answer) {
+        held.add(new Held(copy.log().last(), needsLease, responder, answer));
+    }
+}

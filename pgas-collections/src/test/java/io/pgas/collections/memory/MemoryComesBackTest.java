@@ -1,5 +1,6 @@
 package io.pgas.collections.memory;
 
+import io.pgas.collections.GlobalList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -83,7 +84,7 @@ class MemoryComesBackTest {
     }
 
     @Test
-    void sparseSlabsAndAWorkQueuesTableGoBackWithoutAnybodyAsking() {
+    void sparseSlabsAndUnusedTablesGoBackWithoutAnybodyAsking() {
         Pgas pgas = start(256 * MIB);
         List<Store> stores = new ArrayList<>();
         for (Kind kind : Kind.values()) {
@@ -93,6 +94,9 @@ class MemoryComesBackTest {
         WorkQueue<Long> drained = WorkQueue.open(pgas, "drained", Codec.LONG);
         LongStream.range(0, 100_000).forEach(drained::submit);
         LongStream.range(0, 100_000).forEach(_ -> drained.poll(Duration.ofHours(1)).acknowledge());
+        GlobalList<Long> cleared = GlobalList.open(pgas, "cleared", Codec.LONG);
+        LongStream.range(0, 150_000).forEach(cleared::add);
+        cleared.clear();
         stores.forEach(store -> store.retain().accept(number -> number % 100 == 0));
 
         Await.until(() -> reserved(pgas) < 3 * MIB / 2, () -> "the heap shrinks from " + reserved(pgas));

@@ -1,5 +1,6 @@
 package io.pgas.collections.work;
 
+import io.pgas.testing.steps.Shrinking;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
@@ -163,18 +164,8 @@ final class WatchedPartition {
         mover.pools(0).compact(poolOf(mover), jobsOf(mover).relocator());
     }
 
-    /** Shrinks, with an evacuation that the caller may replace, and moves nothing. */
-    void shrink(Participant mover, UnaryOperator<Evacuation> replace) {
-        Relocator real = jobsOf(mover).relocator();
-        mover.pools(0).compact(poolOf(mover), new Relocator() {
-            @Override
-            public void shrink(Guard guard, Evacuation evacuation) {
-                real.shrink(guard, replace.apply(evacuation));
-            }
-
-            @Override
-            public void relocate(Guard guard, Evacuation evacuation) {}
-        });
+    void shrink(Participant mover, boolean waits) {
+        mover.pools(0).compact(poolOf(mover), new Shrinking(jobsOf(mover).relocator(), waits));
     }
 
     /** Holds the partition to what a stored one is held to. */

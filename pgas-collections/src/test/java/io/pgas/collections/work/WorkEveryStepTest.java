@@ -153,12 +153,12 @@ class WorkEveryStepTest {
 
     @Test
     void aTableShrinksUnderAFrozenSearchOnlyOnceThatHasEnded() {
-        EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(UnaryOperator.identity()));
+        EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(true));
     }
 
     @Test
     void shrinkingATableWithoutWaitingForOperationsIsCaught() {
-        assertThrows(AssertionError.class, () -> EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(Hasty::new)));
+        assertThrows(AssertionError.class, () -> EveryStep.check(Fate.FROZEN, () -> searchDuringShrinking(false)));
     }
 
     @Test
@@ -172,30 +172,7 @@ class WorkEveryStepTest {
                 }));
     }
 
-    /** A negative control, which takes every operation to have ended. */
-    private record Hasty(Evacuation real) implements Evacuation {
-        @Override
-        public boolean awaitOperations() {
-            return true;
-        }
-
-        @Override
-        public boolean contains(long block) {
-            return real.contains(block);
-        }
-
-        @Override
-        public void forEachBlock(LongConsumer action) {
-            real.forEachBlock(action);
-        }
-
-        @Override
-        public long allocate(int bytes) {
-            return real.allocate(bytes);
-        }
-    }
-
-    private static Scene searchDuringShrinking(UnaryOperator<Evacuation> evacuation) {
+    private static Scene searchDuringShrinking(boolean waits) {
         WatchedPartition partition = new WatchedPartition(new ArrayWorld(1, PAGES));
         growTable(partition);
         partition.outlast(LONG);
@@ -205,11 +182,11 @@ class WorkEveryStepTest {
                 searcher,
                 () -> partition.claimInterruptibly(jobs, SHORT),
                 () -> {
-                    partition.shrink(partition.keeper, evacuation);
+                    partition.shrink(partition.keeper, waits);
                     partition.tidy();
                 },
                 () -> {
-                    partition.shrink(partition.keeper, evacuation);
+                    partition.shrink(partition.keeper, waits);
                     assertEquals(Set.of(), trace(partition, partition.keeper));
                 });
     }
@@ -336,7 +313,7 @@ class WorkEveryStepTest {
                 }
                 case SHRINK_TABLE -> {
                     growTable(partition);
-                    yield () -> partition.shrink(victim, UnaryOperator.identity());
+                    yield () -> partition.shrink(victim, true);
                 }
                 case SIZE -> {
                     hold(1);

@@ -13,7 +13,8 @@ import io.pgas.internal.pool.Pool;
  *  264  how many slots have been used
  *  272  the address of a block of the first 32 slots, which the pages leave unused, or 0
  *  280  a node here that was the last when it was removed, or 0
- * 1024  128 addresses of pages of 1,024 addresses of pages of 1,024 slots; 0 where there is no page yet
+ *  288  the number of the first page of slots that may have been dropped, or 0
+ * 1024  128 addresses of pages of 1,024 addresses of pages of 1,024 slots: see {@link SlotPages}
  *
  * slot  in use:  generation:26 | the node's address:38
  *       freed:   its next generation, or 0 after the last:26 | the freed slot below it plus one, or 0:37 | 1
@@ -30,6 +31,7 @@ final class ListRoot {
     static final int SLOTS_USED = 264;
     static final int FIRST_SLOTS = 272;
     static final int REMOVED_LAST = 280;
+    static final int FIRST_DROPPED = 288;
     static final int DIRECTORY = 1024;
 
     static final int PAGE_BITS = 10;
@@ -41,6 +43,9 @@ final class ListRoot {
     static final int FIRST_SLOTS_BYTES = FIRST_SLOTS_COUNT * Long.BYTES;
 
     static final int NO_SLOT = -1;
+
+    /** A freed slot that has no next generation and none below it. */
+    static final long ABSENT = 1;
 
     private static final long LOW_BITS = (1L << Pool.ADDRESS_BITS) - 1;
 

@@ -11,7 +11,7 @@ import java.util.function.BiConsumer;
 /**
  * Gives one rank's nodes their {@linkplain NodePointer pointers}, and finds a node by its pointer.
  *
- * <p><b>Correctness.</b> Pages stay until the list is destroyed, so any slot can be read at any time. A slot's generation
+ * <p><b>Correctness.</b> A page that an operation has found stays until that ends, and the slots of one that is dropped are free. A slot's generation
  * rises with each use, and a slot that has had its last generation is never used again, so a pointer is given out once. Freed
  * slots form a Treiber stack of the pointers that they will have next; each of those is pushed once, which rules out ABA. A
  * node is retired only after its slot has let go of it, so a hazard is good if the slot is afterwards seen unchanged. A
@@ -23,7 +23,6 @@ import java.util.function.BiConsumer;
  * whoever has changed one looks at the link again, and starts over if that has been forwarded.
  */
 final class SlotTable {
-    private static final int PAGE_MASK = (1 << ListRoot.PAGE_BITS) - 1;
     private static final int NODE_HAZARD = 0;
     private static final int COPY_HAZARD = 1;
     private static final long NO_ORDER_YET = Long.MIN_VALUE;
@@ -31,16 +30,21 @@ final class SlotTable {
     private final Memory memory;
     private final long root;
     private final int rank;
+    private final SlotPages pages;
 
     SlotTable(Memory memory, long root, int rank) {
         this.memory = memory;
         this.root = root;
         this.rank = rank;
+        this.pages = new SlotPages(memory, root);
     }
 
     /** Returns a new pointer to the block at {@code address}. */
     long assign(Guard guard, long address) {
         long pointer = popFreed();
+        if (pointer == 0) {
+            pointer = useDroppedPage(guard);
+        }
         if (pointer == 0) {
             pointer = NodePointer.of(rank, useNewSlot(guard), 1);
         }
@@ -117,6 +121,10 @@ final class SlotTable {
 
     private void finishForwarding(Guard guard, long pointer, long address, long copy) {
         long slot = slotOf(pointer);
+        if (slot == 0) {
+            // Another has finished, and the page has gone since.
+            return;
+        }
         long word = ListRoot.inUse(pointer, address);
         int next = NodePointer.generation(pointer) + 1;
         if (copy == 0) {
@@ -141,7 +149,7 @@ final class SlotTable {
         long top;
         do {
             top = memory.getLongVolatile(root + ListRoot.FREED);
-            memory.putLongRelease(addressOf(slot), ListRoot.freed(generation, slotOrNone(top)));
+            memory.putLongRelease(pages.addressOf(slot), ListRoot.freed(generation, slotOrNone(top)));
         } while (generation <= NodePointer.LAST_GENERATION
                 && !memory.compareAndSetLong(root + ListRoot.FREED, top, NodePointer.of(rank, slot, generation)));
     }
@@ -158,33 +166,34 @@ final class SlotTable {
         return (int) used;
     }
 
-    /** Reads a slot that has been used. */
+    /** Reads a slot that has been used. One whose page has been dropped reads as {@link ListRoot#ABSENT}. */
     long word(int slot) {
-        long address = addressOf(slot);
-        Damage.require(address != 0, "a list has used a slot that it has no page for");
-        return memory.getLongVolatile(address);
+        long address = pages.addressOf(slot);
+        Damage.require(
+                address != 0 || (slot >= SlotPages.SLOTS && pages.wasMade(slot / SlotPages.SLOTS)),
+                "a list has used a slot that it has no page for");
+        return address == 0 ? ListRoot.ABSENT : memory.getLongVolatile(address);
     }
 
-    /** Names the block of the first slots and the pages of both tiers, which are made in order, with their sizes. */
-    void forEachPage(BiConsumer<Long, Integer> action) {
-        long firstSlots = memory.getLongVolatile(root + ListRoot.FIRST_SLOTS);
-        if (firstSlots != 0) {
-            action.accept(firstSlots, ListRoot.FIRST_SLOTS_BYTES);
+    SlotPages pages() {
+        return pages;
+    }
+
+    /** Empties the stack of freed slots, and returns its top. The slots are the caller's, to push again with later generations. */
+    int takeFreed() {
+        return slotOrNone(memory.getAndSetLong(root + ListRoot.FREED, 0));
+    }
+
+    /** Returns a pointer to the first slot of a page that it has made anew, and frees the others; or 0. */
+    private long useDroppedPage(Guard guard) {
+        long first = pages.revive(guard);
+        if (first == 0) {
+            return 0;
         }
-        for (int slot = 0; slot >>> NodePointer.SLOT_BITS == 0; slot += 1 << ListRoot.PAGE_BITS) {
-            long pages = memory.getLongVolatile(directoryEntry(slot));
-            if (pages == 0) {
-                return;
-            }
-            if (((slot >>> ListRoot.PAGE_BITS) & PAGE_MASK) == 0) {
-                action.accept(pages, ListRoot.PAGE_BYTES);
-            }
-            long first = pagedAddressOf(slot);
-            if (first == 0) {
-                return;
-            }
-            action.accept(first, ListRoot.PAGE_BYTES);
+        for (int index = SlotPages.SLOTS - 1; index > 0; index--) {
+            push(NodePointer.slot(first) + index, NodePointer.generation(first));
         }
+        return NodePointer.of(rank, NodePointer.slot(first), NodePointer.generation(first));
     }
 
     private long popFreed() {
@@ -194,7 +203,7 @@ final class SlotTable {
                 return 0;
             }
             long word = word(NodePointer.slot(top));
-            if (ListRoot.isInUse(word)) {
+            if (ListRoot.isInUse(word) || word == ListRoot.ABSENT) {
                 Damage.require(memory.getLongVolatile(root + ListRoot.FREED) != top, "a list's free slot is in use");
                 continue;
             }
@@ -220,54 +229,16 @@ final class SlotTable {
                         "rank " + rank + " holds as many nodes of this list as it can name, " + slot
                                 + "; remove some or append from another rank");
             }
-            if (slot < ListRoot.FIRST_SLOTS_COUNT) {
-                ensurePage(guard, root + ListRoot.FIRST_SLOTS, ListRoot.FIRST_SLOTS_BYTES);
-            } else {
-                long pages = ensurePage(guard, directoryEntry((int) slot), ListRoot.PAGE_BYTES);
-                ensurePage(guard, pageEntry(pages, (int) slot >>> ListRoot.PAGE_BITS), ListRoot.PAGE_BYTES);
-            }
+            pages.provide(guard, (int) slot);
             if (memory.compareAndSetLong(root + ListRoot.SLOTS_USED, slot, slot + 1)) {
                 return (int) slot;
             }
         }
     }
 
-    private long ensurePage(Guard guard, long entry, int bytes) {
-        if (memory.getLongVolatile(entry) == 0) {
-            long page = guard.allocate(bytes);
-            memory.zero(page, bytes);
-            if (!memory.compareAndSetLong(entry, 0, page)) {
-                guard.free(page);
-            }
-        }
-        return memory.getLongVolatile(entry);
-    }
-
     /** Returns the address of the pointer's slot, or 0 if the pointer is made up. */
     private long slotOf(long pointer) {
-        return NodePointer.rank(pointer) == rank ? addressOf(NodePointer.slot(pointer)) : 0;
+        return NodePointer.rank(pointer) == rank ? pages.addressOf(NodePointer.slot(pointer)) : 0;
     }
 
-    /** Returns 0 if the slot has no page. */
-    private long addressOf(int slot) {
-        if (slot >= ListRoot.FIRST_SLOTS_COUNT) {
-            return pagedAddressOf(slot);
-        }
-        long firstSlots = memory.getLongVolatile(root + ListRoot.FIRST_SLOTS);
-        return firstSlots == 0 ? 0 : pageEntry(firstSlots, slot);
-    }
-
-    private long pagedAddressOf(int slot) {
-        long pages = memory.getLongVolatile(directoryEntry(slot));
-        long page = pages == 0 ? 0 : memory.getLongVolatile(pageEntry(pages, slot >>> ListRoot.PAGE_BITS));
-        return page == 0 ? 0 : pageEntry(page, slot);
-    }
-
-    private long directoryEntry(int slot) {
-        return root + ListRoot.DIRECTORY + (long) (slot >>> (2 * ListRoot.PAGE_BITS)) * Long.BYTES;
-    }
-
-    private static long pageEntry(long page, int index) {
-        return page + (long) (index & PAGE_MASK) * Long.BYTES;
-    }
 }

@@ -42,7 +42,7 @@ public final class SlotTracer implements Tracer {
 
     @Override
     public void trace(Guard guard, LongConsumer reached) {
-        slots.forEachPage((page, _) -> reached.accept(page));
+        slots.pages().forEachBlock((page, _) -> reached.accept(page));
         forEachNode(guard, reached);
         if (!suspects.isEmpty()) {
             acquitStacked();
@@ -60,7 +60,7 @@ public final class SlotTracer implements Tracer {
 
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
-        slots.forEachPage(reached::add);
+        slots.pages().forEachBlock(reached::add);
         forEachNode(guard, node -> reached.add(node, Node.bytes(pool.memory(), node)));
         new LinkCheck(guard, pool, slots, rank, ranks).run();
     }
@@ -88,7 +88,7 @@ public final class SlotTracer implements Tracer {
             }
             suspects.clear(slot);
             long word = slots.word(slot);
-            slot = ListRoot.isInUse(word) ? slots.top() : ListRoot.below(word);
+            slot = ListRoot.isInUse(word) || word == ListRoot.ABSENT ? slots.top() : ListRoot.below(word);
         }
     }
 }

@@ -95,6 +95,21 @@ final class CellTable {
         return page - CellState.distance(state);
     }
 
+    /** Returns the state of the slab that holds a block in use, through a view of the memory that may be faster. */
+    long slabState(Memory view, long block) {
+        int page = pageOf(block);
+        int first = page & -extentPages;
+        long state = view.getLongVolatile(stateAddress(first));
+        if (!CellState.isSplit(state)) {
+            return state;
+        }
+        long pageState = address(first) + (long) (page - first) * Long.BYTES;
+        state = view.getLongVolatile(pageState);
+        return CellState.isTail(state)
+                ? view.getLongVolatile(pageState - (long) CellState.distance(state) * Long.BYTES)
+                : state;
+    }
+
     /** Tells whether an address from an untrusted source lies in an extent that has a state. */
     boolean covers(long address) {
         return address >= firstCell

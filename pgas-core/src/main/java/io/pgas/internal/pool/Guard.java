@@ -238,7 +238,7 @@ public final class Guard implements AutoCloseable {
     }
 
     private long slabState(long block) {
-        return memory.getLongVolatile(pools.cells.stateAddress(pools.cells.cellOf(block)));
+        return pools.cells.slabState(memory, block);
     }
 
     private long allocateFromSlab(int sizeClass) {

@@ -1,5 +1,6 @@
 package io.pgas.collections.memory;
 
+import io.pgas.collections.internal.names.Inventory;
 import io.pgas.collections.GlobalList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -99,7 +100,8 @@ class MemoryComesBackTest {
         cleared.clear();
         stores.forEach(store -> store.retain().accept(number -> number % 100 == 0));
 
-        Await.until(() -> reserved(pgas) < 3 * MIB / 2, () -> "the heap shrinks from " + reserved(pgas));
+        // Either table alone would be more than 1 MiB.
+        Await.until(() -> reserved(pgas) < MIB, () -> "the heap shrinks: " + Inventory.of((Cluster) pgas, 0));
         stores.forEach(store -> assertEquals(100, store.numbers().get().size()));
         assertNothingLeaked(pgas);
     }
@@ -120,12 +122,13 @@ class MemoryComesBackTest {
     @ParameterizedTest
     @EnumSource
     void removingTheOnlyValueMakesRoomForItsLikeOnAFullHeap(Kind kind) {
-        for (int bytes : List.of(100, 5000, 1 << 20)) {
+        for (int bytes : List.of(100, 5000, 100_000, 1 << 20)) {
             Pgas pgas = start(2 * MIB);
             Store store = Store.open(kind, pgas, "it");
             store.add(1, bytes);
-            Store filler = Store.open(Kind.QUEUE, pgas, "filler");
-            fill(number -> filler.add(number, 1000));
+            Store filler = Store.open(Kind.MAP, pgas, "filler");
+            fill(number -> filler.add(number, 100));
+            assertTrue(reserved(pgas) <= 2 * MIB, reserved(pgas) + " bytes are reserved");
             store.retain().accept(_ -> false);
             store.add(2, bytes);
             assertEquals(List.of(2L), store.numbers().get());
@@ -161,7 +164,7 @@ class MemoryComesBackTest {
                 int key = phase == 0 ? write % keys : random.nextInt(keys);
                 sizes[key] = size + random.nextInt(size / 4);
                 map.set((long) key, new byte[sizes[key]]);
-                if (phase > 0 && write % keys == keys - 1) {
+                if (phase > 0 && write % (keys / 2) == keys / 2 - 1) {
                     long reserved = reserved(pgas);
                     worstMargin = Math.min(worstMargin, 3 * freshLoad(sizes) / 2 + 16 * MIB - reserved);
                     assertTrue(worstMargin >= 0, reserved + " bytes are " + -worstMargin + " too many in phase " + phase);

@@ -42,11 +42,11 @@ final class BlockAllocator {
         return CellState.sizeClass(slab) == sizeClass || (usesStarter(sizeClass) && isStarter(slab));
     }
 
-    /** Returns a block, quickly rather than sparingly. */
-    long allocate(int poolCell, int sizeClass) {
+    /** Returns a block, quickly rather than sparingly. Slabs stop doubling at so many pages. */
+    long allocate(int poolCell, int sizeClass, int mostPages) {
         int current = current(poolCell, sizeClass);
         long block = slabs.take(current, poolCell, sizeClass);
-        return block != 0 ? block : allocateElsewhere(poolCell, sizeClass, current);
+        return block != 0 ? block : allocateElsewhere(poolCell, sizeClass, current, mostPages);
     }
 
     /** Returns a block from any slab that has one, and otherwise grows the pool by as little as it can. */
@@ -98,7 +98,8 @@ final class BlockAllocator {
         return block;
     }
 
-    void free(long block) {
+    /** Returns the block's size. */
+    int free(long block) {
         int cell = cells.cellOf(block);
         long state = slabs.free(cell, block);
         int capacity = slabs.capacity(state);
@@ -108,6 +109,7 @@ final class BlockAllocator {
         if (CellState.freeBlocks(state) == capacity && !keeps(cell, state)) {
             slabs.releaseEmpty(cell, state);
         }
+        return Slabs.blockBytes(state);
     }
 
     /** Has the class search its slabs before it adds one. */
@@ -115,7 +117,7 @@ final class BlockAllocator {
         memory.getAndSetInt(Pool.roomHintAddress(cells.address(poolCell), sizeClass), 1);
     }
 
-    private long allocateElsewhere(int poolCell, int sizeClass, int current) {
+    private long allocateElsewhere(int poolCell, int sizeClass, int current, int mostPages) {
         if (memory.getAndSetInt(Pool.roomHintAddress(cells.address(poolCell), sizeClass), 0) != 0) {
             CellTable.Test isRoomy = (_, state) -> CellState.isSlabOf(state, poolCell, sizeClass)
                     && CellState.freeBlocks(state) >= roomy(slabs.capacity(state));
@@ -129,7 +131,7 @@ final class BlockAllocator {
         }
         long last = cells.state(current);
         if (CellState.isSlabOf(last, poolCell, sizeClass)) {
-            return grow(poolCell, sizeClass, 2 * CellState.pages(last), false);
+            return grow(poolCell, sizeClass, Math.min(2 * CellState.pages(last), mostPages), false);
         }
         long block = usesStarter(sizeClass) ? takeFromStarter(poolCell) : 0;
         return block != 0 ? block : grow(poolCell, sizeClass, 1, false);
@@ -187,7 +189,7 @@ final class BlockAllocator {
         return memory.getIntVolatile(Pool.currentSlabAddress(cells.address(poolCell), sizeClass));
     }
 
-    private boolean usesStarter(int sizeClass) {
+    boolean usesStarter(int sizeClass) {
         return hasStarters && sizeClass < STARTER_CLASS;
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * a slab that is being evacuated is a hint: a mistake in either costs a futile move. So a compactor that stops or dies keeps
  * back what any operation does, and the free blocks of its flagged slabs, until an allocation needs them or a sweep has run.
  *
- * <p>It runs on three occasions. In the background it takes its time. A writer whose process has added several slabs does a
+ * <p>It runs on three occasions. In the background it takes its time. A writer whose process has added or freed several slabs' worth does a
  * bounded share, so that no rate of writing outruns it. An allocation that would fail does all that can help.
  */
 final class Compactor {
@@ -59,7 +59,7 @@ final class Compactor {
     private final Function<Pool, @Nullable Relocator> relocators;
     private final Map<Long, Long> restsUntilByToken = new ConcurrentHashMap<>();
 
-    /** The value of {@link Slabs#addedPages} at which the next writer does its share. Races are harmless. */
+    /** The value of {@link Slabs#turnover} at which the next writer does its share. Races are harmless. */
     private volatile long shareIsDueAt = MUCH_PAGES;
 
     /** The slabs with room that the last survey in the background saw. */
@@ -97,13 +97,13 @@ final class Compactor {
         return gained > 0;
     }
 
-    /** Does a writer's share, if this process has added enough slabs since the last one. */
+    /** Does a writer's share, if this process has added or freed enough since the last one. */
     void keepPace(Guard writer) {
-        long added = pools.slabs.addedPages();
-        if (added < shareIsDueAt) {
+        long turnover = pools.slabs.turnover();
+        if (turnover < shareIsDueAt) {
             return;
         }
-        shareIsDueAt = added + MUCH_PAGES;
+        shareIsDueAt = turnover + MUCH_PAGES;
         Collection<CompactionPlan> plans = survey(false);
         plans.forEach(plan -> plan.choose(slab -> slab.occupancy() <= SPARSE, _ -> false));
         long pages = plans.stream().mapToLong(CompactionPlan::pages).sum();
@@ -118,17 +118,25 @@ final class Compactor {
         }
         // Surveys cost in proportion to the pools, so with many they come less often.
         long interval = gained > 0 ? Math.min(gained / 2, MUCH_PAGES) : MUCH_PAGES;
-        shareIsDueAt = pools.slabs.addedPages() + Math.max(interval, plans.size() / 2);
+        shareIsDueAt = pools.slabs.turnover() + Math.max(interval, plans.size() / 2);
     }
 
     /**
-     * Does one pass for an allocation that has failed, and tells whether it gave memory back, so that another may too.
+     * Has every structure give up what it does not need, for an allocation that has failed.
+     *
+     * @param writer the guard of the operation that is allocating, if it has one
+     */
+    void shrinkAll(@Nullable Guard writer) {
+        shrink(survey(true), writer, true);
+        pools.tidyWithoutWaiting();
+    }
+
+    /**
+     * Does one pass for an allocation that has failed even so, and tells whether it gave memory back, so that another may too.
      *
      * @param writer the guard of the operation that is allocating, if it has one
      */
     boolean makeRoom(@Nullable Guard writer) {
-        shrink(survey(true), writer, true);
-        pools.tidyWithoutWaiting();
         long gained = 0;
         for (CompactionPlan plan : survey(true)) {
             plan.choose(slab -> slab.occupancy() <= SPARSE_WHEN_FULL, _ -> true);

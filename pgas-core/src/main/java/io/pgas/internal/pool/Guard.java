@@ -45,6 +45,10 @@ public final class Guard implements AutoCloseable {
     private static final int LARGEST_KEPT_CLASS = SizeClasses.of(4096);
 
     private static final int NO_SERIAL = -1;
+    private static final int IMMOVABLE_SLAB_PAGES = 33;
+
+    /** Freed blocks are counted for compaction so much at a time, which keeps threads off one counter. */
+    private static final int REPORTED_BYTES = 64 << 10;
 
     final long record;
     private final Pools pools;
@@ -57,6 +61,7 @@ public final class Guard implements AutoCloseable {
     private int serial = NO_SERIAL;
     private boolean scanOnClose;
     private boolean isCompacting;
+    private int freedBytes;
     private long[] seenHazards = new long[HAZARDS];
     private @Nullable Object scratch;
 
@@ -100,6 +105,15 @@ public final class Guard implements AutoCloseable {
      * @throws OutOfGlobalMemoryException with nothing changed
      */
     public long allocate(int bytes) {
+        return allocate(bytes, Integer.MAX_VALUE);
+    }
+
+    /** Does the same for a block that will never be moved. Slabs that are added for those stay small, since one keeps its slab. */
+    public long allocateImmovable(int bytes) {
+        return allocate(bytes, IMMOVABLE_SLAB_PAGES);
+    }
+
+    private long allocate(int bytes, int mostPages) {
         if (bytes <= 0 || bytes > Pool.MAX_BLOCK_BYTES) {
             throw new IllegalArgumentException("a block has 1 to " + Pool.MAX_BLOCK_BYTES + " bytes, not " + bytes);
         }
@@ -113,7 +127,7 @@ public final class Guard implements AutoCloseable {
                 return block;
             }
         }
-        return allocateFromSlab(sizeClass);
+        return allocateFromSlab(sizeClass, mostPages);
     }
 
     /** Frees at once a block of this pool that nobody else has seen. */
@@ -241,13 +255,13 @@ public final class Guard implements AutoCloseable {
         return pools.cells.slabState(memory, block);
     }
 
-    private long allocateFromSlab(int sizeClass) {
+    private long allocateFromSlab(int sizeClass, int mostPages) {
         int poolCell = pinned().cell;
         if (!isCompacting) {
             pools.compactor.keepPace(this);
         }
         try {
-            return pools.allocator.allocate(poolCell, sizeClass);
+            return pools.allocator.allocate(poolCell, sizeClass, mostPages);
         } catch (OutOfGlobalMemoryException full) {
             empty();
             pools.tidy(this);
@@ -348,7 +362,11 @@ public final class Guard implements AutoCloseable {
     private void freeEntry(long entry) {
         long block = GuardRecord.blockOf(entry);
         if (GuardRecord.serialOf(entry) == serial) {
-            pools.allocator.free(block);
+            freedBytes += pools.allocator.free(block);
+            if (freedBytes >= REPORTED_BYTES) {
+                pools.slabs.countTurnover(freedBytes / Memory.PAGE_BYTES);
+                freedBytes = 0;
+            }
             return;
         }
         long slab = pools.cells.state(pools.cells.cellOf(block));

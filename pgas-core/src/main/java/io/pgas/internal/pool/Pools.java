@@ -206,13 +206,21 @@ public final class Pools {
 
     /** Takes the guard of the operation that is allocating, if it has one. The caller has tidied. */
     <T> T retry(Supplier<T> allocation, @Nullable Guard writer) {
-        for (boolean mayGainMore = true; ; mayGainMore = compactor.makeRoom(writer)) {
+        boolean hasShrunk = false;
+        boolean mayGainMore = true;
+        while (true) {
             try {
                 return allocation.get();
             } catch (OutOfGlobalMemoryException full) {
                 if (!mayGainMore) {
                     throw full;
                 }
+            }
+            if (hasShrunk) {
+                mayGainMore = compactor.makeRoom(writer);
+            } else {
+                compactor.shrinkAll(writer);
+                hasShrunk = true;
             }
         }
     }

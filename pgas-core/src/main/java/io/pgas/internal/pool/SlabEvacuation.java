@@ -1,5 +1,6 @@
 package io.pgas.internal.pool;
 
+import java.util.ArrayList;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.CompactionPlan.Slab;
@@ -11,9 +12,6 @@ import java.util.function.LongConsumer;
 
 /** One {@link Evacuation}, from the flagging of its slabs to their release, under one guard. */
 final class SlabEvacuation implements Evacuation {
-    /** A slab for copies is at most this large on a full heap, so that it fits in what a mover may borrow. */
-    private static final int BORROWED_PAGES = 4;
-
     private final Pools pools;
     private final CellTable cells;
     private final Guard guard;
@@ -28,7 +26,11 @@ final class SlabEvacuation implements Evacuation {
     /** The classes for which there has been no room. */
     private final BitSet exhausted = new BitSet();
 
+    /** The cells of the slabs that have been added for copies. */
+    private final List<Integer> added = new ArrayList<>();
+
     private long addedPages;
+    private boolean mayGrow = true;
 
     /** {@code canAwait} is false if this thread has an operation under way in the same pool. */
     SlabEvacuation(Pools pools, Guard guard, int poolCell, boolean isHeapFull, boolean canAwait) {
@@ -42,6 +44,24 @@ final class SlabEvacuation implements Evacuation {
 
     /** Empties the slabs as far as the relocator can, and returns by how many pages the pool has shrunk. */
     long run(List<Slab> slabs, Relocator relocator) {
+        long gain = evacuate(slabs, relocator);
+        if (gain >= 0 || !isHeapFull) {
+            return gain;
+        }
+        // A block that cannot move has kept its slab. The copies go back, so that a full heap is left no fuller.
+        List<Slab> copies = new ArrayList<>();
+        for (int cell : added) {
+            long state = cells.state(cell);
+            if (CellState.isSlabOf(state, poolCell)) {
+                copies.add(Slab.of(pools.slabs, cell, state));
+            }
+        }
+        SlabEvacuation back = new SlabEvacuation(pools, guard, poolCell, true, canAwait);
+        back.mayGrow = false;
+        return gain + back.evacuate(copies, relocator);
+    }
+
+    private long evacuate(List<Slab> slabs, Relocator relocator) {
         try {
             for (Slab slab : slabs) {
                 victims.put(slab.cell(), slab);
@@ -90,11 +110,13 @@ final class SlabEvacuation implements Evacuation {
         if (exhausted.get(sizeClass)) {
             return 0;
         }
-        int wanted = unmoved.merge(sizeClass, -1, Integer::sum) + 1;
+        int wanted = Math.max(0, unmoved.merge(sizeClass, -1, Integer::sum) + 1);
         long block =
                 pools.allocator.takeAny(poolCell, sizeClass, isHeapFull ? CellState.FLAGS : 0, victims::containsKey);
         if (block == 0) {
-            block = grow(sizeClass, Slabs.pagesFor(sizeClass, Math.max(1, wanted)));
+            // A small block that no slab of its own class was holding comes from a starter, and goes to one.
+            int grown = wanted == 0 && pools.allocator.usesStarter(sizeClass) ? BlockAllocator.STARTER_CLASS : sizeClass;
+            block = mayGrow ? grow(grown, Slabs.pagesFor(grown, Math.max(1, wanted))) : 0;
             exhausted.set(sizeClass, block == 0);
         }
         return block;
@@ -107,13 +129,14 @@ final class SlabEvacuation implements Evacuation {
 
     private long grow(int sizeClass, int pages) {
         long block = tryToGrow(sizeClass, pages, false);
-        if (block == 0) {
-            block = tryToGrow(sizeClass, Math.min(pages, BORROWED_PAGES), true);
+        if (block == 0 && isHeapFull) {
+            block = tryToGrow(sizeClass, pages, true);
         }
         if (block != 0) {
             int cell = cells.cellOf(block);
             // A victim that has gone may have left its cell to this slab.
             victims.remove(cell);
+            added.add(cell);
             addedPages += CellState.pages(cells.state(cell));
         }
         return block;

@@ -38,7 +38,7 @@ final class Slabs {
     private final SlabIndex index;
     private final GuardTable guards;
     private final int slabBlocks;
-    private final AtomicLong addedPages = new AtomicLong();
+    private final AtomicLong turnover = new AtomicLong();
 
     Slabs(Memory memory, CellTable cells, Runs runs, SlabIndex index, GuardTable guards, PoolGeometry geometry) {
         this.memory = memory;
@@ -55,9 +55,13 @@ final class Slabs {
         return (int) Math.ceilDiv(bytes, Memory.PAGE_BYTES);
     }
 
-    /** Returns how many pages this process has reserved for slabs so far. */
-    long addedPages() {
-        return addedPages.get();
+    /** Returns how many pages' worth this process has added in slabs or freed in blocks so far. Either can leave room unused. */
+    long turnover() {
+        return turnover.get();
+    }
+
+    void countTurnover(int pages) {
+        turnover.addAndGet(pages);
     }
 
     /** Frees a block of the slab in that cell, and returns the slab's new state. */
@@ -186,7 +190,7 @@ final class Slabs {
         }
         long full = CellState.slab(poolCell, sizeClass, pages, 0);
         int cell = runs.claim(pages, forMoving);
-        addedPages.addAndGet(pages);
+        countTurnover(pages);
         index.add(poolCell, cell);
         long slab = cells.address(cell);
         memory.putLongPlain(bitmapWord(slab, 0), 1);

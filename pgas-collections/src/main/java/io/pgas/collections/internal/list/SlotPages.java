@@ -137,7 +137,7 @@ final class SlotPages {
     }
 
     private boolean tryRevive(Guard guard, int number, long entry, int generation) {
-        long page = guard.allocate(ListRoot.PAGE_BYTES);
+        long page = guard.allocateImmovable(ListRoot.PAGE_BYTES);
         for (int slot = 0; slot < SLOTS; slot++) {
             memory.putLongPlain(wordIn(page, slot), ListRoot.freed(generation, ListRoot.NO_SLOT));
         }
@@ -150,7 +150,7 @@ final class SlotPages {
 
     private long ensure(Guard guard, long entry, int bytes) {
         if (memory.getLongVolatile(entry) == 0) {
-            long page = guard.allocate(bytes);
+            long page = guard.allocateImmovable(bytes);
             memory.zero(page, bytes);
             if (!memory.compareAndSetLong(entry, 0, page)) {
                 guard.free(page);

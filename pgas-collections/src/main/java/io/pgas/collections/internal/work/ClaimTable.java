@@ -72,7 +72,7 @@ final class ClaimTable {
             } else if (keep(linkTo(pages(word))) != 0) {
                 memory.compareAndSetLong(extraPages, word, word + 1);
             } else {
-                long page = guard.allocate(PAGE_BYTES);
+                long page = guard.allocateImmovable(PAGE_BYTES);
                 memory.putLongVolatile(page + JobNode.ORDER, 0);
                 memory.zero(page, PAGE_BYTES);
                 if (!memory.compareAndSetLong(linkTo(pages(word)), 0, page)) {

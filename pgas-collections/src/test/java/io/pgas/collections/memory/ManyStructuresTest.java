@@ -44,8 +44,8 @@ class ManyStructuresTest {
 
     @Test
     @Tag("slow")
-    void tensOfThousandsOfSmallMapsTakeLittleAndCanBeListedSweptAndDestroyed() {
-        int maps = Integer.getInteger("pgas.test.maps", 40_000);
+    void aHundredThousandSmallMapsTakeLittleAndCanBeListedSweptAndDestroyed() {
+        int maps = Integer.getInteger("pgas.test.maps", 100_000);
         try (LocalCluster cluster = LocalCluster.start(1, _ -> {})) {
             Pgas pgas = cluster.rank(0);
             timed("creating", () -> {

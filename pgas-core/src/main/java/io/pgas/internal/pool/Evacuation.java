@@ -22,6 +22,11 @@ public interface Evacuation {
      */
     long allocate(int bytes);
 
+    /** Does the same within the heap's limit, for a caller that is about to retire too little to give a page back. */
+    default long allocateWithinLimit(int bytes) {
+        return allocate(bytes);
+    }
+
     /**
      * Waits a few milliseconds at most until every other operation that is in this pool now has ended or died, and tells
      * whether they have. Reads without a guard are not waited for.

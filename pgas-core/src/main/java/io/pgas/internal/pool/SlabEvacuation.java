@@ -106,6 +106,15 @@ final class SlabEvacuation implements Evacuation {
 
     @Override
     public long allocate(int bytes) {
+        return allocate(bytes, isHeapFull);
+    }
+
+    @Override
+    public long allocateWithinLimit(int bytes) {
+        return allocate(bytes, false);
+    }
+
+    private long allocate(int bytes, boolean mayBorrow) {
         int sizeClass = SizeClasses.of(bytes);
         if (exhausted.get(sizeClass)) {
             return 0;
@@ -116,7 +125,7 @@ final class SlabEvacuation implements Evacuation {
         if (block == 0) {
             // A small block that no slab of its own class was holding comes from a starter, and goes to one.
             int grown = wanted == 0 && pools.allocator.usesStarter(sizeClass) ? BlockAllocator.STARTER_CLASS : sizeClass;
-            block = mayGrow ? grow(grown, Slabs.pagesFor(grown, Math.max(1, wanted))) : 0;
+            block = mayGrow ? grow(grown, Slabs.pagesFor(grown, Math.max(1, wanted)), mayBorrow) : 0;
             exhausted.set(sizeClass, block == 0);
         }
         return block;
@@ -127,9 +136,9 @@ final class SlabEvacuation implements Evacuation {
         return canAwait && pools.guards.awaitOthers(guard, poolCell);
     }
 
-    private long grow(int sizeClass, int pages) {
+    private long grow(int sizeClass, int pages, boolean mayBorrow) {
         long block = tryToGrow(sizeClass, pages, false);
-        if (block == 0 && isHeapFull) {
+        if (block == 0 && mayBorrow) {
             block = tryToGrow(sizeClass, pages, true);
         }
         if (block != 0) {

@@ -44,8 +44,10 @@ public final class Node {
     }
 
     /** Returns a new node without an element, for a removed one's place, or 0 if there is no room. */
-    public static long createStub(Memory memory, Evacuation evacuation, long link, long order) {
-        long node = evacuation.allocate(ELEMENT);
+    public static long createStub(Memory memory, Evacuation evacuation, long removed, long link, long order) {
+        long node = bytes(memory, removed) > Memory.PAGE_BYTES
+                ? evacuation.allocate(ELEMENT)
+                : evacuation.allocateWithinLimit(ELEMENT);
         if (node != 0) {
             memory.putLongVolatile(node, link);
             memory.putLongPlain(node + ORDER, order);

@@ -290,7 +290,7 @@ public final class NodeChain {
             return;
         }
         long order = Node.order(memory, last);
-        long stub = Node.createStub(memory, evacuation, Node.REMOVED, order);
+        long stub = Node.createStub(memory, evacuation, last, Node.REMOVED, order);
         if (stub != 0 && tryLinkBehind(last, stub)) {
             walk(guard, order, _ -> true);
         } else if (stub != 0) {

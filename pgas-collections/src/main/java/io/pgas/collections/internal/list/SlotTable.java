@@ -110,7 +110,7 @@ final class SlotTable {
             return;
         }
         long copy = Node.isRemoved(link)
-                ? Node.createStub(memory, evacuation, link, NO_ORDER_YET)
+                ? Node.createStub(memory, evacuation, address, link, NO_ORDER_YET)
                 : Node.createCopy(memory, evacuation, address, link, NO_ORDER_YET);
         if (copy != 0 && Node.swapLink(memory, address, link, ListRoot.forwarded(copy))) {
             finishForwarding(guard, pointer, address, copy);

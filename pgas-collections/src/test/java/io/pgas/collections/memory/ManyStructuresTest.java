@@ -60,7 +60,10 @@ class ManyStructuresTest {
             System.out.println(reserved / maps + " bytes for each map");
             assertTrue(reserved <= maps * MOST_BYTES_EACH, reserved + " bytes are reserved");
 
-            timed("listing", () -> assertEquals(maps, Inventory.of((Cluster) pgas, 0).parts().size()));
+            timed(
+                    "listing",
+                    () -> assertEquals(
+                            maps, Inventory.of((Cluster) pgas, 0).parts().size()));
             timed("sweeping", () -> {
                 Tally tally = HeapSweep.run(((Cluster) pgas).route(0).heap(), Await.PATIENCE);
                 assertTrue(tally.isEmpty() && tally.obstacles().isEmpty(), tally::toString);

@@ -1,7 +1,5 @@
 package io.pgas.collections.memory;
 
-import io.pgas.collections.internal.names.Inventory;
-import io.pgas.collections.GlobalList;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,9 +7,11 @@ import io.pgas.LocalCluster;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
+import io.pgas.collections.internal.names.Inventory;
 import io.pgas.collections.internal.sweep.HeapSweep;
 import io.pgas.collections.memory.Store.Kind;
 import io.pgas.internal.pool.Tally;
@@ -94,7 +94,8 @@ class MemoryComesBackTest {
         }
         WorkQueue<Long> drained = WorkQueue.open(pgas, "drained", Codec.LONG);
         LongStream.range(0, 100_000).forEach(drained::submit);
-        LongStream.range(0, 100_000).forEach(_ -> drained.poll(Duration.ofHours(1)).acknowledge());
+        LongStream.range(0, 100_000)
+                .forEach(_ -> drained.poll(Duration.ofHours(1)).acknowledge());
         GlobalList<Long> cleared = GlobalList.open(pgas, "cleared", Codec.LONG);
         LongStream.range(0, 150_000).forEach(cleared::add);
         cleared.clear();
@@ -167,7 +168,8 @@ class MemoryComesBackTest {
                 if (phase > 0 && write % (keys / 2) == keys / 2 - 1) {
                     long reserved = reserved(pgas);
                     worstMargin = Math.min(worstMargin, 3 * freshLoad(sizes) / 2 + 16 * MIB - reserved);
-                    assertTrue(worstMargin >= 0, reserved + " bytes are " + -worstMargin + " too many in phase " + phase);
+                    assertTrue(
+                            worstMargin >= 0, reserved + " bytes are " + -worstMargin + " too many in phase " + phase);
                 }
             }
         }

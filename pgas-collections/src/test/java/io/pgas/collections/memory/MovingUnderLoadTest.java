@@ -1,6 +1,5 @@
 package io.pgas.collections.memory;
 
-import io.pgas.testing.Threads;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -20,16 +19,14 @@ import io.pgas.internal.pool.Pools;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.route.Cluster;
 import io.pgas.testing.Await;
+import io.pgas.testing.Threads;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -85,7 +82,7 @@ class MovingUnderLoadTest {
         if (kind == Store.Kind.LIST) {
             GlobalList<Long> list = GlobalList.open(pgas, "it", Codec.LONG);
             return new Handle(list::add, () -> {
-                for (Iterator<Long> items; (items = list.iterator()).hasNext(); ) {
+                for (Iterator<Long> items = list.iterator(); items.hasNext(); items = list.iterator()) {
                     Long first = items.next();
                     if (list.remove(first)) {
                         return first;

@@ -1,6 +1,5 @@
 package io.pgas.collections.work;
 
-import io.pgas.testing.steps.Shrinking;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
@@ -13,18 +12,15 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkKind;
-import io.pgas.internal.pool.Evacuation;
-import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
-import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.StructureCheck;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
+import io.pgas.testing.steps.Shrinking;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /**
  * One partition on an array heap, under a clock that the test moves. Every result is checked against what is known of each job.

@@ -1,9 +1,9 @@
 package io.pgas.internal.pool;
 
-import java.util.ArrayList;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.CompactionPlan.Slab;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -124,7 +124,8 @@ final class SlabEvacuation implements Evacuation {
                 pools.allocator.takeAny(poolCell, sizeClass, isHeapFull ? CellState.FLAGS : 0, victims::containsKey);
         if (block == 0) {
             // A small block that no slab of its own class was holding comes from a starter, and goes to one.
-            int grown = wanted == 0 && pools.allocator.usesStarter(sizeClass) ? BlockAllocator.STARTER_CLASS : sizeClass;
+            int grown =
+                    wanted == 0 && pools.allocator.usesStarter(sizeClass) ? BlockAllocator.STARTER_CLASS : sizeClass;
             block = mayGrow ? grow(grown, Slabs.pagesFor(grown, Math.max(1, wanted)), mayBorrow) : 0;
             exhausted.set(sizeClass, block == 0);
         }

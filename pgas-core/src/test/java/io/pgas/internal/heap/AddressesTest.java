@@ -33,7 +33,8 @@ class AddressesTest {
                     .mapToObj(rank -> cluster.rank(rank).attach(Long.BYTES).pointer())
                     .toList();
             cluster.run(pgas -> counters.forEach(counter -> pgas.memory().getAndAddLong(counter, 1)));
-            counters.forEach(counter -> assertEquals(32, cluster.rank(0).memory().getLong(counter)));
+            counters.forEach(
+                    counter -> assertEquals(32, cluster.rank(0).memory().getLong(counter)));
         }
     }
 
@@ -51,7 +52,8 @@ class AddressesTest {
     @Tag("processes")
     void aHeapThatCannotFitUnderTheLimitSaysWhatToChange() {
         try (Ranks ranks = new Ranks(1, Layout.SHM)) {
-            String errors = limited(ranks).env("PGAS_HEAP_LIMIT", "32g").start(0).awaitFailure();
+            String errors =
+                    limited(ranks).env("PGAS_HEAP_LIMIT", "32g").start(0).awaitFailure();
             assertTrue(errors.contains("raise 'ulimit -v', or lower PGAS_HEAP_LIMIT"), errors);
         }
     }

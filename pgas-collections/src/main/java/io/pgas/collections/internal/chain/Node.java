@@ -45,7 +45,8 @@ public final class Node {
 
     /** Returns a new node without an element, for a removed one's place, or 0 if there is no room. */
     public static long createStub(Memory memory, Evacuation evacuation, long removed, long link, long order) {
-        long node = bytes(memory, removed) > Memory.PAGE_BYTES
+        // Only what gives a page back is worth exceeding the limit for.
+        long node = bytes(memory, removed) > Memory.PAGE_BYTES || evacuation.contains(removed)
                 ? evacuation.allocate(ELEMENT)
                 : evacuation.allocateWithinLimit(ELEMENT);
         if (node != 0) {

@@ -286,7 +286,9 @@ public final class NodeChain {
     /** Lets go of a removed last node that others precede, by linking an empty {@link Node} that is removed too behind it. */
     public void replaceRemovedLast(Guard guard, Evacuation evacuation) {
         long last = protectLast(guard);
-        if (!isNode(last) || !Node.isRemoved(Node.link(memory, last)) || Node.isEmpty(memory, last)) {
+        if (!isNode(last)
+                || !Node.isRemoved(Node.link(memory, last))
+                || (Node.isEmpty(memory, last) && !evacuation.contains(last))) {
             return;
         }
         long order = Node.order(memory, last);

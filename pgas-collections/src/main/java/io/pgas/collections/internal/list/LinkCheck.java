@@ -99,7 +99,7 @@ final class LinkCheck {
                             && slot < used
                             && !stacked.get(slot)
                             && slots.word(slot) != 0
- && slots.word(slot) != ListRoot.ABSENT
+                            && slots.word(slot) != ListRoot.ABSENT
                             && !ListRoot.isInUse(slots.word(slot)),
                     "its stack of free slots holds one that is not free");
             stacked.set(slot);

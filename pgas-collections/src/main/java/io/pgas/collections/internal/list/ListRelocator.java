@@ -1,13 +1,13 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.internal.memory.Damage;
-import java.util.stream.IntStream;
 import io.pgas.collections.internal.chain.Node;
+import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Relocator;
+import java.util.stream.IntStream;
 
 /**
  * Moves the nodes of one rank's share of a list, and drops its pages of free slots. Links name slots, so no other rank takes part
@@ -100,7 +100,9 @@ final class ListRelocator implements Relocator {
             }
             slot = ListRoot.below(word);
         }
-        IntStream.range(0, owned.length).filter(number -> owned[number] == SlotPages.SLOTS).forEach(pages::close);
+        IntStream.range(0, owned.length)
+                .filter(number -> owned[number] == SlotPages.SLOTS)
+                .forEach(pages::close);
     }
 
     /** Returns the numbers of the pages, after the first, all of whose slots have been used. */

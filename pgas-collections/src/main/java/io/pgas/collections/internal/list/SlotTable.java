@@ -6,7 +6,6 @@ import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
-import java.util.function.BiConsumer;
 
 /**
  * Gives one rank's nodes their {@linkplain NodePointer pointers}, and finds a node by its pointer.
@@ -240,5 +239,4 @@ final class SlotTable {
     private long slotOf(long pointer) {
         return NodePointer.rank(pointer) == rank ? pages.addressOf(NodePointer.slot(pointer)) : 0;
     }
-
 }

@@ -77,6 +77,7 @@ final class LinkedFifo implements NodeChain.Owner {
 
     void relocate(Guard guard, Evacuation evacuation) {
         nodes.relocate(guard, evacuation);
+        shrink(guard, evacuation);
     }
 
     byte @Nullable [] peek(Guard guard) {

@@ -42,7 +42,11 @@ class SlotPagesStepsTest {
     void aStoppedDropperBlocksNobodyAndNoPointerIsGivenOutTwice(Fate fate) {
         EveryStep.check(fate, STRIDE, () -> {
             Trial trial = new Trial();
-            return new Scene(trial.victim, () -> trial.shrink(trial.victim, true), () -> trial.use(trial.other, 3), trial::check);
+            return new Scene(
+                    trial.victim,
+                    () -> trial.shrink(trial.victim, true),
+                    () -> trial.use(trial.other, 3),
+                    trial::check);
         });
     }
 
@@ -70,7 +74,8 @@ class SlotPagesStepsTest {
 
     private static Scene useDuringDropping(boolean waits) {
         Trial trial = new Trial();
-        return new Scene(trial.victim, () -> trial.use(trial.victim, 1), () -> trial.shrink(trial.other, waits), trial::check);
+        return new Scene(
+                trial.victim, () -> trial.use(trial.victim, 1), () -> trial.shrink(trial.other, waits), trial::check);
     }
 
     /** Two pages of slots, all of them free. */
@@ -78,7 +83,8 @@ class SlotPagesStepsTest {
         final ArrayWorld world = new ArrayWorld(1, 96, GEOMETRY);
         final Participant other = world.join(0);
         final Participant victim = world.join(0);
-        final long token = Structure.open(other, "it", ListKind.INSTANCE, List.of(), Placement.everywhere(1), 0).token(0);
+        final long token = Structure.open(other, "it", ListKind.INSTANCE, List.of(), Placement.everywhere(1), 0)
+                .token(0);
         final Set<Long> given = new HashSet<>();
 
         Trial() {

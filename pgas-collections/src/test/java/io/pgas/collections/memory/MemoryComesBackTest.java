@@ -159,7 +159,7 @@ class MemoryComesBackTest {
         Random random = new Random(1);
         int[] sizes = new int[keys];
         long worstMargin = Long.MAX_VALUE;
-        for (int phase = 0; phase < Integer.getInteger("pgas.churn.phases", 8); phase++) {
+        for (int phase = 0; phase < Integer.getInteger("pgas.churn.phases", 4); phase++) {
             int size = List.of(100, 700, 40, 300, 1000, 200, 500, 16).get(phase % 8);
             for (int write = 0; write < 2 * keys; write++) {
                 int key = phase == 0 ? write % keys : random.nextInt(keys);

@@ -1,5 +1,6 @@
 package io.pgas.internal.heap;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MappedMemory implements Memory, AutoCloseable {
     private static final VarHandle LONG = JAVA_LONG.varHandle();
+    private static final VarHandle ANY_LONG = JAVA_LONG_UNALIGNED.varHandle().withInvokeExactBehavior();
     private static final VarHandle INT = JAVA_INT.varHandle();
 
     /** From this size on, free space is looked at first: the kernel would fill the file system before it gave up. */
@@ -98,6 +100,12 @@ public final class MappedMemory implements Memory, AutoCloseable {
     @Override
     public long getLongPlain(long address) {
         return (long) LONG.get(mapping, address);
+    }
+
+    /** Spares the check of alignment, which only a damaged link can fail. */
+    @Override
+    public long peekLong(long address) {
+        return (long) ANY_LONG.get(mapping, address);
     }
 
     @Override

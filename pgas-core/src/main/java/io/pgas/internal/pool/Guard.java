@@ -81,6 +81,13 @@ public final class Guard implements AutoCloseable {
         memory.putLongVolatile(GuardRecord.hazard(record, slot), block);
     }
 
+    /** Does the same, but spares the fence if an earlier holder left this very hazard, which has stood since the claim. */
+    public void protectAgain(int slot, long block) {
+        if (memory.getLongPlain(GuardRecord.hazard(record, slot)) != block) {
+            protect(slot, block);
+        }
+    }
+
     /** Drops every hazard, also those that earlier holders left: entering does not, since that would cost each operation. */
     public void clearHazards() {
         for (int slot = 0; slot < HAZARDS; slot++) {

@@ -156,7 +156,7 @@ final class Directory {
     private long protect(Guard guard) {
         long directory = memory.getLongVolatile(reference);
         while (directory != 0) {
-            guard.protect(HAZARD, block(directory));
+            guard.protectAgain(HAZARD, block(directory));
             long again = memory.getLongVolatile(reference);
             if (again == directory) {
                 break;

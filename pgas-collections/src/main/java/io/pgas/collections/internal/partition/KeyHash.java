@@ -42,7 +42,8 @@ public final class KeyHash {
         return fold(fold(first ^ salt, last ^ state) ^ PI, GOLDEN + 2L * length);
     }
 
-    private static long word(byte[] bytes, int offset) {
+    /** Reads eight bytes in the order in which a heap stores a word. */
+    static long word(byte[] bytes, int offset) {
         return (long) LONGS.get(bytes, offset);
     }
 

@@ -35,7 +35,7 @@ final class Nodes {
         return word & (-1L << Integer.SIZE);
     }
 
-    private static long header(long hash, int keyLength, int valueLength) {
+    static long header(long hash, int keyLength, int valueLength) {
         boolean fits = keyLength >>> KEY_BITS == 0 && valueLength >>> VALUE_BITS == 0;
         return hash | (fits ? (long) valueLength << VALUE_SHIFT | (long) keyLength << KEY_SHIFT : LONG);
     }

@@ -1,8 +1,5 @@
 package io.pgas.collections.internal.partition;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +29,11 @@ final class OptimisticReader {
     /** Bounds the nodes and the buckets that one read tries, in a damaged list too. */
     private static final int MOST_STEPS = 128;
 
+    /** Comparing with this keeps the compiler from dropping a read that only starts a cache miss early. A match costs a guard. */
+    private static final long UNLIKELY = 0x5EC0_4D11_4E5E_C04DL;
+
     private static final int LENGTH_BITS = 16;
     private static final int LONGEST_HEAD = Nodes.valueOffset(Nodes.TIMED, Nodes.shortKeyLength(-1));
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     final OptimisticView view;
     private final BucketGeometry geometry;
@@ -91,10 +90,26 @@ final class OptimisticReader {
         return UNSURE;
     }
 
-    /** Returns the address of the bucket for a hash, 0 if that has no chunk, or {@link #UNSURE}. */
-    long ownBucket(long version, long hash) {
-        long level = view.peek(levelAddress);
-        return bucketAddress(version, hash & -BucketGeometry.width((int) level));
+    /** Gives the address of each hash's bucket, or 0 if that has no chunk. Returns false if it is unsure. */
+    boolean locateBuckets(long version, long[] hashes, int count, long[] buckets, long[] scratch) {
+        long width = BucketGeometry.width((int) view.peek(levelAddress));
+        long directory = view.peek(directoryAddress);
+        if (!view.confirm(version, directoryAddress, Long.BYTES)) {
+            return false;
+        }
+        int slots = 0;
+        for (int key = 0; key < count; key++) {
+            long index = BucketGeometry.index(hashes[key] & -width);
+            if (geometry.isInRoot(index)) {
+                buckets[key] = rootBuckets + index * Long.BYTES;
+            } else if (Directory.covers(directory, index)) {
+                scratch[slots] = Directory.slotAddress(directory, geometry.slot(index));
+                buckets[key] = inChunk(view.peek(scratch[slots++]), index);
+            } else {
+                buckets[key] = 0;
+            }
+        }
+        return view.confirm(version, scratch, slots);
     }
 
     /** Returns the value's address and length in one word, {@link #ABSENT} or {@link #UNSURE}. */
@@ -121,10 +136,12 @@ final class OptimisticReader {
                 long node = Links.node(word);
                 long next = view.peek(node);
                 long header = view.peek(node + Nodes.HEADER);
+                long ahead = view.peekAtNextLine(node);
                 boolean isCandidate = Nodes.hash(header) == hash && !Links.isMarked(next);
                 boolean hasKey = isCandidate && hasKey(node, header, key);
                 if (!view.confirm(version, node, LONGEST_HEAD)
                         || !Links.mayHaveHash(word, header)
+                        || ahead == UNLIKELY
                         || steps == MOST_STEPS
                         || (isCandidate && Nodes.isLong(header))) {
                     return UNSURE;
@@ -158,10 +175,12 @@ final class OptimisticReader {
             return 0;
         }
         long slot = Directory.slotAddress(directory, geometry.slot(index));
-        long chunk = Directory.chunk(view.peek(slot));
-        if (!view.confirm(version, slot, Long.BYTES)) {
-            return UNSURE;
-        }
+        long bucket = inChunk(view.peek(slot), index);
+        return view.confirm(version, slot, Long.BYTES) ? bucket : UNSURE;
+    }
+
+    private long inChunk(long slotWord, long index) {
+        long chunk = Directory.chunk(slotWord);
         return chunk == 0 ? 0 : chunk + geometry.offset(index);
     }
 
@@ -173,7 +192,7 @@ final class OptimisticReader {
         long address = node + Nodes.keyOffset(header);
         int done = 0;
         for (; done <= key.length - Long.BYTES; done += Long.BYTES) {
-            if (view.peek(address + done) != (long) WORDS.get(key, done)) {
+            if (view.peek(address + done) != KeyHash.word(key, done)) {
                 return false;
             }
         }

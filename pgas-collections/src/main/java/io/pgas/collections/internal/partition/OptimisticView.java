@@ -27,6 +27,8 @@ final class OptimisticView {
     /** No version has this value. */
     static final long GONE = -1;
 
+    private static final int CACHE_LINE = 64;
+
     private final Pool pool;
     private final Memory memory;
     private final long versionAddress;
@@ -52,6 +54,11 @@ final class OptimisticView {
         }
     }
 
+    /** Peeks one cache line further on, or else at the last word of the same page. */
+    long peekAtNextLine(long address) {
+        return peek(Math.min(address + CACHE_LINE, address | (Memory.PAGE_BYTES - Long.BYTES)));
+    }
+
     /** Tells whether all that has been read is sound, given the range that holds the peeks since the last confirmation. */
     boolean confirm(long version, long address, int bytes) {
         VarHandle.acquireFence();
@@ -59,6 +66,18 @@ final class OptimisticView {
             return true;
         }
         recover(address, bytes);
+        return false;
+    }
+
+    /** Does the same after peeks into the pages of so many addresses. */
+    boolean confirm(long version, long[] addresses, int count) {
+        VarHandle.acquireFence();
+        if (peek(versionAddress) == version) {
+            return true;
+        }
+        for (int index = 0; index < count; index++) {
+            recover(addresses[index], Long.BYTES);
+        }
         return false;
     }
 

@@ -1,35 +1,24 @@
 package io.pgas.collections.internal.partition;
 
-import io.pgas.internal.memory.Memory;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Reads the buckets and nodes of several keys, in any partitions, only to have them in the cache. A search's misses depend on each
  * other, and too much lies between them and the next search's for the two to overlap. Here the searches go in step, and each step
  * reads in a short loop, so they do.
  *
- * <p>It follows links as an {@link OptimisticReader} does, and drops a search that meets anything unusual. One thread uses it.
+ * <p>It follows links as an {@link OptimisticReader} does, but has a whole step confirmed at once, and drops a search that meets
+ * anything unusual. One thread uses it.
  */
 public final class Prefetcher {
     /** More keys gain nothing, and would push the first ones' lines out of the nearest cache. */
     public static final int MOST_KEYS = 32;
 
     private static final int MOST_NODES = 3;
-    private static final int CACHE_LINE = 64;
 
-    private final @Nullable OptimisticReader[] readers = new OptimisticReader[MOST_KEYS];
-    private final long[] hashes = new long[MOST_KEYS];
-    private final long[] versions = new long[MOST_KEYS];
-
-    /** The word that each search reads next, and what it found there. */
-    private final long[] places = new long[MOST_KEYS];
-
-    private final long[] words = new long[MOST_KEYS];
+    private final List<Searches> partitions = new ArrayList<>();
     private int keys;
-
-    @SuppressWarnings({"unused", "UnusedVariable"}) // The compiler drops a read whose value goes nowhere.
-    private long unused;
 
     /** Fetches for the first {@code count} hashes, all in one partition. */
     public static void fetch(Partition partition, long[] keyHashes, int count) {
@@ -45,77 +34,102 @@ public final class Prefetcher {
 
     /** Notes a key. There is room for {@link #MOST_KEYS} before each {@link #fetch}. */
     public void add(Partition partition, long keyHash) {
-        readers[keys] = partition.reader;
-        hashes[keys++] = Nodes.hash(keyHash);
+        Searches searches = searchesIn(partition.reader);
+        searches.hashes[searches.count++] = Nodes.hash(keyHash);
+        keys++;
     }
 
     /** Fetches what searches for the noted keys will read, and forgets them. Never fails. */
     public void fetch() {
         try {
-            int searching = keys < 2 ? 0 : locateBuckets(keys);
-            readWords(searching, 0);
-            for (int nodes = 0; searching > 0; nodes++) {
-                searching = followLinks(searching, nodes);
-                readWords(searching, CACHE_LINE);
+            if (keys > 1) {
+                partitions.forEach(Searches::locateBuckets);
+                for (int nodes = 0; nodes <= MOST_NODES; nodes++) {
+                    for (Searches searches : partitions) {
+                        searches.read(nodes > 0);
+                    }
+                    for (Searches searches : partitions) {
+                        searches.followLinks(nodes > 0);
+                    }
+                }
             }
         } catch (RuntimeException | InternalError unreadable) {
             // The operations themselves say why, if they fail too.
         }
         keys = 0;
+        partitions.forEach(searches -> searches.count = 0);
     }
 
-    private int locateBuckets(int count) {
-        int kept = 0;
-        for (int key = 0; key < count; key++) {
-            OptimisticReader reader = reader(key);
-            versions[key] = reader.view.begin();
-            long bucket = versions[key] == OptimisticView.GONE ? 0 : reader.ownBucket(versions[key], hashes[key]);
-            if (bucket > 0) {
-                keep(key, kept++, bucket);
+    @SuppressWarnings("ReferenceEquality") // A reader stands for its partition.
+    private Searches searchesIn(OptimisticReader reader) {
+        for (int index = 0; index < partitions.size(); index++) {
+            Searches searches = partitions.get(index);
+            if (searches.reader == reader || searches.count == 0) {
+                searches.reader = reader;
+                return searches;
             }
         }
-        return kept;
+        partitions.add(new Searches(reader));
+        return partitions.getLast();
     }
 
-    /** Also reads so many bytes further on, where that is in the same page and so just as readable. */
-    private void readWords(int count, int further) {
-        long sum = 0;
-        for (int key = 0; key < count; key++) {
-            OptimisticView view = reader(key).view;
-            long place = places[key];
-            words[key] = view.peek(place);
-            sum += view.peek(Math.min(place + further, place | (Memory.PAGE_BYTES - Long.BYTES)));
+    /** The searches in one partition that are still going on. */
+    private static final class Searches {
+        OptimisticReader reader;
+        int count;
+        final long[] hashes = new long[MOST_KEYS];
+
+        /** The word that each search reads next, and what it found there. */
+        private final long[] places = new long[MOST_KEYS];
+
+        private final long[] words = new long[MOST_KEYS];
+        private long version;
+
+        @SuppressWarnings({"unused", "UnusedVariable"}) // The compiler drops a read whose value goes nowhere.
+        private long secondLines;
+
+        Searches(OptimisticReader reader) {
+            this.reader = reader;
         }
-        unused = sum;
-    }
 
-    /** Keeps the searches that have another node to read, after so many nodes each, and returns how many those are. */
-    private int followLinks(int count, int nodes) {
-        int kept = 0;
-        for (int key = 0; key < count; key++) {
-            long word = words[key];
-            if (reader(key).view.confirm(versions[key], places[key], Long.BYTES)
-                    && nodes < MOST_NODES
-                    && !Links.isMarked(word)
-                    && (nodes > 0 || Links.isReady(word))
-                    && !Links.leadsToBucket(word)
-                    && !Links.leadsBeyond(word, hashes[key])) {
-                keep(key, kept++, Links.node(word));
+        void locateBuckets() {
+            version = count == 0 ? OptimisticView.GONE : reader.view.begin();
+            if (version == OptimisticView.GONE || !reader.locateBuckets(version, hashes, count, places, words)) {
+                count = 0;
             }
+            int kept = 0;
+            for (int key = 0; key < count; key++) {
+                hashes[kept] = hashes[key];
+                places[kept] = places[key];
+                kept += places[key] == 0 ? 0 : 1;
+            }
+            count = kept;
         }
-        return kept;
-    }
 
-    private void keep(int from, int to, long place) {
-        if (from != to) {
-            readers[to] = readers[from];
-            hashes[to] = hashes[from];
-            versions[to] = versions[from];
+        void read(boolean areNodes) {
+            OptimisticView view = reader.view;
+            long sum = 0;
+            for (int key = 0; key < count; key++) {
+                words[key] = view.peek(places[key]);
+                sum += areNodes ? view.peekAtNextLine(places[key]) : 0;
+            }
+            secondLines = sum;
         }
-        places[to] = place;
-    }
 
-    private OptimisticReader reader(int key) {
-        return Objects.requireNonNull(readers[key]);
+        void followLinks(boolean areNodes) {
+            if (count == 0 || !reader.view.confirm(version, places, count)) {
+                count = 0;
+                return;
+            }
+            int kept = 0;
+            for (int key = 0; key < count; key++) {
+                long word = words[key];
+                if ((areNodes || Links.isReady(word)) && !Links.leadsToBucket(word) && !Links.leadsBeyond(word, hashes[key])) {
+                    hashes[kept] = hashes[key];
+                    places[kept++] = Links.node(word);
+                }
+            }
+            count = kept;
+        }
     }
 }

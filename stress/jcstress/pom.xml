@@ -35,6 +35,10 @@
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>test-support</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
       <version>0.16</version>

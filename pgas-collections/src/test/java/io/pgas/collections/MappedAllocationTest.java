@@ -27,9 +27,11 @@ class MappedAllocationTest {
     @Test
     void aMap() {
         ByteMap map = new ByteMap((Cluster) pgas, "map", Codec.BYTES, Codec.BYTES);
+        byte[] buffer = new byte[Long.BYTES];
         assertAllocatesNothing(() -> {
             map.get(KEY);
             map.add(KEY, 1000);
+            map.get(KEY, buffer, 0);
             map.apply(KeyOp.SET, KEY, KEY, NOTHING);
             map.apply(KeyOp.DELETE, KEY, NOTHING, NOTHING);
         });

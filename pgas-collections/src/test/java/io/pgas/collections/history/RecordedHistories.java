@@ -29,7 +29,7 @@ class RecordedHistories {
 
     /** The killed clients take the two routes by turns. */
     @ParameterizedTest
-    @CsvSource({"WORDS,AERON,MAPPED", "MAP,MAPPED,AERON", "QUEUE,MAPPED,AERON", "LIST,AERON,MAPPED"})
+    @CsvSource({"WORDS,AERON,MAPPED", "MAP,MAPPED,AERON", "MOVING_MAP,MAPPED,MAPPED", "QUEUE,MAPPED,AERON", "LIST,AERON,MAPPED"})
     void callsByEveryRouteAreLinearizableThoughACallerIsKilled(Subject subject, RouteKind first, RouteKind second) {
         Coverage coverage = new Coverage();
         for (int round = 0; round < ROUNDS || !coverage.isEnough(); round++) {
@@ -42,7 +42,7 @@ class RecordedHistories {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"TORN_ADD", "TORN_POLL"})
+    @EnumSource(names = {"TORN_ADD", "TORN_POLL", "TORN_MOVE", "UNCHECKED_READ"})
     void catchesACallThatIsNotAtomic(Subject control) {
         assertTrue(Stream.generate(() -> RECORDER.record(control))
                 .limit(SPARE_ROUNDS)

@@ -42,16 +42,22 @@ import java.util.stream.LongStream;
 enum Subject {
     WORDS,
     MAP,
+    /** The map with its other ways of reading, while its table grows and shrinks and its blocks move. */
+    MOVING_MAP,
     QUEUE,
     LIST,
     /** A negative control: an add is a read and a write. */
     TORN_ADD,
     /** A negative control: a poll is a peek and a removal. */
-    TORN_POLL;
+    TORN_POLL,
+    /** A negative control: a move is a read and a write. */
+    TORN_MOVE,
+    /** A negative control: a read without a guard does not notice that its block has been reused. */
+    UNCHECKED_READ;
 
     Model model() {
         return switch (this) {
-            case WORDS, MAP, TORN_ADD -> Model.SLOTS;
+            case WORDS, MAP, MOVING_MAP, TORN_ADD, TORN_MOVE, UNCHECKED_READ -> Model.SLOTS;
             case QUEUE, TORN_POLL -> Model.QUEUE;
             case LIST -> Model.BAG;
         };
@@ -61,7 +67,7 @@ enum Subject {
     List<Verb> verbs() {
         return switch (this) {
             case WORDS, TORN_ADD -> List.of(GET, PUT, SET, REPLACE_IF, ADD);
-            case MAP -> List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
+            case MAP, MOVING_MAP, TORN_MOVE, UNCHECKED_READ -> List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
             case QUEUE, TORN_POLL -> List.of(APPEND, APPEND, APPEND, POLL, POLL, PEEK, SIZE, CONTAINS, DELETE);
             case LIST -> List.of(APPEND, APPEND, DELETE, DELETE, DELETE, DELETE, CONTAINS, IS_EMPTY);
         };
@@ -73,6 +79,7 @@ enum Subject {
         return switch (this) {
             case WORDS -> call -> onWords(pgas.memory(), segment, call);
             case MAP -> open(GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
+            case MOVING_MAP, TORN_MOVE, UNCHECKED_READ -> openMoving(pgas, GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
             case QUEUE -> {
                 GlobalQueue<Long> queue = GlobalQueue.builder(pgas, name, Codec.LONG)
                         .home(0)
@@ -90,11 +97,27 @@ enum Subject {
     }
 
     private static ToLongFunction<Call> open(GlobalMap<Long, Long> map) {
-        long[] keys = LongStream.iterate(0, key -> key + 1)
+        long[] keys = watchedKeys(map);
+        return call -> onMap(map, keys, call);
+    }
+
+    private ToLongFunction<Call> openMoving(Pgas pgas, GlobalMap<Long, Long> map) {
+        long[] keys = watchedKeys(map);
+        // The first operation gives rank 0 its part.
+        var _ = map.containsKey(keys[0]);
+        MovingMap moving = new MovingMap(pgas, map, this == UNCHECKED_READ);
+        return call -> switch (call.verb()) {
+            case GET -> moving.get(keys[call.key()]);
+            case STIR -> this == TORN_MOVE ? moving.moveCarelessly(keys[call.key()]) : moving.stir();
+            default -> onMap(map, keys, call);
+        };
+    }
+
+    private static long[] watchedKeys(GlobalMap<Long, Long> map) {
+        return LongStream.iterate(0, key -> key + 1)
                 .filter(key -> map.rankOf(key) == 0)
                 .limit(Call.KEYS)
                 .toArray();
-        return call -> onMap(map, keys, call);
     }
 
     private static long onWords(GlobalMemory memory, GlobalPtr words, Call call) {

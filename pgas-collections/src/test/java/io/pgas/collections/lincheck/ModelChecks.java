@@ -55,6 +55,7 @@ class ModelChecks {
             new Subject(
                     "pool", new Search(PoolTrial.class, Model.STACK), PoolTrial.SCENARIOS, anyOf(PoolTrial.VERBS), 1),
             new Subject("work", new Search(WorkTrial.class, Model.WORK), WorkTrial.SCENARIOS, WorkTrial::randomCall, 1),
+            new Subject("moves in a map", new Search(MapTrial.class, Model.SLOTS), MapTrial.MOVES, anyOf(MapTrial.VERBS), 2),
             new Subject(
                     "moves in a queue",
                     new Search(QueueTrial.class, Model.QUEUE),
@@ -119,6 +120,12 @@ class ModelChecks {
     void catchesAFreeWithoutAHazardScan() {
         Search hasty = new Search(PoolTrial.Hasty.class, Model.STACK);
         assertCaught(WRONG_RESULTS, () -> hasty.forResults(PoolTrial.SCENARIOS, CONTROL_INTERLEAVINGS));
+    }
+
+    @Test
+    void catchesAReadThatMissesReuse() {
+        Search unversioned = new Search(MapTrial.Unversioned.class, Model.SLOTS);
+        assertCaught(WRONG_RESULTS, () -> unversioned.forResults(MapTrial.Unversioned.REUSE, CONTROL_INTERLEAVINGS));
     }
 
     @Test

@@ -18,7 +18,7 @@ public abstract class Trial {
     private static final int PAGES = 64;
 
     final List<Participant> processes;
-    private final ArrayWorld world;
+    final ArrayWorld world;
 
     Trial(int ranks) {
         MADE.increment();

@@ -203,6 +203,77 @@ abstract class MapContract {
     }
 
     @Test
+    void lengthsAroundTheLimitsOfAShortHeaderAndOfAReadWithoutAGuardComeBack() {
+        GlobalMap<byte[], byte[]> map = open(Codec.BYTES, Codec.BYTES);
+        Random random = new Random(1);
+        for (int keyLength : new int[] {0, 7, 9, 1023, 1024}) {
+            for (int valueLength : new int[] {0, 4096, 4097, (1 << 20) - 1, 1 << 20}) {
+                byte[] key = new byte[keyLength];
+                byte[] value = new byte[valueLength];
+                random.nextBytes(key);
+                random.nextBytes(value);
+                map.set(key, value);
+                assertArrayEquals(value, map.get(key));
+                assertArrayEquals(key, map.keySet().iterator().next());
+                byte[] buffer = new byte[valueLength];
+                assertEquals(valueLength, map.getInto(key, buffer));
+                assertArrayEquals(value, buffer);
+                assertTrue(map.remove(key, value));
+            }
+        }
+    }
+
+    @Test
+    void aGetIntoABufferCopiesOnlyWhatFitsAndTellsTheLength() {
+        GlobalMap<byte[], byte[]> map = open(Codec.BYTES, Codec.BYTES);
+        byte[] key = {0, 0, 0};
+        while (map.rankOf(key) != peer.rank()) {
+            key[0]++;
+        }
+        map.set(key, new byte[] {1, 2, 3});
+        byte[] buffer = {9, 9, 9, 9, 9};
+        assertEquals(3, map.getInto(key, buffer, 3));
+        assertEquals(3, map.getInto(key, buffer, 5));
+        assertEquals(-1, map.getInto(new byte[0], buffer));
+        assertEquals(-1, map.getInto(null, buffer));
+        assertArrayEquals(new byte[] {9, 9, 9, 9, 9}, buffer);
+        assertEquals(3, map.getInto(key, buffer, 1));
+        assertArrayEquals(new byte[] {9, 1, 2, 3, 9}, buffer);
+        assertThrows(IndexOutOfBoundsException.class, () -> map.getInto(key, buffer, 6));
+        assertThrows(IndexOutOfBoundsException.class, () -> map.getInto(key, buffer, -1));
+        assertEquals(3, map.getInto(key, key));
+        assertArrayEquals(new byte[] {1, 2, 3}, key);
+    }
+
+    @Test
+    void batchesOfAnyLengthKeepTheirKeysAndValuesTogether() {
+        GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
+        for (int length : new int[] {0, 1, 31, 32, 33, 1000}) {
+            map.putAll(LongStream.range(0, length).boxed().collect(Collectors.toMap(key -> 2 * key, key -> key + length)));
+            List<Long> asked = new ArrayList<>(LongStream.range(0, 2L * length).boxed().toList()).reversed();
+            asked.add(length, null);
+            assertEquals(
+                    LongStream.range(0, length).mapToObj(key -> Map.entry(2 * key, key + length)).toList().reversed(),
+                    List.copyOf(map.getAll(asked).entrySet()));
+        }
+    }
+
+    @Test
+    void anAdderKeepsNoArrayOfItsCaller() {
+        GlobalMap<byte[], Long> map = open(Codec.BYTES, Codec.LONG);
+        for (byte[] key : List.of(new byte[1], new byte[2000])) {
+            try (BufferedAdder<byte[]> adder = map.bufferedAdder()) {
+                for (key[0] = 0; key[0] < 100; key[0]++) {
+                    adder.add(key, key[0]);
+                }
+            }
+            for (key[0] = 0; key[0] < 100; key[0]++) {
+                assertEquals(key[0], map.get(key));
+            }
+        }
+    }
+
+    @Test
     void atTheCapInsertsThrowWhileReadsAndRemovalsWorkAndMakeRoom() {
         GlobalMap<Long, byte[]> map = open(Codec.LONG, Codec.BYTES);
         List<Long> keys = remoteKeys(map, 20_000);

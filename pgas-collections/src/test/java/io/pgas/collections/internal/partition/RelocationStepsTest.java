@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.partition;
 
+import io.pgas.internal.memory.Memory;
 import static io.pgas.collections.internal.partition.SharedPartition.bytes;
 import static io.pgas.collections.internal.partition.SharedPartition.hash;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -133,6 +134,24 @@ class RelocationStepsTest {
         List<Long> after = map.linkedBlocks();
         IntStream.range(0, before.size()).forEach(index -> assertNotEquals(before.get(index), after.get(index)));
         assertEquals(before.size(), map.usedBlocks());
+    }
+
+    @Test
+    void anEntryWithADeadlineIsReadMovedAndCheckedLikeAnyOther() {
+        SharedPartition map = SharedPartition.create(0);
+        // A value of three words leaves room to turn this into a timed node with a value of one.
+        map.partition().apply(KeyOp.SET, hash(5), bytes(5), new byte[3 * Long.BYTES], Partition.NOTHING);
+        long node = map.linkedBlocks().getFirst();
+        Memory memory = map.pool().memory();
+        long[] words = {Nodes.header(Nodes.hash(hash(5)), Long.BYTES, Long.BYTES) | Nodes.TIMED, 111, 222, 5, 55};
+        IntStream.range(0, words.length).forEach(word -> memory.putLongPlain(node + 8L * (word + 1), words[word]));
+
+        map.compact();
+        long moved = map.linkedBlocks().getFirst();
+        IntStream.range(0, words.length).forEach(word -> assertEquals(words[word], memory.getLongPlain(moved + 8L * (word + 1))));
+        assertEquals(55, map.get(5));
+        assertEquals(Map.of(5L, 55L), map.contents());
+        map.assertSound();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.pgas.stress.jcstress;
 
+import org.openjdk.jcstress.infra.results.Z_Result;
 import static io.pgas.stress.jcstress.Stage.AT_FIRST_HOME;
 import static io.pgas.stress.jcstress.Stage.FIRST;
 import static io.pgas.stress.jcstress.Stage.FIRST_HOME;
@@ -185,6 +186,46 @@ public final class Controls {
         @Actor
         public void quick(JJ_Result result) {
             result.r2 = stack.popAndCollect();
+        }
+    }
+
+    /** {@link MapRaces.CompactionAgainstUpdates} with a move that is a read and a write. */
+    @Outcome(id = "true", expect = ACCEPTABLE)
+    @Outcome(id = "false", expect = FORBIDDEN, desc = "An update was lost, or a key was missed")
+    @Slow
+    @JCStressTest
+    @State
+    public static class CarelessMove {
+        private static final OnePartition MAP = new OnePartition(false);
+
+        @Actor
+        public void mover() {
+            MAP.moveCarelessly();
+        }
+
+        @Actor
+        public void writer(Z_Result result) {
+            result.r1 = MAP.growAndShrink();
+        }
+    }
+
+    /** {@link MapRaces.ReuseAgainstGet} with a reader that does not notice reuse. */
+    @Outcome(id = "true", expect = ACCEPTABLE)
+    @Outcome(id = "false", expect = FORBIDDEN, desc = "A reused block was taken for the entry")
+    @Slow
+    @JCStressTest
+    @State
+    public static class UncheckedRead {
+        private static final OnePartition MAP = new OnePartition(true).filled();
+
+        @Actor
+        public void writer() {
+            MAP.replace();
+        }
+
+        @Actor
+        public void reader(Z_Result result) {
+            result.r1 = MAP.readSlowly();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.pgas.stress.jcstress;
 
+import org.openjdk.jcstress.infra.results.Z_Result;
 import static io.pgas.stress.jcstress.Stage.FIRST_RANK;
 import static io.pgas.stress.jcstress.Stage.SECOND_RANK;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
@@ -148,6 +149,46 @@ public final class MapRaces {
         @Arbiter
         public void after(LLL_Result result) {
             result.r3 = AT_FIRST.remove(key);
+        }
+    }
+
+    /** One moves every block, while the other makes the table grow and shrink, and checks each result. */
+    @Outcome(id = "true", expect = ACCEPTABLE)
+    @Outcome(id = "false", expect = FORBIDDEN, desc = "An update was lost, or a key was missed")
+    @Slow
+    @JCStressTest
+    @State
+    public static class CompactionAgainstUpdates {
+        private static final OnePartition MAP = new OnePartition(false);
+
+        @Actor
+        public void mover() {
+            MAP.compact();
+        }
+
+        @Actor
+        public void writer(Z_Result result) {
+            result.r1 = MAP.growAndShrink();
+        }
+    }
+
+    /** One reuses the blocks that the other is reading without a guard. */
+    @Outcome(id = "true", expect = ACCEPTABLE)
+    @Outcome(id = "false", expect = FORBIDDEN, desc = "A reused block was taken for the entry")
+    @Slow
+    @JCStressTest
+    @State
+    public static class ReuseAgainstGet {
+        private static final OnePartition MAP = new OnePartition(false).filled();
+
+        @Actor
+        public void writer() {
+            MAP.replace();
+        }
+
+        @Actor
+        public void reader(Z_Result result) {
+            result.r1 = MAP.readSlowly();
         }
     }
 }

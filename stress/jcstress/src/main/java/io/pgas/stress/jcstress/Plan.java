@@ -24,9 +24,9 @@ final class Plan {
     private static final Set<Class<?>> QUICK_ON_MORE_ROUTES =
             Set.of(Litmus.StoreBuffering.class, Atomics.Add.class, ViewRaces.AddAgainstAdd.class);
 
-    /** These controls break what only a mapped heap gives access to. */
+    /** These break or race what only a mapped heap gives access to. */
     private static final Set<Class<?>> NEVER_OVER_AERON =
-            Set.of(Controls.DroppedFence.class, Controls.DroppedGuard.class, Controls.ViewOutlived.class);
+            Set.of(Controls.DroppedFence.class, Controls.DroppedGuard.class, Controls.ViewOutlived.class, Controls.CarelessMove.class, Controls.UncheckedRead.class, MapRaces.CompactionAgainstUpdates.class, MapRaces.ReuseAgainstGet.class);
 
     /** In these the first actor has a view, which needs memory in its address space. */
     private static final Set<Class<?>> FIRST_ACTOR_VIEWS = Set.of(ViewRaces.class.getClasses());

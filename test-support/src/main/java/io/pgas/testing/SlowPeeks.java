@@ -14,6 +14,7 @@ public final class SlowPeeks {
     private SlowPeeks() {}
 
     /** Returns a second handle on a pool. One that {@code missesReuse} is a negative control, whose version never rises. */
+    @SuppressWarnings("ThreadPriorityCheck") // It spins for a set time, and only offers its core meanwhile.
     public static Pool open(Heap heap, Pool pool, Duration pause, boolean missesReuse) {
         Memory real = heap.memory();
         Memory slow = (Memory) Proxy.newProxyInstance(

@@ -29,7 +29,13 @@ class RecordedHistories {
 
     /** The killed clients take the two routes by turns. */
     @ParameterizedTest
-    @CsvSource({"WORDS,AERON,MAPPED", "MAP,MAPPED,AERON", "MOVING_MAP,MAPPED,MAPPED", "QUEUE,MAPPED,AERON", "LIST,AERON,MAPPED"})
+    @CsvSource({
+        "WORDS,AERON,MAPPED",
+        "MAP,MAPPED,AERON",
+        "MOVING_MAP,MAPPED,MAPPED",
+        "QUEUE,MAPPED,AERON",
+        "LIST,AERON,MAPPED"
+    })
     void callsByEveryRouteAreLinearizableThoughACallerIsKilled(Subject subject, RouteKind first, RouteKind second) {
         Coverage coverage = new Coverage();
         for (int round = 0; round < ROUNDS || !coverage.isEnough(); round++) {

@@ -67,7 +67,8 @@ enum Subject {
     List<Verb> verbs() {
         return switch (this) {
             case WORDS, TORN_ADD -> List.of(GET, PUT, SET, REPLACE_IF, ADD);
-            case MAP, MOVING_MAP, TORN_MOVE, UNCHECKED_READ -> List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
+            case MAP, MOVING_MAP, TORN_MOVE, UNCHECKED_READ ->
+                List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
             case QUEUE, TORN_POLL -> List.of(APPEND, APPEND, APPEND, POLL, POLL, PEEK, SIZE, CONTAINS, DELETE);
             case LIST -> List.of(APPEND, APPEND, DELETE, DELETE, DELETE, DELETE, CONTAINS, IS_EMPTY);
         };
@@ -79,7 +80,8 @@ enum Subject {
         return switch (this) {
             case WORDS -> call -> onWords(pgas.memory(), segment, call);
             case MAP -> open(GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
-            case MOVING_MAP, TORN_MOVE, UNCHECKED_READ -> openMoving(pgas, GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
+            case MOVING_MAP, TORN_MOVE, UNCHECKED_READ ->
+                openMoving(pgas, GlobalMap.open(pgas, name, Codec.LONG, Codec.LONG));
             case QUEUE -> {
                 GlobalQueue<Long> queue = GlobalQueue.builder(pgas, name, Codec.LONG)
                         .home(0)

@@ -1,11 +1,5 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Verb.STIR;
-import java.util.ArrayList;
-import io.pgas.internal.pool.Pool;
-import io.pgas.internal.pool.Guard;
-import io.pgas.collections.internal.partition.PartitionTracer;
-import io.pgas.collections.internal.partition.PartitionRelocator;
 import static io.pgas.collections.model.Verb.ADD;
 import static io.pgas.collections.model.Verb.GET;
 import static io.pgas.collections.model.Verb.PUT;
@@ -15,6 +9,7 @@ import static io.pgas.collections.model.Verb.REMOVE_IF;
 import static io.pgas.collections.model.Verb.REPLACE;
 import static io.pgas.collections.model.Verb.REPLACE_IF;
 import static io.pgas.collections.model.Verb.SET;
+import static io.pgas.collections.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
@@ -22,14 +17,20 @@ import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.PartitionRelocator;
+import io.pgas.collections.internal.partition.PartitionTracer;
 import io.pgas.collections.model.Call;
 import io.pgas.collections.model.Verb;
+import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A partition of the map. Keys 2n and 2n + 1 have one hash. Its buckets double at 1, 2, 4 and 7 entries. */
 public class MapTrial extends Trial {
-    static final List<Verb> VERBS = List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
+    static final List<Verb> VERBS =
+            List.of(GET, PUT, SET, PUT_IF_ABSENT, REPLACE, REPLACE_IF, REMOVE, REMOVE_IF, ADD, STIR);
 
     static final List<Scenario> SCENARIOS = List.of(
             // One key is fought over.
@@ -47,7 +48,9 @@ public class MapTrial extends Trial {
                     .lane(Call.of(REMOVE, 2, 0), Call.of(REMOVE, 4, 0))
                     .lane(Call.of(PUT, 5, 1)));
 
-    private static final Call[] FOUR_ENTRIES = {Call.of(PUT, 0, 1), Call.of(PUT, 2, 2), Call.of(PUT, 4, 3), Call.of(PUT, 6, 4)};
+    private static final Call[] FOUR_ENTRIES = {
+        Call.of(PUT, 0, 1), Call.of(PUT, 2, 2), Call.of(PUT, 4, 3), Call.of(PUT, 6, 4)
+    };
 
     /** The entries' buckets lie in chunks. A lane moves every block, or makes the table shrink. */
     static final List<Scenario> MOVES = List.of(
@@ -57,8 +60,15 @@ public class MapTrial extends Trial {
             Scenario.after(FOUR_ENTRIES).lane(Call.of(STIR)).lane(Call.of(PUT, 5, 1), Call.of(GET, 6, 0)),
             Scenario.after(FOUR_ENTRIES).lane(Call.of(STIR)).lane(Call.of(STIR), Call.of(GET, 4, 0)),
             // A chunk is dropped while an insertion starts from one of its buckets, and wants it back.
-            Scenario.after(Call.of(PUT, 0, 1), Call.of(PUT, 2, 2), Call.of(PUT, 4, 3), Call.of(PUT, 6, 4), Call.of(PUT, 7, 1),
-                            Call.of(REMOVE, 0, 0), Call.of(REMOVE, 2, 0), Call.of(REMOVE, 7, 0))
+            Scenario.after(
+                            Call.of(PUT, 0, 1),
+                            Call.of(PUT, 2, 2),
+                            Call.of(PUT, 4, 3),
+                            Call.of(PUT, 6, 4),
+                            Call.of(PUT, 7, 1),
+                            Call.of(REMOVE, 0, 0),
+                            Call.of(REMOVE, 2, 0),
+                            Call.of(REMOVE, 7, 0))
                     .lane(Call.of(REMOVE, 4, 0), Call.of(REMOVE, 6, 0))
                     .lane(Call.of(PUT, 7, 2), Call.of(GET, 6, 0)));
 

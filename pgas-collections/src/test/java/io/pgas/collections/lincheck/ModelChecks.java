@@ -55,7 +55,12 @@ class ModelChecks {
             new Subject(
                     "pool", new Search(PoolTrial.class, Model.STACK), PoolTrial.SCENARIOS, anyOf(PoolTrial.VERBS), 1),
             new Subject("work", new Search(WorkTrial.class, Model.WORK), WorkTrial.SCENARIOS, WorkTrial::randomCall, 1),
-            new Subject("moves in a map", new Search(MapTrial.class, Model.SLOTS), MapTrial.MOVES, anyOf(MapTrial.VERBS), 2),
+            new Subject(
+                    "moves in a map",
+                    new Search(MapTrial.class, Model.SLOTS),
+                    MapTrial.MOVES,
+                    anyOf(MapTrial.VERBS),
+                    2),
             new Subject(
                     "moves in a queue",
                     new Search(QueueTrial.class, Model.QUEUE),

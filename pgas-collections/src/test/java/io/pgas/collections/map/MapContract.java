@@ -249,11 +249,16 @@ abstract class MapContract {
     void batchesOfAnyLengthKeepTheirKeysAndValuesTogether() {
         GlobalMap<Long, Long> map = open(Codec.LONG, Codec.LONG);
         for (int length : new int[] {0, 1, 31, 32, 33, 1000}) {
-            map.putAll(LongStream.range(0, length).boxed().collect(Collectors.toMap(key -> 2 * key, key -> key + length)));
-            List<Long> asked = new ArrayList<>(LongStream.range(0, 2L * length).boxed().toList()).reversed();
+            map.putAll(
+                    LongStream.range(0, length).boxed().collect(Collectors.toMap(key -> 2 * key, key -> key + length)));
+            List<Long> asked =
+                    new ArrayList<>(LongStream.range(0, 2L * length).boxed().toList()).reversed();
             asked.add(length, null);
             assertEquals(
-                    LongStream.range(0, length).mapToObj(key -> Map.entry(2 * key, key + length)).toList().reversed(),
+                    LongStream.range(0, length)
+                            .mapToObj(key -> Map.entry(2 * key, key + length))
+                            .toList()
+                            .reversed(),
                     List.copyOf(map.getAll(asked).entrySet()));
         }
     }

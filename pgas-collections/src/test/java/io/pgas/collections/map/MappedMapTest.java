@@ -1,24 +1,24 @@
 package io.pgas.collections.map;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import io.pgas.internal.pool.Pools;
-import io.pgas.internal.route.Cluster;
-import io.pgas.collections.internal.names.Catalog;
-import io.pgas.collections.internal.names.Registration;
-import io.pgas.collections.internal.map.MapKind;
-import io.pgas.collections.internal.partition.Partition;
-import io.pgas.collections.internal.partition.BucketGeometry;
-import io.pgas.collections.internal.partition.KeyHash;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.LocalCluster;
 import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.internal.map.MapKind;
+import io.pgas.collections.internal.names.Catalog;
+import io.pgas.collections.internal.names.Registration;
+import io.pgas.collections.internal.partition.BucketGeometry;
+import io.pgas.collections.internal.partition.KeyHash;
+import io.pgas.collections.internal.partition.Partition;
+import io.pgas.internal.pool.Pools;
+import io.pgas.internal.route.Cluster;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class MappedMapTest extends MapContract {
@@ -43,7 +43,8 @@ class MappedMapTest extends MapContract {
         // Unlike the map, a partition does not ask first whether the rank has closed.
         Pools pools = Pools.of(((Cluster) closing.rank(0)).route(0).heap());
         Registration part = new Catalog(pools).list().getFirst();
-        Partition partition = new Partition(pools.open(part.token(), MapKind.INSTANCE.poolKind()), BucketGeometry.STANDARD);
+        Partition partition =
+                new Partition(pools.open(part.token(), MapKind.INSTANCE.poolKind()), BucketGeometry.STANDARD);
         byte[] key = Codec.LONG.encode(1L);
         long hash = KeyHash.of(part.descriptor().id(), key);
         CountDownLatch warm = new CountDownLatch(20_000);
@@ -57,7 +58,8 @@ class MappedMapTest extends MapContract {
                 task -> Thread.ofPlatform().daemon().start(task));
         warm.await();
         closing.close();
-        Throwable refusal = assertThrows(CompletionException.class, reader::join).getCause();
+        Throwable refusal =
+                assertThrows(CompletionException.class, reader::join).getCause();
         assertTrue(refusal.getMessage().contains("closed"), refusal::toString);
     }
 }

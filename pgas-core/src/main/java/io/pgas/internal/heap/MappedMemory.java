@@ -1,10 +1,10 @@
 package io.pgas.internal.heap;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.PgasException;

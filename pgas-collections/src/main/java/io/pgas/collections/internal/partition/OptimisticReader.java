@@ -23,6 +23,9 @@ final class OptimisticReader {
     /** Stands for {@link #UNSURE} among values. */
     static final byte[] UNSURE_VALUE = new byte[0];
 
+    /** Stands for it among links. No bucket that is ready has this word. */
+    private static final long UNSURE_WORD = -1;
+
     /** A longer copy would often overlap a reuse, and takes so long that a guard adds little. */
     private static final int MOST_VALUE_BYTES = 4096;
 
@@ -117,66 +120,78 @@ final class OptimisticReader {
         if (version == OptimisticView.GONE) {
             return UNSURE;
         }
-        long width = BucketGeometry.width((int) view.peek(levelAddress));
-        long position = hash & -width;
-        for (int steps = 0; steps < MOST_STEPS; steps++) {
-            long bucket = bucketAddress(version, position);
-            if (bucket == UNSURE) {
-                return UNSURE;
-            }
-            long word = bucket == 0 ? 0 : view.peek(bucket);
-            if (bucket != 0 && !view.confirm(version, bucket, Long.BYTES)) {
-                return UNSURE;
-            }
-            if (!Links.isReady(word) && position != 0) {
-                position = (position - 1) & -width;
-                continue;
-            }
-            for (; !Links.leadsBeyond(word, hash) && !Links.leadsToBucket(word); steps++) {
-                long node = Links.node(word);
-                long next = view.peek(node);
-                long header = view.peek(node + Nodes.HEADER);
-                long ahead = view.peekAtNextLine(node);
-                boolean isCandidate = Nodes.hash(header) == hash && !Links.isMarked(next);
-                boolean hasKey = isCandidate && hasKey(node, header, key);
-                if (!view.confirm(version, node, LONGEST_HEAD)
-                        || !Links.mayHaveHash(word, header)
-                        || ahead == UNLIKELY
-                        || steps == MOST_STEPS
-                        || (isCandidate && Nodes.isLong(header))) {
-                    return UNSURE;
-                }
-                if (hasKey) {
-                    int length = Nodes.shortValueLength(header);
-                    long address = node + Nodes.valueOffset(header, key.length);
-                    return length > MOST_VALUE_BYTES ? UNSURE : address << LENGTH_BITS | length;
-                }
-                word = next;
-            }
+        long position = hash & -BucketGeometry.width((int) view.peek(levelAddress));
+        long word = readBucket(version, position);
+        if (!Links.isReady(word)) {
+            word = readEarlierBucket(version, position, word);
+        }
+        for (int steps = 0; word != UNSURE_WORD && steps < MOST_STEPS; steps++) {
             if (Links.leadsBeyond(word, hash)) {
                 return ABSENT;
             }
-            // A bucket of a level that is being given up, or one that has only just been linked.
-            position = Links.position(word);
+            if (Links.leadsToBucket(word)) {
+                // A bucket of a level that is being given up, or one that has only just been linked.
+                word = readEarlierBucket(version, Links.position(word), readBucket(version, Links.position(word)));
+                continue;
+            }
+            long node = Links.node(word);
+            long next = view.peek(node);
+            long header = view.peek(node + Nodes.HEADER);
+            long ahead = view.peekAtNextLine(node);
+            boolean isCandidate = Nodes.hash(header) == hash && !Links.isMarked(next);
+            boolean hasKey = isCandidate && hasKey(node, header, key);
+            if (!view.confirm(version, node, LONGEST_HEAD) || ahead == UNLIKELY || !Links.mayHaveHash(word, header)) {
+                return UNSURE;
+            }
+            if (hasKey || (isCandidate && Nodes.isLong(header))) {
+                return locateValue(node, header, key.length);
+            }
+            word = next;
         }
         return UNSURE;
     }
 
-    private long bucketAddress(long version, long position) {
+    private static long locateValue(long node, long header, int keyLength) {
+        int length = Nodes.shortValueLength(header);
+        return Nodes.isLong(header) || length > MOST_VALUE_BYTES
+                ? UNSURE
+                : (node + Nodes.valueOffset(header, keyLength)) << LENGTH_BITS | length;
+    }
+
+    /** Goes back from a bucket with that word to the nearest that is ready, and returns its word or {@link #UNSURE_WORD}. */
+    private long readEarlierBucket(long version, long start, long startsWord) {
+        long position = start;
+        long word = startsWord;
+        for (int steps = 0; !Links.isReady(word) && position != 0 && word != UNSURE_WORD; steps++) {
+            position = (position - 1) & -BucketGeometry.width((int) view.peek(levelAddress));
+            word = steps < MOST_STEPS ? readBucket(version, position) : UNSURE_WORD;
+        }
+        return word;
+    }
+
+    /** Returns a bucket's word, 0 if it has no chunk, or {@link #UNSURE_WORD}. */
+    private long readBucket(long version, long position) {
         long index = BucketGeometry.index(position);
         long directory = view.peek(directoryAddress);
         if (!view.confirm(version, directoryAddress, Long.BYTES)) {
-            return UNSURE;
+            return UNSURE_WORD;
         }
-        if (geometry.isInRoot(index)) {
-            return rootBuckets + index * Long.BYTES;
+        long bucket = rootBuckets + index * Long.BYTES;
+        if (!geometry.isInRoot(index)) {
+            if (!Directory.covers(directory, index)) {
+                return 0;
+            }
+            long slot = Directory.slotAddress(directory, geometry.slot(index));
+            bucket = inChunk(view.peek(slot), index);
+            if (!view.confirm(version, slot, Long.BYTES)) {
+                return UNSURE_WORD;
+            }
+            if (bucket == 0) {
+                return 0;
+            }
         }
-        if (!Directory.covers(directory, index)) {
-            return 0;
-        }
-        long slot = Directory.slotAddress(directory, geometry.slot(index));
-        long bucket = inChunk(view.peek(slot), index);
-        return view.confirm(version, slot, Long.BYTES) ? bucket : UNSURE;
+        long word = view.peek(bucket);
+        return view.confirm(version, bucket, Long.BYTES) ? word : UNSURE_WORD;
     }
 
     private long inChunk(long slotWord, long index) {

@@ -124,7 +124,9 @@ public final class Prefetcher {
             int kept = 0;
             for (int key = 0; key < count; key++) {
                 long word = words[key];
-                if ((areNodes || Links.isReady(word)) && !Links.leadsToBucket(word) && !Links.leadsBeyond(word, hashes[key])) {
+                if ((areNodes || Links.isReady(word))
+                        && !Links.leadsToBucket(word)
+                        && !Links.leadsBeyond(word, hashes[key])) {
                     hashes[kept] = hashes[key];
                     places[kept++] = Links.node(word);
                 }

@@ -72,7 +72,7 @@ class ReleasedPageTest {
                     boolean isLate = read % 16 == 0;
                     long address = isLate ? page : sound;
                     long seen = isLate ? version : view.begin();
-                    assertEquals(isLate, throwsInside(() -> view.peek(address) == 1 | view.confirm(seen, address, 8)));
+                    assertEquals(isLate, throwsInside(() -> view.peek(address) == 1 || view.confirm(seen, address, 8)));
                     assertEquals(isLate, throwsInside(() -> view.copy(seen, address, buffer, 0, buffer.length)));
                     assertEquals(isLate, throwsInside(() -> view.copy(seen, address, buffer, 0, 12)));
                 }

@@ -1,6 +1,5 @@
 package io.pgas.collections.internal.partition;
 
-import io.pgas.internal.memory.Memory;
 import static io.pgas.collections.internal.partition.SharedPartition.bytes;
 import static io.pgas.collections.internal.partition.SharedPartition.hash;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -8,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.testing.steps.EveryStep;
 import io.pgas.testing.steps.EveryStep.Fate;
@@ -148,7 +148,8 @@ class RelocationStepsTest {
 
         map.compact();
         long moved = map.linkedBlocks().getFirst();
-        IntStream.range(0, words.length).forEach(word -> assertEquals(words[word], memory.getLongPlain(moved + 8L * (word + 1))));
+        IntStream.range(0, words.length)
+                .forEach(word -> assertEquals(words[word], memory.getLongPlain(moved + 8L * (word + 1))));
         assertEquals(55, map.get(5));
         assertEquals(Map.of(5L, 55L), map.contents());
         map.assertSound();

@@ -1,6 +1,5 @@
 package io.pgas.stress.jcstress;
 
-import org.openjdk.jcstress.infra.results.Z_Result;
 import static io.pgas.stress.jcstress.Stage.AT_FIRST_HOME;
 import static io.pgas.stress.jcstress.Stage.FIRST;
 import static io.pgas.stress.jcstress.Stage.FIRST_HOME;
@@ -30,6 +29,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 import org.openjdk.jcstress.infra.results.J_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /** Tests that are broken on purpose. A run passes only if each shows a forbidden outcome, which proves that the actors race. */
 public final class Controls {

@@ -1,6 +1,5 @@
 package io.pgas.stress.jcstress;
 
-import org.openjdk.jcstress.infra.results.Z_Result;
 import static io.pgas.stress.jcstress.Stage.FIRST_RANK;
 import static io.pgas.stress.jcstress.Stage.SECOND_RANK;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
@@ -16,6 +15,7 @@ import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LLL_Result;
+import org.openjdk.jcstress.infra.results.Z_Result;
 
 /**
  * Pairs of operations on one map. Each state has a key of its own, which may belong to any rank. The last part of each outcome is

@@ -32,8 +32,8 @@ final class OnePartition {
 
     private static final Duration PAUSE = Duration.ofNanos(30_000);
 
-    private final Heap heap =
-            Objects.requireNonNull(((Cluster) FIRST_HOME).route(FIRST_HOME.rank()).heap());
+    private final Heap heap = Objects.requireNonNull(
+            ((Cluster) FIRST_HOME).route(FIRST_HOME.rank()).heap());
     private final Pool pool = Pools.of(heap).create(MapKind.INSTANCE.poolKind());
     private final Partition map = new Partition(pool, BucketGeometry.TINY);
     private final Partition slowReader;

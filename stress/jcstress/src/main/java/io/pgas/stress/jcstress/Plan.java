@@ -25,8 +25,14 @@ final class Plan {
             Set.of(Litmus.StoreBuffering.class, Atomics.Add.class, ViewRaces.AddAgainstAdd.class);
 
     /** These break or race what only a mapped heap gives access to. */
-    private static final Set<Class<?>> NEVER_OVER_AERON =
-            Set.of(Controls.DroppedFence.class, Controls.DroppedGuard.class, Controls.ViewOutlived.class, Controls.CarelessMove.class, Controls.UncheckedRead.class, MapRaces.CompactionAgainstUpdates.class, MapRaces.ReuseAgainstGet.class);
+    private static final Set<Class<?>> NEVER_OVER_AERON = Set.of(
+            Controls.DroppedFence.class,
+            Controls.DroppedGuard.class,
+            Controls.ViewOutlived.class,
+            Controls.CarelessMove.class,
+            Controls.UncheckedRead.class,
+            MapRaces.CompactionAgainstUpdates.class,
+            MapRaces.ReuseAgainstGet.class);
 
     /** In these the first actor has a view, which needs memory in its address space. */
     private static final Set<Class<?>> FIRST_ACTOR_VIEWS = Set.of(ViewRaces.class.getClasses());

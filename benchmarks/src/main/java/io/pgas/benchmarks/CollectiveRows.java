@@ -1,6 +1,5 @@
 package io.pgas.benchmarks;
 
-import static io.pgas.benchmarks.OurDeployments.NETWORK_MTU;
 import static io.pgas.benchmarks.RowBuilder.OURS;
 
 import io.pgas.benchmarks.OurDeployments.Link;
@@ -35,7 +34,6 @@ final class CollectiveRows {
 
     private final Deployment mapped;
     private final Deployment aeron;
-    private final Deployment aeronAtMtu;
     private final Deployment openMpi = Mpi.OPEN_MPI_SM.deployment(2);
     private final Deployment mpich = Mpi.MPICH.deployment(2);
     private final Deployment openMpiTcp = Mpi.OPEN_MPI_TCP.deployment(2);
@@ -43,7 +41,6 @@ final class CollectiveRows {
     CollectiveRows(OurDeployments ours) {
         mapped = ours.job(Role.PGAS_COLLECTIVES, 2, Link.MAPPED);
         aeron = ours.job(Role.PGAS_COLLECTIVES, 2, Link.AERON);
-        aeronAtMtu = ours.job(Role.PGAS_COLLECTIVES, 2, Link.AERON_AT_NETWORK_MTU);
     }
 
     List<Row> all() {
@@ -64,7 +61,6 @@ final class CollectiveRows {
     private Row network(Collective call) {
         return new RowBuilder("net-" + call.name, call.title + " over Aeron", Unit.TIME)
                 .add(OURS, aeron, call.ourWork())
-                .add(OURS + ", MTU " + NETWORK_MTU, aeronAtMtu, call.ourWork())
                 .add(OPEN_MPI, openMpiTcp, call.mpiWork())
                 .toRow(Target.speed(OURS, call.isLong ? 0.4 : 0.7, OPEN_MPI));
     }

@@ -1,5 +1,6 @@
 package io.pgas.benchmarks;
 
+import io.pgas.benchmarks.contest.Hosts;
 import io.pgas.benchmarks.contest.ProcessGroup;
 import io.pgas.benchmarks.workers.Role;
 import io.pgas.benchmarks.workers.Worker;
@@ -41,9 +42,10 @@ final class Jvms {
         return command;
     }
 
-    /** Starts the workers of a role, each with the environment for its index, and waits until all are ready. */
+    /** Starts the workers of a role, half on each host and each with the environment for its index, and waits until all are ready. */
     static void startWorkers(
             ProcessGroup group,
+            Hosts hosts,
             Role role,
             int workers,
             List<Integer> settings,
@@ -55,11 +57,14 @@ final class Jvms {
         options.add("-XX:+UnlockExperimentalVMOptions");
         options.add("-XX:CompileCommandFile=" + CompilerHints.hintsFile());
         options.add("-Djmh.ignoreLock=true");
+        options.add("-Dbenchmark.hosts=" + hosts.address(0) + "," + hosts.address(1));
         options.addAll(productOptions);
         for (int index = 0; index < workers; index++) {
             List<Object> arguments = new ArrayList<>(List.of(role, index, workers));
             arguments.addAll(settings);
-            group.addWorker(command(group, options, Worker.class, arguments), environment.apply(index));
+            group.addWorker(
+                    hosts.on(Hosts.of(index, workers), group, command(group, options, Worker.class, arguments)),
+                    environment.apply(index));
         }
         group.awaitWorkers();
     }

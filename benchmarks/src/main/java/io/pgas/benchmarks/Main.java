@@ -2,6 +2,7 @@ package io.pgas.benchmarks;
 
 import io.pgas.benchmarks.contest.Contest;
 import io.pgas.benchmarks.contest.Contest.Pace;
+import io.pgas.benchmarks.contest.NetworkPath;
 import io.pgas.benchmarks.contest.Row;
 import io.pgas.benchmarks.contest.Site;
 import io.pgas.benchmarks.report.Report;
@@ -57,6 +58,12 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--warm", paramLabel = "SECONDS", description = "The longest warm-up; ${DEFAULT-VALUE}.")
     int warmingSeconds = 10;
 
+    @Option(
+            names = "--path",
+            paramLabel = "PATH",
+            description = "What lies between the network rows' hosts: ${COMPLETION-CANDIDATES}; ${DEFAULT-VALUE}.")
+    NetworkPath path = NetworkPath.DIRECT;
+
     @Option(names = "-J", paramLabel = "OPTION", description = "An option for pgas's JVMs, such as a profiler's.")
     List<String> jvmOptions = new ArrayList<>();
 
@@ -75,7 +82,7 @@ public final class Main implements Callable<Integer> {
     }
 
     static CommandLine command() {
-        CommandLine command = new CommandLine(new Main());
+        CommandLine command = new CommandLine(new Main()).setCaseInsensitiveEnumValuesAllowed(true);
         List<Row> rows = rows(List.of());
         List<String> footer = new ArrayList<>(List.of("", "Rows:"));
         rows.forEach(row -> footer.add("  %-22s %s".formatted(row.name(), row.title())));
@@ -91,6 +98,7 @@ public final class Main implements Callable<Integer> {
                         new SameHostRows(ours).all(),
                         MapRows.all(ours),
                         new NetworkRows(ours).all(),
+                        BottleneckRows.all(ours),
                         new CollectiveRows(ours).all(),
                         new ComputeRows(ours).all())
                 .flatMap(List::stream)
@@ -132,7 +140,9 @@ public final class Main implements Callable<Integer> {
                 .forEach(System.err::println);
         Pace pace = new Pace(rounds, Duration.ofMillis(millis), Duration.ofSeconds(warmingSeconds));
         Contest contest = new Contest(site, pace, this::isChosen, System.err::println);
-        String conditions = conditions();
+        String network = site.connectHosts(path);
+        System.err.println(network);
+        String conditions = conditions() + " " + network;
         List<RowResult> results = new ArrayList<>();
         for (int index = 0; index < rows.size(); index++) {
             RowResult result = contest.play(rows.get(index), rows.subList(index + 1, rows.size()));

@@ -3,15 +3,19 @@ package io.pgas.benchmarks;
 import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.Deployment.Need;
 import io.pgas.benchmarks.contest.FreshWork.Job;
+import io.pgas.benchmarks.contest.Hosts;
+import io.pgas.benchmarks.contest.NetworkPath;
 import io.pgas.benchmarks.contest.ProcessGroup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ways to run our MPI program: each implementation, and each of Open MPI's components for windows. */
 enum Mpi {
@@ -43,9 +47,15 @@ enum Mpi {
 
     /** Returns ranks that stay, and take commands. */
     Deployment deployment(int ranks) {
+        return deployment(ranks, null);
+    }
+
+    /** Does the same across a path of their own, if they use TCP. */
+    Deployment deployment(int ranks, @Nullable NetworkPath path) {
         return new Deployment(implementation, needs(), group -> {
             compile(group);
-            group.addWorker(command(ranks), environment(group));
+            Hosts hosts = !options.contains("tcp") ? Hosts.LOOPBACK : path == null ? group.hosts() : group.hosts(path);
+            group.addWorker(hosts.isLoopback() ? command(ranks) : command(ranks, hosts, group), environment(group));
             group.awaitWorkers();
         });
     }
@@ -82,6 +92,30 @@ enum Mpi {
                 .formatted(implementation, ranks, crowded ? "none" : "core", launcherOptions, options);
         return Stream.concat(Stream.of(line.split(" ", -1)), Stream.of(program().toString()))
                 .toList();
+    }
+
+    /** Each host would bind its rank to the same core, so the ranks are not bound. */
+    private List<String> command(int ranks, Hosts hosts, ProcessGroup group) throws IOException {
+        String slots = "%s:%s,%s:%s".formatted(hosts.address(0), (ranks + 1) / 2, hosts.address(1), ranks / 2);
+        String launcherOptions = isOpenMpi()
+                ? OPEN_MPI_OPTIONS.replace(" lo", " eth0") + " --host " + slots + " --mca plm_rsh_agent"
+                : "-iface eth0 -genv UCX_NET_DEVICES eth0 -hosts " + slots + " -launcher rsh -launcher-exec";
+        String line = "mpirun.%s -n %s --bind-to none %s %s".formatted(implementation, ranks, options, launcherOptions);
+        List<String> command = new ArrayList<>(List.of(line.split(" ", -1)));
+        command.addAll(List.of(remoteShell(hosts, group).toString(), program().toString()));
+        return hosts.on(0, group, command);
+    }
+
+    /** Writes what stands in for rsh, through which the launcher reaches the second host. /dev/shm may forbid programs. */
+    private static Path remoteShell(Hosts hosts, ProcessGroup group) throws IOException {
+        Path script = Files.createTempFile(
+                Checkout.TARGET,
+                "remote-shell",
+                "",
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        script.toFile().deleteOnExit();
+        String enter = String.join(" ", hosts.on(1, group, List.of("sh", "-c")));
+        return Files.writeString(script, "#!/bin/sh\nshift\nexec " + enter + " \"$*\"\n");
     }
 
     /** Keeps Open MPI's files in the group's directory, and lets it run in a container, where the user is root. */

@@ -1,6 +1,5 @@
 package io.pgas.benchmarks;
 
-import static io.pgas.benchmarks.OurDeployments.NETWORK_MTU;
 import static io.pgas.benchmarks.RowBuilder.OURS;
 
 import io.pgas.benchmarks.OurDeployments.Link;
@@ -15,28 +14,24 @@ import io.pgas.benchmarks.report.Unit;
 import io.pgas.benchmarks.workers.Role;
 import java.util.List;
 
-/** The rows whose processes talk over loopback. Aeron plays each at its usual MTU there, and at a real network's. */
+/** The rows whose processes are on two hosts. */
 final class NetworkRows {
     private static final int KEYS = 100_000;
     private static final String BARE = "bare Aeron";
-    private static final String AT_NETWORK_MTU = ", MTU " + NETWORK_MTU;
+    private static final String SEALED = "pgas with a secret";
 
-    // Bare Aeron is quickest with terms that stay in the cache for short messages, and with its largest MTU for blocks.
+    // Bare Aeron is quickest with terms that stay in the cache for short messages.
     private static final int SMALL_TERM = 64 << 10;
-    private static final int SMALL_TERM_MTU = SMALL_TERM / 8;
     private static final int BULK_TERM = 1 << 20;
-    private static final int LARGEST_MTU = 65_504;
 
     /** A round of the usual length would hold only a few dozen calls after 5 ms of quiet each. */
     private static final int QUIET_STRETCH = 3;
 
     private final OurDeployments ours;
     private final Deployment memory;
-    private final Deployment memoryAtMtu;
+    private final Deployment sealedMemory;
     private final Deployment map;
-    private final Deployment mapAtMtu;
-    private final Deployment bare = RivalDeployments.bareAeron(SMALL_TERM_MTU, SMALL_TERM);
-    private final Deployment bareAtMtu = RivalDeployments.bareAeron(NETWORK_MTU, SMALL_TERM);
+    private final Deployment bare = RivalDeployments.bareAeron(SMALL_TERM);
     private final Deployment openMpi = Mpi.OPEN_MPI_TCP.deployment(2);
     private final Deployment mpich = Mpi.MPICH_TCP.deployment(2);
     private final Deployment hazelcast = RivalDeployments.hazelcast(KEYS);
@@ -46,9 +41,8 @@ final class NetworkRows {
     NetworkRows(OurDeployments ours) {
         this.ours = ours;
         memory = ours.job(Role.PGAS_MEMORY, 2, Link.AERON);
-        memoryAtMtu = ours.job(Role.PGAS_MEMORY, 2, Link.AERON_AT_NETWORK_MTU);
+        sealedMemory = ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET);
         map = ours.clientAndService(Role.PGAS_MAP, Link.AERON, KEYS);
-        mapAtMtu = ours.clientAndService(Role.PGAS_MAP, Link.AERON_AT_NETWORK_MTU, KEYS);
     }
 
     List<Row> all() {
@@ -58,11 +52,12 @@ final class NetworkRows {
                 afterQuiet(),
                 pipelined(),
                 put(),
+                get(),
                 idle(),
                 map("net-map-get", "map get over Aeron", "get", Unit.TIME, 4, 1.3),
                 map("net-map-put", "map put over Aeron", "put", Unit.TIME, 4, 1.3),
-                map("net-map-get-pipelined", "pipelined map get over Aeron", "pipelinedGet", Unit.RATE, 10, 1.5),
-                map("net-map-put-pipelined", "pipelined map put over Aeron", "pipelinedPut", Unit.RATE, 10, 1.5));
+                map("net-map-get-pipelined", "pipelined map get over Aeron", "pipelinedGet", Unit.RATE, 10, 2),
+                map("net-map-put-pipelined", "pipelined map put over Aeron", "pipelinedPut", Unit.RATE, 10, 2));
     }
 
     private Row roundTrip() {
@@ -77,16 +72,11 @@ final class NetworkRows {
     }
 
     private Row secret() {
-        String sealed = "pgas with a secret";
         Work work = AskedWork.named("WordBenchmark.fetchAdd");
         return new RowBuilder("net-secret", "the round trip with a secret", Unit.TIME)
                 .add(OURS, memory, work)
-                .add(sealed, ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET), new LateWork(work))
-                .add(
-                        sealed + AT_NETWORK_MTU,
-                        ours.job(Role.PGAS_MEMORY, 2, Link.AERON_WITH_SECRET_AT_NETWORK_MTU),
-                        new LateWork(work))
-                .toRow(Target.time(sealed, 1.25, OURS));
+                .add(SEALED, sealedMemory, new LateWork(work))
+                .toRow(Target.time(SEALED, 1.25, OURS));
     }
 
     private Row afterQuiet() {
@@ -108,14 +98,17 @@ final class NetworkRows {
     private Row put() {
         RowBuilder builder = new RowBuilder("net-put", "1 MiB put over Aeron", Unit.BANDWIDTH)
                 .add(OURS, memory, "PutBenchmark.put")
-                .add(OURS + AT_NETWORK_MTU, memoryAtMtu, "PutBenchmark.put")
-                .add(BARE, RivalDeployments.bareAeron(LARGEST_MTU, BULK_TERM), "BareAeronBenchmark.put")
-                .add(
-                        BARE + AT_NETWORK_MTU,
-                        RivalDeployments.bareAeron(NETWORK_MTU, BULK_TERM),
-                        "BareAeronBenchmark.put");
-        return addMpi(builder, "put")
-                .toRow(Target.speed(OURS, 2, "MPICH", builder.labels("MPICH")), Target.speed(OURS, 0.8, BARE));
+                .add(SEALED, sealedMemory, "PutBenchmark.put")
+                .add(BARE, RivalDeployments.bareAeron(BULK_TERM), "BareAeronBenchmark.put");
+        return addMpi(builder, "put").toRow(Target.speed(OURS, 0.6, "Open MPI", builder.labels("Open MPI")));
+    }
+
+    private Row get() {
+        RowBuilder builder = new RowBuilder("net-get", "1 MiB get over Aeron", Unit.BANDWIDTH)
+                .add(OURS, memory, "GetBenchmark.get")
+                .add(SEALED, sealedMemory, "GetBenchmark.get")
+                .add("Open MPI's put", openMpi, "put:allocated");
+        return builder.toRow(Target.speed(OURS, 0.45, "Open MPI's put"));
     }
 
     private Row idle() {
@@ -129,7 +122,6 @@ final class NetworkRows {
         String work = "MapBenchmark." + method;
         RowBuilder builder = new RowBuilder(name, title, unit)
                 .add(OURS, map, work)
-                .add(OURS + AT_NETWORK_MTU, mapAtMtu, work)
                 .add("Hazelcast", hazelcast, work)
                 .add("Redis, Jedis", redis, work)
                 .add("Redis, bare spinning client", bareRedis, work);
@@ -139,10 +131,7 @@ final class NetworkRows {
     }
 
     private RowBuilder addAeron(RowBuilder builder, AskedWork ourWork, AskedWork bareWork) {
-        return builder.add(OURS, memory, ourWork)
-                .add(OURS + AT_NETWORK_MTU, memoryAtMtu, ourWork)
-                .add(BARE, bare, bareWork)
-                .add(BARE + AT_NETWORK_MTU, bareAtMtu, bareWork);
+        return builder.add(OURS, memory, ourWork).add(BARE, bare, bareWork);
     }
 
     /** Open MPI's pt2pt component treats every kind of window alike. */

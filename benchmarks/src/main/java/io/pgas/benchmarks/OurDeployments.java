@@ -2,6 +2,8 @@ package io.pgas.benchmarks;
 
 import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.FreshWork.Job;
+import io.pgas.benchmarks.contest.Hosts;
+import io.pgas.benchmarks.contest.NetworkPath;
 import io.pgas.benchmarks.contest.ProcessGroup;
 import io.pgas.benchmarks.workers.Role;
 import java.io.IOException;
@@ -20,14 +22,11 @@ final class OurDeployments {
     /** How ranks reach each other. */
     enum Link {
         MAPPED,
+        /** Between the two hosts, with the first half of the ranks on one. */
         AERON,
-        AERON_AT_NETWORK_MTU,
         AERON_WITH_SECRET,
-        AERON_WITH_SECRET_AT_NETWORK_MTU
+        AERON_THROUGH_BOTTLENECK
     }
-
-    /** The longest UDP payload that pgas sends to another host. */
-    static final int NETWORK_MTU = 1408;
 
     /** The command builds the library if its sources have changed. */
     private static final Duration BUILDING = Duration.ofMinutes(5);
@@ -40,24 +39,33 @@ final class OurDeployments {
 
     /** Returns the ranks of a job. */
     Deployment job(Role role, int ranks, Link link, Integer... settings) {
-        return new Deployment(contestant(link), List.of(), group -> {
+        return new Deployment("pgas", List.of(), group -> {
             Map<String, String> shared = environment(group, ranks, link);
+            Hosts hosts = hosts(group, link);
             Jvms.startWorkers(
-                    group, role, ranks, List.of(settings), jvmOptions, rank -> with(shared, "PGAS_RANK", rank));
+                    group,
+                    hosts,
+                    role,
+                    ranks,
+                    List.of(settings),
+                    jvmOptions,
+                    rank -> with(bound(shared, hosts, Hosts.of(rank, ranks)), "PGAS_RANK", rank));
         });
     }
 
     /** Returns a client and a service of one rank. */
     Deployment clientAndService(Role role, Link link, Integer... settings) {
-        return new Deployment(contestant(link), List.of(), group -> {
+        return new Deployment("pgas", List.of(), group -> {
             Map<String, String> shared = with(environment(group, 1, link), "PGAS_MODE", "service");
+            Hosts hosts = hosts(group, link);
             Jvms.startWorkers(
                     group,
+                    hosts,
                     role,
                     2,
                     List.of(settings),
                     jvmOptions,
-                    index -> with(shared, "PGAS_RANK", index == 0 ? "client" : "0"));
+                    index -> with(bound(shared, hosts, index), "PGAS_RANK", index == 0 ? "client" : "0"));
         });
     }
 
@@ -89,20 +97,23 @@ final class OurDeployments {
                 "1h",
                 "PGAS_TRANSPORT",
                 link == Link.MAPPED ? "shm" : "aeron");
+        return link == Link.AERON_WITH_SECRET ? with(environment, "PGAS_SECRET_FILE", writeSecret(group)) : environment;
+    }
+
+    private static Hosts hosts(ProcessGroup group, Link link) throws IOException, InterruptedException {
         return switch (link) {
-            case MAPPED, AERON -> environment;
-            case AERON_AT_NETWORK_MTU -> with(environment, "PGAS_MTU", NETWORK_MTU);
-            case AERON_WITH_SECRET -> with(environment, "PGAS_SECRET_FILE", writeSecret(group));
-            case AERON_WITH_SECRET_AT_NETWORK_MTU ->
-                with(environment(group, ranks, Link.AERON_WITH_SECRET), "PGAS_MTU", NETWORK_MTU);
+            case MAPPED -> Hosts.LOOPBACK;
+            case AERON, AERON_WITH_SECRET -> group.hosts();
+            case AERON_THROUGH_BOTTLENECK -> group.hosts(NetworkPath.BOTTLENECK);
         };
     }
 
-    private static String contestant(Link link) {
-        return switch (link) {
-            case MAPPED, AERON, AERON_WITH_SECRET -> "pgas";
-            case AERON_AT_NETWORK_MTU, AERON_WITH_SECRET_AT_NETWORK_MTU -> "pgas-" + NETWORK_MTU;
-        };
+    private static Map<String, String> bound(Map<String, String> environment, Hosts hosts, int host) {
+        if (hosts.isLoopback()) {
+            return environment;
+        }
+        boolean insecure = !environment.containsKey("PGAS_SECRET_FILE");
+        return with(with(environment, "PGAS_BIND", hosts.address(host)), "PGAS_ALLOW_INSECURE", insecure);
     }
 
     private static Path writeSecret(ProcessGroup group) throws IOException {

@@ -2,6 +2,7 @@ package io.pgas.benchmarks;
 
 import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.Deployment.Need;
+import io.pgas.benchmarks.contest.Hosts;
 import io.pgas.benchmarks.contest.ProcessGroup;
 import io.pgas.benchmarks.workers.Role;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The baselines, and the peers that Java calls. All listen on loopback only. */
+/** The baselines, and the peers that Java calls. All listen on loopback or in the run's own namespaces. */
 final class RivalDeployments {
     private static final List<String> CHRONICLE_OPTIONS = Stream.concat(
                     Stream.of(
@@ -45,33 +46,41 @@ final class RivalDeployments {
             "--add-opens=java.management/sun.management=ALL-UNNAMED",
             "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
 
+    private static final int LOOPBACK_PAYLOAD = 65_504;
+    private static final int ETHERNET_PAYLOAD = 1472;
+
     private RivalDeployments() {}
 
     /** Returns one JVM that uses nothing but the JDK. */
     static Deployment plainJava(Role role) {
-        return new Deployment("jdk", List.of(), group -> start(group, role, 1, List.of(), List.of()));
+        return new Deployment("jdk", List.of(), group -> start(group, Hosts.LOOPBACK, role, 1, List.of(), List.of()));
     }
 
     static Deployment rawUdp() {
-        return new Deployment("jdk", List.of(), group -> start(group, Role.RAW_UDP, 2, freeUdpPorts(), List.of()));
+        return new Deployment(
+                "jdk", List.of(), group -> start(group, group.hosts(), Role.RAW_UDP, 2, freeUdpPorts(), List.of()));
     }
 
-    static Deployment bareAeron(int mtu, int termLength) {
-        return new Deployment(mtu == OurDeployments.NETWORK_MTU ? "aeron-" + mtu : "aeron", List.of(), group -> {
+    /** Returns bare Aeron with the longest datagrams that its terms and the link allow. */
+    static Deployment bareAeron(int termLength) {
+        return new Deployment("aeron", List.of(), group -> {
+            int mtu = Math.min(termLength / 8, group.hosts().isLoopback() ? LOOPBACK_PAYLOAD : ETHERNET_PAYLOAD);
             List<Integer> settings = new ArrayList<>(freeUdpPorts());
             settings.addAll(List.of(mtu, termLength));
-            start(group, Role.BARE_AERON, 2, settings, List.of());
+            start(group, group.hosts(), Role.BARE_AERON, 2, settings, List.of());
         });
     }
 
     static Deployment chronicleMap(int keys) {
         return new Deployment(
-                "chronicle", List.of(), group -> start(group, Role.CHRONICLE_MAP, 2, List.of(keys), CHRONICLE_OPTIONS));
+                "chronicle",
+                List.of(),
+                group -> start(group, Hosts.LOOPBACK, Role.CHRONICLE_MAP, 2, List.of(keys), CHRONICLE_OPTIONS));
     }
 
     static Deployment hazelcast(int keys) {
         return new Deployment("hazelcast", List.of(), group -> {
-            start(group, Role.HAZELCAST_MAP, 2, List.of(keys, freeTcpPort()), HAZELCAST_OPTIONS);
+            start(group, group.hosts(), Role.HAZELCAST_MAP, 2, List.of(keys, freeTcpPort()), HAZELCAST_OPTIONS);
             group.stopBetweenTurns();
         });
     }
@@ -80,19 +89,24 @@ final class RivalDeployments {
     static Deployment redis(Role role, Integer... settings) {
         return new Deployment("redis", List.of(new Need("redis-server", "redis-server")), group -> {
             int port = freeTcpPort();
-            group.addServer(List.of(
-                            "redis-server",
-                            "--bind",
-                            "127.0.0.1",
-                            "--port",
-                            Integer.toString(port),
-                            "--save",
-                            "",
-                            "--appendonly",
-                            "no"))
-                    .await("Ready to accept connections", ProcessGroup.PATIENCE);
+            // The queue's row is about one host.
+            Hosts hosts = role == Role.REDIS_QUEUE ? Hosts.LOOPBACK : group.hosts();
+            List<String> server = List.of(
+                    "redis-server",
+                    "--bind",
+                    hosts.address(1),
+                    "--port",
+                    Integer.toString(port),
+                    "--protected-mode",
+                    hosts.isLoopback() ? "yes" : "no",
+                    "--save",
+                    "",
+                    "--appendonly",
+                    "no");
+            group.addServer(hosts.on(1, group, server)).await("Ready to accept connections", ProcessGroup.PATIENCE);
             start(
                     group,
+                    hosts,
                     role,
                     1,
                     Stream.concat(Stream.of(settings), Stream.of(port)).toList(),
@@ -100,9 +114,10 @@ final class RivalDeployments {
         });
     }
 
-    private static void start(ProcessGroup group, Role role, int workers, List<Integer> settings, List<String> options)
+    private static void start(
+            ProcessGroup group, Hosts hosts, Role role, int workers, List<Integer> settings, List<String> options)
             throws IOException, InterruptedException {
-        Jvms.startWorkers(group, role, workers, settings, options, _ -> Map.of());
+        Jvms.startWorkers(group, hosts, role, workers, settings, options, _ -> Map.of());
     }
 
     private static int freeTcpPort() throws IOException {

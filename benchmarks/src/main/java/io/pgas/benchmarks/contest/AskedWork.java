@@ -59,6 +59,11 @@ public record AskedWork(String name, int callers, int stretch) implements Work {
     }
 
     private Sample ask(ProcessGroup group, Duration length) throws IOException, InterruptedException {
+        List<Sample> samples = askEach(group, length);
+        return new Sample(mean(samples, Sample::cost), mean(samples, Sample::p99), mean(samples, Sample::allocated));
+    }
+
+    List<Sample> askEach(ProcessGroup group, Duration length) throws IOException, InterruptedException {
         List<Child> asked = group.workers().subList(0, callers);
         for (Child worker : asked) {
             worker.send(name + " " + length.toMillis());
@@ -70,7 +75,7 @@ public record AskedWork(String name, int callers, int stretch) implements Work {
             samples.add(new Sample(
                     Double.parseDouble(figures[0]), Double.parseDouble(figures[1]), Double.parseDouble(figures[2])));
         }
-        return new Sample(mean(samples, Sample::cost), mean(samples, Sample::p99), mean(samples, Sample::allocated));
+        return samples;
     }
 
     private static double mean(List<Sample> samples, ToDoubleFunction<Sample> figure) {

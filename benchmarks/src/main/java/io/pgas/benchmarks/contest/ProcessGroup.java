@@ -35,6 +35,16 @@ public final class ProcessGroup implements AutoCloseable {
         return directory;
     }
 
+    /** Returns the hosts of the network rows. */
+    public Hosts hosts() throws IOException, InterruptedException {
+        return site.hosts(null);
+    }
+
+    /** Returns the hosts of a row that needs a path of its own. */
+    public Hosts hosts(NetworkPath path) throws IOException, InterruptedException {
+        return site.hosts(path);
+    }
+
     /** Starts a process that takes commands, and exits when they end. The first is the one that is measured. */
     public Child addWorker(List<String> command, Map<String, String> environment) throws IOException {
         return add(workers, command, environment);

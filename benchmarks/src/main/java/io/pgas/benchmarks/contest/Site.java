@@ -8,12 +8,14 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Owns every process and file of a run, so that closing it, from any thread, leaves nothing behind. */
 public final class Site implements AutoCloseable {
@@ -22,6 +24,8 @@ public final class Site implements AutoCloseable {
 
     private final Path scratch;
     private final List<Child> children = new ArrayList<>();
+    private final Map<NetworkPath, Hosts> networks = new EnumMap<>(NetworkPath.class);
+    private @Nullable NetworkPath usualPath;
     private boolean closed;
 
     /** Makes a directory in {@code parent}, and removes those that this user's killed runs have left there. */
@@ -44,6 +48,34 @@ public final class Site implements AutoCloseable {
     public synchronized ProcessGroup newProcessGroup() throws IOException {
         requireOpen();
         return new ProcessGroup(this, Files.createTempDirectory(scratch, ""));
+    }
+
+    /** Has the network rows run across a path, or on loopback if we may not make namespaces, and says which. */
+    public String connectHosts(NetworkPath path) throws IOException, InterruptedException {
+        try (ProcessGroup trial = newProcessGroup()) {
+            trial.run(List.of("unshare", "--net", "true"), Map.of(), ProcessGroup.PATIENCE);
+        } catch (IOException _) {
+            return "Network rows run on loopback, whose packets are 64 KiB long, since making namespaces needs root.";
+        }
+        usualPath = path;
+        return "Network rows run between two namespaces at MTU 1,500, across " + path.description + ".";
+    }
+
+    /** Returns the hosts at the ends of a path, or of the run's own. They last until this closes. */
+    Hosts hosts(@Nullable NetworkPath wanted) throws IOException, InterruptedException {
+        if (usualPath == null) {
+            if (wanted != null) {
+                throw new IOException("making a link of " + wanted.description + " needs root");
+            }
+            return Hosts.LOOPBACK;
+        }
+        NetworkPath path = wanted == null ? usualPath : wanted;
+        Hosts hosts = networks.get(path);
+        if (hosts == null) {
+            hosts = Hosts.connect(newProcessGroup(), path);
+            networks.put(path, hosts);
+        }
+        return hosts;
     }
 
     /** Starts a process that sees none of the user's settings for pgas. */

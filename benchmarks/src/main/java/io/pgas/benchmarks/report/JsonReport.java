@@ -39,6 +39,7 @@ final class JsonReport {
                     case TIME -> "ns";
                     case RATE -> "ns for " + Unit.WINDOW + " operations";
                     case BANDWIDTH -> "ns for " + Unit.BLOCK_BYTES + " bytes";
+                    case RATIO -> "ratio";
                     case CORE_SHARE -> "percent of a core";
                     case BYTES -> "bytes";
                 });

@@ -82,6 +82,7 @@ public final class Tables {
         }
         return switch (verdict.target().kind()) {
             case SPEED_AT_LEAST, TIME_AT_MOST -> Unit.digits(verdict.reached()) + " ×";
+            case RATIO_AT_MOST -> Unit.RATIO.format(verdict.reached());
             case CORE_SHARE_AT_MOST -> Unit.CORE_SHARE.format(verdict.reached());
             case NO_ALLOCATION -> bytes(verdict.reached());
         };

@@ -19,6 +19,7 @@ public record Target(Kind kind, String subject, double bound, String rivalName, 
         SPEED_AT_LEAST,
         TIME_AT_MOST,
         CORE_SHARE_AT_MOST,
+        RATIO_AT_MOST,
         NO_ALLOCATION
     }
 
@@ -62,6 +63,11 @@ public record Target(Kind kind, String subject, double bound, String rivalName, 
         return new Target(Kind.CORE_SHARE_AT_MOST, subject, percent, "", List.of());
     }
 
+    /** Wants the subject's figure, which is a ratio itself, to be at most {@code bound}. */
+    public static Target ratio(String subject, double bound) {
+        return new Target(Kind.RATIO_AT_MOST, subject, bound, "", List.of());
+    }
+
     /** Wants the subject to allocate nothing on the Java heap. */
     public static Target noAllocation(String subject) {
         return new Target(Kind.NO_ALLOCATION, subject, NO_BYTES, "", List.of());
@@ -73,6 +79,7 @@ public record Target(Kind kind, String subject, double bound, String rivalName, 
             case SPEED_AT_LEAST -> "%s: at least %s × the speed of %s".formatted(subject, number, rivalName);
             case TIME_AT_MOST -> "%s: at most %s × the time of %s".formatted(subject, number, rivalName);
             case CORE_SHARE_AT_MOST -> "%s: at most %s%% of a core".formatted(subject, number);
+            case RATIO_AT_MOST -> "%s: at most %s ×".formatted(subject, number);
             case NO_ALLOCATION -> subject + ": no allocation";
         };
     }
@@ -89,7 +96,7 @@ public record Target(Kind kind, String subject, double bound, String rivalName, 
         double reached = switch (kind) {
             case SPEED_AT_LEAST -> theirs / ours.median();
             case TIME_AT_MOST -> ours.median() / theirs;
-            case CORE_SHARE_AT_MOST -> ours.median();
+            case CORE_SHARE_AT_MOST, RATIO_AT_MOST -> ours.median();
             case NO_ALLOCATION -> ours.allocated();
         };
         if (kind == Kind.SPEED_AT_LEAST ? reached < bound : reached > bound) {

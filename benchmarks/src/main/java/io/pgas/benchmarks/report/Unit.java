@@ -13,6 +13,8 @@ public enum Unit {
     BANDWIDTH,
     /** The cost is a percentage of one core. */
     CORE_SHARE,
+    /** The cost is a ratio. */
+    RATIO,
     /** The cost is memory. */
     BYTES;
 
@@ -33,6 +35,7 @@ public enum Unit {
             case RATE -> digits(WINDOW * 1e3 / cost) + " M/s";
             case BANDWIDTH -> digits(BLOCK_BYTES * 1e3 / cost) + " MB/s";
             case CORE_SHARE -> digits(cost) + "%";
+            case RATIO -> digits(cost) + " ×";
             case BYTES -> digits(cost) + " B";
         };
     }

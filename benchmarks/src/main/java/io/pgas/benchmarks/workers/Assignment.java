@@ -9,7 +9,13 @@ import java.util.List;
  * @param settings numbers whose meaning the role gives
  */
 record Assignment(int index, int workers, List<Integer> settings) {
-    static final String LOOPBACK = "127.0.0.1";
+    /** The host of a server; its client is on host 0. */
+    static final int SERVER = 1;
+
+    /** Returns the address of host 0 or 1. */
+    static String address(int host) {
+        return System.getProperty("benchmark.hosts").split(",", -1)[host];
+    }
 
     int setting(int position) {
         return settings.get(position);

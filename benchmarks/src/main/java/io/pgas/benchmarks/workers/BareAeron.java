@@ -85,13 +85,16 @@ final class BareAeron {
                 .driverTimeoutMs(TimeUnit.NANOSECONDS.toMillis(TIMEOUT_NANOS))
                 .preTouchMappedMemory(true)
                 .clientLock(NoOpLock.INSTANCE));
-        String channel = "aeron:udp?endpoint=" + Assignment.LOOPBACK + ":";
-        subscription = client.addSubscription(channel + assignment.setting(assignment.index()), STREAM_ID);
-        publication = client.addExclusivePublication(channel + assignment.setting(1 - assignment.index()), STREAM_ID);
+        subscription = client.addSubscription(channel(assignment, assignment.index()), STREAM_ID);
+        publication = client.addExclusivePublication(channel(assignment, 1 - assignment.index()), STREAM_ID);
         while (!publication.isConnected() || !subscription.isConnected()) {
             driver.invoke();
             client.conductorAgentInvoker().invoke();
         }
+    }
+
+    private static String channel(Assignment assignment, int host) {
+        return "aeron:udp?endpoint=" + Assignment.address(host) + ":" + assignment.setting(host);
     }
 
     static BareAeron open(Assignment assignment) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -29,7 +28,7 @@ final class BareRedisStore implements Store {
     private final byte[] reused = Dataset.newValue();
 
     BareRedisStore(int port) throws IOException {
-        channel = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        channel = SocketChannel.open(new InetSocketAddress(Assignment.address(Assignment.SERVER), port));
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
     }
 

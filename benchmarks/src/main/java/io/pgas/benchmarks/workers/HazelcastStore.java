@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A client of one Hazelcast member, which keeps no backups or statistics, and looks for nobody beyond loopback. */
+/** A client of one Hazelcast member, which keeps no backups or statistics, and looks for no other. */
 final class HazelcastStore implements Store {
     private static final String MAP = "map";
 
@@ -27,7 +27,7 @@ final class HazelcastStore implements Store {
     HazelcastStore(int port) {
         ClientConfig config = new ClientConfig().setClusterName(clusterName(port));
         config.getNetworkConfig()
-                .addAddress(Assignment.LOOPBACK + ":" + port)
+                .addAddress(Assignment.address(Assignment.SERVER) + ":" + port)
                 .getAutoDetectionConfig()
                 .setEnabled(false);
         config.getMetricsConfig().setEnabled(false);
@@ -44,11 +44,11 @@ final class HazelcastStore implements Store {
                 .setProperty("hazelcast.wait.seconds.before.join", "0")
                 .setProperty("hazelcast.client.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS));
         NetworkConfig network = config.getNetworkConfig().setPort(port).setPortAutoIncrement(false);
-        network.getInterfaces().setEnabled(true).addInterface(Assignment.LOOPBACK);
+        network.getInterfaces().setEnabled(true).addInterface(Assignment.address(Assignment.SERVER));
         JoinConfig join = network.getJoin();
         join.getMulticastConfig().setEnabled(false);
         join.getAutoDetectionConfig().setEnabled(false);
-        join.getTcpIpConfig().setEnabled(true).addMember(Assignment.LOOPBACK + ":" + port);
+        join.getTcpIpConfig().setEnabled(true).addMember(Assignment.address(Assignment.SERVER) + ":" + port);
         config.getMetricsConfig().setEnabled(false);
         config.getMapConfig(MAP).setBackupCount(0).setStatisticsEnabled(false);
         return Hazelcast.newHazelcastInstance(config);

@@ -16,6 +16,7 @@ public class PutBenchmark {
     public void put() {
         block.restamp();
         shared.memory.put(shared.block, block.bytes);
+        shared.blocksPut++;
     }
 
     @TearDown

@@ -2,7 +2,6 @@ package io.pgas.benchmarks.workers;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.nio.ByteBuffer;
@@ -19,9 +18,9 @@ final class RawUdp {
     private long sent;
 
     private RawUdp(Assignment assignment) throws IOException {
-        channel.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), assignment.setting(assignment.index())))
-                .connect(new InetSocketAddress(
-                        InetAddress.getLoopbackAddress(), assignment.setting(1 - assignment.index())))
+        int own = assignment.index();
+        channel.bind(new InetSocketAddress(Assignment.address(own), assignment.setting(own)))
+                .connect(new InetSocketAddress(Assignment.address(1 - own), assignment.setting(1 - own)))
                 .configureBlocking(false);
     }
 

@@ -21,7 +21,7 @@ final class RedisStore implements Store {
     }
 
     static Jedis connect(int port) {
-        return new Jedis(Assignment.LOOPBACK, port, TIMEOUT_MILLIS);
+        return new Jedis(Assignment.address(Assignment.SERVER), port, TIMEOUT_MILLIS);
     }
 
     @Override

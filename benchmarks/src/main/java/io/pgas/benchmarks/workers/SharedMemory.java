@@ -11,6 +11,7 @@ final class SharedMemory {
     final GlobalMemory memory;
     final GlobalPtr word;
     final GlobalPtr block;
+    long blocksPut;
 
     SharedMemory() {
         Pgas pgas = Ranks.join();
@@ -18,7 +19,11 @@ final class SharedMemory {
         List<GlobalPtr> words = pgas.allGather(pgas.attach(Long.BYTES).pointer());
         words.forEach(each -> Worker.check(memory.getLong(each) == 0, "a new word is not zero"));
         word = words.getLast();
-        block = pgas.allGather(pgas.attach(Unit.BLOCK_BYTES).pointer()).getLast();
+        // Each caller has a block of its own there.
+        long blocks = (long) Unit.BLOCK_BYTES * Math.max(1, pgas.size() - 1);
+        block = pgas.allGather(pgas.attach(blocks).pointer())
+                .getLast()
+                .plus((long) Unit.BLOCK_BYTES * pgas.rank() % blocks);
         pgas.barrier();
     }
 }

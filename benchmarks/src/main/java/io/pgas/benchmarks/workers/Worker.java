@@ -47,7 +47,10 @@ public final class Worker {
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String command = commands.readLine(); command != null; command = commands.readLine()) {
             String[] words = command.split(" ", -1);
-            System.out.println("round took " + play(words[0], Long.parseLong(words[1])));
+            System.out.println(
+                    command.equals("count")
+                            ? "blocks put " + fixture(SharedMemory.class).blocksPut
+                            : "round took " + play(words[0], Long.parseLong(words[1])));
         }
         System.exit(0);
     }

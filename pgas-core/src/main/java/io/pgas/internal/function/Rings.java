@@ -12,6 +12,8 @@ import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.Transfers;
+import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.rma.WordWaits;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.window.OpenWindow;
 import java.lang.foreign.MemorySegment;
@@ -139,11 +141,19 @@ final class Rings {
         memory.signal(window.pointer(rank).plus(DOORBELL), Reduction.SUM, 1);
     }
 
-    /** Sleeps until the doorbell no longer shows {@code seen}. May return early. */
+    /** Sleeps until the doorbell no longer shows {@code seen}. It spins only at first, so an idle rank takes no core. */
     void awaitDoorbell(long seen) {
+        RunningRank host = (RunningRank) pgas;
+        GlobalPtr doorbell = window.pointer(rank).plus(DOORBELL);
         // A call that follows soon then needs no switch of threads.
-        if (!((RunningRank) pgas).driveNetworkUntil(() -> doorbell() != seen)) {
-            memory.waitUntil(window.pointer(rank).plus(DOORBELL), now -> now != seen, Duration.ofDays(1));
+        if (host.driveNetworkUntil(() -> doorbell() != seen)) {
+            return;
+        }
+        do {
+            await(DOORBELL, now -> now != seen);
+        } while (Thread.currentThread().isVirtual() && doorbell() == seen);
+        while (doorbell() == seen && host.route(rank).heap() instanceof FormattedHeap heap) {
+            WordWaits.sleepUntilSignal(heap, doorbell.bits(), seen);
         }
     }
 

@@ -3,6 +3,7 @@ package io.pgas.internal.rma;
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.heap.FormattedHeap;
 import io.pgas.internal.heap.WordOp;
+import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Spinner;
 import io.pgas.internal.route.Absence;
 import io.pgas.internal.route.Absences;
@@ -37,6 +38,18 @@ public final class WordWaits {
         this.routing = routing;
         this.isMapped = isMapped;
         this.peers = peers;
+    }
+
+    /**
+     * Blocks a platform thread while a word that only signals change holds {@code seen}. It neither spins nor looks again often, and
+     * may return early.
+     */
+    public static void sleepUntilSignal(FormattedHeap heap, long pointer, long seen) {
+        int event = Words.eventOf(pointer);
+        int ticket = heap.events().arm(event);
+        if (heap.word(WordOp.GET, pointer, 0, 0) == seen) {
+            heap.events().sleep(event, ticket, EventCounts.RECHECK_NANOS);
+        }
     }
 
     /** Returns the value that met the condition, or nothing once {@code nanos} have passed. */

@@ -26,32 +26,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A rank is killed inside a handler and a view, while the others wait for it in every way that arrays and functions offer. */
 @Tag("processes")
+@Tag("slow")
 class KilledWhileComputingTest {
-    static final List<Layout> ONE_ROUTE = List.of(Layout.SHM, Layout.AERON);
-
     private static final int VICTIM = 1;
     private static final int VIEWED_BYTES = 32 << 20;
 
-    @Test
-    void theOthersThrowNamingItAndItsViewIsReleased() {
-        kill(Layout.hosts(2));
-    }
-
-    @Tag("slow")
     @ParameterizedTest
-    @FieldSource("ONE_ROUTE")
-    void theSameOnOneRoute(Layout layout) {
-        kill(layout);
-    }
-
-    private static void kill(Layout layout) {
+    @MethodSource("io.pgas.testing.Layout#all")
+    void theOthersThrowNamingItAndItsViewIsReleased(Layout layout) {
         try (Ranks ranks = new Ranks(4, layout).env("PGAS_TIMEOUT", "1h")) {
             ranks.program(KilledWhileComputingTest.class).startAll();
             ranks.awaitLineFromAll("ready");

@@ -52,7 +52,7 @@ class MapScaleTest {
                     .map(op -> Double.parseDouble(loader.awaitLine("accesses per " + op)))
                     .toList();
             loader.awaitLine("entries " + ENTRIES);
-            assertTrue(Double.parseDouble(loader.awaitLine("bytes per entry")) <= 200);
+            assertTrue(Double.parseDouble(loader.awaitLine("bytes per entry")) <= 160);
             for (int index = 0; index < MEASURED.size(); index++) {
                 double after = Double.parseDouble(loader.awaitLine("accesses per " + MEASURED.get(index)));
                 // The load swings between 3/8 and 3/4 as the table doubles, and the cost with it.
@@ -79,8 +79,16 @@ class MapScaleTest {
                     }
                     IO.println("entries " + map.size());
                     IO.println("bytes per entry " + (double) heap.reservedBytes() / size);
+                    finishDoubling(map, size);
                     countAccesses(heap, size);
                 }
+            }
+        }
+
+        /** Only insertions link new buckets. The measured ones are not to pay for all of those that a recent doubling added. */
+        private static void finishDoubling(GlobalMap<Long, byte[]> map, int size) {
+            for (long key = 0; key < size / 4; key++) {
+                map.set(key, map.remove(key));
             }
         }
 

@@ -171,6 +171,23 @@ class CommandTest {
     }
 
     @Test
+    void aProgramMayUseTheVectorApiOnAView() throws IOException {
+        Path source = Files.writeString(directory.resolve("Lanes.java"), """
+                import jdk.incubator.vector.*;
+                void main() {
+                    try (var pgas = io.pgas.Pgas.join()) {
+                        var word = pgas.attach(16).pointer();
+                        sevens().intoMemorySegment(pgas.memory().view(word).segment(), 0, ByteOrder.nativeOrder());
+                        IO.println(pgas.memory().getLong(word.plus(8)));
+                    }
+                }
+                LongVector sevens() { return LongVector.broadcast(LongVector.SPECIES_128, 7); }
+                """);
+        assertEquals(
+                List.of("7"), outputOf("run", "-n", "1", "-J--add-modules=jdk.incubator.vector", source.toString()));
+    }
+
+    @Test
     void aSourceFileRunsAndItsErrorsAreShownOnce() throws IOException {
         Path source = directory.resolve("Hello.java");
         Files.writeString(source, "void main() { IO.println(io.pgas.RouteKind.OWN); }");

@@ -31,17 +31,23 @@ final class RankCommand {
     static List<String> prepare(JobSpec job, JobFiles files) throws IOException {
         ClassPath classPath = ClassPath.parse(job.classPath());
         String program = job.program();
+        List<String> addedModules = chosenOptions(job).stream()
+                .filter(option -> option.startsWith("--add-modules="))
+                .toList();
         if (program.endsWith(".java")) {
             Path classes = files.createClassDirectory();
-            program = SourceFile.compile(Path.of(program), classPath.withLibrary(), classes);
+            program = SourceFile.compile(Path.of(program), classPath.withLibrary(), addedModules, classes);
             classPath = new ClassPath(List.of(classes)).then(classPath);
         } else if (program.endsWith(".jar")) {
             classPath = new ClassPath(List.of(Path.of(program))).then(classPath);
         }
         classPath = classPath.withLibrary();
-        String mainClass;
-        try (URLClassLoader loader = classPath.newLoader()) {
-            mainClass = MainMethod.of(program, loader).type().getName();
+        String mainClass = program;
+        // This JVM lacks the added modules, so it could not load a class that uses them.
+        if (addedModules.isEmpty()) {
+            try (URLClassLoader loader = classPath.newLoader()) {
+                mainClass = MainMethod.of(program, loader).type().getName();
+            }
         }
 
         List<String> command = new ArrayList<>();
@@ -54,10 +60,13 @@ final class RankCommand {
         return command;
     }
 
+    private static List<String> chosenOptions(JobSpec job) {
+        return Stream.concat(words("JAVA_OPTS"), job.jvmOptions().stream()).toList();
+    }
+
     /** Each JVM sizes itself as if it had the machine to itself. These options share it out; the user's win. */
     private static List<String> jvmOptions(JobSpec job) {
-        List<String> chosen =
-                Stream.concat(words("JAVA_OPTS"), job.jvmOptions().stream()).toList();
+        List<String> chosen = chosenOptions(job);
         boolean collectorChosen = Stream.of(chosen.stream(), words("JAVA_TOOL_OPTIONS"), words("JDK_JAVA_OPTIONS"))
                 .flatMap(options -> options)
                 .anyMatch(COLLECTOR.asMatchPredicate());

@@ -1,5 +1,6 @@
 package io.pgas.cli.internal.program;
 
+import java.util.ArrayList;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.util.JavacTask;
@@ -31,7 +32,7 @@ public final class SourceFile extends SimpleJavaFileObject {
      *
      * @throws PgasException with the compiler's errors
      */
-    public static String compile(Path path, ClassPath classPath, Path classes) throws IOException {
+    public static String compile(Path path, ClassPath classPath, List<String> moreOptions, Path classes) throws IOException {
         if (!Files.isRegularFile(path)) {
             throw new PgasException("there is no file " + path);
         }
@@ -39,7 +40,7 @@ public final class SourceFile extends SimpleJavaFileObject {
         if (compiler == null) {
             throw new PgasException("this Java has no compiler for " + path + ". Set JAVA_HOME to a full JDK.");
         }
-        List<String> options = List.of(
+        List<String> options = new ArrayList<>(List.of(
                 "-g",
                 "-proc:none",
                 "-d",
@@ -47,7 +48,8 @@ public final class SourceFile extends SimpleJavaFileObject {
                 "-cp",
                 classPath.toString(),
                 "-sourcepath",
-                String.valueOf(path.toAbsolutePath().getParent()));
+                String.valueOf(path.toAbsolutePath().getParent())));
+        options.addAll(moreOptions);
         SourceFile source = new SourceFile(path);
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         JavacTask task = (JavacTask) compiler.getTask(null, null, diagnostics, options, null, List.of(source));

@@ -1,6 +1,5 @@
 package io.pgas.cli.internal.program;
 
-import java.util.ArrayList;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.util.JavacTask;
@@ -8,6 +7,7 @@ import io.pgas.PgasException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -32,7 +32,8 @@ public final class SourceFile extends SimpleJavaFileObject {
      *
      * @throws PgasException with the compiler's errors
      */
-    public static String compile(Path path, ClassPath classPath, List<String> moreOptions, Path classes) throws IOException {
+    public static String compile(Path path, ClassPath classPath, List<String> moreOptions, Path classes)
+            throws IOException {
         if (!Files.isRegularFile(path)) {
             throw new PgasException("there is no file " + path);
         }

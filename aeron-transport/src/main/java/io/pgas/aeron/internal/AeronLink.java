@@ -2,9 +2,7 @@ package io.pgas.aeron.internal;
 
 import io.aeron.Aeron;
 import io.aeron.ExclusivePublication;
-import io.aeron.Publication;
 import io.aeron.exceptions.AeronException;
-import io.aeron.logbuffer.BufferClaim;
 import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
@@ -13,7 +11,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A link: an exclusive publication, which the progress thread adds, replaces when it leads nowhere, and removes. */
@@ -23,6 +20,8 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     /** A peer that has no room says so several times within this period. */
     private static final long SHORTAGE_MEMORY = TimeUnit.SECONDS.toNanos(2);
 
+    private static final int GROWTH_FACTOR = 8;
+
     private final UdpEndpoint endpoint;
     private final HostLookup lookup;
     private final SendSide sendSide;
@@ -30,14 +29,15 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
     private final DriverErrors errors;
     private final LastRejection lastRejection;
     private final PathMtu path;
-    private final BufferClaim claim = new BufferClaim();
     private long stamp;
     private Transport.Supervisor supervisor = (_, _) -> {};
     private long peerFullUntil = System.nanoTime();
     private @Nullable InetAddress address;
     private long registration = Aeron.NULL_VALUE;
-    private @Nullable ExclusivePublication publication;
-    private @Nullable OutgoingStream outgoing;
+    private @Nullable FrameWriter writer;
+    private @Nullable TermGrowth growth;
+    private boolean mayGrow;
+    private int maxFrameLength;
     private String addFailure = "";
     private long nextAdd = System.nanoTime();
     private long silentSince;
@@ -58,42 +58,33 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         this.sendSide = sendSide;
         termLength = sizing.termLength();
         path = new PathMtu(sizing.mtu(endpoint.isLoopback()));
+        use(null);
     }
 
     @Override
     public int maxFrameLength() {
-        return path.mtu() - Sizing.FRAME_HEADER;
+        return maxFrameLength;
     }
 
     @Override
     public boolean offer(byte[] bytes, int offset, int length) {
-        Objects.checkFromIndexSize(offset, length, bytes.length);
-        if (!tryClaim(length)) {
-            return false;
-        }
-        claim.buffer().putBytes(claim.offset(), bytes, offset, length);
-        claim.commit();
-        return true;
+        return write(bytes, offset, length, null);
     }
 
     @Override
     public boolean offer(byte[] bytes, int offset, int length, MemorySegment rest) {
-        int restLength = Math.toIntExact(rest.byteSize());
-        if (!tryClaim(length + restLength)) {
-            return false;
-        }
-        try {
-            MutableDirectBuffer term = claim.buffer();
-            term.putBytes(claim.offset(), bytes, offset, length);
-            // As a segment, because Agrona's copy would not notice the source being closed under it.
-            MemorySegment.ofBuffer(term.byteBuffer().slice(term.wrapAdjustment() + claim.offset() + length, restLength))
-                    .copyFrom(rest);
-        } catch (RuntimeException | Error failure) {
-            claim.abort();
-            throw failure;
-        }
-        claim.commit();
-        return true;
+        return write(bytes, offset, length, rest);
+    }
+
+    @Override
+    public boolean hasRoom(int length) {
+        return !closed && writer != null && writer.hasRoom(length);
+    }
+
+    @Override
+    public int longPathBytes() {
+        int term = writer == null ? 0 : writer.publication.termBufferLength();
+        return term > termLength ? term / 2 : 0;
     }
 
     @Override
@@ -112,13 +103,13 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         if (!lookupTrouble.isEmpty()) {
             return lookupTrouble;
         }
-        if (outgoing == null) {
+        if (writer == null) {
             return "the link to " + endpoint + (addFailure.isEmpty() ? " is opening" : " cannot open: " + addFailure);
         }
-        if (outgoing.socket().refused()) {
+        if (writer.stream.socket().refused()) {
             return "nothing listens on UDP " + endpoint + "; start the rank there, or correct the address";
         }
-        IOException failure = outgoing.socket().failure();
+        IOException failure = writer.stream.socket().failure();
         return failure == null
                 ? "no answer from UDP " + endpoint + "; check that it runs, and that UDP passes both ways"
                 : "cannot send to UDP " + endpoint + " (" + failure.getMessage()
@@ -157,7 +148,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     @Override
     public boolean isRefused() {
-        return outgoing != null && outgoing.socket().refused();
+        return writer != null && writer.stream.socket().refused();
     }
 
     @Override
@@ -167,14 +158,14 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
 
     /** Returns whether the link is closed and holds nothing. */
     boolean finished() {
-        return closed && publication == null && registration == Aeron.NULL_VALUE;
+        return closed && writer == null && growth == null && registration == Aeron.NULL_VALUE;
     }
 
     /** Forgets the publication, whose memory is about to be unmapped. */
     void abandon() {
         closed = true;
-        publication = null;
-        outgoing = null;
+        writer = null;
+        growth = null;
     }
 
     /** Takes the next step in the link's life, on the progress thread; returns whether there was one. */
@@ -182,86 +173,109 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
         if (registration != Aeron.NULL_VALUE) {
             return finishAdding(client, now);
         }
-        if (publication != null && path.adjust(now)) {
+        if (growth != null) {
+            return grow(growth, client, now);
+        }
+        FrameWriter current = writer;
+        if (current != null && path.adjust(now)) {
             // A stream's MTU is fixed. Its frames are dropped with it, and the protocol above sends them again.
-            publication.revoke();
-            publication = null;
-            outgoing = null;
+            current.publication.revoke();
+            use(null);
             return true;
         }
-        if (!closed && connected()) {
+        if (current != null && !closed && connected()) {
             silent = false;
-            return false;
+            return startGrowing(current, client, now);
         }
-        if (publication != null && (closed || leadsNowhere(publication, now))) {
-            publication.close();
-            publication = null;
-            outgoing = null;
+        if (current != null && (closed || leadsNowhere(current.publication, now))) {
+            current.publication.close();
+            use(null);
             return true;
         }
         if (closed) {
             return false;
         }
         lookup.refresh(now);
-        return publication == null && now - nextAdd >= 0 && startAdding(client, now);
+        return current == null && now - nextAdd >= 0 && startAdding(client, now);
     }
 
-    private boolean tryClaim(int length) {
-        if (length > maxFrameLength()) {
-            throw new IllegalArgumentException("a frame of " + length + " bytes exceeds " + maxFrameLength());
-        }
-        ExclusivePublication target = publication;
-        OutgoingStream stream = outgoing;
-        if (closed || target == null || stream == null) {
-            return false;
-        }
-        long result = target.tryClaim(length, claim);
-        if (result < 0) {
-            result = claimAgain(target, stream, result, length);
-        }
-        if (result < 0) {
-            return false;
-        }
-        claim.reservedValue(stamp);
-        sendSide.onOffered(stream, result);
-        return true;
+    boolean isGrowing() {
+        return growth != null;
     }
 
-    private long claimAgain(ExclusivePublication target, OutgoingStream stream, long refusal, int length) {
-        long result = refusal;
-        // The frame may meet the end of a term and the limit, in either order.
-        for (int attempt = 0; attempt < 2 && result < 0; attempt++) {
-            if (result != Publication.ADMIN_ACTION) {
-                if (!target.isConnected()) {
-                    break;
-                }
-                stream.onOffered(target.position()); // With the padding that ends a term.
-                sendSide.flush(stream, System.nanoTime());
-                if (!stream.reclaim()) {
-                    break;
-                }
-            }
-            result = target.tryClaim(length, claim);
-        }
-        return result;
+    int mtu() {
+        return path.mtu();
     }
 
     boolean connected() {
-        return publication != null
-                && outgoing != null
-                && publication.isConnected()
-                && outgoing.socket().failure() == null
-                && !exhausted(publication);
+        return writer != null
+                && writer.publication.isConnected()
+                && writer.stream.socket().failure() == null
+                && !exhausted(writer.publication);
+    }
+
+    private boolean write(byte[] bytes, int offset, int length, @Nullable MemorySegment rest) {
+        Objects.checkFromIndexSize(offset, length, bytes.length);
+        long total = length + (rest == null ? 0 : rest.byteSize());
+        if (total > maxFrameLength) {
+            throw new IllegalArgumentException("a frame of " + total + " bytes exceeds " + maxFrameLength);
+        }
+        return !closed && writer != null && writer.write(bytes, offset, length, rest, (int) total, stamp);
+    }
+
+    private void use(@Nullable FrameWriter next) {
+        writer = next;
+        int term = next == null ? termLength : next.publication.termBufferLength();
+        maxFrameLength = Sizing.maxFrameLength(term, path.mtu());
+        // What looks like delay on loopback is a busy machine.
+        mayGrow = term < Sizing.MAX_GROWN_TERM && address != null && !address.isLoopbackAddress();
+    }
+
+    private boolean startGrowing(FrameWriter current, Aeron client, long now) {
+        if (!mayGrow || address == null || !current.stream.roundTrips.needsLongerTerms()) {
+            return false;
+        }
+        mayGrow = false;
+        int term = Math.min(GROWTH_FACTOR * current.publication.termBufferLength(), Sizing.MAX_GROWN_TERM);
+        growth = new TermGrowth(client, channel(address, term), now);
+        return true;
+    }
+
+    private boolean grow(TermGrowth attempt, Aeron client, long now) {
+        FrameWriter successor = attempt.advance(client, this::open, !closed, now);
+        if (successor != null && writer != null) {
+            // Its last frames still go. If later ones overtake them, the protocol above sends those again.
+            writer.publication.close();
+            use(successor);
+        }
+        if (attempt.isOver()) {
+            growth = null;
+        }
+        return growth == null;
+    }
+
+    private @Nullable FrameWriter open(ExclusivePublication added) {
+        OutgoingStream stream = sendSide.open(added, path, this);
+        if (stream == null) {
+            added.close();
+            return null;
+        }
+        return new FrameWriter(added, stream, sendSide);
+    }
+
+    private String channel(InetAddress destination, int term) {
+        return endpoint.sendingChannel(destination) + "|term-length=" + term + "|mtu=" + path.mtu()
+                + "|init-term-id=0|term-id=0|term-offset=0";
     }
 
     /** A stream has 2^31 terms, which the shortest would use up in days. */
     private boolean exhausted(ExclusivePublication current) {
-        return current.position() >= current.maxPossiblePosition() - termLength;
+        return current.position() >= current.maxPossiblePosition() - current.termBufferLength();
     }
 
     /** A receiver that once failed to make an image ignores that session for good, so long silence calls for a new one. */
     private boolean leadsNowhere(ExclusivePublication current, long now) {
-        if (!silent || (outgoing != null && outgoing.socket().refused())) {
+        if (!silent || (writer != null && writer.stream.socket().refused())) {
             silent = true;
             silentSince = now;
         }
@@ -280,10 +294,8 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             supervisor.onRejected(Rejection.UNKNOWN_STAMP, stamp);
         }
         address = resolved;
-        String channel = endpoint.sendingChannel(resolved) + "|term-length=" + termLength + "|mtu=" + path.mtu()
-                + "|init-term-id=0|term-id=0|term-offset=0";
         try {
-            registration = client.asyncAddExclusivePublication(channel, EmbeddedDriver.STREAM_ID);
+            registration = client.asyncAddExclusivePublication(channel(resolved, termLength), EmbeddedDriver.STREAM_ID);
         } catch (AeronException failure) {
             onAddFailed(failure, now);
         }
@@ -296,12 +308,7 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             if (added == null) {
                 return false;
             }
-            publication = added;
-            outgoing = sendSide.stream(added.sessionId());
-            if (outgoing != null) {
-                outgoing.supervisor = this;
-                outgoing.path = path;
-            }
+            use(open(added));
             addFailure = "";
             silent = false;
         } catch (AeronException failure) {

@@ -56,7 +56,7 @@ final class AeronTransport implements Transport {
         this.resolver = resolver;
         this.sleeper = sleeper;
         receiveSide = new ReceiveSide(sleeper, errors);
-        sendSide = new SendSide(sleeper, sizing.termLength());
+        sendSide = new SendSide(sleeper);
         MediaDriver.Context context = new MediaDriver.Context();
         receiveSide.install(context);
         sendSide.install(context);
@@ -228,7 +228,7 @@ final class AeronTransport implements Transport {
         for (int index = links.size() - 1; index >= 0; index--) {
             AeronLink link = links.get(index);
             steps += link.advance(driver.client(), now) ? 1 : 0;
-            connecting |= !link.connected();
+            connecting |= !link.connected() || link.isGrowing();
             if (link.finished()) {
                 ArrayListUtil.fastUnorderedRemove(links, index);
             }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.agrona.IoUtil;
 
 /**
@@ -22,11 +23,18 @@ import org.agrona.IoUtil;
 final class DriverFiles implements LogFactory {
     static final int PAGE_SIZE = 4096;
 
+    /** What the terms of the links that have grown may add up to, in each direction. A log has three of them. */
+    private static final int GROWN_TERM_BYTES = 4 * Sizing.MAX_GROWN_TERM;
+
+    private final AtomicInteger grownSending = new AtomicInteger();
+    private final AtomicInteger grownReceiving = new AtomicInteger();
+    private final int usualTerm;
     private final Path directory;
     private final List<Path> links = new ArrayList<>();
     private final Set<MemoryFile> open = ConcurrentHashMap.newKeySet();
 
-    DriverFiles(Path directory) {
+    DriverFiles(Path directory, int usualTerm) {
+        this.usualTerm = usualTerm;
         this.directory = directory;
     }
 
@@ -44,17 +52,17 @@ final class DriverFiles implements LogFactory {
 
     @Override
     public RawLog newPublication(long correlationId, int termLength, boolean sparse) {
-        return newLog("publication", termLength);
+        return newLog("publication", termLength, grownSending, termLength > usualTerm);
     }
 
     @Override
     public RawLog newImage(long correlationId, int termLength, boolean sparse) {
         // The length comes off the wire, and must not be able to take all the memory.
-        if (termLength > Sizing.MAX_TERM) {
+        if (termLength > Sizing.MAX_GROWN_TERM) {
             throw new IllegalArgumentException("a sender asked for terms of " + termLength + " bytes");
         }
         LogBufferDescriptor.checkTermLength(termLength);
-        return newLog("image", termLength);
+        return newLog("image", termLength, grownReceiving, termLength > Sizing.MAX_TERM);
     }
 
     @Override
@@ -64,11 +72,20 @@ final class DriverFiles implements LogFactory {
         open.forEach(this::close);
     }
 
-    private RawLog newLog(String role, int termLength) {
+    private RawLog newLog(String role, int termLength, AtomicInteger grownBytes, boolean isGrown) {
+        int charge = isGrown ? termLength : 0;
+        if (grownBytes.get() + charge > GROWN_TERM_BYTES) {
+            throw new IllegalArgumentException("no further link may have terms of " + termLength + " bytes");
+        }
         long length = LogBufferDescriptor.computeLogLength(termLength, PAGE_SIZE);
         MemoryFile file = create(role, length);
         try {
-            return new MemoryLog(file.path(), termLength, () -> close(file));
+            RawLog log = new MemoryLog(file.path(), termLength, () -> {
+                close(file);
+                grownBytes.addAndGet(-charge);
+            });
+            grownBytes.addAndGet(charge);
+            return log;
         } catch (IOException failure) {
             close(file);
             throw shortage(length, failure);

@@ -40,14 +40,10 @@ import org.agrona.concurrent.status.AtomicCounter;
 final class DriverInternals {
     private static final MethodHandle SEND =
             method(NetworkPublication.class, "send", methodType(int.class, long.class));
-    private static final MethodHandle SENT_POSITION =
-            method(NetworkPublication.class, "consumerPosition", methodType(long.class));
     private static final MethodHandle RAISE_LIMIT =
             method(NetworkPublication.class, "updatePublisherPositionAndLimit", methodType(int.class));
     private static final MethodHandle TRACK_POSITIONS =
             method(DriverConductor.class, "trackStreamPositions", methodType(int.class, int.class, long.class));
-    private static final Field LAST_SETUP = field(NetworkPublication.class, "timeOfLastSetupNs");
-    private static final Field LAST_HEARTBEAT = field(NetworkPublication.class, "timeOfLastDataOrHeartbeatNs");
 
     private DriverInternals() {}
 
@@ -110,14 +106,6 @@ final class DriverInternals {
         }
     }
 
-    static long sentPosition(NetworkPublication publication) {
-        try {
-            return (long) SENT_POSITION.invokeExact(publication);
-        } catch (Throwable failure) {
-            throw unchecked(failure);
-        }
-    }
-
     /** Gives the room of sent frames back to the publisher; returns whether its limit moved. */
     static boolean raiseLimit(NetworkPublication publication) {
         try {
@@ -133,16 +121,6 @@ final class DriverInternals {
             return (int) TRACK_POSITIONS.invokeExact(conductor, 0, now);
         } catch (Throwable failure) {
             throw unchecked(failure);
-        }
-    }
-
-    /** Backdates the last set-up frame and heartbeat, whose fixed period of 100 ms is too long to wait. */
-    static void backdateTimers(NetworkPublication publication, long time) {
-        try {
-            LAST_SETUP.setLong(publication, time);
-            LAST_HEARTBEAT.setLong(publication, time);
-        } catch (IllegalAccessException denied) {
-            throw mismatch(denied);
         }
     }
 

@@ -57,7 +57,7 @@ final class EmbeddedDriver implements AutoCloseable {
         UnsafeBuffer counterLabels = allocate(counters * CountersReader.METADATA_LENGTH);
         UnsafeBuffer counterValues = allocate(counters * CountersReader.COUNTER_LENGTH);
         configure(directory).countersMetaDataBuffer(counterLabels).countersValuesBuffer(counterValues);
-        DriverFiles files = new DriverFiles(directory);
+        DriverFiles files = new DriverFiles(directory, sizing.termLength());
         try {
             parts = assemble(files, sizing.maxLinks());
         } catch (RuntimeException | LinkageError failure) {
@@ -161,9 +161,7 @@ final class EmbeddedDriver implements AutoCloseable {
                 .publicationUnblockTimeoutNs(2 * NEVER)
                 .imageLivenessTimeoutNs(IMAGE_TIMEOUT)
                 .publicationConnectionTimeoutNs(IMAGE_TIMEOUT)
-                .statusMessageTimeoutNs(REPORT_PERIOD)
-                .retransmitUnicastDelayNs(0)
-                .retransmitUnicastLingerNs(0);
+                .statusMessageTimeoutNs(REPORT_PERIOD);
     }
 
     private DriverInternals.Parts assemble(DriverFiles files, int maxLinks) {

@@ -3,14 +3,17 @@ package io.pgas.aeron.internal;
 import io.aeron.Image;
 import io.aeron.driver.CongestionControl;
 import io.aeron.logbuffer.FragmentHandler;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One incoming stream. As its image's congestion control it keeps a fixed window, learns of gaps, and has each of the
+ * One incoming stream. In the place of its image's congestion control, which is the sender's job, it offers a fixed window, learns of gaps, and has each of the
  * sender's probes answered at once with a status message.
  */
 final class IncomingStream implements CongestionControl {
+    final Fragments fragments = new Fragments();
+
     private final ReceiveSide receiveSide;
     private final int sessionId;
     private final InetSocketAddress sender;
@@ -19,6 +22,7 @@ final class IncomingStream implements CongestionControl {
     private long reportedPosition;
     private boolean isUnproven = true;
     private boolean probed = true;
+    private boolean hasGap;
 
     IncomingStream(ReceiveSide receiveSide, int sessionId, InetSocketAddress sender, int window) {
         this.sender = sender;
@@ -33,6 +37,16 @@ final class IncomingStream implements CongestionControl {
 
     boolean comesFrom(InetSocketAddress source) {
         return sender.equals(source);
+    }
+
+    /** Tells whether a member on that host sends this stream. */
+    boolean isProvenFrom(InetAddress host) {
+        return !isUnproven && sender.getAddress().equals(host);
+    }
+
+    /** Tells whether there was a gap when the driver last looked. */
+    boolean hasGap() {
+        return hasGap;
     }
 
     /** Stops counting among the {@link UnprovenStreams}, and tells whether it still did. */
@@ -80,7 +94,8 @@ final class IncomingStream implements CongestionControl {
             long startingRebuildPosition,
             long endingRebuildPosition,
             boolean lossOccurred) {
-        if (endingRebuildPosition < hwmPosition) {
+        hasGap = endingRebuildPosition < hwmPosition;
+        if (hasGap) {
             receiveSide.onGap();
         }
         boolean report = probed || windowShouldMove();

@@ -3,9 +3,10 @@ package io.pgas.aeron.internal;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.aeron.driver.CongestionControl;
 import io.aeron.driver.NetworkPublication;
+import io.aeron.logbuffer.FrameDescriptor;
 import io.pgas.internal.transport.Transport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One outgoing stream, as the driver sees it. It is <em>settled</em> when the receiver has reported having all of it, and
@@ -30,6 +31,19 @@ final class OutgoingStream {
     private static final long STARTUP_PERIOD = SECONDS.toNanos(10);
     private static final long LOSS_MEMORY = SECONDS.toNanos(5);
 
+    /** The receiver reports at least this often in bytes, so that a wide window opens in small steps and not in bursts. */
+    private static final int LONGEST_REPORT_STEP = 128 << 10;
+
+    /** How much longer than its usual round trip a resend may take, before a NAK for the same bytes is believed. */
+    private static final long MOST_RESEND_SLACK = MILLISECONDS.toNanos(4);
+
+    final Transport.Supervisor supervisor;
+    final RoundTrips roundTrips;
+
+    private final CongestionWindow window;
+    private final ControlFrames frames;
+    private final PathMtu path;
+    private final int termLength;
     private final NetworkPublication publication;
     private final SendSocket socket;
     private long offeredPosition;
@@ -41,12 +55,16 @@ final class OutgoingStream {
     private long probeInterval = STALLED_PROBE;
     private long nextProbe;
 
-    /** Set by the stream's link. */
-    Transport.Supervisor supervisor = (_, _) -> {};
+    private boolean needsSetup = true;
+    private boolean pathIsTooNarrow;
+    private boolean growthWasSeen;
 
-    /** Set by the stream's link. */
-    @Nullable
-    PathMtu path;
+    /** How far the receiver reads between the reports that it sends unasked. */
+    private int reportStep;
+
+    private long askedPosition;
+    private long resentEnd;
+    private long resentAt;
 
     /** Whether this is in the send side's list of streams with new frames. */
     boolean queued;
@@ -54,7 +72,20 @@ final class OutgoingStream {
     /** Whether this is in the send side's list of unsettled streams. */
     boolean watched;
 
-    OutgoingStream(NetworkPublication publication, SendSocket socket, long now) {
+    OutgoingStream(
+            NetworkPublication publication,
+            SendSocket socket,
+            int termLength,
+            int mtu,
+            PathMtu path,
+            Transport.Supervisor supervisor,
+            long now) {
+        this.termLength = termLength;
+        this.path = path;
+        this.supervisor = supervisor;
+        this.roundTrips = new RoundTrips(termLength);
+        this.window = new CongestionWindow(mtu, roundTrips);
+        this.frames = new ControlFrames(publication.sessionId(), termLength, mtu);
         this.publication = publication;
         this.socket = socket;
         lastReport = now;
@@ -81,12 +112,20 @@ final class OutgoingStream {
     }
 
     boolean hasUnsent() {
-        return sentPosition < offeredPosition;
+        return sentPosition < offeredPosition || !socket.batch().isEmpty();
     }
 
-    /** Returns whether frames are held up, but not for so long that the receiver seems gone. */
-    boolean justStalled() {
-        return hasUnsent() && probeInterval <= STALLED_PROBE;
+    /** Returns whether an echo is due, or frames are held up, but not for so long that the receiver seems gone. */
+    boolean awaitsFeedback(long now) {
+        return (hasUnsent() && probeInterval <= STALLED_PROBE) || roundTrips.isAnswerNear(now);
+    }
+
+    /** Tells, once for each cause, that the link should look for a stream with shorter datagrams or longer terms. */
+    boolean needsReplacing() {
+        boolean due = pathIsTooNarrow || roundTrips.needsLongerTerms() != growthWasSeen;
+        pathIsTooNarrow = false;
+        growthWasSeen = roundTrips.needsLongerTerms();
+        return due;
     }
 
     void onOffered(long position) {
@@ -96,10 +135,19 @@ final class OutgoingStream {
     /** Sends what the window and the socket take, and returns whether that was anything. */
     boolean flush(long now) {
         long start = sentPosition;
-        boolean open = true;
-        while (open && hasUnsent()) {
-            open = send(now);
+        if (roundTrips.shouldAsk(sentPosition, now)) {
+            socket.send(frames.echo(now));
         }
+        while (sentPosition < offeredPosition && send(now)) {
+            if (needsReports() && sentPosition - Math.max(askedPosition, reportedPosition) >= wantedReportStep()) {
+                askForReport();
+            }
+        }
+        if (socket.flush() && sentPosition < offeredPosition) {
+            window.onFull();
+        }
+        int tooLong = socket.batch().takeTooLong();
+        pathIsTooNarrow |= tooLong != 0 && path.onTooLong(tooLong);
         boolean progressed = sentPosition != start;
         if (progressed) {
             lastSent = now;
@@ -116,10 +164,15 @@ final class OutgoingStream {
     }
 
     void probe(long now) {
-        DriverInternals.backdateTimers(publication, now - SECONDS.toNanos(1));
+        if (needsSetup) {
+            socket.send(frames.setup(sentPosition));
+        }
         if (send(now)) {
             flush(now);
             return;
+        }
+        if (reportStep != 0) {
+            askForReport();
         }
         boolean starting = socket.refused() && now - lastReport < STARTUP_PERIOD;
         probeAfter(Math.min(2 * probeInterval, starting ? REFUSED_PROBE : SLOWEST_PROBE), now);
@@ -129,31 +182,85 @@ final class OutgoingStream {
     void keepAlive(long now) {
         if (!watched && now - lastSent > LAZY_PROBE) {
             send(now);
+            socket.flush();
         }
         if (unanswered(now) || socket.failure() != null) {
             reportedPosition = -1;
         }
     }
 
-    void onReport(long position, long now) {
+    /** Returns how far beyond the reported position the stream may be sent. */
+    int onReport(int termId, int termOffset, int receiverWindow, long now) {
+        long position = position(termId, termOffset);
         reportedPosition = Math.max(reportedPosition, position);
         lastReport = now;
-        reclaim(); // A little at a time, where a link that had run out of room would stall for half a term's cleaning.
+        needsSetup = false;
+        reportStep = Math.max(1, CongestionControl.threshold(receiverWindow));
+        window.onReport(position, receiverWindow, sentPosition);
+        return Math.min(receiverWindow, window.bytes());
     }
 
     /** The receiver has no image of this stream: it restarted, or the image timed out. */
     void onSetupWanted(long now) {
+        needsSetup = true;
         reportedPosition = -1;
         probeInterval = QUICK_PROBE;
         nextProbe = now;
     }
 
-    /** Returns whether the link should now change the length of its datagrams. */
-    boolean onNak(long position, int length, long now) {
+    /** Sends a gap again, and returns whether the link should now change the length of its datagrams. */
+    boolean onNak(int termId, int termOffset, int length, long now) {
+        long position = position(termId, termOffset);
+        if (termOffset < 0
+                || termOffset % FrameDescriptor.FRAME_ALIGNMENT != 0
+                || length <= 0
+                || length > termLength - termOffset
+                || position < 0
+                || position >= sentPosition) {
+            return false;
+        }
         lossyUntil = now + LOSS_MEMORY;
-        send(now); // Also ends the last retransmission, during which a NAK for the same range is ignored.
+        if (!isBeingResent(position, length, now)) {
+            window.onLoss(position, length, sentPosition);
+            long before = socket.dataBytes();
+            publication.resend(termId, termOffset, Math.min(length, window.bytes() / 2));
+            resentEnd = position + socket.dataBytes() - before;
+            resentAt = now;
+            socket.flush();
+            if (needsReports()) {
+                askForReport();
+            }
+        }
         probeAfter(QUICK_PROBE, now);
-        return path != null && path.onNak(position, length, lastReport, now);
+        return path.onNak(position, length, lastReport, now);
+    }
+
+    /**
+     * The receiver asks again for the rest of a gap whenever a part of it arrives. A gap that ends before the last resend does is a
+     * new loss, within that.
+     */
+    private boolean isBeingResent(long position, int length, long now) {
+        long expected =
+                roundTrips.least() + Math.min(roundTrips.least() / 2 + 2 * roundTrips.queueDelay(), MOST_RESEND_SLACK);
+        return position < resentEnd && position + length >= resentEnd && now - resentAt < expected;
+    }
+
+    private int wantedReportStep() {
+        return Math.min(window.bytes() / 2, LONGEST_REPORT_STEP);
+    }
+
+    private boolean needsReports() {
+        return wantedReportStep() < reportStep;
+    }
+
+    private void askForReport() {
+        askedPosition = sentPosition;
+        socket.send(frames.heartbeat(sentPosition));
+    }
+
+    /** Every stream starts at term 0. */
+    private long position(int termId, int termOffset) {
+        return (long) termId * termLength + termOffset;
     }
 
     private boolean unanswered(long now) {
@@ -175,10 +282,14 @@ final class OutgoingStream {
         nextProbe = now + interval;
     }
 
+    /** Has the driver hand the socket its next datagram, and tells whether that was data. */
     private boolean send(long now) {
-        long before = sentPosition;
-        DriverInternals.send(publication, now);
-        sentPosition = DriverInternals.sentPosition(publication);
-        return sentPosition != before;
+        long before = socket.dataBytes();
+        int advance = DriverInternals.send(publication, now);
+        if (socket.dataBytes() == before) {
+            return false;
+        }
+        sentPosition += advance;
+        return true;
     }
 }

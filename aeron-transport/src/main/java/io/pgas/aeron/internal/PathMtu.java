@@ -24,6 +24,7 @@ final class PathMtu {
     private long gapPosition = -1;
     private long lastCounted;
     private int repeats;
+    private boolean tooLong;
     private long retryDelay = FIRST_RETRY;
     private long retryAt;
 
@@ -49,6 +50,14 @@ final class PathMtu {
         return losesLongDatagrams();
     }
 
+    /** Takes a length that the kernel has found too long for the path, and tells whether {@link #adjust} is now due. */
+    boolean onTooLong(int length) {
+        if (length == mtu) {
+            tooLong = true;
+        }
+        return losesLongDatagrams();
+    }
+
     /** Changes the length if that is due, and tells whether it did. The link then needs a new stream. */
     boolean adjust(long now) {
         if (losesLongDatagrams()) {
@@ -64,10 +73,11 @@ final class PathMtu {
         }
         gapPosition = -1;
         repeats = 0;
+        tooLong = false;
         return true;
     }
 
     private boolean losesLongDatagrams() {
-        return repeats >= MOST_REPEATS && mtu > Sizing.MIN_MTU;
+        return (tooLong || repeats >= MOST_REPEATS) && mtu > Sizing.MIN_MTU;
     }
 }

@@ -10,6 +10,7 @@ import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.logbuffer.Header;
 import io.aeron.protocol.DataHeaderFlyweight;
 import io.aeron.protocol.SetupFlyweight;
+import io.pgas.internal.linux.UdpOffload;
 import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
@@ -45,6 +46,9 @@ final class ReceiveSide implements FragmentHandler {
     private final Int2ObjectHashMap<IncomingStream> streams = new Int2ObjectHashMap<>();
     private final UnprovenStreams unproven = new UnprovenStreams();
     private final byte[] frame = new byte[Sizing.MAX_MTU];
+    private final MergedDatagrams merged = new MergedDatagrams();
+    private Fragments fragments = new Fragments();
+    private @Nullable InetSocketAddress mergedSource;
     private Transport.Receiver receiver = (_, _, _) -> {};
     private @Nullable IncomingStream filled;
     private @Nullable DataPacketDispatcher dispatcher;
@@ -69,8 +73,11 @@ final class ReceiveSide implements FragmentHandler {
         context.receiveChannelEndpointSupplier(Socket::new)
                 .unicastFeedbackDelayGenerator(nakBackoff)
                 .congestControlSupplier((_, _, _, sessionId, termLength, mtu, _, source, _, _, _) -> {
-                    // A window beyond the socket's buffer would only have the kernel drop datagrams.
-                    int window = Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
+                    // A window beyond the socket's buffer would only have the kernel drop datagrams. But on
+                    // a path with a long delay the window lies in the network.
+                    int window = termLength > Sizing.MAX_TERM
+                            ? termLength / 2
+                            : Math.min(termLength / 2, Math.max(socketBuffer, 2 * mtu));
                     IncomingStream stream = new IncomingStream(this, sessionId, source, window);
                     streams.put(sessionId, stream);
                     unproven.onLog(sessionId);
@@ -133,7 +140,8 @@ final class ReceiveSide implements FragmentHandler {
                 bytes += length;
                 deliver();
             }
-        } while (length >= RUN_DATAGRAM && (bytes < LONGEST_RUN || datagrams < SHORTEST_RUN) && !feedbackDue);
+        } while (merged.hasMore()
+                || (length >= RUN_DATAGRAM && (bytes < LONGEST_RUN || datagrams < SHORTEST_RUN) && !feedbackDue));
         return datagrams;
     }
 
@@ -168,14 +176,20 @@ final class ReceiveSide implements FragmentHandler {
 
     @Override
     public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
-        if ((header.flags() & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED && length <= frame.length) {
-            stamp = header.reservedValue();
-            if (length < LEAST_IN_PLACE || !handOverInPlace(buffer, offset, length)) {
-                buffer.getBytes(offset, frame, 0, length);
-                receiver.onFrame(frame, 0, length);
-            }
-            vouchedFor |= receiver.vouchesForLastFrame();
+        int flags = header.flags();
+        boolean isWhole = (flags & FrameDescriptor.UNFRAGMENTED) == FrameDescriptor.UNFRAGMENTED;
+        int frameLength = isWhole ? length : fragments.add(buffer, offset, length, flags, frame);
+        if (frameLength < 0 || frameLength > frame.length) {
+            return;
         }
+        stamp = header.reservedValue();
+        if (!isWhole) {
+            receiver.onFrame(frame, 0, frameLength);
+        } else if (length < LEAST_IN_PLACE || !handOverInPlace(buffer, offset, length)) {
+            buffer.getBytes(offset, frame, 0, length);
+            receiver.onFrame(frame, 0, length);
+        }
+        vouchedFor |= receiver.vouchesForLastFrame();
     }
 
     private boolean handOverInPlace(DirectBuffer term, int offset, int length) {
@@ -190,8 +204,10 @@ final class ReceiveSide implements FragmentHandler {
         if (stream != null) {
             filled = null;
             vouchedFor = false;
-            // Data that yields no frame lies beyond a gap, and filling one gap may uncover the next.
-            if (stream.drain(this) == 0 || gapOpen || stream.windowShouldMove()) {
+            fragments = stream.fragments;
+            // Data that yields no frame lies beyond a gap, which may be new, and filling one gap may uncover the next.
+            boolean isBeyondGap = stream.drain(this) == 0;
+            if (isBeyondGap != stream.hasGap() || stream.windowShouldMove()) {
                 feedbackDue = true;
             }
             if (vouchedFor) {
@@ -238,13 +254,26 @@ final class ReceiveSide implements FragmentHandler {
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);
             }
+            UdpOffload.allowMergedReads(Descriptors.of(receiveDatagramChannel));
             sleeper.watch(receiveDatagramChannel, Sleeper.Traffic.DATA);
         }
 
         /** The driver also reads while it sends feedback, when nobody is there to take a frame. */
         @Override
         public @Nullable InetSocketAddress receive(ByteBuffer buffer) {
-            return reading ? super.receive(buffer) : null;
+            if (!reading) {
+                return null;
+            }
+            if (merged.hasMore()) {
+                merged.next(buffer);
+                return mergedSource;
+            }
+            InetSocketAddress source = super.receive(buffer);
+            if (source != null) {
+                mergedSource = source;
+                merged.split(buffer);
+            }
+            return source;
         }
 
         @Override
@@ -292,6 +321,7 @@ final class ReceiveSide implements FragmentHandler {
             dispatcher().removeCoolDown(header.sessionId(), header.streamId());
             onProbe(header.sessionId());
             if (header.streamId() != EmbeddedDriver.STREAM_ID
+                    || (header.termLength() > Sizing.MAX_TERM && !isMembersHost(source))
                     || !unproven.admit(header.sessionId(), !receiver.knowsMembers())) {
                 refused++;
                 return;
@@ -299,6 +329,11 @@ final class ReceiveSide implements FragmentHandler {
             reportShortage(header.sessionId(), source);
             super.onSetupMessage(header, buffer, length, source, index);
             sleeper.dueBy(System.nanoTime()); // Only the progress thread may make the image's file.
+        }
+
+        /** Only a link that has been in use grows its terms, so a stranger gets none that long. */
+        private boolean isMembersHost(InetSocketAddress source) {
+            return streams.values().stream().anyMatch(stream -> stream.isProvenFrom(source.getAddress()));
         }
 
         /** A new peer needs a log for its stream and one for the answers, and would see the lack of either only as silence. */

@@ -1,10 +1,12 @@
 package io.pgas.aeron.internal;
 
+import io.aeron.ExclusivePublication;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.NetworkPublication;
 import io.aeron.protocol.NakFlyweight;
 import io.aeron.protocol.StatusMessageFlyweight;
 import io.pgas.internal.transport.Rejection;
+import io.pgas.internal.transport.Transport;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +19,13 @@ final class SendSide {
     /** The period of heartbeats on a settled stream that has fallen silent. All go out together, to share one wake-up. */
     static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(2);
 
+    private record Registered(NetworkPublication publication, SendSocket socket) {}
+
     private final Sleeper sleeper;
-    private final int termLength;
+
+    /** The publications that the driver has made, and their links have yet to open. */
+    private final Int2ObjectHashMap<Registered> registered = new Int2ObjectHashMap<>();
+
     private final Int2ObjectHashMap<OutgoingStream> streams = new Int2ObjectHashMap<>();
     private final ArrayList<OutgoingStream> queued = new ArrayList<>();
     private final ArrayList<OutgoingStream> unsettled = new ArrayList<>();
@@ -26,8 +33,7 @@ final class SendSide {
     private long nextProbe;
     private boolean stalled;
 
-    SendSide(Sleeper sleeper, int termLength) {
-        this.termLength = termLength;
+    SendSide(Sleeper sleeper) {
         this.sleeper = sleeper;
     }
 
@@ -37,20 +43,29 @@ final class SendSide {
     }
 
     void add(NetworkPublication publication, SendSocket socket) {
-        OutgoingStream stream = new OutgoingStream(publication, socket, System.nanoTime());
-        streams.put(publication.sessionId(), stream);
-        watch(stream);
+        registered.put(publication.sessionId(), new Registered(publication, socket));
     }
 
     void remove(NetworkPublication publication) {
+        registered.remove(publication.sessionId());
         OutgoingStream stream = streams.remove(publication.sessionId());
         queued.remove(stream);
         unsettled.remove(stream);
     }
 
+    /** Starts sending a publication, unless the driver has dropped it. */
     @Nullable
-    OutgoingStream stream(int sessionId) {
-        return streams.get(sessionId);
+    OutgoingStream open(ExclusivePublication added, PathMtu path, Transport.Supervisor supervisor) {
+        Registered found = registered.remove(added.sessionId());
+        if (found == null) {
+            return null;
+        }
+        int mtu = added.maxPayloadLength() + Sizing.FRAME_HEADER;
+        OutgoingStream stream = new OutgoingStream(
+                found.publication, found.socket, added.termBufferLength(), mtu, path, supervisor, System.nanoTime());
+        streams.put(added.sessionId(), stream);
+        watch(stream);
+        return stream;
     }
 
     void onOffered(OutgoingStream stream, long position) {
@@ -80,13 +95,13 @@ final class SendSide {
 
     boolean flush(OutgoingStream stream, long now) {
         boolean moved = stream.flush(now);
-        stalled |= stream.justStalled();
+        stalled |= stream.awaitsFeedback(now);
         watch(stream);
-        sleeper.dueBy(stream.nextProbe());
+        sleeper.dueBy(stream.needsReplacing() ? now : stream.nextProbe());
         return moved;
     }
 
-    /** Returns whether a stream has just run into its window, so that a status message is likely on its way. */
+    /** Returns whether a stream has just run into its window or asked for an echo, so that an answer is likely on its way. */
     boolean stalled() {
         return stalled;
     }
@@ -116,7 +131,7 @@ final class SendSide {
             if (stream.isProbeDue(now)) {
                 stream.probe(now);
             }
-            stalled |= stream.justStalled();
+            stalled |= stream.awaitsFeedback(now);
             if (stream.nextProbe() - nextProbe < 0) {
                 nextProbe = stream.nextProbe();
             }
@@ -129,30 +144,46 @@ final class SendSide {
         return nextProbe;
     }
 
-    void onStatusMessage(StatusMessageFlyweight message) {
+    /** Returns how far beyond the reported position the stream may be sent. */
+    int onStatusMessage(StatusMessageFlyweight message) {
         OutgoingStream stream = streams.get(message.sessionId());
+        int window = message.receiverWindowLength();
         if (stream == null) {
-            return;
+            return window;
         }
         if ((message.flags() & StatusMessageFlyweight.SEND_SETUP_FLAG) != 0) {
             stream.onSetupWanted(System.nanoTime());
             watch(stream);
         } else if ((message.flags() & StatusMessageFlyweight.END_OF_STREAM_FLAG) == 0) {
-            stream.onReport(position(message.consumptionTermId(), message.consumptionTermOffset()), System.nanoTime());
+            return stream.onReport(
+                    message.consumptionTermId(), message.consumptionTermOffset(), window, System.nanoTime());
+        }
+        return window;
+    }
+
+    /** Cleans a little at a time, where a link that had run out of room would stall for half a term's cleaning. */
+    void reclaim(int sessionId) {
+        OutgoingStream stream = streams.get(sessionId);
+        if (stream != null) {
+            stream.reclaim();
         }
     }
 
-    /** Returns whether the gap may be sent again. */
-    boolean onNak(NakFlyweight message, InetSocketAddress source) {
+    void onNak(NakFlyweight message, InetSocketAddress source) {
         OutgoingStream stream = streams.get(message.sessionId());
-        if (stream == null || !stream.supervisor.mayResendTo(source)) {
-            return false;
+        if (stream != null && stream.supervisor.mayResendTo(source)) {
+            long now = System.nanoTime();
+            if (stream.onNak(message.termId(), message.termOffset(), message.length(), now)) {
+                sleeper.dueBy(now);
+            }
         }
-        long now = System.nanoTime();
-        if (stream.onNak(position(message.termId(), message.termOffset()), message.length(), now)) {
-            sleeper.dueBy(now);
+    }
+
+    void onEcho(int sessionId, long time) {
+        OutgoingStream stream = streams.get(sessionId);
+        if (stream != null) {
+            stream.roundTrips.onEcho(time, System.nanoTime());
         }
-        return true;
     }
 
     void onRejected(int sessionId, Rejection reason, long stamp) {
@@ -160,11 +191,6 @@ final class SendSide {
         if (stream != null) {
             stream.supervisor.onRejected(reason, stamp);
         }
-    }
-
-    /** Every stream starts at term 0. */
-    private long position(int termId, int termOffset) {
-        return (long) termId * termLength + termOffset;
     }
 
     private void watch(OutgoingStream stream) {

@@ -7,6 +7,7 @@ import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
 import io.aeron.protocol.ErrorFlyweight;
 import io.aeron.protocol.NakFlyweight;
+import io.aeron.protocol.RttMeasurementFlyweight;
 import io.aeron.protocol.StatusMessageFlyweight;
 import io.pgas.internal.transport.Rejection;
 import java.io.IOException;
@@ -21,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class SendSocket extends SendChannelEndpoint {
     private final SendSide sendSide;
     private final Sleeper sleeper;
+    private @Nullable DatagramBatch batch;
     private @Nullable IOException failure;
+    private long dataBytes;
 
     SendSocket(
             UdpChannel channel, AtomicCounter status, MediaDriver.Context context, SendSide sendSide, Sleeper sleeper) {
@@ -56,10 +59,44 @@ final class SendSocket extends SendChannelEndpoint {
     public void unregisterForSend(NetworkPublication publication) {
         super.unregisterForSend(publication);
         sendSide.remove(publication);
+        batch().clear(); // Its term may be about to be unmapped.
     }
 
+    /** Returns how many bytes of terms this has taken. */
+    long dataBytes() {
+        return dataBytes;
+    }
+
+    /** Sends the datagrams that it has taken, and tells whether none is left waiting for room. */
+    boolean flush() {
+        try {
+            batch().send();
+        } catch (IOException error) {
+            failure = error;
+        }
+        return batch().isEmpty();
+    }
+
+    DatagramBatch batch() {
+        if (batch == null) {
+            batch = new DatagramBatch(sendDatagramChannel);
+        }
+        return batch;
+    }
+
+    /** Data waits in the batch until {@link #flush}. Any other frame goes at once, after it. */
     @Override
     public int send(ByteBuffer buffer) {
+        if (buffer.capacity() >= Sizing.MIN_TERM) {
+            int offset = buffer.position();
+            int length = buffer.remaining();
+            boolean taken = batch().add(buffer, offset, length) || (flush() && batch().add(buffer, offset, length));
+            dataBytes += taken ? length : 0;
+            return taken ? length : 0;
+        }
+        if (!flush()) {
+            return 0;
+        }
         try {
             return sendDatagramChannel.write(buffer);
         } catch (IOException error) {
@@ -86,15 +123,20 @@ final class SendSocket extends SendChannelEndpoint {
             InetSocketAddress source,
             DriverConductorProxy conductor) {
         failure = null;
-        super.onStatusMessage(message, buffer, length, source, conductor);
-        sendSide.onStatusMessage(message);
+        int window = sendSide.onStatusMessage(message);
+        super.onStatusMessage(message.receiverWindowLength(window), buffer, length, source, conductor);
+        sendSide.reclaim(message.sessionId());
     }
 
     @Override
     public void onNakMessage(NakFlyweight message, UnsafeBuffer buffer, int length, InetSocketAddress source) {
-        if (sendSide.onNak(message, source)) {
-            super.onNakMessage(message, buffer, length, source);
-        }
+        sendSide.onNak(message, source);
+    }
+
+    @Override
+    public void onRttMeasurement(
+            RttMeasurementFlyweight message, UnsafeBuffer buffer, int length, InetSocketAddress source) {
+        sendSide.onEcho(message.sessionId(), message.echoTimestampNs());
     }
 
     /** Aeron itself would take the receiver for gone. */

@@ -18,11 +18,17 @@ record Sizing(int termLength, int chosenMtu, int maxLinks) {
     /** Half a term may be in flight, which is then twice what the protocol above leaves unacknowledged. */
     static final int MAX_TERM = 1 << 20;
 
+    /** The longest that a link's terms become on a path with a long delay. */
+    static final int MAX_GROWN_TERM = 8 << 20;
+
     static final int MIN_MTU = Settings.MIN_MTU;
     private static final int NETWORK_MTU = 1408;
 
     /** The longest that the loopback interface carries in one IPv6 packet. */
     private static final int LOOPBACK_MTU = 65_472;
+
+    /** Enough for a piece of a transfer with all its headers. */
+    private static final int BULK_FRAME = 63_232;
 
     private static final int TERMS_PER_PEER = 6;
     private static final long RANK_BUDGET = 64L << 20;
@@ -45,6 +51,12 @@ record Sizing(int termLength, int chosenMtu, int maxLinks) {
     /** Returns what to try on a path that drops datagrams of this length: what fits Ethernet, then what fits any IPv6 path. */
     static int shorterMtu(int mtu) {
         return mtu > NETWORK_MTU ? NETWORK_MTU : MIN_MTU;
+    }
+
+    /** Returns the longest frame: what one system call sends, if that holds a piece, and at most an eighth of a term. */
+    static int maxFrameLength(int termLength, int mtu) {
+        int payload = mtu - FRAME_HEADER;
+        return Math.min(Math.max(MAX_MTU / mtu * payload, BULK_FRAME), termLength / 8 / mtu * payload);
     }
 
     /** Returns the longest datagram for a destination: a multiple of 32, and small enough for four to be in flight. */

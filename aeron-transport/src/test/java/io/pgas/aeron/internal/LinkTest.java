@@ -152,7 +152,7 @@ class LinkTest {
         try (Node sender = new Node(directory, LOOPBACK, 0, 0, 2, resolver);
                 Node receiver = new Node(directory)) {
             Link named = sender.transport.open("peer:" + receiver.transport.port());
-            assertEquals(1376, named.maxFrameLength());
+            assertEquals(1408, ((AeronLink) named).mtu());
             sender.connect(receiver.address(), receiver);
             assertEquals("the name peer is still being looked up", named.trouble());
             answer.complete(null);
@@ -185,14 +185,14 @@ class LinkTest {
                 Relay relay = new Relay(receiver)) {
             relay.longest = 1232;
             Link link = sender.connect(relay.address(), receiver);
-            for (int longest : new int[] {1376, 1184}) {
+            for (int longest : new int[] {1408, 1216}) {
                 driveUntil(() -> offer(link, frame(1, link.maxFrameLength())), sender, receiver);
                 driveUntil(() -> offer(link, frame(2, 8)), sender, receiver);
-                driveUntil(() -> link.maxFrameLength() == longest, sender, receiver);
+                driveUntil(() -> ((AeronLink) link).mtu() == longest, sender, receiver);
             }
             driveUntil(() -> offer(link, frame(3, link.maxFrameLength())), sender, receiver);
             driveUntil(() -> !receiver.frames.isEmpty(), sender, receiver);
-            assertArrayEquals(new Object[] {frame(3, 1184)}, receiver.frames.toArray());
+            assertArrayEquals(new Object[] {frame(3, link.maxFrameLength())}, receiver.frames.toArray());
         }
     }
 

@@ -38,8 +38,8 @@ final class Channel {
     private static final int WRITTEN = 0;
     private static final int CREDITS = LINE_BYTES;
 
-    /** A piece fills the largest datagram. */
-    private static final int PIECE_BYTES = 63 << 10;
+    /** A piece fills the longest frame. */
+    private static final int PIECE_BYTES = 61 << 10;
 
     /** Where a piece costs no system call, shorter ones let the receiver start sooner. */
     private static final int MAPPED_PIECE_BYTES = PIECE_BYTES / 2;

@@ -36,6 +36,8 @@ public enum Syscalls {
     SOCKET(41, 198),
     SENDTO(44, 206),
     RECVFROM(45, 207),
+    SENDMSG(46, 211),
+    SETSOCKOPT(54, 208),
     GETPPID(110, 173),
     PRCTL(157, 167);
 

@@ -227,7 +227,7 @@ public final class NetworkRoute implements Route {
 
     /** Queues a call as part of the load, however great that is. */
     void start(int handler, ByteBuffer request, @Nullable MemorySegment rest, Completion completion) {
-        int weight = Math.max(request.remaining() + (rest == null ? 0 : (int) rest.byteSize()), LEAST_LOAD);
+        int weight = Math.max(request.remaining(), LEAST_LOAD);
         Call call = new Call(rank, handler, request, rest, new Counted(completion, weight));
         load.addAndGet(weight);
         progress.enqueue(call);

@@ -115,6 +115,11 @@ final class Budget {
         return queueBytes > heapBytes / QUEUES_DIVISOR;
     }
 
+    /** Returns how much one connection may have in flight on a path with a long delay. */
+    long windowBytes() {
+        return isTight() ? 0 : heapBytes / QUEUES_DIVISOR / 4;
+    }
+
     /** Returns how much the connections of callers that have long been silent may hold. */
     long dormantLimit() {
         return heapBytes / DORMANT_DIVISOR;

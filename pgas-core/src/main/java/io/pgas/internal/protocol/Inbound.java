@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The serving end of a connection: applies each request once, in order, and keeps its reply until that is acknowledged. */
 final class Inbound extends Connection {
-    /** Serving pauses while a caller has this much still to collect, which bounds what it can make the server hold. */
-    private static final int MOST_UNCOLLECTED_BYTES = 2 * Stream.WINDOW_BYTES;
+    /** Serving pauses while a caller has so many windows still to collect, which bounds what it can make the server hold. */
+    private static final int MOST_UNCOLLECTED_WINDOWS = 2;
 
-    /** The same while the budget is tight. It is the least that a caller acknowledges without being asked. */
+    /** The limit in bytes while the budget is tight. It is the least that a caller acknowledges without being asked. */
     private static final int LEAST_UNCOLLECTED_BYTES = Stream.WINDOW_BYTES / 4;
 
     /** The first replies to a long run of requests leave early, so that the caller works while the rest are served. */
@@ -107,10 +107,12 @@ final class Inbound extends Connection {
 
     @Override
     void exchangeMessages() {
+        long first = served;
         long last = served + MOST_REQUESTS_AT_ONCE;
         long prefetched = served;
         while (mayServe() && stream.hasMessage()) {
-            if (served == last) {
+            // A long reply leaves while it is still in the cache.
+            if (served == last || (served > first && stream.hasFullFrame())) {
                 attention.accept(this);
                 return;
             }
@@ -131,7 +133,7 @@ final class Inbound extends Connection {
                 && !owesReply
                 && !account.replying.isBlocked()
                 && (uncollected < LEAST_UNCOLLECTED_BYTES
-                        || (uncollected < MOST_UNCOLLECTED_BYTES
+                        || (uncollected < MOST_UNCOLLECTED_WINDOWS * stream.sendWindow()
                                 && !account.budget().isTight()));
     }
 

@@ -43,6 +43,8 @@ final class Outbound extends Connection {
     private final Map<Long, Call> deferred = new LinkedHashMap<>();
 
     private long deferredCount;
+    private final Stream.Taker inPlace = this::takeResult;
+
     private boolean established;
     private boolean dismissed;
     private long lastProgress;
@@ -101,7 +103,7 @@ final class Outbound extends Connection {
     }
 
     void onFrame(ByteBuffer frame) {
-        if (stream.onFrame(frame)) {
+        if (stream.onFrame(frame, inPlace)) {
             onProgress();
         } else if (!hasCalls() || stream.isWaitingForMemory()) {
             // With calls waiting, a peer that talks but gets nowhere must still run into the deadline. A line for
@@ -166,7 +168,7 @@ final class Outbound extends Connection {
         }
         while (!unwritten.isEmpty()
                 && (established || unwritten.element().isMarker())
-                && stream.unacknowledgedBytes() < 2 * Stream.WINDOW_BYTES
+                && stream.unacknowledgedBytes() < 2 * stream.sendWindow()
                 && (unwritten.element().rest == null || mayWritePiece())) {
             Call call = unwritten.element();
             if (call.handler == Messages.DEFERRED) {
@@ -209,6 +211,22 @@ final class Outbound extends Connection {
                 call.fail(failure.apply(call));
             }
         }
+    }
+
+    /** Hands a long result to its call where it lies in its frame. Anything unusual goes through the queue. */
+    private boolean takeResult(int kind, ByteBuffer body) {
+        Call call = unanswered.peek();
+        if (kind != Messages.RESULT
+                || call == null
+                || call.isMarker()
+                || call.handler == Messages.SUBSCRIBE
+                || !stream.isAcknowledged(call.end)) {
+            return false;
+        }
+        call.succeed(body);
+        unanswered.remove();
+        passMarkers();
+        return true;
     }
 
     /** Only an acknowledgement ends the loan of a call's memory, and a correct peer's reply brings one. */

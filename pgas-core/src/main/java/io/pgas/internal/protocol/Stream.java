@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * until they are acknowledged. Loss at the very end is revealed by a probe: an empty frame that the other end must answer.
  *
  * <p>Small messages share a frame when they have queued up, and large ones span frames. A receiver offers more room only when it
- * has dealt with every whole message, so it holds at most one message and one window.
+ * has dealt with every whole message, so it holds at most one message and one window. The window is wider for a sender
+ * that says that its path has a long delay, as far as the budget allows.
  *
  * <p>Long messages lie outside the queues, in memory that the {@link Budget} grants. An end that waits for such memory offers no
  * more room, and says so in each frame, so that the other end does not take it for stuck.
@@ -37,6 +38,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Stream {
     static final int WINDOW_BYTES = 256 << 10;
+
+    /** The most room that an end offers to one whose path has a long delay. */
+    static final int WIDEST_WINDOW_BYTES = 4 << 20;
+
     static final int MAX_FRAME_BYTES = 64 << 10;
 
     static final int FRAME_HEADER_BYTES = 30;
@@ -44,9 +49,13 @@ final class Stream {
     /** A shorter message gains little by not being copied. */
     private static final int LEAST_IN_PLACE_BYTES = 8 << 10;
 
+    /** A message from this length up to a frame's gets a frame to itself, so that the other end can take it where it lies. */
+    private static final int LEAST_ALONE_BYTES = 32 << 10;
+
     private static final int PROBE = 1;
     private static final int GAP = 2;
     private static final int WAITING = 4;
+    private static final int LONG_PATH = 8;
     private static final int REFUSED = -1;
 
     /** May deal with a message where it lies in its frame. */
@@ -58,6 +67,9 @@ final class Stream {
 
     /** A message between two positions, whose last bytes are not in the queue. */
     private record Loan(long start, long end, MemorySegment rest) {}
+
+    /** A message between two positions. */
+    private record Extent(long start, long end) {}
 
     private final byte type;
     private final long id;
@@ -75,6 +87,10 @@ final class Stream {
     @SuppressWarnings("JdkObsolete") // An ArrayDeque that runs out of memory while it grows loses its elements.
     private final Deque<Loan> loans = new LinkedList<>();
 
+    /** The messages that are still to be sent in frames of their own. */
+    @SuppressWarnings("JdkObsolete")
+    private final Deque<Extent> alone = new LinkedList<>();
+
     /** The bytes of the queue over which a frame's header lies while the frame is offered. */
     private final byte[] covered = new byte[FRAME_HEADER_BYTES];
 
@@ -91,6 +107,8 @@ final class Stream {
     private boolean owesFrame;
     private int owedFlags;
     private boolean peerIsWaiting;
+    private boolean peerHasLongPath;
+    private int longPathBytes;
 
     /** Whether a payload has been dropped for lack of memory, and must be asked for again. */
     private boolean dropped;
@@ -112,6 +130,10 @@ final class Stream {
         if (length > ReplyLimit.SHORT_BYTES || backlog.size() > 0) {
             backlog.add(kind, body, type == Frames.REPLIES ? account.replying : null);
         } else {
+            if (length >= LEAST_ALONE_BYTES && length < MAX_FRAME_BYTES) {
+                outgoing.makeRoom(MESSAGE_HEADER_BYTES + length);
+                alone.add(new Extent(end(), end() + MESSAGE_HEADER_BYTES + length));
+            }
             outgoing.appendMessage(kind, body, 0);
         }
         return end();
@@ -143,6 +165,16 @@ final class Stream {
                 message.put(message.position() + Integer.BYTES, (byte) Messages.VOID);
             }
         }
+    }
+
+    /** Returns how many bytes this end tries to keep in flight. */
+    int sendWindow() {
+        return longPathBytes <= WINDOW_BYTES ? WINDOW_BYTES : Math.min(longPathBytes, widestWindow());
+    }
+
+    /** Tells whether a message that fills a frame is ready to leave. */
+    boolean hasFullFrame() {
+        return !alone.isEmpty() && alone.getFirst().end <= sendLimit;
     }
 
     int unacknowledgedBytes() {
@@ -222,11 +254,12 @@ final class Stream {
                 || peerReceived < 0
                 || peerReceived > furthestSent
                 || room < 0
-                || room > WINDOW_BYTES) {
+                || room > WIDEST_WINDOW_BYTES) {
             throw new IllegalArgumentException("a frame lies outside its stream's window");
         }
         account.onHeard();
         peerIsWaiting = (flags & WAITING) != 0;
+        peerHasLongPath = (flags & LONG_PATH) != 0;
         boolean advanced = peerReceived > acknowledged;
         if (advanced) {
             endLoansBefore(peerReceived);
@@ -289,7 +322,7 @@ final class Stream {
             dropped = false;
             owe(GAP);
         }
-        receiveLimit = received + WINDOW_BYTES;
+        receiveLimit = Math.max(receiveLimit, received + (peerHasLongPath ? widestWindow() : WINDOW_BYTES));
         if (receiveLimit - announcedLimit >= WINDOW_BYTES / 4) {
             owe(0);
         }
@@ -369,6 +402,7 @@ final class Stream {
     int transmit(Transport.Link link) {
         int frames = 0;
         int mostPayload = Math.min(link.maxFrameLength(), MAX_FRAME_BYTES) - FRAME_HEADER_BYTES;
+        longPathBytes = link.longPathBytes();
         while (wantsToTransmit()) {
             int length = (int) Math.min(sendableBytes(), mostPayload);
             if (backlog.size() > 0 && !fillQueue(sent + length)) {
@@ -385,6 +419,9 @@ final class Stream {
             }
             sent += length;
             furthestSent = Math.max(furthestSent, sent);
+            if (!alone.isEmpty() && alone.getFirst().end <= sent) {
+                alone.removeFirst();
+            }
             assert acknowledged <= sent && furthestSent <= end() : "the positions of a stream are out of order";
             announcedLimit = receiveLimit;
             owesFrame = false;
@@ -490,7 +527,8 @@ final class Stream {
         int start = frame.position();
         frame.get(start, covered);
         try {
-            frame.put(type).putLong(id).put((byte) (owedFlags | (account.isWaiting() ? WAITING : 0)));
+            frame.put(type).putLong(id).put((byte)
+                    (owedFlags | (account.isWaiting() ? WAITING : 0) | (longPathBytes > WINDOW_BYTES ? LONG_PATH : 0)));
             frame.putLong(sent).putLong(received).putInt((int) (receiveLimit - received));
             int length = FRAME_HEADER_BYTES + payloadBytes;
             return rest == null
@@ -501,8 +539,19 @@ final class Stream {
         }
     }
 
+    /** A message that travels alone waits for room for all of it, which comes once the other end has taken those before it. */
     private long sendableBytes() {
-        return Math.min(end(), sendLimit) - sent;
+        long limit = Math.min(end(), sendLimit);
+        Extent next = alone.peekFirst();
+        if (next != null) {
+            boolean waits = sent < next.start || (sent == next.start && next.end > limit);
+            limit = Math.min(limit, waits ? next.start : next.end);
+        }
+        return limit - sent;
+    }
+
+    private int widestWindow() {
+        return Math.clamp(account.budget().windowBytes(), WINDOW_BYTES, WIDEST_WINDOW_BYTES);
     }
 
     /** Returns the position after everything that has been queued. */

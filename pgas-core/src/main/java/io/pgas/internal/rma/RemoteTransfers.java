@@ -2,6 +2,7 @@ package io.pgas.internal.rma;
 
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.rma.Transfer.Local;
+import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Exchange;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
@@ -20,6 +21,31 @@ import org.jspecify.annotations.Nullable;
 final class RemoteTransfers {
     private static final int PIECES_IN_FLIGHT = 16;
 
+    /** Pieces that need no buffer can fill the widest window. */
+    private static final int UNBUFFERED_PIECES_IN_FLIGHT = 64;
+
+    /** Copies a piece's result from its frame to the destination, if the thread that receives it may. The reply is then empty. */
+    private record Landing(Transfer transfer, Local local, long start, Reply reply) implements Completion {
+        @Override
+        public void succeeded(ByteBuffer result) {
+            if (local.destination().isMapped() || !local.destination().isAccessibleBy(Thread.currentThread())) {
+                reply.succeeded(result);
+                return;
+            }
+            try {
+                transfer.decodeResult(MemoryHandler.result(result), local, start);
+                reply.wake();
+            } catch (RuntimeException failure) {
+                reply.failed(failure);
+            }
+        }
+
+        @Override
+        public void failed(RuntimeException failure) {
+            reply.failed(failure);
+        }
+    }
+
     /** The requests of an earlier long transfer, for the next: fresh memory costs more to clear and to miss than the copy itself. */
     private final AtomicReference<@Nullable ByteBuffer @Nullable []> spareRequests = new AtomicReference<>();
 
@@ -32,14 +58,13 @@ final class RemoteTransfers {
             return;
         }
         @Nullable ByteBuffer[] spare = spareRequests.getAndSet(null);
-        @Nullable ByteBuffer[] requests = spare == null ? new ByteBuffer[PIECES_IN_FLIGHT] : spare;
+        @Nullable ByteBuffer[] requests = spare == null ? new ByteBuffer[UNBUFFERED_PIECES_IN_FLIGHT] : spare;
         runInPieces(route, transfer, local, requests);
         spareRequests.set(requests);
     }
 
     private static void runInPieces(Route route, Transfer transfer, Local local, @Nullable ByteBuffer[] requests) {
-        // After a piece has failed, later ones may get through on a new connection. Only a plain copy can allow that.
-        int window = transfer.kind() == Transfer.GET || transfer.kind() == Transfer.PUT ? PIECES_IN_FLIGHT : 1;
+        int window = piecesInFlight(transfer, local);
         Queue<Reply> inFlight = new ArrayDeque<>();
         long sent = 0;
         long done = 0;
@@ -51,7 +76,10 @@ final class RemoteTransfers {
                     requests[place] = sendPiece(route, transfer, local, sent, requests[place], reply);
                     inFlight.add(reply);
                 }
-                transfer.decodeResult(MemoryHandler.result(route.await(inFlight.remove())), local, done);
+                ByteBuffer reply = route.await(inFlight.remove());
+                if (reply.hasRemaining()) {
+                    transfer.decodeResult(MemoryHandler.result(reply), local, done);
+                }
             }
         } catch (RuntimeException | Error failure) {
             // No piece may land after the call has ended.
@@ -62,6 +90,16 @@ final class RemoteTransfers {
             }
             throw failure;
         }
+    }
+
+    private static int piecesInFlight(Transfer transfer, Local local) {
+        // After a piece has failed, later ones may get through on a new connection. Only a plain copy can allow that.
+        if (transfer.kind() != Transfer.GET && transfer.kind() != Transfer.PUT) {
+            return 1;
+        }
+        boolean unbuffered =
+                transfer.sendsData() ? canLend(transfer, local) : AbstractTransfers.canLend(local.destination());
+        return unbuffered ? UNBUFFERED_PIECES_IN_FLIGHT : PIECES_IN_FLIGHT;
     }
 
     /** Returns the request's buffer, which is {@code spare} if that is large enough. */
@@ -78,7 +116,11 @@ final class RemoteTransfers {
         } else {
             transfer.encodeHeader(request, start);
         }
-        route.sendPiece(MemoryHandler.ID, request.flip(), lent, reply);
+        route.sendPiece(
+                MemoryHandler.ID,
+                request.flip(),
+                lent,
+                transfer.kind() == Transfer.GET ? new Landing(transfer, local, start, reply) : reply);
         return request;
     }
 

@@ -29,8 +29,8 @@ record Transfer(
     static final int ACCUMULATE = 19;
     static final int GET_AND_ACCUMULATE = 20;
 
-    /** With its headers a piece fits the longest datagram, so that no short one follows each. */
-    static final int PIECE_BYTES = 63 << 10;
+    /** With its headers a piece fits the datagrams of one system call, so that no short call follows each. */
+    static final int PIECE_BYTES = 61 << 10;
 
     static final int MOST_HEADER_BYTES = 2 + 7 * Long.BYTES + Integer.BYTES;
 

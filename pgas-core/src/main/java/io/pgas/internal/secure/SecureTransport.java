@@ -6,6 +6,8 @@ import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import io.pgas.internal.transport.Transport.Link;
 import io.pgas.internal.wire.Wire;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -186,7 +188,7 @@ public final class SecureTransport extends GuardingTransport {
         }
     }
 
-    private final class SecureLink implements Link {
+    private final class SecureLink implements GatheringLink {
         private final String address;
         private final Link link;
         private UUID nonce = newNonce();
@@ -215,16 +217,29 @@ public final class SecureTransport extends GuardingTransport {
 
         @Override
         public boolean offer(byte[] bytes, int offset, int length) {
-            long now = clock.getAsLong();
-            if (now - nextOffer >= 0) {
-                sendOffer(now);
-            }
-            if (seal == null) {
+            FrameCipher cipher = cipherFor(length);
+            return cipher != null
+                    && link.offer(sealed.array(), 0, cipher.seal(++counter, bytes, offset, length, sealed));
+        }
+
+        /** The cipher works on arrays, so the frame is gathered where its ciphertext will lie. */
+        @Override
+        public boolean offer(byte[] bytes, int offset, int length, MemorySegment rest) {
+            int restLength = Math.toIntExact(rest.byteSize());
+            FrameCipher cipher = cipherFor(length + restLength);
+            if (cipher == null) {
                 return false;
             }
-            bytesSealed += length + 1024;
-            lastSealed = this;
-            return link.offer(sealed.array(), 0, seal.seal(++counter, bytes, offset, length, sealed));
+            byte[] frame = sealed.array();
+            int start = FrameCipher.HEADER_BYTES;
+            System.arraycopy(bytes, offset, frame, start, length);
+            MemorySegment.copy(rest, ValueLayout.JAVA_BYTE, 0, frame, start + length, restLength);
+            return link.offer(frame, 0, cipher.seal(++counter, frame, start, length + restLength, sealed));
+        }
+
+        @Override
+        public int longPathBytes() {
+            return link.longPathBytes();
         }
 
         @Override
@@ -261,6 +276,20 @@ public final class SecureTransport extends GuardingTransport {
                 seal = new FrameCipher(receiverNonce, handshake.linkKey(nonce, receiverNonce));
             }
             return true;
+        }
+
+        /** Returns the cipher with which to seal a frame, or null if the frame cannot go now. */
+        private @Nullable FrameCipher cipherFor(int length) {
+            long now = clock.getAsLong();
+            if (now - nextOffer >= 0) {
+                sendOffer(now);
+            }
+            if (seal == null || !link.hasRoom(length + FrameCipher.OVERHEAD_BYTES)) {
+                return null;
+            }
+            bytesSealed += length + 1024;
+            lastSealed = this;
+            return seal;
         }
 
         private void sendOffer(long now) {

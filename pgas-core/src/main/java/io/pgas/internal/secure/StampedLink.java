@@ -60,6 +60,11 @@ final class StampedLink implements Transport.GatheringLink, Transport.Supervisor
     }
 
     @Override
+    public int longPathBytes() {
+        return link.longPathBytes();
+    }
+
+    @Override
     public String trouble() {
         String trouble = link.trouble();
         if (agreed || !trouble.isEmpty()) {

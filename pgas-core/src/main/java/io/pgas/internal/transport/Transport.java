@@ -103,6 +103,16 @@ public interface Transport extends AutoCloseable {
         /** Copies a frame for sending, or returns false if the link is not connected or has no room just now. */
         boolean offer(byte[] bytes, int offset, int length);
 
+        /** Tells whether {@link #offer} is likely to take a frame now, for a caller to whom making one is costly. */
+        default boolean hasRoom(int length) {
+            return true;
+        }
+
+        /** Returns how many bytes must be in flight to fill a path with a long delay; 0 on any other path. */
+        default int longPathBytes() {
+            return 0;
+        }
+
         /** Says, for an error message, why frames do not get through and how to mend that; empty if nothing is known to be wrong. */
         String trouble();
 

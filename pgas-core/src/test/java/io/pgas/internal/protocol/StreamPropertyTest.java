@@ -76,7 +76,8 @@ class StreamPropertyTest {
             caller.flushTo(server);
             server.flushTo(caller);
         }
-        assertTrue(caller.stream.hasSent(Stream.WINDOW_BYTES));
+        // A message that has a frame to itself is not cut at the window's edge.
+        assertTrue(caller.stream.hasSent(Stream.WINDOW_BYTES - Stream.MAX_FRAME_BYTES));
         assertFalse(caller.stream.hasSent(Stream.WINDOW_BYTES + 1));
     }
 

@@ -64,7 +64,7 @@ public final class WorkQueue<E> {
      */
     public static <E> WorkQueue<E> open(Pgas pgas, String name, Codec<E> codec) {
         Cluster cluster = ((Cluster) pgas).structures();
-        Placement placement = Placement.everywhere(cluster.size());
+        Placement placement = Placement.spread(name, cluster);
         return new WorkQueue<>(
                 cluster, Structure.open(cluster, name, WorkKind.INSTANCE, List.of(codec), placement, 0), codec);
     }

@@ -61,6 +61,11 @@ final class Holders implements AutoCloseable {
         return clients.getLast();
     }
 
+    Pgas clientBeside(int rank) {
+        clients.add(Pgas.join(config(directory(rank)).client().build()));
+        return clients.getLast();
+    }
+
     @Override
     public void close() {
         clients.forEach(Pgas::close);

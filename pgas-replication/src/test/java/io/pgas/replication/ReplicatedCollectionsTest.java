@@ -11,16 +11,56 @@ import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
+import io.pgas.testing.Await;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
 class ReplicatedCollectionsTest {
+    @Test
+    void aCallerOnAHoldersHostReadsItsCopyUntilTheLeaseEnds() throws Exception {
+        try (Holders holders = new Holders(3)) {
+            var remote = GlobalMap.open(holders.client(), "map", Codec.LONG, Codec.LONG);
+            Pgas neighbour = holders.clientBeside(0);
+            var near = GlobalMap.open(neighbour, "map", Codec.LONG, Codec.LONG);
+            for (long key = 0; key < 2000; key++) {
+                remote.set(key % 100, key);
+                assertEquals(key, near.get(key % 100));
+                var _ = near.putAsync(key % 100, -key);
+                assertEquals(-key, near.get(key % 100));
+            }
+            Await.until(
+                    () -> {
+                        long before = neighbour.metrics().getRequestsSent();
+                        LongStream.range(0, 200).forEach(key -> assertEquals(key < 100, near.get(key) != null));
+                        return neighbour.metrics().getRequestsSent() == before;
+                    },
+                    () -> "reads that send nothing");
+            for (int rank = 0; rank < 3; rank++) {
+                int own = rank;
+                var map = GlobalMap.open(holders.holder(rank), "map", Codec.LONG, Codec.LONG);
+                assertEquals(
+                        map.keySet().stream()
+                                .filter(key -> map.rankOf(key) == own)
+                                .collect(Collectors.toSet()),
+                        map.localEntrySet().stream().map(Map.Entry::getKey).collect(Collectors.toSet()));
+            }
+
+            holders.halt(0);
+            for (long key = 0; key < 100; key++) {
+                remote.set(key, key);
+                assertEquals(key, near.get(key));
+            }
+        }
+    }
+
     @Test
     void everyKindOfStructureOutlivesEachHolderAndThenAll() throws Exception {
         try (Holders holders = new Holders(3)) {

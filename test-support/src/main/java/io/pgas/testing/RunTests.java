@@ -1,11 +1,9 @@
 package io.pgas.testing;
 
 import java.io.PrintStream;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.junit.platform.commons.JUnitException;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -16,10 +14,8 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs JUnit tests for stress/run. Each argument is CLASS, CLASS#METHOD or tag:TAG, and must lead to a test that runs. */
+/** Runs JUnit tests for stress/run. Each argument is CLASS, CLASS#METHOD or CLASS@TAG, and must lead to a test that runs. */
 final class RunTests implements TestExecutionListener {
-    private static final String TAG = "tag:";
-
     private final String selector;
     private final PrintStream report;
     private int passed;
@@ -77,9 +73,10 @@ final class RunTests implements TestExecutionListener {
 
     private LauncherDiscoveryRequestBuilder request() {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
-        if (selector.startsWith(TAG)) {
-            return request.selectors(DiscoverySelectors.selectClasspathRoots(Set.of(Path.of("target", "test-classes"))))
-                    .filters(TagFilter.includeTags(selector.substring(TAG.length())));
+        int tag = selector.indexOf('@');
+        if (tag >= 0) {
+            return request.selectors(DiscoverySelectors.selectClass(selector.substring(0, tag)))
+                    .filters(TagFilter.includeTags(selector.substring(tag + 1)));
         }
         return request.selectors(
                 selector.contains("#")

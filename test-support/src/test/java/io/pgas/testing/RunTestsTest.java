@@ -23,8 +23,8 @@ class RunTestsTest {
         "$Specimen#renamed, false, FAILED",
         "$Renamed, false, FAILED",
         "$Empty, false, no test ran",
-        "tag:specimen, true, 1 passed",
-        "tag:unused, false, no test ran"
+        "$Specimen@specimen, true, 1 passed",
+        "$Specimen@unused, false, no test ran"
     })
     void onlyASelectorUnderWhichSomethingRanAndNothingFailedPasses(String selector, boolean passes, String reported) {
         ByteArrayOutputStream report = new ByteArrayOutputStream();

@@ -75,7 +75,7 @@ public final class HeapFile implements AutoCloseable {
     }
 
     /** Reads the header of a heap that can be mapped, or migrated. */
-    static HeapHeader readHeader(SharedFile file) throws IOException {
+    public static HeapHeader readHeader(SharedFile file) throws IOException {
         return readHeader(file, true);
     }
 

@@ -145,6 +145,11 @@ public interface Memory {
     /** Tells whether every other mapper so far has gone. Costs a system call. */
     boolean isAlone();
 
+    /** Returns the word that readers without a guard check, given their pool's own. */
+    default long versionAddress(long ofPool) {
+        return ofPool;
+    }
+
     /** Tells whether one thread alone writes this memory, and every word that an operation leaves changed is sent to other hosts. */
     default boolean isReplicated() {
         return false;

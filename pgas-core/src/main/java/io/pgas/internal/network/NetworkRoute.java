@@ -9,6 +9,7 @@ import io.pgas.internal.protocol.Messages;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.Exchange;
+import io.pgas.internal.route.LocalCopy;
 import io.pgas.internal.route.Reply;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.route.Subscriber;
@@ -22,6 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The route to a rank whose progress thread applies what it is sent. */
@@ -40,6 +42,7 @@ public final class NetworkRoute implements Route {
     private final int rank;
     private final Progress progress;
     private final TimedCalls timed;
+    private final Supplier<@Nullable LocalCopy> localCopy;
     private final AtomicLong load = new AtomicLong();
     private final AtomicLong requests = new AtomicLong();
     private final AtomicReference<@Nullable KeptExchange> spare = new AtomicReference<>();
@@ -52,6 +55,12 @@ public final class NetworkRoute implements Route {
     private int drainCountSeen;
 
     public NetworkRoute(int rank, Progress progress) {
+        this(rank, progress, () -> null);
+    }
+
+    /** Makes the route to a replicated shard. */
+    public NetworkRoute(int rank, Progress progress, Supplier<@Nullable LocalCopy> localCopy) {
+        this.localCopy = localCopy;
         this.rank = rank;
         this.progress = progress;
         this.timed = new TimedCalls(rank, this, progress);
@@ -204,6 +213,11 @@ public final class NetworkRoute implements Route {
             }
         });
         EventWatcher.awaitQuietly(advance, Math.min(nanos, EventCounts.RECHECK_NANOS));
+    }
+
+    @Override
+    public @Nullable LocalCopy localCopy() {
+        return load.get() == 0 ? localCopy.get() : null;
     }
 
     @Override

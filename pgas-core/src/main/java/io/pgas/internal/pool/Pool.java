@@ -69,7 +69,7 @@ public final class Pool {
         this.serial = CellState.serial(token);
         this.header = pools.cells.address(cell);
         this.stateAddress = pools.cells.stateAddress(cell);
-        this.versionAddress = pools.root.versionAddress(serial);
+        this.versionAddress = memory.versionAddress(pools.root.versionAddress(serial));
     }
 
     static long currentSlabAddress(long header, int sizeClass) {
@@ -177,7 +177,10 @@ public final class Pool {
      * Needs no guard, and makes no system call unless the range is free now.
      */
     public void dropStrayPages(long address, long bytes) {
-        pools.runs.dropStrayPages(address, address + bytes);
+        // A copy's reader may not write. The page goes when the holder next releases it.
+        if (!memory.isReplicated()) {
+            pools.runs.dropStrayPages(address, address + bytes);
+        }
     }
 
     /** Tells whether the pool has not been destroyed. Needs no guard. */

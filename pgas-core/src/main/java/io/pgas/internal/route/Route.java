@@ -115,6 +115,14 @@ public interface Route {
      */
     void awaitEvent(int event, int ticket, long nanos) throws InterruptedException;
 
+    /**
+     * Returns the copy on this host of the replicated shard that this leads to. Returns null if there is none, or while operations are
+     * in flight that a read must not overtake.
+     */
+    default @Nullable LocalCopy localCopy() {
+        return null;
+    }
+
     /** Returns how many requests this route has sent over the network. */
     default long requestsSent() {
         return 0;

@@ -20,11 +20,11 @@ final class ReplicatedShards implements Cluster {
     private final Routes routes;
     private final List<NetworkRoute> shards;
 
-    ReplicatedShards(Cluster ranks, Routes routes, Progress progress) {
+    ReplicatedShards(Cluster ranks, Routes routes, Progress progress, LocalCopies copies) {
         this.ranks = ranks;
         this.routes = routes;
         this.shards = IntStream.range(0, Replication.SHARDS)
-                .mapToObj(shard -> new NetworkRoute(ShardRouter.rankOf(shard), progress))
+                .mapToObj(shard -> new NetworkRoute(ShardRouter.rankOf(shard), progress, () -> copies.of(shard)))
                 .toList();
         routes.addShards(shards);
     }

@@ -139,7 +139,7 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         }
         synchronized (this) {
             if (shards == null) {
-                shards = new ReplicatedShards(this, routes, progress);
+                shards = new ReplicatedShards(this, routes, progress, ((ServiceMember) member).localCopies());
             }
             return shards;
         }

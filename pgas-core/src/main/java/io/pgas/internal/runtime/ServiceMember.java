@@ -51,6 +51,9 @@ final class ServiceMember extends Member {
     /** This rank's copies, if the service has any. */
     private volatile @Nullable Replication replication;
 
+    /** Made when a replicated structure is first opened. */
+    private volatile @Nullable LocalCopies localCopies;
+
     /** Where a client keeps the transport's files. */
     private final @Nullable ClusterDirectory scratch;
 
@@ -100,6 +103,7 @@ final class ServiceMember extends Member {
         directory.refresh();
         peers.poll(this::post);
         routes.withdrawIf(peerHeaps::isOutdated);
+        Optional.ofNullable(localCopies).ifPresent(LocalCopies::refresh);
         if (resources != null) {
             resources.segments().releaseOrphans();
         }
@@ -173,6 +177,15 @@ final class ServiceMember extends Member {
         throw unavailable(0, describeAbsence());
     }
 
+    /** Starts to map the copies on this host. */
+    LocalCopies localCopies() {
+        LocalCopies copies = new LocalCopies(
+                directory.path(), view.size(), rank -> settings.maps(rank) && peers.neighbour(rank) != null);
+        localCopies = copies;
+        copies.refresh();
+        return copies;
+    }
+
     @Override
     RoutedMemory memory() {
         return memory;
@@ -217,6 +230,7 @@ final class ServiceMember extends Member {
         }
         stopNetwork();
         Optional.ofNullable(replication).ifPresent(Replication::close);
+        Optional.ofNullable(localCopies).ifPresent(LocalCopies::close);
         super.release();
         directory.close();
         if (scratch != null) {

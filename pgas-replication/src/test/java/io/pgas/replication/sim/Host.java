@@ -1,7 +1,7 @@
 package io.pgas.replication.sim;
 
+import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.replication.internal.copy.ArrayStorage;
-import io.pgas.replication.internal.copy.Copy;
 import java.util.function.LongSupplier;
 
 /** What outlasts a holder's starts: its files, its clock, and a process that reads the files. */
@@ -53,7 +53,8 @@ final class Host {
         if (storage == null || storage.pageCount() == 0) {
             return;
         }
-        long version = Copy.beginRead(storage);
+        long stripes = world.sabotage == Sabotage.READ_PAST_PENDING ? 0 : 1L << key;
+        long version = CopyHeader.beginRead(storage::getLong, stripes);
         long value;
         try {
             value = Counters.read(storage::getLong, key);
@@ -61,7 +62,7 @@ final class Host {
             value = -1;
         }
         LongSupplier clock = world.sabotage == Sabotage.READ_WITHOUT_LEASE ? () -> offset : this::now;
-        if (Copy.wasCurrent(storage, version, world.sabotage == Sabotage.READ_PAST_PENDING ? 0 : 1L << key, clock)) {
+        if (CopyHeader.wasCurrent(storage::getLong, version, stripes, clock)) {
             world.reach("a mapped read");
             History history = world.history(shard, key);
             history.onRead(history.highest(), value);

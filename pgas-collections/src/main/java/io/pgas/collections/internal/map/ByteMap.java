@@ -43,17 +43,18 @@ public final class ByteMap {
     }
 
     public int rankOf(byte[] key) {
-        return placement.rankOf(hash(key));
+        return cluster.nominalRank(shardNumber(key));
     }
 
     public PartitionRange everyRank() {
-        return new PartitionRange(this, placement.firstRank(), placement.endRank());
+        return new PartitionRange(this, placement.firstRank(), placement.endRank(), 1);
     }
 
-    /** Returns the caller's own partition, which a client does not have. */
+    /** Returns the partitions whose nominal rank is the caller's. A client has none. */
     public PartitionRange ownRank() {
-        int rank = cluster.rank();
-        return new PartitionRange(this, rank, placement.includes(rank) ? rank + 1 : rank);
+        int rank = cluster.ranks().rank();
+        int step = cluster.ranks().size();
+        return new PartitionRange(this, rank, rank < 0 || rank >= step ? rank : placement.endRank(), step);
     }
 
     public byte @Nullable [] get(byte[] key) {
@@ -114,6 +115,10 @@ public final class ByteMap {
 
     public void destroy() {
         structure.destroy();
+    }
+
+    int shardNumber(byte[] key) {
+        return placement.rankOf(hash(key));
     }
 
     Shard<Partition> shard(int rank) {

@@ -43,7 +43,9 @@ final class MapOperations {
             .toList();
 
     /** {@link KeyOp#GET}, apart from the updates so that the compiler inlines it. */
-    static final KeyOperation<Partition> GET = TABLE.addKeyed((map, hash, key, _, _) -> map.get(hash, key));
+    static final KeyOperation<Partition> GET = TABLE.addRead(
+            (map, hash, key, _, _) -> map.get(hash, key),
+            (map, hash, key, _, _) -> map.peek(hash, key, KeyOperation.UNSURE));
 
     /** {@link KeyOp#ADD}, with numbers that are not encoded. */
     static final LongOperation<Partition> ADD = TABLE.addLong((map, hash, delta, key) -> map.add(hash, key, delta));

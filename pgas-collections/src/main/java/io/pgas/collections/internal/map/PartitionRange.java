@@ -5,18 +5,18 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
-/** A map's partitions on the ranks from {@code firstRank} up to, but not including, {@code endRank}. */
-public record PartitionRange(ByteMap map, int firstRank, int endRank) {
+/** A map's partitions on every {@code step}th rank from {@code firstRank} up to, but not including, {@code endRank}. */
+public record PartitionRange(ByteMap map, int firstRank, int endRank, int step) {
     private static final int FIRST_PAGE_ITEMS = 16;
 
     public boolean covers(byte[] key) {
-        int rank = map.rankOf(key);
-        return rank >= firstRank && rank < endRank;
+        int rank = map.shardNumber(key);
+        return rank >= firstRank && rank < endRank && (rank - firstRank) % step == 0;
     }
 
     public long count() {
         long count = 0;
-        for (int rank = firstRank; rank < endRank; rank++) {
+        for (int rank = firstRank; rank < endRank; rank += step) {
             count += map.shard(rank).run(MapOperations.COUNT);
         }
         return count;
@@ -28,9 +28,9 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
 
     /** A count is never too low but may be too high, so only zero is taken on trust. */
     public boolean isEmpty() {
-        for (int rank = firstRank; rank < endRank; rank++) {
+        for (int rank = firstRank; rank < endRank; rank += step) {
             if (map.shard(rank).run(MapOperations.COUNT) > 0
-                    && new PartitionRange(map, rank, rank + 1).items(false).hasNext()) {
+                    && new PartitionRange(map, rank, rank + 1, 1).items(false).hasNext()) {
                 return false;
             }
         }
@@ -38,7 +38,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
     }
 
     public void clear() {
-        for (int rank = firstRank; rank < endRank; rank++) {
+        for (int rank = firstRank; rank < endRank; rank += step) {
             long from = 0;
             do {
                 from = map.shard(rank).run(MapOperations.CLEAR_PAGE, from, 0);
@@ -63,7 +63,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank) {
                     fetched = page.items().iterator();
                     from = page.next();
                     if (from == 0) {
-                        rank++;
+                        rank += step;
                     }
                 }
                 return fetched.hasNext();

@@ -7,6 +7,8 @@ import java.util.stream.IntStream;
 
 /** The ranks that hold a structure's parts: {@code ranks} of them, from {@code firstRank} on. */
 public record Placement(int firstRank, int ranks) {
+    private static final int FEW = 3;
+
     public Placement {
         if (firstRank < 0 || ranks < 1) {
             throw new IllegalArgumentException(
@@ -16,6 +18,16 @@ public record Placement(int firstRank, int ranks) {
 
     public static Placement everywhere(int clusterSize) {
         return new Placement(0, clusterSize);
+    }
+
+    /**
+     * Returns the placement of a structure whose callers search all its parts: every rank, or a few replicated shards, since none of
+     * those is nearer than another.
+     */
+    public static Placement spread(String name, Cluster cluster) {
+        return cluster.ranks().equals(cluster)
+                ? everywhere(cluster.size())
+                : new Placement(registrarOf(name, cluster.size() - FEW + 1), FEW);
     }
 
     public static Placement on(int rank) {

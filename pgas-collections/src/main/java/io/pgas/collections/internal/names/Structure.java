@@ -146,10 +146,10 @@ public final class Structure {
         return new Shard<>(cluster, rank, operations, () -> token(rank), parameter);
     }
 
-    /** Does the same for a structure that is placed on every rank. */
+    /** Does the same for each rank of the placement, from its first on. */
     @SuppressWarnings("unchecked") // An array, because every operation of a map looks its shard up.
     public <A> Shard<A>[] shards(OperationTable<A> operations) {
-        return (Shard<A>[]) IntStream.range(0, cluster.size())
+        return (Shard<A>[]) IntStream.range(placement().firstRank(), placement().endRank())
                 .mapToObj(rank -> shard(operations, rank))
                 .toArray(Shard<?>[]::new);
     }

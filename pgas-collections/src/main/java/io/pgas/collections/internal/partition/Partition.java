@@ -80,6 +80,13 @@ public final class Partition {
         return value != OptimisticReader.UNSURE_VALUE ? value : getGuarded(hash, key);
     }
 
+    /** Does the same without writing anything, or else returns {@code unsure}. */
+    @SuppressWarnings("ReferenceEquality") // A sentinel.
+    public byte @Nullable [] peek(long keyHash, byte[] key, byte[] unsure) {
+        byte[] value = reader.get(Nodes.hash(keyHash), key);
+        return value != OptimisticReader.UNSURE_VALUE ? value : unsure;
+    }
+
     /** Returns the value's length, or {@link #ABSENT}. Copies the value if there is a buffer and it fits after the offset. */
     public int get(long keyHash, byte[] key, byte @Nullable [] buffer, int offset) {
         long hash = Nodes.hash(keyHash);

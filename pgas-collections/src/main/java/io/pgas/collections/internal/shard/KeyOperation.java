@@ -17,8 +17,15 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A result that is empty or starts with {@link #ESCAPE} gets that byte in front. Any other is sent without being copied.
+ *
+ * @param peek for an operation that only reads: does so without writing anything, so that it can run on a replicated shard's copy
  */
-public record KeyOperation<A>(int code, Body<A> body) implements Entry<A> {
+public record KeyOperation<A>(
+        int code, Body<A> body, @Nullable Body<A> peek) implements Entry<A> {
+    /** What a {@link #peek} returns if it cannot tell the result. */
+    @SuppressWarnings("MutablePublicArray") // Empty.
+    public static final byte[] UNSURE = new byte[0];
+
     private static final byte ESCAPE = (byte) 0xF5;
 
     /** How much a request counts towards filling a datagram; see {@link Route#dispatch}. */

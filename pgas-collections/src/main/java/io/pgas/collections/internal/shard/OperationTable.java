@@ -72,7 +72,12 @@ public final class OperationTable<A> {
     }
 
     public KeyOperation<A> addKeyed(KeyOperation.Body<A> body) {
-        return register(new KeyOperation<>(entries.size(), body));
+        return register(new KeyOperation<>(entries.size(), body, null));
+    }
+
+    /** Adds an operation that changes nothing, with the form of it that {@linkplain KeyOperation#peek writes nothing either}. */
+    public KeyOperation<A> addRead(KeyOperation.Body<A> body, KeyOperation.Body<A> peek) {
+        return register(new KeyOperation<>(entries.size(), body, peek));
     }
 
     public Condition<A> addCondition(Function<A, Watch> watch) {

@@ -24,7 +24,7 @@ public final class Shard<A> {
 
     /** The way to the part by one route. The heap and the algorithm are null if that is not mapped. */
     record Binding<A>(
-            Route route, @Nullable Heap heap, @Nullable A algorithm, Target target) {
+            Route route, @Nullable Heap heap, @Nullable A algorithm, Target target, CopyReader<A> reader) {
         /** As {@link Route#subscribe}, on either route. */
         void subscribe(Condition<A> condition, @Nullable Subscriber subscriber, Runnable onFailure) {
             if (heap != null && algorithm != null) {
@@ -98,7 +98,14 @@ public final class Shard<A> {
         Binding<A> way = bind();
         return way.algorithm != null
                 ? operation.body().apply(way.algorithm, hash, key, value, expected)
-                : operation.ship(way.target, hash, key, value, expected);
+                : readOrShip(way, operation, hash, key, value, expected);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A sentinel.
+    private static <A> byte @Nullable [] readOrShip(
+            Binding<A> way, KeyOperation<A> operation, long hash, byte[] key, byte[] value, byte[] expected) {
+        byte[] result = way.reader.read(operation, hash, key);
+        return result != KeyOperation.UNSURE ? result : operation.ship(way.target, hash, key, value, expected);
     }
 
     /** Starts an operation. Any failure arrives through the future, which the network's thread never completes. */
@@ -119,10 +126,14 @@ public final class Shard<A> {
     }
 
     /** Starts an operation of a pipeline. */
+    @SuppressWarnings("ReferenceEquality") // A sentinel.
     void start(KeyOperation<A> operation, long hash, byte[] key, byte[] value, Pipeline.Receiver receiver) {
         Binding<A> way = bind();
-        if (way.algorithm != null) {
-            receiver.deliver(operation.body().apply(way.algorithm, hash, key, value, NO_BYTES));
+        byte[] result = way.algorithm != null
+                ? operation.body().apply(way.algorithm, hash, key, value, NO_BYTES)
+                : way.reader.read(operation, hash, key);
+        if (result != KeyOperation.UNSURE) {
+            receiver.deliver(result);
         } else {
             receiver.expectReplyBy(rank, way.route);
             operation.submit(way.target, hash, key, value, receiver);
@@ -184,8 +195,12 @@ public final class Shard<A> {
     private Binding<A> rebind(Route route) {
         Heap heap = route.heap();
         Target target = new Target(route, table.handler(), token.getAsLong(), parameter);
-        Binding<A> fresh =
-                new Binding<>(route, heap, heap == null ? null : table.open(heap, target.token(), parameter), target);
+        Binding<A> fresh = new Binding<>(
+                route,
+                heap,
+                heap == null ? null : table.open(heap, target.token(), parameter),
+                target,
+                new CopyReader<>(table, target));
         binding = fresh;
         return fresh;
     }

@@ -28,6 +28,7 @@ public final class WorkHandle {
     private static final long RETRY_NANOS = 50_000_000;
 
     private final Cluster cluster;
+    private final int firstPartition;
     private final int ranks;
     private final Shard<LeasedJobs>[] partitions;
     private final Waiters<LeasedJobs> workers;
@@ -41,12 +42,13 @@ public final class WorkHandle {
     /** Takes its turns from {@code firstRank} on. Handles that differ in it spread their first jobs. */
     public WorkHandle(Cluster cluster, Structure structure, int firstRank) {
         this.cluster = cluster;
+        this.firstPartition = structure.descriptor().placement().firstRank();
         this.ranks = structure.descriptor().placement().ranks();
         this.partitions = structure.shards(WorkOperations.TABLE);
         this.workers = new Waiters<>(List.of(partitions), WorkOperations.HAS_JOB);
-        this.nextToSubmit = firstRank;
-        this.nextToSteal = firstRank;
-        this.nextFairTurn = firstRank;
+        this.nextToSubmit = firstRank % ranks;
+        this.nextToSteal = firstRank % ranks;
+        this.nextFairTurn = firstRank % ranks;
     }
 
     /** Stores a job on the next rank in turn that is available and has room. */
@@ -88,7 +90,8 @@ public final class WorkHandle {
 
     /** As {@link LeasedJobs#change}. */
     public boolean change(Grant grant, long leaseMillis) {
-        return partitions[grant.rank()].get(WorkOperations.CHANGE, new WorkOperations.Change(grant, leaseMillis));
+        return partitions[grant.rank() - firstPartition].get(
+                WorkOperations.CHANGE, new WorkOperations.Change(grant, leaseMillis));
     }
 
     public long size() {

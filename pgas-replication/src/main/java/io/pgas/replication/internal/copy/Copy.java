@@ -3,9 +3,9 @@ package io.pgas.replication.internal.copy;
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
 import io.pgas.internal.memory.Zone;
+import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.internal.wire.MessageBuilder;
 import io.pgas.internal.wire.Wire;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.function.LongSupplier;
 
@@ -16,8 +16,7 @@ import java.util.function.LongSupplier;
  * and applying one again does no harm, so the next start finishes it. The identity is zero from before a refill touches the image
  * until it has all of it, so a partial image is never taken for a copy.
  *
- * <p><b>Readers.</b> Other processes read the image without writing. The version is odd while the image changes. A read that finds
- * it even and unchanged has seen the image at one index; see {@link #wasCurrent} for when that is also the latest.
+ * <p>Other processes read the image meanwhile, as {@link CopyHeader} says.
  */
 public final class Copy {
     private static final long WHOLE = Long.MAX_VALUE;
@@ -45,14 +44,14 @@ public final class Copy {
         this.log = new Log(storage, layout);
         this.identity = storage.getLong(Layout.IDENTITY);
         this.epoch = storage.getLong(Layout.EPOCH);
-        this.version = (storage.getLong(Layout.VERSION) + 1) & -2;
+        this.version = (storage.getLong(CopyHeader.VERSION) + 1) & -2;
         long progress = storage.getLong(Layout.PROGRESS);
         this.applied = progress >> 1;
         if (identity == 0) {
             startRefill(0, 0);
         } else {
             applyTo(applied + (progress & 1));
-            storage.putLong(Layout.VERSION, version);
+            storage.putLong(CopyHeader.VERSION, version);
             publishPending();
         }
     }
@@ -101,7 +100,7 @@ public final class Copy {
         log.append(entryEpoch, entry);
         if ((pendingStripes | Entries.stripes(entry)) != pendingStripes) {
             pendingStripes |= Entries.stripes(entry);
-            storage.putLong(Layout.PENDING, pendingStripes);
+            storage.putLong(CopyHeader.PENDING, pendingStripes);
         }
     }
 
@@ -123,7 +122,7 @@ public final class Copy {
         if (index <= applied) {
             return;
         }
-        storage.putLong(Layout.VERSION, version + 1);
+        storage.putLong(CopyHeader.VERSION, version + 1);
         Zone part = filled();
         for (; applied < index; applied++) {
             int length = log.lengthAt(applied + 1);
@@ -134,7 +133,7 @@ public final class Copy {
         }
         storage.putLong(Layout.PROGRESS, 2 * applied);
         version += 2;
-        storage.putLong(Layout.VERSION, version);
+        storage.putLong(CopyHeader.VERSION, version);
         if (pendingStripes != 0) {
             publishPending();
         }
@@ -142,27 +141,7 @@ public final class Copy {
 
     /** Lets others read the image until that time on this host's clock. */
     public void setLease(long until) {
-        storage.putLong(Layout.LEASE, until);
-    }
-
-    /** Returns the version with which a read begins. */
-    public static long beginRead(Storage storage) {
-        return storage.getLong(Layout.VERSION);
-    }
-
-    /**
-     * Tells whether what was read since {@link #beginRead} was, for keys of these stripes, the shard's state at one moment.
-     *
-     * <p>That moment is when the lease is read. While it runs nothing commits that this copy lacks. An entry that was pending then
-     * has either still marked its stripes, or has been applied and has changed the version.
-     */
-    public static boolean wasCurrent(Storage storage, long version, long stripes, LongSupplier clock) {
-        VarHandle.acquireFence();
-        long lease = storage.getLong(Layout.LEASE);
-        return (storage.getLong(Layout.PENDING) & stripes) == 0
-                && clock.getAsLong() < lease
-                && (version & 1) == 0
-                && storage.getLong(Layout.VERSION) == version;
+        storage.putLong(CopyHeader.LEASE, until);
     }
 
     /** Makes this the copy with which a shard is founded: all zero, with some pages reserved. */
@@ -179,7 +158,7 @@ public final class Copy {
         storage.putLong(Layout.IDENTITY, 0);
         identity = 0;
         version += 2;
-        storage.putLong(Layout.VERSION, version);
+        storage.putLong(CopyHeader.VERSION, version);
         filledTo = Layout.IMAGE;
         storage.release(Layout.IMAGE, layout.imageEnd() - Layout.IMAGE);
         log.restart(index, entryEpoch);
@@ -237,6 +216,6 @@ public final class Copy {
         for (long index = applied + 1; index <= log.last() && pendingStripes != -1; index++) {
             pendingStripes |= log.firstWordAt(index);
         }
-        storage.putLong(Layout.PENDING, pendingStripes);
+        storage.putLong(CopyHeader.PENDING, pendingStripes);
     }
 }

@@ -7,7 +7,7 @@ import static io.pgas.internal.memory.Memory.PAGE_BYTES;
  *
  * <pre>
  *         0  control page:  0 identity    8 epoch    16 progress    24 the log's first entry
- *                          64 version    72 end of the read lease    80 stripes with pending entries
+ *                          64 the words of the {@link io.pgas.internal.ordered.CopyHeader}
  *      4096  image: a page that is always reserved, whose first word counts the image's reserved bytes; then the shard's data
  * imageEnd  log
  * </pre>
@@ -21,9 +21,6 @@ public record Layout(long imageEnd, long logBytes, int steadyLogBytes) {
     static final long EPOCH = 8;
     static final long PROGRESS = 16;
     static final long LOG_HEAD = 24;
-    static final long VERSION = 64;
-    static final long LEASE = 72;
-    static final long PENDING = 80;
     static final long RESERVED_BYTES = IMAGE;
 
     public long bytes() {

@@ -7,6 +7,7 @@ import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.RawZone;
 import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.memory.Zone;
+import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.internal.ordered.Replication;
 import io.pgas.replication.internal.copy.Layout;
 import io.pgas.replication.internal.copy.Storage;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CopiesFile implements AutoCloseable {
     /** Part of the stored format, and the same on every holder whatever its limit. A shard holds at most 62 GiB. */
-    static final Layout LAYOUT = new Layout(62L << 30, 2L << 30, 128 << 10);
+    static final Layout LAYOUT =
+            new Layout(CopyHeader.POOLS.end(), CopyHeader.COPY_BYTES - CopyHeader.POOLS.end(), 128 << 10);
 
     /** What the copies leave free for their logs and for the entries that are on their way. */
     private static final long MARGIN_BYTES = 2 << 20;

@@ -1,10 +1,10 @@
 package io.pgas.replication.internal.holder;
 
 import io.pgas.internal.heap.Heap;
-import io.pgas.internal.linux.SharedFile;
 import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
+import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Handler;
 import io.pgas.replication.internal.copy.Layout;
@@ -21,8 +21,7 @@ final class ShardHeap implements Heap, ShardMachine {
     /** In the page that is always reserved. Nobody sleeps on them, so they are never written. */
     private static final long EVENT_COUNTS = Layout.IMAGE + 1024;
 
-    private static final Zone POOLS =
-            new Zone(SharedFile.HUGE_PAGE_BYTES, CopiesFile.LAYOUT.imageEnd() - SharedFile.HUGE_PAGE_BYTES);
+    private static final Zone POOLS = CopyHeader.POOLS;
 
     private final int shard;
     private final UUID service;

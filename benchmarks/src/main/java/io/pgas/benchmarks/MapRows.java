@@ -15,7 +15,7 @@ import java.util.List;
 
 /** The rows of a map that two processes share in memory, beside Chronicle Map. */
 final class MapRows {
-    /** How the names of the rows with ten million keys begin. They take 4 GiB, and run only when named. */
+    /** How the names of the rows with ten million keys begin. They take 3 GiB, and run only when named. */
     static final String LARGE = "map-10m";
 
     private static final String CHRONICLE = "Chronicle Map";

@@ -18,6 +18,7 @@ public final class Network implements AutoCloseable {
             "pgas-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     private final int hosts;
     private final Cleanup cleanup;
+    private final List<Runnable> delayers = new ArrayList<>();
 
     private Network(int hosts) {
         this.hosts = hosts;
@@ -74,6 +75,42 @@ public final class Network implements AutoCloseable {
         drop(host, "meta l4proto udp numgen random mod 100 <= " + (percent - 1));
     }
 
+    /** Has the kernel cut every packet to the MTU before it leaves a host, as for a device without offloads. */
+    public void disableOffloads() {
+        Needs.programs("ethtool");
+        for (int host = 0; host < hosts; host++) {
+            run(host, "ethtool", "-K", "eth0", "tx", "off", "tso", "off", "gso", "off", "tx-udp-segmentation", "off");
+        }
+    }
+
+    /** Puts a bottleneck in front of {@code host}, with a rate and a queue in the units of tc. */
+    public void limitRate(int host, String rate, String queue) {
+        batch(
+                List.of("tc", "-n", name),
+                List.of("qdisc add dev port%d root tbf rate %s burst 16kb limit %s".formatted(host, rate, queue)));
+    }
+
+    /** Delays the packets to and from one host. Not every kernel has netem, so they pass through VDE's wirefilter. */
+    public void delay(int host, int millis) {
+        Needs.programs("vde_switch", "wirefilter");
+        batch(
+                List.of("ip", "-n", name),
+                List.of(
+                        "tuntap add near mode tap",
+                        "tuntap add far mode tap",
+                        "link add bridge1 up type bridge mcast_snooping 0",
+                        "link set near master bridge1 up txqueuelen 10000",
+                        "link set far master bridge0 up txqueuelen 10000"));
+        Scratch sockets = Scratch.inSharedMemory();
+        delayers.add(sockets::close);
+        String hub = sockets.path().resolve("hub").toString();
+        startDelayer("vde_switch", "--hub", "--tap", "near", "--sock", hub);
+        Child.run(List.of("sh", "-c", "until [ -S \"$0/ctl\" ]; do sleep 0.02; done", hub));
+        startDelayer("wirefilter", "-v", hub + ":tap://far", "-d", Integer.toString(millis))
+                .awaitError("starting");
+        batch(List.of("ip", "-n", name), List.of("link set port%d master bridge1".formatted(host)));
+    }
+
     /** Ends every partition and all packet loss. */
     public void heal() {
         Needs.programs("nft");
@@ -82,7 +119,16 @@ public final class Network implements AutoCloseable {
 
     @Override
     public void close() {
+        delayers.reversed().forEach(Runnable::run);
         cleanup.run();
+    }
+
+    private Child startDelayer(String... command) {
+        List<String> inside = Stream.concat(Stream.of("ip", "netns", "exec", name), Stream.of(command))
+                .toList();
+        Child child = Child.start(command[0], Child.builder(inside));
+        delayers.add(child::close);
+        return child;
     }
 
     private void wire() {

@@ -6,6 +6,7 @@ import io.aeron.exceptions.AeronException;
 import io.pgas.internal.transport.Rejection;
 import io.pgas.internal.transport.Transport;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -247,6 +248,11 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             // Its last frames still go. If later ones overtake them, the protocol above sends those again.
             writer.publication.close();
             use(successor);
+            DriverErrors.logger()
+                    .log(
+                            Level.DEBUG,
+                            "the path to " + endpoint + " has a long delay; its window is now " + longPathBytes()
+                                    + " bytes");
         }
         if (attempt.isOver()) {
             growth = null;

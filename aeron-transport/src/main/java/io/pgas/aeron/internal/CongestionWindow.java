@@ -71,10 +71,21 @@ final class CongestionWindow {
                 || meanSpacing < FREQUENT_SPACING
                 || roundTrips.queueDelay() > Math.max(LEAST_QUEUE_DELAY, roundTrips.least() / 2);
         if (congested && position >= recoveryEnd) {
-            bytes = Math.max(LEAST_DATAGRAMS * datagram, bytes / 100 * KEPT_PERCENT);
+            shrink();
             recoveryEnd = sent;
-            starting = false;
-            calmRounds = 0;
         }
+    }
+
+    /** Takes a gap in what was sent again. If that is long, half of the window was still too much. */
+    void onResendLost(int length) {
+        if (length > 2 * datagram) {
+            shrink();
+        }
+    }
+
+    private void shrink() {
+        bytes = Math.max(LEAST_DATAGRAMS * datagram, bytes / 100 * KEPT_PERCENT);
+        starting = false;
+        calmRounds = 0;
     }
 }

@@ -22,11 +22,16 @@ final class DatagramBatch {
     private int end;
     private int segment;
     private int tooLong;
+    private boolean offloads = true;
 
     DatagramBatch(DatagramChannel socket) {
         this.socket = socket;
         int descriptor = Descriptors.of(socket);
         this.offload = UdpOffload.canSegment(descriptor) ? new UdpOffload(descriptor) : null;
+    }
+
+    void setOffloads(boolean allowed) {
+        offloads = allowed;
     }
 
     boolean isEmpty() {
@@ -79,7 +84,7 @@ final class DatagramBatch {
 
     /** Returns false if the datagrams should be tried singly. */
     private boolean sendTogether() throws PortUnreachableException {
-        if (offload == null) {
+        if (offload == null || !offloads) {
             return false;
         }
         UdpOffload.Outcome outcome = offload.send(BufferUtil.address(term) + start, end - start, segment);

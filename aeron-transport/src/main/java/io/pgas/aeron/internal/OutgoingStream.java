@@ -34,9 +34,6 @@ final class OutgoingStream {
     /** The receiver reports at least this often in bytes, so that a wide window opens in small steps and not in bursts. */
     private static final int LONGEST_REPORT_STEP = 128 << 10;
 
-    /** How much longer than its usual round trip a resend may take, before a NAK for the same bytes is believed. */
-    private static final long MOST_RESEND_SLACK = MILLISECONDS.toNanos(4);
-
     final Transport.Supervisor supervisor;
     final RoundTrips roundTrips;
 
@@ -82,6 +79,7 @@ final class OutgoingStream {
             long now) {
         this.termLength = termLength;
         this.path = path;
+        socket.batch().setOffloads(path.allowsBatches());
         this.supervisor = supervisor;
         this.roundTrips = new RoundTrips(termLength);
         this.window = new CongestionWindow(mtu, roundTrips);
@@ -222,11 +220,15 @@ final class OutgoingStream {
         lossyUntil = now + LOSS_MEMORY;
         if (!isBeingResent(position, length, now)) {
             window.onLoss(position, length, sentPosition);
+            if (position < resentEnd) {
+                window.onResendLost(length);
+            }
             long before = socket.dataBytes();
             publication.resend(termId, termOffset, Math.min(length, window.bytes() / 2));
             resentEnd = position + socket.dataBytes() - before;
             resentAt = now;
-            socket.flush();
+            roundTrips.onAsking(now);
+            socket.send(frames.echo(now));
             if (needsReports()) {
                 askForReport();
             }
@@ -236,13 +238,11 @@ final class OutgoingStream {
     }
 
     /**
-     * The receiver asks again for the rest of a gap whenever a part of it arrives. A gap that ends before the last resend does is a
+     * The receiver asks again for the rest of a gap whenever a part of it arrives, and on a timer. Until the echo behind the last resend is back, that says nothing. A gap that ends before the last resend does is a
      * new loss, within that.
      */
     private boolean isBeingResent(long position, int length, long now) {
-        long expected =
-                roundTrips.least() + Math.min(roundTrips.least() / 2 + 2 * roundTrips.queueDelay(), MOST_RESEND_SLACK);
-        return position < resentEnd && position + length >= resentEnd && now - resentAt < expected;
+        return position < resentEnd && position + length >= resentEnd && roundTrips.mayBeInFlight(resentAt, now);
     }
 
     private int wantedReportStep() {

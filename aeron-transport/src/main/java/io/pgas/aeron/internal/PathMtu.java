@@ -7,6 +7,8 @@ import java.util.concurrent.TimeUnit;
  * gap, which is sent again each time, while it answers the short probes in between. Only NAKs are watched, so a sound path pays
  * nothing.
  *
+ * <p>If the shortest datagrams are lost in that way too, something drops batches of them, so they are sent singly.
+ *
  * <p>Heavy congestion looks the same. So the full length is tried again later, and less often each time that it fails.
  */
 final class PathMtu {
@@ -25,6 +27,7 @@ final class PathMtu {
     private long lastCounted;
     private int repeats;
     private boolean tooLong;
+    private boolean batches = true;
     private long retryDelay = FIRST_RETRY;
     private long retryAt;
 
@@ -35,6 +38,10 @@ final class PathMtu {
 
     int mtu() {
         return mtu;
+    }
+
+    boolean allowsBatches() {
+        return batches;
     }
 
     /** Takes a NAK, given when the last status message came, and tells whether {@link #adjust} is now due. */
@@ -61,13 +68,15 @@ final class PathMtu {
     /** Changes the length if that is due, and tells whether it did. The link then needs a new stream. */
     boolean adjust(long now) {
         if (losesLongDatagrams()) {
-            if (mtu == fullMtu) {
+            if (!isReduced()) {
                 retryAt = now + retryDelay;
                 retryDelay = Math.min(2 * retryDelay, LONGEST_RETRY);
             }
+            batches = mtu > Sizing.MIN_MTU;
             mtu = Sizing.shorterMtu(mtu);
-        } else if (mtu < fullMtu && now - retryAt >= 0) {
+        } else if (isReduced() && now - retryAt >= 0) {
             mtu = fullMtu;
+            batches = true;
         } else {
             return false;
         }
@@ -77,7 +86,11 @@ final class PathMtu {
         return true;
     }
 
+    private boolean isReduced() {
+        return mtu < fullMtu || !batches;
+    }
+
     private boolean losesLongDatagrams() {
-        return (tooLong || repeats >= MOST_REPEATS) && mtu > Sizing.MIN_MTU;
+        return (tooLong || repeats >= MOST_REPEATS) && batches;
     }
 }

@@ -5,13 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 /**
  * Measures a stream's round trip with Aeron's echo frames, one for each quarter of a term, and tells from it whether the term is
- * too short for the path. An echo is sent ahead of data, so the least time is that of empty queues.
+ * too short for the path. That echo is sent ahead of data, so the least time is that of empty queues.
  */
 final class RoundTrips {
     /** A later answer gains little from being watched for. */
     private static final long WATCH = MILLISECONDS.toNanos(4);
 
-    private static final long GIVE_UP = MILLISECONDS.toNanos(500);
+    private static final long FIRST_PATIENCE = MILLISECONDS.toNanos(500);
     private static final long LONG_DELAY = MICROSECONDS.toNanos(500);
     private static final int ENOUGH_SAMPLES = 8;
 
@@ -21,7 +21,8 @@ final class RoundTrips {
     private int samples;
     private boolean awaited;
     private long askedAt;
-    private long askedPosition;
+    private long periodStart;
+    private long periodPosition;
     private boolean fillsTerm;
 
     RoundTrips(int termLength) {
@@ -30,17 +31,29 @@ final class RoundTrips {
 
     /** Tells whether to send an echo frame now, with the time in it. */
     boolean shouldAsk(long position, long now) {
-        if (position - askedPosition < termLength / 4 || (awaited && now - askedAt < GIVE_UP)) {
+        long sent = position - periodPosition;
+        if (sent < termLength / 4 || (awaited && now - askedAt < (samples == 0 ? FIRST_PATIENCE : patience()))) {
             return false;
         }
         if (samples >= ENOUGH_SAMPLES && least >= LONG_DELAY) {
             // Half a term may be in flight, and the protocol above uses half of that.
-            fillsTerm |= (double) (position - askedPosition) * least / (now - askedAt) >= termLength / 8.0;
+            fillsTerm |= (double) sent * least / (now - periodStart) >= termLength / 8.0;
         }
+        periodStart = now;
+        periodPosition = position;
+        onAsking(now);
+        return true;
+    }
+
+    /** Notes an echo frame that is sent for another reason. */
+    void onAsking(long now) {
         awaited = true;
         askedAt = now;
-        askedPosition = position;
-        return true;
+    }
+
+    /** Tells whether what was sent just ahead of an echo frame, at that time, may still be on its way. */
+    boolean mayBeInFlight(long sentAt, long now) {
+        return awaited && askedAt == sentAt && now - sentAt < patience();
     }
 
     void onEcho(long time, long now) {
@@ -68,5 +81,9 @@ final class RoundTrips {
     /** Tells whether the path's delay, and not its speed, has held the stream back. */
     boolean needsLongerTerms() {
         return fillsTerm;
+    }
+
+    private long patience() {
+        return 2 * latest + WATCH;
     }
 }

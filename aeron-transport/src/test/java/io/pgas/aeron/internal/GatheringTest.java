@@ -32,9 +32,9 @@ class GatheringTest {
 
     /** Each refusal leaves padding in the term, which has to get through, or be sent again, like any frame. */
     @ParameterizedTest
-    @CsvSource({"2, 0", "1024, 10"})
-    void closedMemorySendsNothingAndHoldsUpNoOtherFrame(int clusterSize, int lossPercent) throws IOException {
-        try (Node sender = new Node(directory, "127.0.0.1", 0, 0, clusterSize, NO_NAMES);
+    @CsvSource({"2, 0, 0", "1024, 10, 0", "2, 1, 1408"})
+    void closedMemorySendsNothingAndHoldsUpNoOtherFrame(int clusterSize, int lossPercent, int mtu) throws IOException {
+        try (Node sender = new Node(directory, "127.0.0.1", 0, mtu, clusterSize, NO_NAMES);
                 Node receiver = new Node(directory);
                 Relay relay = new Relay(receiver)) {
             GatheringLink link = (GatheringLink) sender.connect(relay.address(), receiver);

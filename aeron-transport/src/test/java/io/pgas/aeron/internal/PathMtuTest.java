@@ -15,12 +15,17 @@ class PathMtuTest {
     private long now;
 
     @Test
-    void aGapThatIsNeverFilledShortensDatagramsDownToTheLeast() {
+    void aGapThatIsNeverFilledShortensDatagramsAndThenEndsBatches() {
         assertTrue(loseOneGap());
         assertEquals(1408, path.mtu());
         assertTrue(loseOneGap());
         assertEquals(Sizing.MIN_MTU, path.mtu());
+        assertTrue(path.allowsBatches());
+        assertTrue(loseOneGap());
+        assertFalse(path.allowsBatches());
         assertFalse(loseOneGap());
+        assertTrue(path.adjust(now + SECONDS.toNanos(30)));
+        assertTrue(path.allowsBatches());
     }
 
     @Test

@@ -81,6 +81,23 @@ class StreamPropertyTest {
         assertFalse(caller.stream.hasSent(Stream.WINDOW_BYTES + 1));
     }
 
+    @Property(seed = "5", tries = 30)
+    void aLongPathWidensTheWindowWithinTheBudget(
+            @ForAll @IntRange(min = 1000, max = 70_000) int messageBytes, @ForAll boolean smallHeap) {
+        End caller = new End(Stream.MAX_FRAME_BYTES, false, 256 << 20);
+        End server = new End(Stream.MAX_FRAME_BYTES, false, smallHeap ? 4 << 20 : 256 << 20);
+        caller.longPathBytes = Stream.WIDEST_WINDOW_BYTES;
+        while (caller.stream.unacknowledgedBytes() < 6 * Stream.WINDOW_BYTES) {
+            caller.send(messageBytes);
+        }
+        for (int round = 0; round < 2; round++) {
+            caller.flushTo(server);
+            server.take(caller, Integer.MAX_VALUE);
+            server.flushTo(caller);
+        }
+        assertEquals(!smallHeap, caller.undelivered.isEmpty());
+    }
+
     @Property(seed = "3")
     void longMessagesInFramesOfTheirOwnKeepTheirTurn(@ForAll @IntRange(min = 8000, max = 16_000) int messageBytes) {
         End caller = new End(Stream.MAX_FRAME_BYTES, false);
@@ -141,9 +158,8 @@ class StreamPropertyTest {
 
         private record Loan(Message message, Arena arena) {}
 
-        final Budget budget = new Budget(4 << 20, new Timer(0, 1_000_000_000), _ -> {}, _ -> {});
-        final Stream stream =
-                new Stream(Frames.REPLIES, 1, new Account(budget, Budget.Use.RECEIVING_REQUEST, () -> {}, () -> {}));
+        final Stream stream;
+        int longPathBytes;
 
         private final int frameBytes;
         private final boolean renumbering;
@@ -156,6 +172,13 @@ class StreamPropertyTest {
         private long payloadDelivered;
 
         End(int frameBytes, boolean renumbering) {
+            this(frameBytes, renumbering, 4 << 20);
+        }
+
+        End(int frameBytes, boolean renumbering, long heapBytes) {
+            Budget budget = new Budget(heapBytes, new Timer(0, 1_000_000_000), _ -> {}, _ -> {});
+            stream = new Stream(
+                    Frames.REPLIES, 1, new Account(budget, Budget.Use.RECEIVING_REQUEST, () -> {}, () -> {}));
             this.frameBytes = frameBytes;
             this.renumbering = renumbering;
         }
@@ -253,6 +276,11 @@ class StreamPropertyTest {
             byte[] end = rest.toArray(ValueLayout.JAVA_BYTE);
             ByteBuffer frame = Wire.allocate(length + end.length).put(bytes, offset, length);
             return offer(frame.put(end).array(), 0, frame.capacity());
+        }
+
+        @Override
+        public int longPathBytes() {
+            return longPathBytes;
         }
 
         @Override

@@ -1,13 +1,10 @@
 package io.pgas.stress.network;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static io.pgas.stress.network.Copier.copy;
+import static io.pgas.stress.network.Copier.start;
 
-import io.pgas.GlobalPtr;
-import io.pgas.Pgas;
 import io.pgas.testing.Hosts;
 import io.pgas.testing.Needs;
-import java.lang.foreign.MemorySegment;
-import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -37,16 +34,6 @@ class NarrowPathTest {
         }
     }
 
-    private static void start(Hosts hosts) {
-        hosts.startAll(Copier.class);
-        hosts.ranks().awaitLineFromAll("ready");
-    }
-
-    private static void copy(Hosts hosts) {
-        hosts.ranks().rank(1).send("copy");
-        hosts.ranks().rank(1).awaitLine("copied");
-    }
-
     /** Drops packets as they arrive, before fragments are put together. */
     private static void drop(Hosts hosts, String match) {
         Needs.programs("nft");
@@ -57,27 +44,6 @@ class NarrowPathTest {
                             "nft",
                             "add table ip narrow; add chain ip narrow wire { type filter hook prerouting priority -450; };"
                                     + " add rule ip narrow wire " + match + " drop");
-        }
-    }
-
-    static final class Copier {
-        private static final int BYTES = 1 << 20;
-
-        static void main() {
-            try (Pgas pgas = Pgas.join()) {
-                GlobalPtr remote = pgas.broadcast(0, pgas.attach(BYTES).pointer());
-                IO.println("ready");
-                Random random = new Random(1);
-                while (IO.readln() != null) {
-                    byte[] sent = new byte[BYTES];
-                    byte[] fetched = new byte[BYTES];
-                    random.nextBytes(sent);
-                    pgas.memory().put(remote, MemorySegment.ofArray(sent));
-                    pgas.memory().get(remote, MemorySegment.ofArray(fetched));
-                    assertArrayEquals(sent, fetched);
-                    IO.println("copied");
-                }
-            }
         }
     }
 }

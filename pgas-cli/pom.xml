@@ -35,6 +35,18 @@
       <artifactId>samples</artifactId>
     </dependency>
     <dependency>
+      <!-- The script keeps this and what it needs off every class path. A holder loads them when it finds that it keeps copies. -->
+      <groupId>io.pgas</groupId>
+      <artifactId>pgas-replication</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <!-- Every job starts with it, and it loads in a few milliseconds. -->
       <groupId>commons-cli</groupId>
       <artifactId>commons-cli</artifactId>
@@ -105,6 +117,12 @@
         <dependency>
           <groupId>io.pgas</groupId>
           <artifactId>test-support</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.yaml</groupId>
+          <artifactId>snakeyaml</artifactId>
+          <version>2.5</version>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -26,6 +26,13 @@
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-server</artifactId>
       <version>3.2.2</version>
+      <exclusions>
+        <!-- Only its compiler needed these annotations. -->
+        <exclusion>
+          <groupId>jakarta.annotation</groupId>
+          <artifactId>jakarta.annotation-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

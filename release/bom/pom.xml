@@ -28,6 +28,11 @@
       </dependency>
       <dependency>
         <groupId>io.pgas</groupId>
+        <artifactId>pgas-replication</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
         <artifactId>aeron-transport</artifactId>
         <version>${project.version}</version>
       </dependency>

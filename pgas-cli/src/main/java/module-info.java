@@ -8,4 +8,7 @@ module io.pgas.cli {
     requires org.apache.commons.cli;
     requires static jdk.compiler;
     requires static org.jspecify;
+
+    provides io.pgas.internal.ordered.Replication.Provider with
+            io.pgas.cli.internal.service.BundledReplication;
 }

@@ -23,6 +23,7 @@ module io.pgas {
             io.pgas.collections,
             io.pgas.replication;
     exports io.pgas.internal.ordered to
+            io.pgas.cli,
             io.pgas.replication;
     exports io.pgas.internal.pool to
             io.pgas.cli,
@@ -40,7 +41,8 @@ module io.pgas {
     exports io.pgas.internal.config to
             io.pgas.cli;
     exports io.pgas.internal.host to
-            io.pgas.cli;
+            io.pgas.cli,
+            io.pgas.replication;
     exports io.pgas.internal.runtime to
             io.pgas.cli;
     exports io.pgas.internal.secure to

@@ -216,7 +216,7 @@ public final class PgasConfig {
 
         /**
          * Sets how many copies of its collections a new service keeps ({@code PGAS_COPIES}): 1 or 3. That is settled at its first
-         * start, and its clients need not know.
+         * start, and its clients need not know. The default is 3 if its ranks are on three or more hosts, and otherwise 1.
          */
         public Builder copies(int copies) {
             return set(Setting.COPIES, copies);

@@ -33,7 +33,10 @@ public final class HeaderTarget {
         assertEquals(HeapHeader.FORMAT, page.getLong(8), "the version");
         assertEquals(page.getLong(40), header.rank(), "the rank");
         assertEquals(page.getLong(48), header.clusterSize(), "the size");
-        assertTrue(header.rank() >= 0 && header.rank() < header.clusterSize(), "the rank is out of range");
+        assertTrue(
+                header.rank() >= 0
+                        && header.rank() < (header.service() ? PointerLayout.MAX_RANKS : header.clusterSize()),
+                "the rank is out of range");
         assertTrue(header.clusterSize() <= PointerLayout.MAX_RANKS, "the size is out of range");
         assertTrue(header.zoneBytes() > 0 && header.zoneBytes() < header.fileBytes(), "the zones overflow");
         assertTrue(header.fileBytes() < ADDRESS_SPACE, "the file cannot be mapped");

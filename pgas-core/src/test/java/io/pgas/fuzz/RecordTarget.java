@@ -32,7 +32,9 @@ public final class RecordTarget {
         }
         assertEquals(Short.toUnsignedInt(source.getShort(0)), source.position(), "the bytes consumed");
         assertTrue(record.size() >= 0 && record.size() <= PointerLayout.MAX_RANKS, "the size is out of range");
-        assertTrue(record.rank() >= -1 && record.rank() < record.size(), "the rank is out of range");
+        assertTrue(
+                record.rank() >= -1 && record.rank() < (record.replicated() ? PointerLayout.MAX_RANKS : record.size()),
+                "the rank is out of range");
         assertTrue(
                 record.address().isEmpty()
                         || HostAndPort.parse(record.address()).port() > 0,

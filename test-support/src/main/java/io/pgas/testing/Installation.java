@@ -119,6 +119,6 @@ public final class Installation {
                 && !entry.endsWith("test-classes")
                 && artifactOf(entry)
                         .matches(
-                                "pgas-(core|collections|cli)|samples|aeron-.*|agrona|jspecify|commons-(cli|compress|io)");
+                                "pgas-(core|collections|replication|cli)|ratis-.*|slf4j-(api|nop)|samples|aeron-.*|agrona|jspecify|commons-(cli|compress|io)");
     }
 }

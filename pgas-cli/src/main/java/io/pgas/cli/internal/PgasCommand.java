@@ -4,6 +4,7 @@ import io.pgas.cli.internal.program.BuiltIn;
 import io.pgas.cli.internal.program.Resources;
 import io.pgas.cli.internal.service.BackupCommand;
 import io.pgas.cli.internal.service.CleanCommand;
+import io.pgas.cli.internal.service.DrainCommand;
 import io.pgas.cli.internal.service.RestoreCommand;
 import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
@@ -25,6 +26,7 @@ public final class PgasCommand implements Command {
         subcommands.put("exec", new ExecCommand());
         subcommands.put("serve", new ServeCommand());
         subcommands.put("status", new StatusCommand());
+        subcommands.put("drain", new DrainCommand());
         subcommands.put("sweep", new SweepCommand());
         subcommands.put("backup", new BackupCommand());
         subcommands.put("restore", new RestoreCommand());

@@ -45,7 +45,7 @@ final class InProcessService implements AutoCloseable {
 
     Pgas rank(int rank, Consumer<PgasConfig.Builder> adjust) {
         PgasConfig.Builder config =
-                config(rank).mode(PgasConfig.Mode.SERVICE).size(size).rank(rank);
+                config(rank).mode(PgasConfig.Mode.SERVICE).size(size).rank(rank).copies(1);
         adjust.accept(config);
         return join(config);
     }

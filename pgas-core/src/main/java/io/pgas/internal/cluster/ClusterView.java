@@ -172,6 +172,10 @@ public final class ClusterView implements Absences {
     }
 
     private void publish(MembershipEvent event) {
+        if (size != 0 && event.rank() >= size) {
+            // A holder that has joined later is no rank to programs.
+            return;
+        }
         states.put(event.rank(), event);
         epoch++;
         listeners.forEach(listener -> tell(listener, event));

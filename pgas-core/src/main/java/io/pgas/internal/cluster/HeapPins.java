@@ -53,6 +53,15 @@ public final class HeapPins {
         return update(Pin.HEAP, rank, id, pin -> HeapId.replaces(id, pin));
     }
 
+    /** Pins a heap whatever the rank had before. The heap of a replicated service's rank holds nothing that outlives a start. */
+    synchronized void replaceHeap(int rank, long id) {
+        if (HeapId.fingerprint(heap(rank)) != HeapId.fingerprint(id)) {
+            update(Pin.START, rank, 0, _ -> true);
+            update(Pin.AGE, rank, 0, _ -> true);
+        }
+        update(Pin.HEAP, rank, id, _ -> true);
+    }
+
     /** Pins the latest start of the pinned heap, unless that heap has gone back in time. Returns the start in force. */
     long offerStart(int rank, Lineage lineage) {
         return update(
@@ -78,7 +87,8 @@ public final class HeapPins {
             roster = null;
             return;
         }
-        List<Pinned> known = IntStream.range(0, next.size()).mapToObj(this::of).toList();
+        List<Pinned> known =
+                IntStream.range(0, next.entries()).mapToObj(this::of).toList();
         roster = next;
         for (Pinned pinned : known) {
             if (pinned.heap() != 0) {
@@ -100,7 +110,7 @@ public final class HeapPins {
     }
 
     private synchronized long get(Pin kind, int rank) {
-        if (roster != null && rank < roster.size()) {
+        if (roster != null && rank < roster.entries()) {
             copies(kind)[rank] = roster.pin(kind, rank);
         }
         return copies(kind)[rank];
@@ -110,7 +120,7 @@ public final class HeapPins {
     private synchronized long update(Pin kind, int rank, long word, LongPredicate yields) {
         long pin;
         while ((pin = get(kind, rank)) != word && yields.test(pin)) {
-            if (roster == null || rank >= roster.size() || roster.compareAndSetPin(kind, rank, pin, word)) {
+            if (roster == null || rank >= roster.entries() || roster.compareAndSetPin(kind, rank, pin, word)) {
                 copies(kind)[rank] = word;
             }
         }

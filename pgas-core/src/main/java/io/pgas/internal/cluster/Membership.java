@@ -56,6 +56,14 @@ public abstract sealed class Membership permits JobMembership, ServiceMembership
     /** Learns the phase that a rank has announced over its connection. */
     public void onPhase(int rank, Phase phase) {}
 
+    /** Returns what this process knows of its service's copies. */
+    public Copies copies() {
+        return self.copies();
+    }
+
+    /** Learns what another member, which does not contradict this one, knows of the copies. */
+    public void onCopies(Copies heard) {}
+
     /** Pins the heap of another rank of a service, or says why that rank cannot have come with it. */
     public @Nullable Objection admit(RankRecord peer) {
         return null;

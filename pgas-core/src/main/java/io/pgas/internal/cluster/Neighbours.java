@@ -21,6 +21,11 @@ public final class Neighbours {
         }
     }
 
+    /** Returns a number above every rank that has run here. */
+    public synchronized int limit() {
+        return roster == null ? 0 : roster.entries();
+    }
+
     public HeapPins pins() {
         return pins;
     }
@@ -33,16 +38,16 @@ public final class Neighbours {
     }
 
     synchronized void checkForDeath(int rank) {
-        if (roster != null && rank < roster.size()) {
+        if (roster != null && rank < roster.entries()) {
             roster.checkForDeath(rank);
         }
     }
 
     synchronized Phase phase(int rank) {
-        return roster != null && rank < roster.size() ? roster.phase(rank) : Phase.ABSENT;
+        return roster != null && rank < roster.entries() ? roster.phase(rank) : Phase.ABSENT;
     }
 
     synchronized @Nullable RankRecord record(int rank) {
-        return roster != null && rank < roster.size() ? roster.lastRecord(rank) : null;
+        return roster != null && rank < roster.entries() ? roster.lastRecord(rank) : null;
     }
 }

@@ -5,6 +5,7 @@ import io.pgas.internal.heap.HeapId;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,15 @@ import org.jspecify.annotations.Nullable;
  * <p>A heap that is not pinned there is new, and may stand in for one that was lost with the directory. A copy may be an
  * older one, restored with the directory. Both are on probation, and unused, until every other rank has accepted them or has had a
  * moment to object. An objection counts whenever it comes, and is pinned, so that it outlasts a restart.
+ *
+ * <p>In a replicated service any heap will do, since the data lies elsewhere. An older copy is still refused, because the rank's
+ * other files have then gone back in time too.
  */
 public final class OwnHeap {
     private static final long LONGEST_PROBATION_NANOS = 3_000_000_000L;
+
+    private static final String OUTDATED =
+            "has come back with an older copy of its files; start it once more, and it refills from the other holders";
 
     private final RankRecord self;
     private final FormattedHeap heap;
@@ -27,6 +34,7 @@ public final class OwnHeap {
     private final Countdown probation;
     private final BitSet accepters = new BitSet();
     private long age;
+    private boolean replicated;
 
     private volatile boolean usable;
     private volatile @Nullable String refusal;
@@ -73,21 +81,32 @@ public final class OwnHeap {
     /** Pins the heap if its probation is over, and compares it with the pins. */
     public synchronized void review() {
         int rank = self.rank();
-        boolean proven = !probation.hasTimeLeft() || isAcceptedByAll();
-        if (proven) {
+        boolean proven = replicated || !probation.hasTimeLeft() || isAcceptedByAll();
+        if (replicated) {
+            pins.replaceHeap(rank, self.heapId());
+        } else if (proven) {
             pins.offerHeap(rank, self.heapId());
         }
         pins.offerStart(rank, self.lineage());
         pins.offerAge(rank, self.uuid(), age);
         Pinned pinned = pins.of(rank);
-        boolean refused =
-                !HeapId.admits(pinned.heap(), self.heapId()) || pinned.isOlderCopy(self.lineage(), self.epoch(), age);
+        boolean refused = (!replicated && !HeapId.admits(pinned.heap(), self.heapId()))
+                || pinned.isOlderCopy(self.lineage(), self.epoch(), age);
         usable = !refused && HeapId.names(pinned.heap(), self.uuid()) && (usable || proven || !copied);
-        String reason = refused ? HeapId.describeLoss(rank, pinned.heap(), self.uuid()) : null;
+        String reason = !refused ? null : replicated ? OUTDATED : HeapId.describeLoss(rank, pinned.heap(), self.uuid());
         if (reason != null && refusal == null) {
             System.getLogger("io.pgas").log(Level.ERROR, "rank " + rank + " " + reason);
         }
         refusal = reason;
+    }
+
+    synchronized void onReplicated() {
+        if (self.incarnation() == 1) {
+            // Generations start from the epoch, so pointers into a heap that this one replaces are refused.
+            heap.raiseEpoch(ThreadLocalRandom.current().nextInt(1, HeapId.LAST_EPOCH));
+        }
+        replicated = true;
+        review();
     }
 
     synchronized void onAcceptedBy(int rank) {
@@ -98,7 +117,9 @@ public final class OwnHeap {
     }
 
     synchronized void onObjection(Objection objection) {
-        pins.restoreHeap(self.rank(), objection.pin());
+        if (!replicated) {
+            pins.restoreHeap(self.rank(), objection.pin());
+        }
         if (objection.start() != 0) {
             pins.restoreStart(self.rank(), objection.start());
         }

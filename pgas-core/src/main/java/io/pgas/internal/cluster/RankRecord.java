@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * every version:  length of the record (u16), protocol version (u16), address (text)
  * version 2:      cluster (text), rank (i32), size (i32), incarnation (i64), UUID (2 x i64), 1 if a service (u8),
- *                 epoch (u16), number of nonces (u8), nonces (i32 each), 1 if the rank keeps copies (u8)
+ *                 epoch (u16), number of nonces (u8), nonces (i32 each), copies (u8), their id (i64)
  * </pre>
  *
  * Bytes after the known fields are skipped, so fields can be added without a new version.
  *
  * @param address {@code host:port}, or empty if the rank does not listen
- * @param rank -1 for a client
+ * @param rank -1 for a client; {@code size} or more for a holder that has joined a replicated service
  * @param size 0 from a client that was not told it
  * @param uuid the identity of the rank's heap, or of one run of a client
  * @param epoch see {@link HeapId}
@@ -40,7 +40,7 @@ public record RankRecord(
         boolean service,
         int epoch,
         List<Integer> nonces,
-        boolean replicated) {
+        Copies copies) {
     private static final int PROTOCOL_VERSION = 2;
     public static final int MAX_ENCODED_BYTES = 480;
 
@@ -78,15 +78,29 @@ public record RankRecord(
             boolean service,
             int epoch,
             List<Integer> nonces) {
-        this(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, false);
+        this(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, Copies.ONE);
     }
 
-    public RankRecord withCopies(boolean keepsCopies) {
-        return new RankRecord(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, keepsCopies);
+    public RankRecord withCopies(Copies known) {
+        return new RankRecord(address, cluster, rank, size, incarnation, uuid, service, epoch, nonces, known);
+    }
+
+    public boolean replicated() {
+        return copies.isReplicated();
+    }
+
+    /** Tells whether both are of one run of a process, which may have learned of its service in between. */
+    public boolean isSameStart(@Nullable RankRecord other) {
+        return other != null && withCopies(other.copies).equals(other);
+    }
+
+    /** Tells whether this is later than another record of the same heap. */
+    public boolean follows(RankRecord earlier) {
+        return incarnation == earlier.incarnation ? copies.follows(earlier.copies) : incarnation > earlier.incarnation;
     }
 
     public RankRecord at(String listening) {
-        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch, nonces, replicated);
+        return new RankRecord(listening, cluster, rank, size, incarnation, uuid, service, epoch, nonces, copies);
     }
 
     public long heapId() {
@@ -99,11 +113,11 @@ public record RankRecord(
 
     /** Returns how many ranks there can be. */
     public int mostRanks() {
-        return size == 0 ? PointerLayout.MAX_RANKS : size;
+        return size == 0 || service ? PointerLayout.MAX_RANKS : size;
     }
 
     public RankRecord withSize(int learned) {
-        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces, replicated);
+        return new RankRecord(address, cluster, rank, learned, incarnation, uuid, service, epoch, nonces, copies);
     }
 
     public byte[] encode() {
@@ -114,7 +128,7 @@ public record RankRecord(
         buffer.putLong(uuid.getMostSignificantBits()).putLong(uuid.getLeastSignificantBits());
         buffer.put((byte) (service ? 1 : 0)).putShort((short) epoch).put((byte) nonces.size());
         nonces.forEach(buffer::putInt);
-        buffer.put((byte) (replicated ? 1 : 0));
+        buffer.put((byte) copies.count()).putLong(copies.id());
         buffer.putShort(0, (short) buffer.position());
         return Arrays.copyOf(buffer.array(), buffer.position());
     }
@@ -143,7 +157,7 @@ public record RankRecord(
                     fields.get() != 0,
                     Short.toUnsignedInt(fields.getShort()),
                     getNonces(fields),
-                    fields.hasRemaining() && fields.get() != 0);
+                    fields.hasRemaining() ? new Copies(fields.get(), fields.getLong()) : Copies.ONE);
             if (!record.isInRange()) {
                 throw new IllegalArgumentException("a rank's record has a field out of range");
             }
@@ -157,10 +171,10 @@ public record RankRecord(
     public @Nullable String disagreement(RankRecord peer) {
         boolean sizesFit = size == peer.size || size == 0 || peer.size == 0;
         if (cluster.equals(peer.cluster) && sizesFit && service == peer.service) {
-            return rank < 0 || peer.rank < 0 || replicated == peer.replicated
-                    ? null
-                    : "rank " + (replicated ? rank : peer.rank) + " keeps three copies and rank "
-                            + (replicated ? peer.rank : rank) + " one; give every rank the same PGAS_COPIES";
+            return copies.contradicts(peer.copies)
+                    ? describeCopies() + ", but " + peer.describeCopies() + "; restart a client that has outlived"
+                            + " its service, remove a rank's old files with 'pgas clean', and give all ranks the same PGAS_COPIES"
+                    : null;
         }
         return describeCluster() + " is not " + peer.describeCluster()
                 + "; check PGAS_CLUSTER, PGAS_SIZE, PGAS_MODE and PGAS_SEEDS";
@@ -172,6 +186,10 @@ public record RankRecord(
         return List.of(nonces);
     }
 
+    private String describeCopies() {
+        return (rank < 0 ? "the client" : "rank " + rank) + " at " + address + " is of a service with " + copies;
+    }
+
     private String describeCluster() {
         return "the " + (service ? "service" : "job") + " '" + cluster + (size == 0 ? "'" : "' of " + size + " ranks")
                 + " at " + address;
@@ -181,7 +199,8 @@ public record RankRecord(
         return size >= 0
                 && size <= PointerLayout.MAX_RANKS
                 && rank >= -1
-                && rank < size
+                && rank < (replicated() && size > 0 ? PointerLayout.MAX_RANKS : size)
+                && (copies.isOpen() || copies.equals(Copies.ONE) || copies.count() == 3)
                 && incarnation >= 1
                 && nonces.size() <= Lineage.REMEMBERED
                 && cluster.length() <= 100

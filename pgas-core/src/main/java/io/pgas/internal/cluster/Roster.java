@@ -70,7 +70,7 @@ public final class Roster {
         }
         Roster roster = new Roster(file, file.map(length));
         long format = roster.mapping.get(JAVA_LONG, 0);
-        if (format != 0 && (format != FORMAT || length != entry(roster.size()))) {
+        if (format != 0 && (format != FORMAT || length < entry(roster.size()) || length % ENTRY_BYTES != 0)) {
             throw new PgasException(file.path() + " has format " + format + " and " + length
                     + " bytes, which this release" + " (format " + FORMAT
                     + ") cannot read; run the release that wrote it, or choose another PGAS_CLUSTER");
@@ -79,11 +79,12 @@ public final class Roster {
     }
 
     /** Writes a new roster. The caller holds the mutex. */
-    public static Roster create(SharedFile file, int size, boolean service) throws IOException {
+    public static Roster create(SharedFile file, int size, int rank, boolean service) throws IOException {
         // Allocating gives the length, since whoever read a hole on a full file system would fault.
         file.setLength(0);
-        file.allocate(0, entry(size));
-        MemorySegment mapping = file.map(entry(size));
+        long length = entry(Math.max(size, rank + 1));
+        file.allocate(0, length);
+        MemorySegment mapping = file.map(length);
         mapping.set(JAVA_LONG, SIZE, size);
         mapping.set(JAVA_LONG, SERVICE, service ? 1 : 0);
         LONG.setVolatile(mapping, 0L, FORMAT);
@@ -92,6 +93,11 @@ public final class Roster {
 
     public int size() {
         return (int) mapping.get(JAVA_LONG, SIZE);
+    }
+
+    /** Returns how many ranks have an entry. That is more than the size in the directory of a holder that has joined later. */
+    public int entries() {
+        return (int) (mapping.byteSize() / ENTRY_BYTES) - 1;
     }
 
     public boolean isService() {

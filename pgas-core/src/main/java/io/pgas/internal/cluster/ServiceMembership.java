@@ -3,7 +3,10 @@ package io.pgas.internal.cluster;
 import io.pgas.internal.cluster.Neighbours.Neighbour;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.heap.Lineage;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,7 @@ public final class ServiceMembership extends Membership {
     private final HeapPins pins;
     private final @Nullable OwnHeap own;
     private final IntPredicate maps;
+    private final AtomicReference<Copies> copies;
 
     /**
      * Starts with no rank up or down.
@@ -30,6 +34,49 @@ public final class ServiceMembership extends Membership {
         this.pins = neighbours.pins();
         this.own = own;
         this.maps = maps;
+        this.copies = new AtomicReference<>(self.copies());
+        if (own != null && self.replicated()) {
+            own.onReplicated();
+        }
+    }
+
+    @Override
+    public Copies copies() {
+        return copies.get();
+    }
+
+    /** A holder takes a service's id only by {@linkplain #onAdmitted joining} it. */
+    @Override
+    public void onCopies(Copies heard) {
+        advance(own != null && heard.isReplicated() ? Copies.three(0) : heard);
+    }
+
+    /** Learns which service this holder belongs to. */
+    public void onAdmitted(long service) {
+        advance(Copies.three(service));
+    }
+
+    /** Settles the number of copies if enough ranks of a new service have appeared, and otherwise looks for them. */
+    public void reviewCopies(Consumer<Consumer<Connections>> network) {
+        if (own == null && copies().equals(Copies.three(0))) {
+            // A client that has come before the founding learns the id from the seeds.
+            network.accept(connections -> connections.lookUp(0));
+        }
+        List<Copies> appeared = new ArrayList<>();
+        for (int rank = 0; rank < view.size() && copies().isOpen(); rank++) {
+            RankRecord heard = rank == self.rank() ? self : view.record(rank);
+            RankRecord record = heard != null ? heard : neighbour(rank);
+            if (record != null) {
+                onCopies(record.copies());
+                appeared.add(record.copies());
+            }
+            int wanted = rank;
+            network.accept(connections -> connections.lookUp(wanted));
+        }
+        Copies decided = own != null && copies().isOpen() ? Copies.ofNewService(appeared, view.size()) : null;
+        if (decided != null) {
+            advance(decided);
+        }
     }
 
     /** Returns a rank's entry in this directory, unless that rank is known to have gone on to another host. */
@@ -98,6 +145,14 @@ public final class ServiceMembership extends Membership {
     @Override
     public @Nullable Objection admit(RankRecord peer) {
         RankRecord known = view.record(peer.rank());
+        if (copies().isReplicated()) {
+            Phase local = neighbours.phase(peer.rank());
+            if (local != Phase.STARTING && local != Phase.RUNNING) {
+                pins.replaceHeap(peer.rank(), peer.heapId());
+            }
+            long missing = findMissingStart(peer, known);
+            return missing == 0 ? null : new Objection(peer.heapId(), missing, peer.uuid());
+        }
         long pin = known == null || HeapId.admits(known.heapId(), peer.heapId()) ? offerHeap(peer) : known.heapId();
         if (!HeapId.admits(pin, peer.heapId())) {
             return new Objection(pin, 0, peer.uuid());
@@ -124,6 +179,13 @@ public final class ServiceMembership extends Membership {
         return own == null ? null : own.refusal();
     }
 
+    private void advance(Copies next) {
+        Copies before = copies.getAndUpdate(known -> next.follows(known) ? next : known);
+        if (own != null && before.isOpen() && next.isReplicated()) {
+            own.onReplicated();
+        }
+    }
+
     private void report(int rank, Neighbour neighbour, long start) {
         RankRecord record = neighbour.record();
         long pin = pins.heap(rank);
@@ -143,7 +205,7 @@ public final class ServiceMembership extends Membership {
             return connections -> connections.connect(rank);
         }
         // Writes to a replicated shard go through its primary, even from a process that maps its heap.
-        if (maps.test(rank) && (record == null || !record.replicated())) {
+        if (maps.test(rank) && !copies().isReplicated()) {
             return connections -> connections.disconnect(rank);
         }
         if (neighbour.phase() == Phase.RUNNING) {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param heapLimit 0 for the default
  * @param mtu 0 to choose by destination
  * @param dedicatedThread whether the progress thread spins, and does all the work of the network
+ * @param abandonedService the id of a replicated service that is to be rebuilt from what is left of it, or 0
  * @param copies how many a new service keeps of its structures; 0 if nobody said
  */
 public record Settings(
@@ -46,10 +47,49 @@ public record Settings(
         long heapLimit,
         int mtu,
         boolean dedicatedThread,
-        int copies) {
+        int copies,
+        long abandonedService) {
 
     public boolean isClient() {
         return rank < 0;
+    }
+
+    /** Tells whether this is a holder that joins a replicated service after its founding. */
+    public boolean isLateHolder() {
+        return !isClient() && rank >= size;
+    }
+
+    /** Tells whether this rank's service could span three hosts. */
+    public boolean mayReplicate() {
+        return service && networked && size >= 3 && (!seeds.isEmpty() || bind.port() != 0);
+    }
+
+    /** Returns the settings of a client that had none for the network, with those of a holder on its host. */
+    public Settings withNetwork(List<HostAndPort> holders, @Nullable Path secret, boolean insecure) {
+        return new Settings(
+                cluster,
+                rank,
+                rankAssumed,
+                size,
+                service,
+                directory,
+                transport,
+                hosts,
+                true,
+                holders,
+                holders.stream().allMatch(HostAndPort::isLoopback) ? bind : new HostAndPort("0.0.0.0", 0),
+                advertise,
+                secretFile == null ? secret : secretFile,
+                allowInsecure || insecure,
+                timeout,
+                acceptedLoss,
+                keepsHeap,
+                jmx,
+                heapLimit,
+                mtu,
+                dedicatedThread,
+                copies,
+                abandonedService);
     }
 
     /** Tells whether a peer that shares this rank's directory is to be mapped. */

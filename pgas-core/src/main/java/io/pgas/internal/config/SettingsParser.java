@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns settings as text, from whatever source, into {@link Settings}. Every refusal names the setting and what it takes. */
 public final class SettingsParser {
     private static final String LOOPBACK = "127.0.0.1";
+    private static final String SERVICE_LOSS = "service/";
     private static final int MOST_SEEDS = 64;
     private static final int MTU_UNIT = 32;
 
@@ -37,7 +38,7 @@ public final class SettingsParser {
             throw new PgasException("PGAS_RANK is client, but only a service has clients; set PGAS_MODE=service");
         }
         int size = number(Setting.SIZE, client ? 0 : 1, 1, PointerLayout.MAX_RANKS);
-        int rank = client ? -1 : rank(size);
+        int rank = client ? -1 : rank(size, service);
         PgasConfig.Transport transport = PgasConfig.Transport.valueOf(
                 choice(Setting.TRANSPORT, List.of("auto", "shm", "aeron")).toUpperCase(Locale.ROOT));
         int hosts = number(Setting.HOSTS, 1, 1, size == 0 ? PointerLayout.MAX_RANKS : size);
@@ -87,7 +88,8 @@ public final class SettingsParser {
                 heapLimit(),
                 mtu(),
                 choice(Setting.DEDICATED_THREAD, List.of("false", "true")).equals("true"),
-                copies(client || (service && networked && size >= 3)));
+                copies(client || (service && networked && size >= 3)),
+                abandonedService());
     }
 
     private int copies(boolean mayReplicate) {
@@ -101,7 +103,7 @@ public final class SettingsParser {
         return copies;
     }
 
-    private int rank(int size) {
+    private int rank(int size, boolean service) {
         if (values.containsKey(Setting.RANK) && !values.containsKey(Setting.SIZE)) {
             throw new PgasException("PGAS_RANK is set but PGAS_SIZE is not; set it to the number of ranks");
         }
@@ -109,8 +111,24 @@ public final class SettingsParser {
             throw new PgasException(
                     "PGAS_SIZE is set but PGAS_RANK is not; set it to a number from 0 to " + (size - 1));
         }
-        return (int) quantity(
-                Setting.RANK, 0, Map.of("", 1L), 0, size - 1, "a number from 0 to " + (size - 1) + ", or client");
+        // Further holders can join a service with three copies.
+        boolean mayGrow = service
+                && size >= 3
+                && values.containsKey(Setting.SEEDS)
+                && !"1".equals(values.get(Setting.COPIES))
+                && !"shm".equalsIgnoreCase(values.get(Setting.TRANSPORT));
+        int last = (mayGrow ? PointerLayout.MAX_RANKS : size) - 1;
+        return (int) quantity(Setting.RANK, 0, Map.of("", 1L), 0, last, "a number from 0 to " + last + ", or client");
+    }
+
+    private long abandonedService() {
+        long id = 0;
+        for (String loss : values.getOrDefault(Setting.ACCEPT_LOSS, "").split("[,\\s]+", -1)) {
+            id = loss.startsWith(SERVICE_LOSS)
+                    ? HexFormat.fromHexDigitsToLong(loss.substring(SERVICE_LOSS.length()))
+                    : id;
+        }
+        return id;
     }
 
     /** A service of one may name itself as its seed. Whether it has is known only when names are looked up. */
@@ -132,7 +150,7 @@ public final class SettingsParser {
         }
         String accepted = "";
         for (String loss : text.split("[,\\s]+", -1)) {
-            if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}(/keep)?")) {
+            if (!loss.matches("\\d{1,4}/[0-9a-fA-F]{16}(/keep)?|service/[0-9a-fA-F]{16}")) {
                 throw Setting.ACCEPT_LOSS.refuse(
                         text, "what the error about the lost heap gave, like 2/00005c1e09a7b3d1");
             }

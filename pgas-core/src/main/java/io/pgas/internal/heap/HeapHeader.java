@@ -115,7 +115,8 @@ public record HeapHeader(UUID uuid, int rank, int clusterSize, boolean service, 
         long metadataBytes = words.applyAsLong(METADATA_BYTES);
         long service = words.applyAsLong(SERVICE);
         if (rank < 0
-                || rank >= size
+                || rank >= (service == 1 ? PointerLayout.MAX_RANKS : size)
+                || size < 1
                 || size > PointerLayout.MAX_RANKS
                 || service >>> 1 != 0
                 || zoneBytes <= 0

@@ -29,6 +29,10 @@ public final class HeapId {
         return (long) epoch << EPOCH_SHIFT | Math.max(fingerprint, 1);
     }
 
+    public static long fingerprint(long id) {
+        return id & FINGERPRINT;
+    }
+
     public static int epoch(long id) {
         return (int) (id >>> EPOCH_SHIFT);
     }

@@ -30,6 +30,14 @@ public final class RawZone {
         memory.setLimitIsChosen(isChosen);
     }
 
+    public long reservedBytes() {
+        return memory.getLongVolatile(HeapHeader.RESERVED);
+    }
+
+    public long limit() {
+        return memory.getLongVolatile(HeapHeader.LIMIT);
+    }
+
     /** Returns how much more the limit and the file system allow. */
     public long room() {
         long belowLimit = memory.getLongVolatile(HeapHeader.LIMIT) - memory.getLongVolatile(HeapHeader.RESERVED);

@@ -145,7 +145,7 @@ public final class ClusterDirectory implements AutoCloseable {
             Roster roster = Roster.read(file);
             if (roster == null) {
                 checkStoredHeaps(path, size, service);
-                roster = Roster.create(file, size, service);
+                roster = Roster.create(file, size, rank, service);
             } else if (roster.isDeadJob()) {
                 Leftovers.remove(path);
                 return null;
@@ -208,6 +208,10 @@ public final class ClusterDirectory implements AutoCloseable {
 
     private static boolean admit(Path path, Roster roster, int rank, int size, boolean service) throws IOException {
         checkFits(path, roster.size(), roster.isService(), size, service);
+        if (rank >= roster.entries()) {
+            throw new PgasException("rank " + rank + " is beyond PGAS_SIZE, and " + path
+                    + " is the directory of other ranks; a holder that joins needs a host, or a PGAS_DIR, of its own");
+        }
         if (service) {
             if (!roster.claim(rank)) {
                 throw new PgasException(

@@ -55,7 +55,7 @@ public final class StoredServices {
         Path cluster = Leftovers.clusterDirectory(directory, name);
         try (SharedFile file = SharedFile.open(cluster.resolve(Roster.FILE_NAME))) {
             Roster roster = file.tryLock(Roster.MUTEX) && !file.isUnlinked() ? Roster.read(file) : null;
-            for (int rank = 0; roster != null && rank < roster.size(); rank++) {
+            for (int rank = 0; roster != null && rank < roster.entries(); rank++) {
                 if (roster.isAlive(rank)) {
                     throw inUse(name, "rank " + rank + " is running");
                 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 
 /** What makes a rank a holder of replicated shards. It lies in pgas-replication, which no client and no job loads. */
 public interface Replication extends ShardServer, AutoCloseable {
@@ -21,6 +22,8 @@ public interface Replication extends ShardServer, AutoCloseable {
      * @param limit the most bytes for its copies, or 0 for the default
      * @param network runs a task on the thread that drives the network, which alone may use {@code messenger}
      * @param handlers makes the handlers of a shard's heap
+     * @param abandonedService the id of a service that the operator wants rebuilt from what is left of it, or 0
+     * @param onAdmitted takes the id of the holder's service, on the thread that drives the network
      */
     record Context(
             Path directory,
@@ -30,7 +33,9 @@ public interface Replication extends ShardServer, AutoCloseable {
             Duration timeout,
             Messenger messenger,
             Executor network,
-            Function<Heap, IntFunction<Handler>> handlers) {}
+            Function<Heap, IntFunction<Handler>> handlers,
+            long abandonedService,
+            LongConsumer onAdmitted) {}
 
     /** Found by {@link java.util.ServiceLoader}. */
     interface Provider {
@@ -44,6 +49,9 @@ public interface Replication extends ShardServer, AutoCloseable {
     }
 
     void start();
+
+    /** Returns how much memory the copies have. The thread that drives the network calls it. */
+    long reservedBytes();
 
     /** Hands over the shards that this holder leads, for as long as that has a point. The network still runs. */
     void leave();

@@ -12,6 +12,8 @@ import java.nio.ByteBuffer;
  * OPEN    shard (u8), a session to end, or 0 (i64); its RESULT is the new session (i64)
  * LOOKUP  nothing; its RESULT is, for each shard, an epoch (i64) and that epoch's primary (i32)
  * WATCH   shard (u8), 1 to subscribe or 0 to relay (u8), handler (u8), its request; its RESULT is whether others wait (u8)
+ * STATUS  nothing; answered by a {@link HolderReport}
+ * DRAIN   a rank (i32), which the holder proposes to empty; answered like STATUS
  * APPEND, CONSENSUS  from another holder
  *
  * RESULT      what the handler returned
@@ -29,6 +31,8 @@ public final class ShardMessages {
     public static final byte WATCH = 3;
     public static final byte APPEND = 4;
     public static final byte CONSENSUS = 5;
+    public static final byte STATUS = 16;
+    public static final byte DRAIN = 17;
 
     public static final byte RESULT = 0;
     public static final byte FAILURE = 1;

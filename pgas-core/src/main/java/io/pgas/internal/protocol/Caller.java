@@ -222,7 +222,7 @@ final class Caller {
     /** Ends a connection without waiting for its deadline, if its rank has closed, restarted or died. */
     private boolean endIfGone(Outbound outbound) {
         RankRecord newest = view.record(outbound.rank);
-        boolean restarted = outbound.server != null && !outbound.server.equals(newest);
+        boolean restarted = outbound.server != null && !outbound.server.isSameStart(newest);
         if (outbound.isDismissed() && !restarted) {
             links.sendControl(outbound.address, Frames.goodbye(outbound.id));
             giveUp(outbound, "has closed; calls to it work again when it has restarted");
@@ -280,7 +280,7 @@ final class Caller {
             outbound.incarnation = record.incarnation();
             links.sendControl(
                     outbound.address,
-                    Frames.hello(outbound.id, self, outbound.number, record, outbound.isEstablished()));
+                    Frames.hello(outbound.id, directory.self(), outbound.number, record, outbound.isEstablished()));
             if (self.service() && (inDoubt || view.outage(outbound.rank) != null)) {
                 directory.want(outbound.rank);
             }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Where the other ranks listen. A rank tells every seed its own record and asks them for those it lacks, repeating both until
  * answered, so ranks may start in any order. Any rank answers what it knows. The first heap seen for a rank is pinned: a second
  * one is an error, never a replacement, unless it is of a service and an operator has accepted the loss of the first. The
- * same goes for an older copy of the first.
+ * same goes for an older copy of the first. In a replicated service the rank that was heard of last replaces the one before.
  */
 final class Directory {
     /** A look-up stops if nobody renews it for this long. */
@@ -65,7 +65,7 @@ final class Directory {
     /** The pins that ranks have been refused for. */
     private final Map<Integer, Conflict> conflicts = new HashMap<>();
 
-    /** Changes once, when a client learns the size. */
+    /** Changes when a client learns the size, and as any member learns of its service's copies. */
     private volatile RankRecord self;
 
     Directory(
@@ -132,10 +132,12 @@ final class Directory {
     /** Takes in a peer's record, or says why that peer cannot be dealt with. */
     @Nullable
     String learn(RankRecord record) {
+        refreshSelf();
         String disagreement = self.disagreement(record);
         if (disagreement != null || record.rank() < 0) {
             return disagreement;
         }
+        learnCopies(record);
         RankRecord known = view.record(record.rank());
         boolean otherHeap = known != null && !known.uuid().equals(record.uuid());
         if (self.service() && record.rank() != self.rank()) {
@@ -151,7 +153,7 @@ final class Directory {
             self = self.withSize(record.size());
             view.learnSize(record.size());
         }
-        if (known == null || otherHeap || record.incarnation() > known.incarnation()) {
+        if (known == null || otherHeap || record.follows(known)) {
             view.setRecord(record);
             wanted.remove(record.rank());
             conflicts.remove(record.rank());
@@ -159,6 +161,23 @@ final class Directory {
             timer.wakeIn(0);
         }
         return null;
+    }
+
+    /** Takes what a member of this service knows of its copies. */
+    void learnCopies(RankRecord member) {
+        membership.onCopies(member.copies());
+        refreshSelf();
+    }
+
+    /** Puts what this process has learned of its service's copies into its record. */
+    void refreshSelf() {
+        if (!self.copies().equals(membership.copies())) {
+            self = self.withCopies(membership.copies());
+            if (self.rank() >= 0) {
+                view.setRecord(self);
+                seeds.forEach(this::announceTo);
+            }
+        }
     }
 
     /** Refuses a heap that is not the pinned one, and tells its rank, which may have no other way to find out. */
@@ -184,6 +203,9 @@ final class Directory {
      */
     private @Nullable String learnFromSeed(RankRecord record) {
         boolean isPeer = record.rank() >= 0 && record.rank() != self.rank() && self.disagreement(record) == null;
+        if (isPeer) {
+            learnCopies(record);
+        }
         Objection objection = isPeer ? membership.admit(record) : null;
         if (objection == null || !objection.isLaterThan(record)) {
             return learn(record);
@@ -254,6 +276,7 @@ final class Directory {
     }
 
     void onTimer() {
+        refreshSelf();
         conflicts.values().removeIf(conflict -> timer.since(conflict.seen) > CONFLICT_NANOS);
         if (self.service() && self.rank() >= 0 && timer.since(lastReminder) >= REMIND_NANOS) {
             lastReminder = timer.now();

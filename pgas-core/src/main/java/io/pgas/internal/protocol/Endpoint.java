@@ -147,6 +147,12 @@ public final class Endpoint implements Connections {
         return directory.self();
     }
 
+    /** Acts at once on what the membership has learned of the service's copies. */
+    public void onCopiesLearned() {
+        directory.refreshSelf();
+        server.closeStrangers();
+    }
+
     /** Tells whether any call is still to be answered. */
     public boolean hasCalls() {
         return (shards != null && shards.hasCalls())

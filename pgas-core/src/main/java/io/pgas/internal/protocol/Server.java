@@ -99,11 +99,11 @@ final class Server {
             String reason = "rank " + self.rank() + " listens at " + self.address() + "; check PGAS_ADVERTISE";
             links.sendControl(caller.address(), Frames.refuse(id, reason));
         } else if (existing != null && existing.id == id) {
-            links.sendControl(caller.address(), Frames.welcome(id, self));
+            links.sendControl(caller.address(), Frames.welcome(id, directory.self()));
         } else if (shouldExist) {
             links.sendControl(caller.address(), Frames.forgotten(id));
         } else if (wantedIncarnation != self.incarnation()) {
-            links.sendControl(caller.address(), Frames.welcome(id, self));
+            links.sendControl(caller.address(), Frames.welcome(id, directory.self()));
         } else if (byId.containsKey(id) || !greeting.follows(newest.get(caller.uuid()))) {
             links.sendControl(caller.address(), Frames.forgotten(id));
         } else {
@@ -120,7 +120,7 @@ final class Server {
             inbound.lastHeard = timer.now();
             byId.put(id, inbound);
             byCaller.put(caller.uuid(), inbound);
-            links.sendControl(caller.address(), Frames.welcome(id, self));
+            links.sendControl(caller.address(), Frames.welcome(id, directory.self()));
             inbound.announce(phase);
         }
     }
@@ -129,11 +129,13 @@ final class Server {
         RankRecord asker = admit(id, frame);
         if (asker != null) {
             int wanted = frame.getInt();
-            RankRecord record = wanted >= 0 && wanted < self.size() && wanted != self.rank() ? find(wanted) : null;
+            RankRecord record = wanted >= 0 && wanted < self.mostRanks() && wanted != self.rank() ? find(wanted) : null;
             String refusal = record == null ? ownRefusal() : null;
             links.sendControl(
                     asker.address(),
-                    refusal != null ? Frames.refuse(id, refusal) : Frames.found(id, record == null ? self : record));
+                    refusal != null
+                            ? Frames.refuse(id, refusal)
+                            : Frames.found(id, record == null ? directory.self() : record));
             if (asker.rank() < 0) {
                 directory.reportConflict(wanted, asker.address());
             }
@@ -151,13 +153,25 @@ final class Server {
         RankRecord sender = RankRecord.decode(frame);
         int rank = frame.getInt();
         Objection objection = Objection.get(frame);
-        if (!self.service() || self.disagreement(sender) != null || rank < 0 || rank >= self.mostRanks()) {
+        if (!self.service() || directory.self().disagreement(sender) != null || rank < 0 || rank >= self.mostRanks()) {
             throw new IllegalArgumentException("a stranger disowns rank " + rank);
         }
+        directory.learnCopies(sender);
         if (self.rank() < 0) {
             directory.onConflict(rank, objection);
-        } else if (rank == self.rank() && objection.appliesTo(self)) {
+        } else if (rank == self.rank()
+                && objection.appliesTo(self)
+                && !membership.copies().isOpen()) {
             membership.onObjection(objection);
+        }
+    }
+
+    /** Drops the callers that turn out to be of another service, now that this rank knows its own. */
+    void closeStrangers() {
+        for (Inbound inbound : List.copyOf(byCaller.values())) {
+            if (directory.self().disagreement(inbound.caller) != null) {
+                close(inbound);
+            }
         }
     }
 
@@ -249,7 +263,8 @@ final class Server {
             if (address.isEmpty() || (phase == Phase.FINISHED && !isKnown(sender))) {
                 return null;
             }
-            refusal = directory.learn(sender);
+            refusal = describeTwin(sender);
+            refusal = refusal != null ? refusal : directory.learn(sender);
             if (refusal == null) {
                 return sender;
             }
@@ -261,6 +276,17 @@ final class Server {
             links.sendRefusal(address, Frames.refuse(id, refusal));
         }
         return null;
+    }
+
+    /** A holder may come back with any files, but not while its earlier self is still calling. Returns null if it is not. */
+    private @Nullable String describeTwin(RankRecord sender) {
+        RankRecord known = sender.rank() < 0 || !membership.copies().isReplicated()
+                ? null
+                : membership.view().record(sender.rank());
+        Inbound rival = known == null || known.uuid().equals(sender.uuid()) ? null : byCaller.get(known.uuid());
+        return rival == null || rival.address.equals(sender.address()) || timer.since(rival.lastHeard) > SILENCE_NANOS
+                ? null
+                : "rank " + sender.rank() + " is running at " + rival.address + "; give each process its own PGAS_RANK";
     }
 
     /** A seed that has restarted is not told again of the neighbours that map it. */

@@ -89,7 +89,7 @@ final class ExitHook extends Thread {
         while (!members().isEmpty() && !isInLastStage(shuttingDown.getStackTrace(), "runHooks")) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
         }
-        members().forEach(RunningRank::halt);
+        members().forEach(RunningRank::handOverAndHalt);
     }
 
     private void hold(Class<?> lastStage) {

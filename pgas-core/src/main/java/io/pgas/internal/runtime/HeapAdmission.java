@@ -100,7 +100,7 @@ final class HeapAdmission {
         return "has yet to migrate its heap " + path + " from format 1; start that rank with this release";
     }
 
-    private static StoredHeap lock(Settings settings, Path path) throws IOException {
+    static StoredHeap lock(Settings settings, Path path) throws IOException {
         Poller poller = new Poller(settings.timeout());
         do {
             StoredHeap heap = StoredHeap.tryLock(path);

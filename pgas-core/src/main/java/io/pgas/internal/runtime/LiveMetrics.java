@@ -2,6 +2,7 @@ package io.pgas.internal.runtime;
 
 import io.pgas.PgasMetrics;
 import io.pgas.internal.heap.FormattedHeap;
+import io.pgas.internal.ordered.Replication;
 import io.pgas.internal.protocol.Endpoint;
 import java.util.function.ToLongFunction;
 
@@ -61,7 +62,8 @@ public final class LiveMetrics implements PgasMetrics {
 
     @Override
     public long getHeapReservedBytes() {
-        return ofHeap(FormattedHeap::reservedBytes);
+        return ofHeap(FormattedHeap::reservedBytes)
+                + (member.shards() instanceof Replication copies ? ofNetwork(_ -> copies.reservedBytes()) : 0);
     }
 
     @Override

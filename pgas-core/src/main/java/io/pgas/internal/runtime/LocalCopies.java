@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,17 +32,19 @@ final class LocalCopies implements AutoCloseable {
     private record Mapping(SharedFile file, long start, List<MappedCopy> copies) {}
 
     private final Path directory;
-    private final int ranks;
+    private final IntSupplier ranks;
     private final IntPredicate runsHere;
+    private final IntPredicate isOfThisService;
     private final BootClock clock = new BootClock();
     private final Map<Integer, Mapping> byRank = new HashMap<>();
     private final AtomicReferenceArray<@Nullable MappedCopy> byShard = new AtomicReferenceArray<>(Replication.SHARDS);
     private boolean closed;
 
-    LocalCopies(Path directory, int ranks, IntPredicate runsHere) {
+    LocalCopies(Path directory, IntSupplier ranks, IntPredicate runsHere, IntPredicate isOfThisService) {
         this.directory = directory;
         this.ranks = ranks;
         this.runsHere = runsHere;
+        this.isOfThisService = isOfThisService;
     }
 
     @Nullable
@@ -51,7 +54,7 @@ final class LocalCopies implements AutoCloseable {
 
     /** Follows the holders' starts and the moves of shards. Call it a few times a second. */
     synchronized void refresh() {
-        for (int rank = 0; rank < ranks && !closed; rank++) {
+        for (int rank = 0; rank < ranks.getAsInt() && !closed; rank++) {
             try {
                 refresh(rank);
             } catch (IOException | RuntimeException failure) {
@@ -68,11 +71,11 @@ final class LocalCopies implements AutoCloseable {
 
     private void refresh(int rank) throws IOException {
         Mapping mapping = byRank.get(rank);
-        if (mapping != null && mapping.file.isDisplaced()) {
+        if (mapping != null && (mapping.file.isDisplaced() || !isOfThisService.test(rank))) {
             unmap(rank);
         } else if (mapping != null) {
             adopt(mapping);
-        } else if (byRank.size() < MOST_FILES && runsHere.test(rank)) {
+        } else if (byRank.size() < MOST_FILES && runsHere.test(rank) && isOfThisService.test(rank)) {
             byRank.put(rank, map(Replication.copiesFile(directory, rank)));
             refresh(rank);
         }

@@ -67,7 +67,7 @@ final class Routes {
         this.timedContacts = new Contacts(this::contact, watcherThreads);
         this.callbacks = new CallbackPool("pgas-callback-" + settings.rank());
         this.view = view;
-        this.byRank = new AtomicReferenceArray<>(size() == 0 ? PointerLayout.MAX_RANKS : size());
+        this.byRank = new AtomicReferenceArray<>(settings.service() ? PointerLayout.MAX_RANKS : size());
         this.unrestricted = new AtomicReferenceArray<>(byRank.length());
         this.epochs = new AtomicIntegerArray(byRank.length());
     }
@@ -229,7 +229,7 @@ final class Routes {
 
     /** Waits for everything in flight. */
     void drain() {
-        if (networkRoutes.isEmpty()) {
+        if (networkRoutes.isEmpty() && shardRoutes.isEmpty()) {
             // Saves a barrier on one host the iterator.
             return;
         }

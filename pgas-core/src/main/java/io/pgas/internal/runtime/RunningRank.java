@@ -7,6 +7,7 @@ import io.pgas.Pgas;
 import io.pgas.PgasException;
 import io.pgas.PgasMetrics;
 import io.pgas.PointerGuard;
+import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
 import io.pgas.Segment;
 import io.pgas.internal.cluster.RankRecord;
@@ -14,6 +15,8 @@ import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.WordAccess;
 import io.pgas.internal.network.Progress;
+import io.pgas.internal.ordered.Replication;
+import io.pgas.internal.ordered.Survey;
 import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.reclaim.Reclamation;
@@ -25,6 +28,7 @@ import io.pgas.internal.window.Windows;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
@@ -135,7 +139,7 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         if (progress == null) {
             throw new PgasException(
                     "this service keeps three copies, so even a caller on a holder's host needs the network;"
-                            + " set PGAS_SEEDS, and leave PGAS_TRANSPORT unset");
+                            + " leave PGAS_TRANSPORT unset, and set PGAS_SEEDS or join once a holder has started here");
         }
         synchronized (this) {
             if (shards == null) {
@@ -218,6 +222,28 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         return record == null ? "" : record.address();
     }
 
+    /** Tells whether this is of a replicated service. It is false too if, within the timeout, no rank has appeared that could say. */
+    public boolean keepsCopies() {
+        try {
+            return member.isReplicated();
+        } catch (RankUnavailableException unknown) {
+            return false;
+        }
+    }
+
+    /** Returns the way to ask the holders of a replicated service about themselves. */
+    public Survey.Asker holders() {
+        var _ = structures();
+        Progress network = Objects.requireNonNull(progress);
+        return Survey.through(network.endpoint().messenger(), task -> network.post(_ -> task.run()));
+    }
+
+    /** Returns the settings with which this client, which has no network, reaches the holders beside it; null if there are none. */
+    @Nullable
+    Settings settingsForHolders() {
+        return ((ServiceMember) member).settingsForHolders();
+    }
+
     /** Returns the ranks to which this one has opened a connection. */
     public List<Integer> connectedRanks() {
         return progress == null ? List.of() : progress.ask(Endpoint::connectedRanks);
@@ -290,6 +316,14 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         routes.stop();
         member.stopNetwork();
         closeAndWait();
+    }
+
+    /** Halts, after handing over any shards that this leads, so that their callers need not wait for its silence to be noticed. */
+    void handOverAndHalt() {
+        if (!isHalted() && member.shards() instanceof Replication holder) {
+            holder.leave();
+        }
+        halt();
     }
 
     @Override

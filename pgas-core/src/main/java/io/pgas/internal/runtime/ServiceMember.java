@@ -3,6 +3,7 @@ package io.pgas.internal.runtime;
 import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
+import io.pgas.internal.cluster.Copies;
 import io.pgas.internal.cluster.HeapPins;
 import io.pgas.internal.cluster.Neighbours;
 import io.pgas.internal.cluster.Neighbours.Neighbour;
@@ -16,6 +17,8 @@ import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.HeapId;
 import io.pgas.internal.host.ClusterDirectory;
+import io.pgas.internal.host.HolderContact;
+import io.pgas.internal.host.HolderFiles;
 import io.pgas.internal.host.Poller;
 import io.pgas.internal.host.ServiceDirectory;
 import io.pgas.internal.network.Progress;
@@ -29,11 +32,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A rank or a client of a service. A pinned heap on this host is mapped whether or not its owner runs. */
@@ -53,6 +58,9 @@ final class ServiceMember extends Member {
 
     /** Made when a replicated structure is first opened. */
     private volatile @Nullable LocalCopies localCopies;
+
+    /** Whether a rank's files say how many copies there are. Guarded by {@link #watch}. */
+    private boolean copiesStored;
 
     /** Where a client keeps the transport's files. */
     private final @Nullable ClusterDirectory scratch;
@@ -91,6 +99,7 @@ final class ServiceMember extends Member {
         if (self.replicated()) {
             replication = openReplication();
         }
+        copiesStored = !self.copies().isOpen();
         super.start();
         Optional.ofNullable(replication).ifPresent(Replication::start);
         view.learnSize(learnSize());
@@ -101,6 +110,7 @@ final class ServiceMember extends Member {
     @Override
     void poll() {
         directory.refresh();
+        reviewCopies();
         peers.poll(this::post);
         routes.withdrawIf(peerHeaps::isOutdated);
         Optional.ofNullable(localCopies).ifPresent(LocalCopies::refresh);
@@ -158,29 +168,64 @@ final class ServiceMember extends Member {
 
     @Override
     boolean isReplicated() {
-        if (self.rank() >= 0) {
-            return self.replicated();
-        }
         Poller poller = new Poller(settings.timeout());
-        do {
+        while (peers.copies().isOpen()) {
             routes.checkOpen();
-            for (int rank = 0; rank < view.size(); rank++) {
-                RankRecord heard = view.record(rank);
-                if (heard != null) {
-                    return heard.replicated();
-                }
-                if (Files.exists(directory.heapFile(rank))) {
-                    return Files.exists(Replication.copiesFile(directory.path(), rank));
-                }
+            watch.runNow();
+            boolean isHopeless = progress != null && !progress.ask(endpoint -> endpoint.lookUp(0));
+            if (peers.copies().isOpen() && (isHopeless || !poller.pause())) {
+                throw describeOpenCopies();
             }
-        } while ((progress == null || progress.ask(endpoint -> endpoint.lookUp(0))) && poller.pause());
-        throw unavailable(0, describeAbsence());
+        }
+        return peers.copies().isReplicated();
+    }
+
+    /** As {@link RunningRank#settingsForHolders}. A rank has left its contact by the time that it has a heap. */
+    @Nullable
+    Settings settingsForHolders() {
+        Neighbours neighbours = directory.neighbours();
+        Poller.awaitWhile(
+                () -> IntStream.range(0, neighbours.limit())
+                        .anyMatch(rank -> !Files.exists(directory.heapFile(rank))
+                                && new Neighbour(Phase.STARTING, null).equals(neighbours.find(rank))),
+                settings.timeout());
+        return HolderContact.complete(directory.path(), settings);
+    }
+
+    /** A client may outlive its service, and must not read the copies of the one that is founded in its place. */
+    private boolean hasOwnServicesCopies(int rank) {
+        try {
+            Copies stored = Copies.three(new HolderFiles(directory.path(), rank).service());
+            peers.onCopies(stored);
+            return stored.id() != 0 && stored.equals(peers.copies());
+        } catch (IOException unreadable) {
+            return false;
+        }
+    }
+
+    private RankUnavailableException describeOpenCopies() {
+        String refusal = peers.refusal();
+        if (refusal != null) {
+            return unavailable(self.rank(), refusal);
+        }
+        List<Integer> absent = IntStream.range(0, view.size())
+                .filter(rank -> view.record(rank) == null && peers.neighbour(rank) == null)
+                .boxed()
+                .toList();
+        String advice = absent.size() == view.size()
+                ? ""
+                : "; a new service that may span three hosts needs all its ranks at"
+                        + " its first start, unless they have PGAS_COPIES=1";
+        return unavailable(absent.isEmpty() ? 0 : absent.getFirst(), describeAbsence() + advice);
     }
 
     /** Starts to map the copies on this host. */
     LocalCopies localCopies() {
         LocalCopies copies = new LocalCopies(
-                directory.path(), view.size(), rank -> settings.maps(rank) && peers.neighbour(rank) != null);
+                directory.path(),
+                directory.neighbours()::limit,
+                rank -> settings.maps(rank) && peers.neighbour(rank) != null,
+                this::hasOwnServicesCopies);
         localCopies = copies;
         copies.refresh();
         return copies;
@@ -206,8 +251,8 @@ final class ServiceMember extends Member {
 
     @Override
     void depart(BooleanSupplier halted) {
-        Optional.ofNullable(replication).ifPresent(Replication::leave);
         watch.stop();
+        Optional.ofNullable(replication).ifPresent(Replication::leave);
         Progress network = progress;
         if (network != null) {
             Poller.awaitWhile(() -> network.ask(Endpoint::hasCalls), settings.timeout());
@@ -244,8 +289,9 @@ final class ServiceMember extends Member {
         return ServiceLoader.load(Replication.Provider.class, ServiceMember.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(
-                        () -> new PgasException("a rank of a service with three copies needs io.pgas:pgas-replication;"
-                                + " add that to the class path, or run the ranks with 'pgas serve'"))
+                        () -> new PgasException(
+                                "a rank of a service with three copies needs io.pgas:pgas-replication;"
+                                        + " add that to the class path, run the ranks with 'pgas serve', or found the service with PGAS_COPIES=1"))
                 .open(new Replication.Context(
                         directory.path(),
                         self.rank(),
@@ -254,7 +300,42 @@ final class ServiceMember extends Member {
                         settings.timeout(),
                         network.endpoint().messenger(),
                         task -> network.post(_ -> task.run()),
-                        Handlers::new));
+                        Handlers::new,
+                        settings.abandonedService(),
+                        service -> {
+                            peers.onAdmitted(service);
+                            network.endpoint().onCopiesLearned();
+                        }));
+    }
+
+    /** Finds out how many copies the service keeps. A rank that has come empty then stores that, and becomes a holder if need be. */
+    private void reviewCopies() {
+        for (int rank = 0;
+                peers.copies().isOpen() && rank < directory.neighbours().limit();
+                rank++) {
+            Optional.ofNullable(new HolderFiles(directory.path(), rank).settled())
+                    .ifPresent(peers::onCopies);
+        }
+        peers.reviewCopies(this::post);
+        Copies copies = peers.copies();
+        if (resources == null || copiesStored || copies.isOpen()) {
+            return;
+        }
+        post(Endpoint::onCopiesLearned);
+        try {
+            new HolderFiles(directory.path(), self.rank()).store(copies);
+            if (!copies.isReplicated()) {
+                HolderContact.remove(directory.path());
+            }
+        } catch (IOException failure) {
+            throw new PgasException("cannot write in " + directory.path() + ": " + failure.getMessage(), failure);
+        }
+        if (copies.isReplicated()) {
+            Replication opened = openReplication();
+            replication = opened;
+            opened.start();
+        }
+        copiesStored = true;
     }
 
     private int learnSize() {
@@ -298,7 +379,7 @@ final class ServiceMember extends Member {
         if (heard != null && outage == null && !mustBeMapped && HeapId.admits(pin, heard.heapId())) {
             return routes.install(rank, () -> routes.connect(rank, progress));
         }
-        if (running != null && (settings.maps(rank) || !running.equals(heard))) {
+        if (running != null && (settings.maps(rank) || !running.isSameStart(heard))) {
             if (stored == null && settings.maps(rank)) {
                 throw unavailable(rank, "runs, but its heap " + directory.heapFile(rank) + " has been removed");
             }

@@ -1,6 +1,7 @@
 package io.pgas.internal.runtime;
 
 import io.pgas.PgasException;
+import io.pgas.internal.cluster.Copies;
 import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Pinned;
 import io.pgas.internal.cluster.RankRecord;
@@ -18,12 +19,9 @@ import io.pgas.internal.heap.StoredHeap;
 import io.pgas.internal.host.ClusterDirectory;
 import io.pgas.internal.host.Poller;
 import io.pgas.internal.host.ServiceDirectory;
-import io.pgas.internal.linux.SharedFile;
-import io.pgas.internal.ordered.Replication;
 import io.pgas.internal.pool.PoolPages;
 import io.pgas.internal.runtime.HeapAdmission.Admitted;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -45,17 +43,18 @@ final class ServiceStart {
     /** Reopens the rank's heap, or makes it under the name {@code uuid}. */
     static RankResources hold(Settings settings, ClusterDirectory directory, UUID uuid) throws IOException {
         Path path = directory.heapFile(settings.rank());
-        HeapHeader stored = HeapFile.peek(path);
-        if (stored != null) {
-            check(settings, path, stored);
+        HeapHeader found = HeapFile.peek(path);
+        if (found != null) {
+            check(settings, path, found);
         }
-        checkCopies(settings, directory, stored != null);
         directory.removeScratch(settings.rank());
         Pinned pins;
         try (ServiceDirectory service = serviceDirectory(settings)) {
             service.refresh();
             pins = service.neighbours().pins().of(settings.rank());
         }
+        HolderStart.prepare(settings, directory, pins);
+        HeapHeader stored = HeapFile.peek(path);
         Admitted old = stored == null ? null : HeapAdmission.admitOwn(settings, directory, pins);
         if (old == null) {
             create(settings, directory, uuid);
@@ -98,8 +97,8 @@ final class ServiceStart {
                     null,
                     resources
                             .record(settings, epoch)
-                            .withCopies(Files.exists(
-                                    Replication.copiesFile(resources.directory().path(), settings.rank()))),
+                            .withCopies(HolderStart.known(
+                                    settings, resources.directory().path())),
                     Member.transport(settings, settings.bind(), resources.transportDirectory(), peers(settings)));
         } catch (RuntimeException | Error failure) {
             service.close();
@@ -109,7 +108,8 @@ final class ServiceStart {
 
     /** A client's only files are the transport's. They make a job of one, which is cleared away like any other if it dies. */
     static Member client(Settings settings, UUID uuid) {
-        RankRecord identity = new RankRecord("", cluster(settings), -1, settings.size(), 1, uuid, true);
+        RankRecord identity =
+                new RankRecord("", cluster(settings), -1, settings.size(), 1, uuid, true).withCopies(Copies.open(0));
         if (!settings.networked()) {
             return new ServiceMember(settings, serviceDirectory(settings), null, null, identity, null);
         }
@@ -145,25 +145,6 @@ final class ServiceStart {
         return acceptedLoss == 0 || HeapId.names(acceptedLoss, heap)
                 ? epoch
                 : Math.max(epoch, HeapId.nextEpoch(acceptedLoss));
-    }
-
-    /** How many copies a service keeps is settled at its first start. */
-    private static void checkCopies(Settings settings, ClusterDirectory directory, boolean hasHeap) throws IOException {
-        Path copies = Replication.copiesFile(directory.path(), settings.rank());
-        boolean hasCopies = Files.exists(copies);
-        if (settings.copies() == (hasCopies ? 1 : 3) && (hasHeap || hasCopies)) {
-            throw new PgasException("PGAS_COPIES is " + settings.copies() + ", but the service in " + directory.path()
-                    + " was founded with " + (hasCopies ? 3 : 1) + "; unset it, or move the data to a new service with"
-                    + " 'pgas backup' and 'pgas restore'");
-        }
-        if (hasCopies && !settings.networked()) {
-            throw new PgasException("the service in " + directory.path()
-                    + " keeps three copies, which takes the network; set PGAS_SEEDS");
-        }
-        if (settings.copies() > 1 && !hasCopies) {
-            // Before the heap, so that a kill in between cannot leave what looks like a service with one copy.
-            SharedFile.openOrCreate(copies).close();
-        }
     }
 
     private static void check(Settings settings, Path path, HeapHeader stored) {

@@ -33,7 +33,24 @@ public final class Startup {
     public static RunningRank join(Settings settings) {
         Syscalls.requireSupportedSystem();
         ExitWatch.awaitEarlierCloses();
-        return join(settings, mounts());
+        Mounts mounts = mounts();
+        RunningRank joined = join(settings, mounts);
+        if (!settings.isClient() || settings.networked()) {
+            return joined;
+        }
+        // Only now has the service's directory appeared for certain.
+        Settings completed;
+        try {
+            completed = joined.settingsForHolders();
+        } catch (RuntimeException failure) {
+            joined.halt();
+            throw failure;
+        }
+        if (completed == null) {
+            return joined;
+        }
+        joined.halt();
+        return join(completed, mounts);
     }
 
     /** Does the same, with the types of file systems that {@code mounts} gives. */

@@ -39,6 +39,7 @@ final class Hosts implements AutoCloseable {
                         Files.writeString(secret, Secret.generate()).toString())
                 .env("PGAS_TIMEOUT", SoakMember.TIMEOUT.toMillis() + "ms")
                 .env("PGAS_JMX", "false")
+                .env("PGAS_COPIES", "1")
                 .env(
                         "PGAS_SEEDS",
                         IntStream.range(0, HOLDERS)

@@ -39,6 +39,7 @@ import org.junit.jupiter.api.Test;
 final class LayeringTest {
     private static final String CORE = "io.pgas.internal.";
     private static final String COLLECTIONS = "io.pgas.collections.internal.";
+    private static final String REPLICATION = "io.pgas.replication.internal.";
     private static final String COMMAND = "io.pgas.cli.internal.";
     private static final String SAMPLES = "io.pgas.samples";
 
@@ -57,6 +58,10 @@ final class LayeringTest {
             layer(CORE, "runtime"),
             layer(CORE, "array", "function"),
             List.of("io.pgas.aeron.internal"),
+            layer(REPLICATION, "copy"),
+            layer(REPLICATION, "protocol"),
+            layer(REPLICATION, "consensus"),
+            layer(REPLICATION, "holder"),
             layer(COLLECTIONS, "codec"),
             layer(COLLECTIONS, "partition", "shard"),
             layer(COLLECTIONS, "chain"),

@@ -75,6 +75,8 @@ final class RankCommand {
         List<String> options = new ArrayList<>(List.of(
                 "--enable-native-access=ALL-UNNAMED",
                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+                // Ratis, which the holders of a replicated service load, would draw a warning.
+                "--sun-misc-unsafe-memory-access=allow",
                 // A killed JVM would leave its performance counters behind in /tmp.
                 "-XX:-UsePerfData",
                 // With it, JDK 25 may compile a loop over a view and throw the code away again for seconds.

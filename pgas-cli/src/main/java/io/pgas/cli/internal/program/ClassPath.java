@@ -34,6 +34,13 @@ public record ClassPath(List<Path> entries) {
         return new ClassPath(entries);
     }
 
+    /** Returns the jars in a directory. */
+    public static ClassPath jarsIn(Path directory) {
+        List<Path> entries = new ArrayList<>();
+        addJars(directory, entries);
+        return new ClassPath(entries);
+    }
+
     /** Returns this path followed by {@code rest}. */
     public ClassPath then(ClassPath rest) {
         return new ClassPath(

@@ -34,7 +34,7 @@ public final class BackupCommand implements Command {
         try (PendingFile file = new PendingFile(path)) {
             try (RunningRank client = Startup.join(settings);
                     ProgressMeter meter = new ProgressMeter("backing up", 0)) {
-                totals = Backup.write(client, file.stream(), meter::show);
+                totals = Backup.write(client.structures(), file.stream(), meter::show);
             } catch (PgasException | IllegalStateException failure) {
                 throw new PgasException("no backup was written: " + failure.getMessage(), failure);
             }

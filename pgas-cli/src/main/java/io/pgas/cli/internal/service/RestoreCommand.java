@@ -34,8 +34,8 @@ public final class RestoreCommand implements Command {
         if (arguments.has("--abandon")) {
             UsageException.unless(arguments.operands().isEmpty(), "--abandon takes no FILE");
             try (RunningRank client = Startup.join(ServiceOptions.client(arguments))) {
-                System.out.println(
-                        "destroyed " + BackupFiles.count(Restore.abandonAll(client), "unfinished structure"));
+                System.out.println("destroyed "
+                        + BackupFiles.count(Restore.abandonAll(client.structures()), "unfinished structure"));
             }
             return 0;
         }
@@ -69,7 +69,7 @@ public final class RestoreCommand implements Command {
         try (RunningRank client = Startup.join(settings);
                 ProgressMeter meter =
                         new ProgressMeter("restoring", backup.totals().items())) {
-            Restore.run(client, backup, meter::show);
+            Restore.run(client.structures(), backup, meter::show);
         } catch (IllegalStateException stopped) {
             throw new PgasException("the restore is unfinished, so run it again: " + stopped.getMessage(), stopped);
         }

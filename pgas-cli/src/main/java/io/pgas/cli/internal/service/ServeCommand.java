@@ -18,7 +18,7 @@ public final class ServeCommand implements Command {
         return ServiceOptions.addTo(new Syntax(
                         "pgas serve",
                         "Runs a rank of a service that only holds data, until it is told to stop.",
-                        "On SIGTERM or SIGINT it answers the calls that it has begun, and exits with status 0. Its heap stays.",
+                        "On SIGTERM or SIGINT it answers the calls that it has begun, hands over its shards, and exits with status 0. Its heap stays.",
                         "If its network fails, it exits with status 1, so that it can be restarted."))
                 .option("--rank R", "This rank's number (PGAS_RANK).")
                 .option("--size N", "The number of ranks (PGAS_SIZE).")

@@ -73,12 +73,22 @@ record Status(String cluster, List<Rank> ranks) {
     }
 
     List<Structure> structures() {
+        return sum(ranks.stream()
+                .flatMap(rank -> rank.reach == null ? Stream.empty() : rank.reach.inventory.parts().stream()));
+    }
+
+    /** Says what keeps the service from being ready. */
+    List<String> problems() {
+        return ranks.stream()
+                .map(Rank::problem)
+                .filter(problem -> !problem.isEmpty())
+                .toList();
+    }
+
+    /** Returns the structures of which these are the parts, in the order of their names. */
+    static List<Structure> sum(Stream<Part> parts) {
         Map<Descriptor, Long> bytes = new HashMap<>();
-        for (Rank rank : ranks) {
-            for (Part part : rank.reach == null ? List.<Part>of() : rank.reach.inventory.parts()) {
-                bytes.merge(part.descriptor(), part.reservedBytes(), Long::sum);
-            }
-        }
+        parts.forEach(part -> bytes.merge(part.descriptor(), part.reservedBytes(), Long::sum));
         return bytes.entrySet().stream()
                 .map(entry -> new Structure(entry.getKey(), entry.getValue()))
                 .sorted(Comparator.comparing(structure -> structure.descriptor.name()))

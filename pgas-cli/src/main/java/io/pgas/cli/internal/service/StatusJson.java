@@ -13,10 +13,13 @@ final class StatusJson {
     static String of(Status status) {
         return "{\n  \"cluster\": " + quote(status.cluster())
                 + ",\n  \"size\": " + status.ranks().size()
+                + ",\n  \"copies\": 1,\n  \"ready\": " + status.problems().isEmpty()
                 + ",\n  \"ranks\": "
                 + array(status.ranks().stream().map(StatusJson::rank).toList())
                 + ",\n  \"structures\": "
-                + array(status.structures().stream().map(StatusJson::structure).toList())
+                + array(status.structures().stream()
+                        .map(structure -> structure(structure, "ranks"))
+                        .toList())
                 + "\n}\n";
     }
 
@@ -34,17 +37,17 @@ final class StatusJson {
                 + ", \"problem\": " + quoteIfAny(rank.problem()) + "}";
     }
 
-    private static String structure(Status.Structure structure) {
+    static String structure(Status.Structure structure, String places) {
         Descriptor descriptor = structure.descriptor();
         return "{\"name\": " + quote(descriptor.name())
                 + ", \"kind\": " + quote(descriptor.kind().toString())
                 + ", \"codecs\": "
                 + descriptor.codecIds().stream().map(Json::quote).toList()
-                + ", \"ranks\": " + structure.ranks()
+                + ", " + quote(places) + ": " + structure.ranks()
                 + ", \"reservedBytes\": " + structure.reservedBytes() + "}";
     }
 
-    private static String quoteIfAny(String text) {
+    static String quoteIfAny(String text) {
         return text.isEmpty() ? "null" : quote(text);
     }
 }

@@ -15,7 +15,7 @@ final class StatusTable {
     static String of(Status status) {
         long up = status.ranks().stream().filter(Status.Rank::up).count();
         StringBuilder text = new StringBuilder("service " + status.cluster() + ": " + up + " of "
-                + status.ranks().size() + " ranks up\n\n");
+                + status.ranks().size() + " ranks up, one copy\n\n");
         append(
                 text,
                 List.of("RANK", "STATE", "ROUTE", "ADDRESS", "INCARNATION", "MEMORY", "LIMIT"),
@@ -26,10 +26,8 @@ final class StatusTable {
                     List.of("STRUCTURE", "KIND", "RANKS", "MEMORY"),
                     status.structures().stream().map(StatusTable::row));
         }
-        status.ranks().stream()
-                .filter(rank -> !rank.problem().isEmpty())
-                .forEach(rank ->
-                        text.append('\n').append(printable(rank.problem())).append('\n'));
+        status.problems()
+                .forEach(problem -> text.append('\n').append(printable(problem)).append('\n'));
         return text.toString();
     }
 
@@ -45,7 +43,7 @@ final class StatusTable {
                 reach == null ? UNKNOWN : bytes(reach.inventory().limitBytes()));
     }
 
-    private static List<String> row(Status.Structure structure) {
+    static List<String> row(Status.Structure structure) {
         List<Integer> ranks = structure.ranks();
         return List.of(
                 printable(structure.descriptor().name()),

@@ -27,8 +27,10 @@ public final class SweepCommand implements Command {
     public int run(Arguments arguments) {
         Settings settings = ServiceOptions.client(arguments);
         try (RunningRank client = Startup.join(settings)) {
-            SweepReport report =
-                    new SweepReport(String.valueOf(settings.cluster()), ClusterSweep.run(client, settings.timeout()));
+            SweepReport report = new SweepReport(
+                    String.valueOf(settings.cluster()),
+                    client.keepsCopies() ? "shard" : "rank",
+                    ClusterSweep.run(client.keepsCopies() ? client.structures() : client, settings.timeout()));
             System.out.print(arguments.has("--json") ? report.json() : report.table());
             return report.isComplete() ? 0 : 1;
         }

@@ -4,12 +4,13 @@ import io.pgas.cli.internal.json.Json;
 import io.pgas.internal.pool.Tally;
 import io.pgas.internal.pool.Tally.Item;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a sweep recovered on each rank, in the forms that docs/operating.md gives. */
-record SweepReport(String cluster, List<Tally> ranks) {
+record SweepReport(String cluster, String unit, List<Tally> ranks) {
     private record Column(Item item, String heading, String member) {
         String cell(Tally tally) {
             return item == Item.BYTES ? Tables.bytes(tally.get(item)) : Long.toString(tally.get(item));
@@ -30,17 +31,17 @@ record SweepReport(String cluster, List<Tally> ranks) {
     }
 
     String table() {
-        StringBuilder text = new StringBuilder(
-                "service " + cluster + ": " + complete() + " of " + ranks.size() + " ranks swept completely\n\n");
+        StringBuilder text = new StringBuilder("service " + cluster + ": " + complete() + " of " + ranks.size() + " "
+                + unit + "s swept completely\n\n");
         Tables.append(
                 text,
-                row("RANK", COLUMNS.stream().map(Column::heading)),
+                row(unit.toUpperCase(Locale.ROOT), COLUMNS.stream().map(Column::heading)),
                 IntStream.range(0, ranks.size())
                         .mapToObj(rank -> row(
                                 Integer.toString(rank), COLUMNS.stream().map(column -> column.cell(ranks.get(rank))))));
         for (int rank = 0; rank < ranks.size(); rank++) {
             for (String obstacle : ranks.get(rank).obstacles()) {
-                text.append("\nrank " + rank + ": " + Tables.printable(obstacle) + "\n");
+                text.append("\n" + unit + " " + rank + ": " + Tables.printable(obstacle) + "\n");
             }
         }
         return text.toString();
@@ -49,7 +50,7 @@ record SweepReport(String cluster, List<Tally> ranks) {
     String json() {
         return "{\n  \"cluster\": " + Json.quote(cluster)
                 + ",\n  \"complete\": " + isComplete()
-                + ",\n  \"ranks\": "
+                + ",\n  \"" + unit + "s\": "
                 + Json.array(
                         IntStream.range(0, ranks.size()).mapToObj(this::json).toList())
                 + "\n}\n";
@@ -57,7 +58,7 @@ record SweepReport(String cluster, List<Tally> ranks) {
 
     private String json(int rank) {
         Tally tally = ranks.get(rank);
-        return "{\"rank\": " + rank
+        return "{\"" + unit + "\": " + rank
                 + COLUMNS.stream()
                         .map(column -> ", \"" + column.member + "\": " + tally.get(column.item))
                         .collect(Collectors.joining())

@@ -11,11 +11,13 @@ import java.nio.ByteBuffer;
  * <pre>
  * CONFIG (u8), shard (u8), its next configuration
  * HOLDER (u8), a {@link Voter}
+ * DRAIN (u8), a {@link Voter}
  * </pre>
  */
 final class Commands {
     private static final int CONFIG = 0;
     private static final int HOLDER = 1;
+    private static final int DRAIN = 2;
 
     private Commands() {}
 
@@ -27,14 +29,20 @@ final class Commands {
         holder.write(out.putByte(HOLDER));
     }
 
+    static void writeDrain(MessageBuilder out, Voter holder) {
+        holder.write(out.putByte(DRAIN));
+    }
+
     static Agreement apply(Agreement before, ByteBuffer commands) {
         Agreement after = before;
         while (commands.hasRemaining()) {
             int kind = Wire.getByte(commands);
-            Wire.require(kind <= HOLDER, "a command");
-            after = kind == CONFIG
-                    ? after.withConfig(Wire.getByte(commands), Agreement.readConfig(commands))
-                    : after.withHolder(Voter.read(commands));
+            Wire.require(kind <= DRAIN, "a command");
+            after = switch (kind) {
+                case CONFIG -> after.withConfig(Wire.getByte(commands), Agreement.readConfig(commands));
+                case HOLDER -> after.withHolder(Voter.read(commands));
+                default -> after.withDrained(Voter.read(commands));
+            };
         }
         return after;
     }

@@ -1,8 +1,10 @@
 package io.pgas.replication.internal.consensus;
 
+import io.pgas.internal.ordered.HolderReport.Identity;
 import io.pgas.internal.wire.Wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +27,7 @@ import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -48,13 +51,13 @@ final class Ratis implements AutoCloseable {
     Ratis(VoterFiles files, Agreement founding, VoterLink link, Consumer<Agreement> listener) throws IOException {
         // It would otherwise end the application's JVM for a full disk.
         ExitUtils.disableSystemExit();
-        boolean isFounder = founding.holders().contains(files.voter);
+        boolean isFounder = founding.voters().contains(files.voter);
         this.group = RaftGroupId.valueOf(founding.service());
         this.server = RaftServer.newBuilder()
                 .setServerId(files.voter.peerId())
                 .setGroup(RaftGroup.valueOf(group, isFounder ? peersOf(founding) : List.of()))
                 .setStateMachine(new AgreementMachine(founding, listener))
-                .setProperties(properties(files))
+                .setProperties(properties(files.log(founding)))
                 .setParameters(new RatisRpc(link).asParameters())
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
@@ -80,6 +83,14 @@ final class Ratis implements AutoCloseable {
     int leader() {
         RaftPeerId leader = division.getInfo().getLeaderId();
         return leader == null ? -1 : Voter.rankOf(leader.toString());
+    }
+
+    /** Returns the voters of the log's latest configuration. While that changes, they are the old ones. */
+    List<Identity> voters() {
+        RaftConfiguration configuration = division.getRaftConf();
+        Collection<RaftPeer> old = configuration.getPreviousPeers();
+        return (old.isEmpty() ? configuration.getCurrentPeers() : old)
+                .stream().map(peer -> Voter.identityOf(peer.getId().toString())).toList();
     }
 
     /** Has the leader, which this must be, decide on commands. Gives the agreement after them. */
@@ -134,17 +145,17 @@ final class Ratis implements AutoCloseable {
     }
 
     private static List<RaftPeer> peersOf(Agreement agreement) {
-        return agreement.holders().stream().map(Voter::peer).toList();
+        return agreement.voters().stream().map(Voter::peer).toList();
     }
 
     private static Set<RaftPeerId> idsOf(Collection<RaftPeer> peers) {
         return peers.stream().map(RaftPeer::getId).collect(Collectors.toSet());
     }
 
-    private static RaftProperties properties(VoterFiles files) {
+    private static RaftProperties properties(Path log) {
         RaftProperties properties = new RaftProperties();
         RaftConfigKeys.Rpc.setType(properties, new RatisRpc.Type());
-        RaftServerConfigKeys.setStorageDir(properties, List.of(files.log().toFile()));
+        RaftServerConfigKeys.setStorageDir(properties, List.of(log.toFile()));
         // An election is over by the time that a shard's backups give up on their primary.
         RaftServerConfigKeys.Rpc.setTimeoutMin(properties, millis(600));
         RaftServerConfigKeys.Rpc.setTimeoutMax(properties, millis(900));

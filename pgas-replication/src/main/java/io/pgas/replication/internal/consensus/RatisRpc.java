@@ -69,7 +69,7 @@ record RatisRpc(VoterLink link) implements RaftServerRpc, ServerFactory {
                 StartLeaderElectionRequestProto request = StartLeaderElectionRequestProto.parseFrom(body);
                 yield addressed(server, request.getServerRequest()).startLeaderElection(request);
             }
-            case REPORT, PROPOSE -> throw new IllegalArgumentException(kind + " is not for Ratis");
+            case REPORT, PROPOSE, LATEST -> throw new IllegalArgumentException(kind + " is not for Ratis");
         };
         return ByteBuffer.wrap(reply.toByteArray());
     }

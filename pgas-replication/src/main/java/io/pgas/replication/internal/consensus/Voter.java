@@ -1,5 +1,6 @@
 package io.pgas.replication.internal.consensus;
 
+import io.pgas.internal.ordered.HolderReport.Identity;
 import io.pgas.internal.wire.MessageBuilder;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
@@ -19,6 +20,10 @@ public record Voter(int rank, long identity, long host) {
 
     static int rankOf(String peerId) {
         return Integer.parseInt(peerId.substring(0, peerId.indexOf('-')));
+    }
+
+    static Identity identityOf(String peerId) {
+        return new Identity(rankOf(peerId), Long.parseUnsignedLong(peerId.substring(peerId.indexOf('-') + 1), 16));
     }
 
     MessageBuilder write(MessageBuilder out) {

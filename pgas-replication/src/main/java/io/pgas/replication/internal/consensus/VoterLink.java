@@ -32,6 +32,8 @@ final class VoterLink {
         REPORT,
         /** {@link Commands} for the leader; answered by the {@link Agreement} after them. */
         PROPOSE,
+        /** A version (i64); answered by the leader's rank or -1 (i32), and the agreement if it is later. */
+        LATEST,
         // Ratis's own.
         REQUEST_VOTE,
         APPEND_ENTRIES,

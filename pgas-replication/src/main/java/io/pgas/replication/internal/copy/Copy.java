@@ -61,6 +61,13 @@ public final class Copy {
         return identity;
     }
 
+    /** Makes a whole copy a member of nothing, because it may lack entries that it has acknowledged. */
+    public void renewIdentity(long newIdentity) {
+        if (identity != 0) {
+            finishRefill(newIdentity);
+        }
+    }
+
     /** Returns the latest epoch that this copy has heard of. */
     public long epoch() {
         return epoch;

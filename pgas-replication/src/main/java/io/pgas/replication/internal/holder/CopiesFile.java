@@ -6,6 +6,7 @@ import io.pgas.internal.heap.HeapFile;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.internal.heap.RawZone;
 import io.pgas.internal.heap.StoredHeap;
+import io.pgas.internal.host.HolderFiles;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.internal.ordered.Replication;
@@ -37,8 +38,9 @@ final class CopiesFile implements AutoCloseable {
 
     CopiesFile(Replication.Context context) throws IOException {
         Path path = Replication.copiesFile(context.directory(), context.rank());
+        HolderFiles files = new HolderFiles(context.directory(), context.rank());
         long bytes = Replication.SHARDS * LAYOUT.bytes();
-        HeapFile trusted = Files.size(path) == 0 ? null : openIfTrusted(path);
+        HeapFile trusted = Files.size(path) == 0 ? null : openIfTrusted(path, files);
         if (trusted == null) {
             Path unfinished = path.resolveSibling(path.getFileName() + ".new");
             Files.deleteIfExists(unfinished);
@@ -47,7 +49,7 @@ final class CopiesFile implements AutoCloseable {
                     .close();
             StoredHeap.markNew(unfinished);
             Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
-            trusted = openIfTrusted(path);
+            trusted = openIfTrusted(path, files);
         }
         if (trusted == null) {
             throw new IOException(path + " has been replaced while it was being made");
@@ -70,16 +72,28 @@ final class CopiesFile implements AutoCloseable {
         return zone.room() - MARGIN_BYTES;
     }
 
+    long reservedBytes() {
+        return zone.reservedBytes();
+    }
+
+    long limitBytes() {
+        return zone.limit();
+    }
+
     @Override
     public void close() {
         file.close();
     }
 
-    private static @Nullable HeapFile openIfTrusted(Path path) throws IOException {
+    private static @Nullable HeapFile openIfTrusted(Path path, HolderFiles files) throws IOException {
         String distrust;
         try (StoredHeap stored = StoredHeap.tryLock(path)) {
             if (stored == null) {
                 throw new IOException(path + " is locked by another process");
+            }
+            if (stored.isCopy()) {
+                // Mapping the file ends the evidence.
+                files.setOutdated(true);
             }
             distrust = stored.distrust();
             if (distrust == null) {
@@ -88,7 +102,8 @@ final class CopiesFile implements AutoCloseable {
         } catch (PgasException unreadable) {
             throw new IOException(unreadable.getMessage(), unreadable);
         }
-        Path aside = path.resolveSibling(path.getFileName() + ".lost-" + System.currentTimeMillis());
+        Path aside = path.resolveSibling(path.getFileName() + ".lost");
+        Files.deleteIfExists(aside);
         // A link, so that the rank has a file of that name at every moment.
         Files.createLink(aside, path);
         System.getLogger("io.pgas")

@@ -73,6 +73,11 @@ public final class Holder {
         }
     }
 
+    /** Stops leading a shard in this epoch, which answers the calls that wait there. */
+    public void resign(int shard) {
+        replicas.get(shard).stepDown();
+    }
+
     /** Starts to hand over every shard that this leads, and takes no new ones. */
     public void leave() {
         leaving = true;

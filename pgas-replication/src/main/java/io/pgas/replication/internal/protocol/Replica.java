@@ -159,7 +159,7 @@ final class Replica {
         }
     }
 
-    private void stepDown() {
+    void stepDown() {
         Primary former = primary;
         primary = null;
         if (former != null) {

@@ -1,0 +1,167 @@
+package io.pgas.cli.internal.service;
+
+import static io.pgas.cli.internal.json.Json.array;
+import static io.pgas.cli.internal.json.Json.quote;
+
+import io.pgas.PgasException;
+import io.pgas.cli.internal.json.Json;
+import io.pgas.collections.internal.names.Inventory;
+import io.pgas.internal.ordered.HolderReport;
+import io.pgas.internal.ordered.HolderReport.Holder;
+import io.pgas.internal.ordered.Survey;
+import io.pgas.internal.route.Cluster;
+import io.pgas.internal.runtime.RunningRank;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What a client sees of a replicated service, for people and, in the form that docs/replicated-services.md gives, for programs. */
+record ReplicatedStatus(
+        String cluster, Survey survey, IntFunction<String> addresses, List<Status.Structure> structures) {
+    static ReplicatedStatus of(String cluster, RunningRank client, Duration timeout) {
+        Survey survey = Survey.take(client.size(), client.holders(), timeout);
+        Cluster shards = client.structures();
+        List<CompletableFuture<List<Inventory.Part>>> parts = IntStream.range(
+                        0, survey.shards().size())
+                .filter(shard -> survey.inSync(shard).size() > 1)
+                .mapToObj(shard ->
+                        CompletableFuture.supplyAsync(() -> partsOn(shards, shard), Thread::startVirtualThread))
+                .toList();
+        return new ReplicatedStatus(
+                cluster, survey, client::addressOf, Status.sum(parts.stream().flatMap(each -> each.join().stream())));
+    }
+
+    String table() {
+        StringBuilder text = new StringBuilder("service " + cluster + ": "
+                + survey.reports().size() + " of " + survey.ranks().size() + " holders up, three copies, "
+                + (survey.problems().isEmpty() ? "ready" : "not ready") + "\n\n");
+        Tables.append(
+                text,
+                List.of("RANK", "STATE", "ADDRESS", "VOTE", "LEADS", "COPIES", "AWAITED", "LAG", "MEMORY", "LIMIT"),
+                survey.ranks().stream().map(this::row));
+        if (!structures.isEmpty()) {
+            Tables.append(
+                    text.append('\n'),
+                    List.of("STRUCTURE", "KIND", "SHARDS", "MEMORY"),
+                    structures.stream().map(StatusTable::row));
+        }
+        if (count(this::isIrregular) > 0) {
+            Tables.append(
+                    text.append('\n'),
+                    List.of("SHARD", "IN SYNC", "MOVING TO"),
+                    IntStream.range(0, survey.shards().size())
+                            .filter(this::isIrregular)
+                            .mapToObj(shard -> List.of(
+                                    Integer.toString(shard), list(survey.inSync(shard)), list(survey.awaited(shard)))));
+        }
+        survey.problems()
+                .forEach(problem ->
+                        text.append('\n').append(Tables.printable(problem)).append('\n'));
+        return text.toString();
+    }
+
+    String json() {
+        return "{\n  \"cluster\": " + quote(cluster)
+                + ",\n  \"size\": " + survey.founders()
+                + ",\n  \"copies\": " + Survey.COPIES
+                + ",\n  \"ready\": " + survey.problems().isEmpty()
+                + ",\n  \"problems\": "
+                + array(survey.problems().stream().map(Json::quote).toList())
+                + ",\n  \"ranks\": "
+                + array(survey.ranks().stream().map(this::rankJson).toList())
+                + ",\n  \"shards\": "
+                + array(IntStream.range(0, survey.shards().size())
+                        .mapToObj(this::shardJson)
+                        .toList())
+                + ",\n  \"structures\": "
+                + array(structures.stream()
+                        .map(structure -> StatusJson.structure(structure, "shards"))
+                        .toList())
+                + "\n}\n";
+    }
+
+    private static List<Inventory.Part> partsOn(Cluster shards, int shard) {
+        try {
+            return Inventory.of(shards, shard).parts();
+        } catch (PgasException unavailable) {
+            // The survey says why.
+            return List.of();
+        }
+    }
+
+    private List<String> row(int rank) {
+        HolderReport report = survey.reports().get(rank);
+        return Stream.of(
+                        rank,
+                        state(rank),
+                        addresses.apply(rank).isEmpty() ? "-" : addresses.apply(rank),
+                        votes(rank) ? "yes" : "no",
+                        count(shard -> primary(shard) == rank),
+                        count(shard -> survey.inSync(shard).contains(rank)),
+                        count(shard -> survey.awaited(shard).contains(rank)),
+                        report == null ? "-" : lag(rank),
+                        report == null ? "-" : Tables.bytes(report.reservedBytes()),
+                        report == null ? "-" : Tables.bytes(report.limitBytes()))
+                .map(String::valueOf)
+                .toList();
+    }
+
+    private String rankJson(int rank) {
+        HolderReport report = survey.reports().get(rank);
+        return "{\"rank\": " + rank
+                + ", \"state\": " + quote(state(rank))
+                + ", \"address\": " + StatusJson.quoteIfAny(addresses.apply(rank))
+                + ", \"votes\": " + votes(rank)
+                + ", \"lag\": " + (report == null ? "null" : lag(rank))
+                + ", \"reservedBytes\": " + (report == null ? "null" : report.reservedBytes())
+                + ", \"limitBytes\": " + (report == null ? "null" : report.limitBytes()) + "}";
+    }
+
+    private String shardJson(int shard) {
+        return "{\"shard\": " + shard + ", \"primary\": " + primary(shard) + ", \"inSync\": " + survey.inSync(shard)
+                + ", \"movingTo\": " + survey.awaited(shard) + "}";
+    }
+
+    private String state(int rank) {
+        if (!survey.reports().containsKey(rank)) {
+            return "down";
+        }
+        return agreed(rank).anyMatch(Holder::isDraining) ? "draining" : "up";
+    }
+
+    private boolean votes(int rank) {
+        return agreed(rank).anyMatch(Holder::votes);
+    }
+
+    private Stream<Holder> agreed(int rank) {
+        return survey.holders().stream().filter(holder -> holder.rank() == rank);
+    }
+
+    private int primary(int shard) {
+        return survey.shards().get(shard).members().getFirst().rank();
+    }
+
+    private long lag(int rank) {
+        return IntStream.range(0, survey.shards().size())
+                .mapToLong(shard -> survey.lag(rank, shard))
+                .sum();
+    }
+
+    private boolean isIrregular(int shard) {
+        return !survey.awaited(shard).isEmpty();
+    }
+
+    private long count(IntPredicate shards) {
+        return IntStream.range(0, survey.shards().size()).filter(shards).count();
+    }
+
+    private static String list(List<Integer> ranks) {
+        return ranks.isEmpty()
+                ? "none"
+                : String.join(",", ranks.stream().map(String::valueOf).toList());
+    }
+}

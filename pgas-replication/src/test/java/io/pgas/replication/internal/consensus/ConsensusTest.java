@@ -1,0 +1,146 @@
+package io.pgas.replication.internal.consensus;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.internal.ordered.HolderReport.Identity;
+import io.pgas.internal.ordered.Replication;
+import io.pgas.internal.route.Completion;
+import io.pgas.replication.internal.protocol.ShardConfig;
+import io.pgas.testing.Await;
+import io.pgas.testing.Scratch;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Real voters, with one thread for their network and no copies. */
+@Tag("slow")
+class ConsensusTest {
+    private final Scratch scratch = Scratch.inSharedMemory();
+    private final ExecutorService network = Executors.newSingleThreadExecutor();
+    private final Map<Integer, Node> nodes = new ConcurrentHashMap<>();
+
+    @AfterEach
+    void close() {
+        nodes.values().forEach(node -> node.consensus.close());
+        network.close();
+        scratch.close();
+    }
+
+    @Test
+    void aVoterCatchesUpFromASnapshotAndAHostsSecondHolderLearnsWithoutAVote() throws IOException {
+        for (int rank = 0; rank < 4; rank++) {
+            new Node(rank, "host-" + Math.min(rank, 2));
+        }
+        Node first = nodes.get(0);
+        while (!hasSnapshot("host-0") || !hasSnapshot("host-2")) {
+            advance(first);
+        }
+        nodes.remove(1).consensus.close();
+        Node empty = new Node(1, "another-host");
+        Identity voter = new Identity(1, empty.consensus.voter().identity());
+        Await.until(() -> first.consensus.voters().contains(voter), () -> "the empty holder votes");
+        assertTrue(hasSnapshot("another-host"));
+        assertEquals(3, first.consensus.voters().size());
+
+        Node second = nodes.get(3);
+        advance(second);
+        assertFalse(second.consensus.hasLeader());
+        // The majority now needs the voter that began from the snapshot.
+        nodes.remove(2).consensus.close();
+        advance(empty);
+        Await.until(() -> empty.latest.equals(first.latest) && second.latest.equals(first.latest), () -> "all agree");
+    }
+
+    private static void advance(Node node) {
+        Await.until(() -> node.latest != null, () -> "the service is founded");
+        ShardConfig config = node.latest.config(0);
+        long[] proposed = {System.nanoTime() - Duration.ofSeconds(1).toNanos()};
+        Await.until(
+                () -> {
+                    if (System.nanoTime() - proposed[0] > Duration.ofMillis(250).toNanos()) {
+                        proposed[0] = System.nanoTime();
+                        node.consensus.propose(0, new ShardConfig(config.epoch() + 1, config.members()));
+                    }
+                    return node.latest.config(0).epoch() > config.epoch();
+                },
+                () -> "the voters decide on epoch " + (config.epoch() + 1));
+    }
+
+    private boolean hasSnapshot(String host) throws IOException {
+        List<Path> directories;
+        try (Stream<Path> voters = Files.list(scratch.path().resolve(host))) {
+            directories =
+                    voters.filter(path -> path.toString().endsWith(".voter")).toList();
+        }
+        Agreement known = nodes.get(0).latest;
+        for (Path voter : known == null ? List.<Path>of() : directories) {
+            String[] names = voter.resolve(
+                            "log-" + Long.toHexString(known.id()),
+                            known.service().toString(),
+                            "sm")
+                    .toFile()
+                    .list();
+            if (names != null && Stream.of(names).anyMatch(name -> name.matches("snapshot\\.\\d+_\\d+"))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private final class Node implements Consensus.Listener {
+        final Consensus consensus;
+        volatile Agreement latest;
+
+        Node(int rank, String host) throws IOException {
+            Path directory = Files.createDirectories(scratch.path().resolve(host));
+            consensus = new Consensus(
+                    new Replication.Context(
+                            directory, rank, 4, 0, Await.PATIENCE, this::send, network, null, 0, _ -> {}),
+                    this);
+            nodes.put(rank, this);
+            consensus.start();
+        }
+
+        @Override
+        public List<CopyState> copies() {
+            return Collections.nCopies(Replication.SHARDS, CopyState.NONE);
+        }
+
+        @Override
+        public void found(Agreement first) {}
+
+        @Override
+        public void onAgreed(Agreement agreement) {
+            latest = agreement;
+        }
+
+        private void send(int rank, ByteBuffer request, Completion completion) {
+            Node target = nodes.get(rank);
+            if (target == null) {
+                completion.failed(new IllegalStateException("rank " + rank + " is down"));
+                return;
+            }
+            target.consensus.serve(request.position(1), reply -> {
+                try {
+                    completion.succeeded(reply);
+                } catch (IllegalStateException refusal) {
+                    completion.failed(refusal);
+                }
+            });
+        }
+    }
+}

@@ -12,7 +12,10 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkKind;
+import io.pgas.internal.pool.Evacuation;
+import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.StructureCheck;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * One partition on an array heap, under a clock that the test moves. Every result is checked against what is known of each job.
@@ -162,6 +166,20 @@ final class WatchedPartition {
 
     void shrink(Participant mover, boolean waits) {
         mover.pools(0).compact(poolOf(mover), new Shrinking(jobsOf(mover).relocator(), waits));
+    }
+
+    /** Shrinks through an evacuation that stands in for the real one. */
+    void shrink(Participant mover, UnaryOperator<Evacuation> standIn) {
+        Relocator real = jobsOf(mover).relocator();
+        mover.pools(0).compact(poolOf(mover), new Relocator() {
+            @Override
+            public void relocate(Guard guard, Evacuation evacuation) {}
+
+            @Override
+            public void shrink(Guard guard, Evacuation evacuation) {
+                real.shrink(guard, standIn.apply(evacuation));
+            }
+        });
     }
 
     /** Holds the partition to what a stored one is held to. */

@@ -168,9 +168,12 @@ final class ClaimTable {
         return slot;
     }
 
-    /** Empties the slot of a protected job. Does no harm if repeated. */
+    /** Empties the slot of a protected job. Does no harm if repeated, even after the slot's page has been dropped. */
     void vacate(long job) {
-        memory.compareAndSetLong(address(slotOf(job)), job, memory.getLongPlain(job + JobNode.ORDER) << 1 | 1);
+        long slot = slotOf(job);
+        if (slot < slots()) {
+            memory.compareAndSetLong(address(slot), job, memory.getLongPlain(job + JobNode.ORDER) << 1 | 1);
+        }
     }
 
     long slotOf(long job) {

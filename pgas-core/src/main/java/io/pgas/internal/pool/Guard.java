@@ -47,6 +47,9 @@ public final class Guard implements AutoCloseable {
     private static final int NO_SERIAL = -1;
     private static final int IMMOVABLE_SLAB_PAGES = 33;
 
+    /** No slab of small blocks is longer than two to this power. */
+    private static final int RECENT_SLAB_BITS = 21;
+
     /** Freed blocks are counted for compaction so much at a time, which keeps threads off one counter. */
     private static final int REPORTED_BYTES = 64 << 10;
 
@@ -62,6 +65,11 @@ public final class Guard implements AutoCloseable {
     private boolean scanOnClose;
     private boolean isCompacting;
     private int freedBytes;
+
+    /** Where a slab that this guard has lately retired a block of begins, and where its state is. It may have gone since. */
+    private long recentSlab = Long.MIN_VALUE;
+
+    private long recentSlabState;
     private long[] seenHazards = new long[HAZARDS];
     private @Nullable Object scratch;
 
@@ -258,8 +266,25 @@ public final class Guard implements AutoCloseable {
                 && (state & (CellState.SEALED | CellState.EVACUATING)) == 0;
     }
 
+    /** A slab that begins in the recent one's cell and reaches over a block in use is that block's. */
     private long slabState(long block) {
+        long offset = block - recentSlab;
+        if (offset >>> RECENT_SLAB_BITS == 0) {
+            long state = memory.getLongVolatile(recentSlabState);
+            if (CellState.isSlab(state) && offset < (long) CellState.pages(state) * Memory.PAGE_BYTES) {
+                return state;
+            }
+        }
         return pools.cells.slabState(memory, block);
+    }
+
+    /** A replicated operation may be undone, and with it the cell. */
+    private void noteSlabOf(long block) {
+        if (!isReplicated) {
+            int cell = pools.cells.cellOf(block);
+            recentSlab = pools.cells.address(cell);
+            recentSlabState = pools.cells.stateAddress(cell);
+        }
     }
 
     private long allocateFromSlab(int sizeClass, int mostPages) {
@@ -303,6 +328,7 @@ public final class Guard implements AutoCloseable {
             if (GuardRecord.serialOf(entry) != announced) {
                 announced = GuardRecord.serialOf(entry);
                 pools.root.advanceVersion(announced);
+                noteSlabOf(GuardRecord.blockOf(entry));
             }
             memory.putLongRelease(record + GuardRecord.RETIRED_COUNT, count);
             long block = GuardRecord.blockOf(entry);

@@ -171,7 +171,7 @@ public final class NodeChain {
                 continue;
             }
             long order = Node.order(memory, node);
-            Damage.require(order > Node.order(memory, before) && order >= passed, OUT_OF_ORDER);
+            Damage.require(order > (before == sentinel ? 0 : Node.order(memory, before)) && order >= passed, OUT_OF_ORDER);
             long link = Node.link(memory, node);
             if (!Node.isRemoved(link)) {
                 if ((link & TENTATIVE) != 0) {
@@ -204,9 +204,9 @@ public final class NodeChain {
                 && (Node.link(memory, node) & (Node.REMOVED | TENTATIVE)) == 0;
     }
 
-    /** Keeps a protected node from ever being moved, and tells whether that came in time. */
+    /** Keeps a protected node from ever being moved, and tells whether it was still unmarked: neither moved nor removed. */
     public boolean fix(long node) {
-        return (memory.getAndBitwiseOrLong(node, FIXED) & MOVED) == 0;
+        return !Node.isRemoved(memory.getAndBitwiseOrLong(node, FIXED));
     }
 
     /** Tries once to unlink a protected node that followed {@code before}, and is marked and settled, given its link. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Correctness.</b> The elements are the unmarked nodes of a {@link NodeChain}. We add an exact count of removals, so that
  * the size and the capacity are exact whoever dies. A node is marked as removed only while the <i>removals</i> word holds a claim
- * on it. A remover fixes its node, reads the settled count, sees the node unmarked, and swaps that count for a claim. Anybody may
+ * on it. A remover reads the settled count, fixes its node and finds it unmarked, and swaps that count for a claim. Anybody may
  * then mark the node and settle the word at the next count. Counts never recur, so no node is claimed twice, and a settled count
  * is the number of removals ever made. A node is unlinked only once it is settled, so a hazard is good if afterwards a claim is
  * seen to name its node.
@@ -214,12 +214,9 @@ final class LinkedFifo implements NodeChain.Owner {
 
     /** Removes a protected node that followed {@code before}, unless another caller has removed or moved it. */
     private boolean remove(Guard guard, long before, long node) {
-        if (!nodes.fix(node)) {
-            return false;
-        }
         while (true) {
             long count = settledCount(guard);
-            if (Node.isRemoved(Node.link(memory, node))) {
+            if (!nodes.fix(node)) {
                 return false;
             }
             long recent = memory.getLongVolatile(checkpoint);

@@ -36,7 +36,9 @@ public final class QueueHandle implements Chain {
     }
 
     public boolean offer(byte[] element) {
-        return shard.get(QueueOperations.OFFER, element);
+        // Calling the algorithm by name lets the compiler treat each operation apart.
+        Fifo mapped = shard.mapped();
+        return mapped != null ? mapped.offer(element) : shard.get(QueueOperations.OFFER, element);
     }
 
     /** Appends, waiting for room for at most {@code nanos}. */
@@ -77,7 +79,8 @@ public final class QueueHandle implements Chain {
     }
 
     public byte @Nullable [] poll() {
-        return shard.run(QueueOperations.POLL, None.NONE);
+        Fifo mapped = shard.mapped();
+        return mapped != null ? mapped.poll() : shard.run(QueueOperations.POLL, None.NONE);
     }
 
     /** Removes the first element, waiting for one for at most {@code nanos}. */

@@ -151,10 +151,10 @@ final class ClaimTable {
     }
 
     /** Gives a slot to a protected job that was seen to be the first and is fixed, unless it has one, and returns the slot. */
-    long seat(long job) {
+    long seat(long job, long order) {
         long slot = slotOf(job);
         if (slot < 0) {
-            long vacant = findVacant(memory.getLongPlain(job + JobNode.ORDER));
+            long vacant = findVacant(order);
             long rival = memory.compareAndExchangeLong(job + JobNode.SLOT, 0, vacant + 1);
             slot = rival == 0 ? vacant : rival - 1;
             // Until this job has a slot nobody takes one, so a search cannot have missed the vacancies.

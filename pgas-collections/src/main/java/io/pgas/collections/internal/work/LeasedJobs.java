@@ -437,7 +437,7 @@ public final class LeasedJobs implements Tracer {
         if (!queue.fix(job)) {
             return null;
         }
-        long slot = table.seat(job);
+        long slot = table.seat(job, order);
         long attempt = JobNode.attemptsSoFar(memory, job, JobNode.UNCLAIMED) + 1;
         long rival =
                 memory.compareAndExchangeLong(job + JobNode.STATE, JobNode.UNCLAIMED, JobNode.state(deadline, attempt));
@@ -447,7 +447,7 @@ public final class LeasedJobs implements Tracer {
         }
         memory.compareAndSetLong(head, order - 1, order);
         queue.unlink(guard, sentinel, job, Node.mark(memory, job));
-        return rival == JobNode.UNCLAIMED ? grant(job, slot, attempt) : null;
+        return rival == JobNode.UNCLAIMED ? grant(job, order, slot, attempt) : null;
     }
 
     /** Claims a job that a search has found, unless it has been claimed, extended, acknowledged or moved. */
@@ -469,11 +469,11 @@ public final class LeasedJobs implements Tracer {
         JobNode.noteAttempt(memory, job, attempt);
         long slot = table.slotOf(job);
         table.announce(slot, deadline);
-        return grant(job, slot, attempt);
+        return grant(job, order(job), slot, attempt);
     }
 
-    private Grant grant(long job, long slot, long attempt) {
-        return new Grant(rank, pool.token(), heap.latestStart(), slot, order(job), attempt, JobNode.bytes(memory, job));
+    private Grant grant(long job, long order, long slot, long attempt) {
+        return new Grant(rank, pool.token(), heap.latestStart(), slot, order, attempt, JobNode.bytes(memory, job));
     }
 
     private boolean change(Guard guard, Grant grant, long leaseMillis) {

@@ -9,6 +9,7 @@ import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.internal.function.Functions;
 import io.pgas.internal.function.Registry;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,9 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A rank's handlers run one at a time, beside its program, on threads that do nothing else. Each sees what the earlier
  * ones did, so state that only handlers use needs no lock. They may use the cluster, collectives apart, and call any
- * function. While one waits in {@code join} or {@code get} of a call's future, or of a future derived from it, others run;
- * it must hold no lock then. Any other wait holds up this rank's handlers and answers. If such a wait, for example for
- * {@code CompletableFuture.allOf}, lasts for the cluster's timeout, the handlers' unanswered calls fail.
+ * function. While one waits in {@code join} or {@code get} of a call's future, or of a future derived from it, or in
+ * {@link #join} for any future, others run; it must hold no lock then. Any other wait holds up this rank's handlers and answers.
+ * If one without a timeout lasts for the cluster's, a warning is logged, and the unanswered calls that it may depend on fail:
+ * those of handlers and of fork-join pools, and all of this rank's if it is for a lock.
  *
  * <p>The dependent actions of a call's future run where handlers do, under the same rules, unless a thread that attaches one
  * or waits for that future runs it. Those of a call to a lost rank run on another thread.
@@ -102,6 +104,16 @@ public final class RemoteFunctions implements AutoCloseable {
         Functions functions = new Functions(pgas, registry);
         started = functions;
         functions.start();
+    }
+
+    /**
+     * Does {@code future.join()}, and in a {@linkplain RemoteFunctions##handlers handler} lets the others run meanwhile. That is how
+     * a handler waits for a future that depends on calls without being derived from one, such as {@link CompletableFuture#allOf}'s.
+     *
+     * @throws IllegalStateException before the start
+     */
+    public <T extends @Nullable Object> T join(CompletableFuture<T> future) {
+        return started().join(future);
     }
 
     /**

@@ -4,6 +4,7 @@ import static io.pgas.collections.Codec.BYTES;
 import static io.pgas.collections.Codec.INTEGER;
 import static io.pgas.collections.Codec.LONG;
 import static io.pgas.collections.Codec.STRING;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -34,6 +35,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -256,9 +258,94 @@ class RemoteFunctionsTest {
                 }
             });
             functions.start();
-            assertContains("that future's own join", failureOf(all.call(0, 1L)));
+            assertContains("RemoteFunctions.join", failureOf(all.call(0, 1L)));
             assertContains("hold no lock", failureOf(locked.call(0, 1L)));
             assertNull(nothing.call(0, 1L).join());
+        }
+    }
+
+    @Test
+    void aHandlerThatWaitsForAnotherThreadsCallHangsNobody() {
+        Object monitor = new Object();
+        ReentrantLock lock = new ReentrantLock();
+        try (LocalCluster cluster = LocalCluster.start(
+                        1, config -> config.transport(PgasConfig.Transport.SHM).timeout(Duration.ofMillis(200)));
+                RemoteFunctions functions = RemoteFunctions.create(cluster.rank(0))) {
+            RemoteFunction<Long, Void> locking = functions.register("locking", LONG, _ -> {
+                synchronized (monitor) {
+                    lock.lock();
+                    lock.unlock();
+                }
+            });
+            RemoteFunction<Long, Void> pooled = functions.register(
+                    "pooled",
+                    LONG,
+                    _ -> CompletableFuture.runAsync(() -> locking.call(0, 1L).join())
+                            .join());
+            functions.start();
+            assertContains("RemoteFunctions.join", failureOf(pooled.call(0, 1L).orTimeout(20, SECONDS)));
+            Runnable callInVain = () -> assertContains(
+                    "hold no lock",
+                    assertThrows(CompletionException.class, locking.call(0, 1L).orTimeout(20, SECONDS)::join));
+            synchronized (monitor) {
+                callInVain.run();
+            }
+            functions.quiesce();
+            lock.lock();
+            try {
+                callInVain.run();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    @Test
+    void handlersWaitForAllOfTheirCallsToEachOther() {
+        CLUSTER.run(pgas -> {
+            long[] leaves = new long[1];
+            try (RemoteFunctions functions = RemoteFunctions.create(pgas)) {
+                RemoteFunction<Integer, Void> fork = functions.lookup("fork", INTEGER);
+                functions.register("fork", INTEGER, depth -> {
+                    leaves[0] += depth == 0 ? 1 : 0;
+                    functions.join(CompletableFuture.allOf(IntStream.range(0, depth == 0 ? 0 : 3)
+                            .mapToObj(rank -> fork.call(rank, depth - 1))
+                            .toArray(CompletableFuture<?>[]::new)));
+                });
+                functions.start();
+                functions.join(fork.call(after(pgas), 4));
+                pgas.barrier();
+                assertEquals(81, leaves[0]);
+            }
+        });
+    }
+
+    /** So many handlers wait that programs are held back, and the thread that they all wait for counts as a program's. */
+    @Test
+    void backPressureDoesNotHoldUpTheThreadThatHandlersWaitFor() {
+        int calls = 1500;
+        AtomicInteger waiting = new AtomicInteger();
+        AtomicInteger done = new AtomicInteger();
+        CompletableFuture<Void> go = new CompletableFuture<>();
+        try (LocalCluster cluster = LocalCluster.start(1, RouteKind.MAPPED)) {
+            RemoteFunctions functions = RemoteFunctions.create(cluster.rank(0));
+            RemoteFunction<Long, Void> inner = functions.register("inner", LONG, _ -> {});
+            RemoteFunction<Long, Void> outer = functions.register("outer", LONG, _ -> {
+                waiting.incrementAndGet();
+                inner.call(0, 1L)
+                        .thenCompose(_ -> go)
+                        .thenComposeAsync(_ -> inner.call(0, 2L))
+                        .join();
+                done.incrementAndGet();
+            });
+            RemoteFunction<Long, Void> fan =
+                    functions.register("fan", LONG, count -> LongStream.range(0, count).forEach(at -> outer.send(0, at)));
+            functions.start();
+            fan.send(0, (long) calls);
+            Await.until(() -> waiting.get() == calls, () -> "all handlers wait: " + waiting);
+            go.complete(null);
+            Await.until(() -> done.get() == calls, () -> "all handlers are done: " + done);
+            functions.close();
         }
     }
 

@@ -2,6 +2,7 @@ package io.pgas.internal.function;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -11,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 final class Answer<T extends @Nullable Object> extends CompletableFuture<T> {
     private final Dispatcher dispatcher;
     private final Function<byte @Nullable [], T> decoder;
-    private final boolean isAHandlers;
+    private final boolean mayBeAHandlers;
 
     Answer(Dispatcher dispatcher, Function<byte @Nullable [], T> decoder) {
         this.dispatcher = dispatcher;
         this.decoder = decoder;
-        this.isAHandlers = dispatcher.isRunningOnThisThread();
+        this.mayBeAHandlers = dispatcher.isRunningOnThisThread() || ForkJoinTask.inForkJoinPool();
     }
 
-    /** Tells whether a handler made the call. */
-    boolean isAHandlers() {
-        return isAHandlers;
+    /** Tells whether a handler made the call, or a pool that runs handlers' parallel streams and asynchronous stages. */
+    boolean mayBeAHandlers() {
+        return mayBeAHandlers;
     }
 
     void receive(Message message, int sender) {

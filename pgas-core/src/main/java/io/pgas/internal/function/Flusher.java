@@ -1,5 +1,6 @@
 package io.pgas.internal.function;
 
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -14,11 +15,14 @@ final class Flusher {
     private static final long STUCK_LINGER_NANOS = 2_000_000;
     private static final long CHECK_NANOS = 50_000_000;
 
-    /** More than the programs' own backlog can be, which is half a ring for each rank. */
-    private static final long CONGESTED_BYTES = 12 << 20;
+    /** Time for a handler whose call has failed to give up the lock, before other callers are suspected of holding it. */
+    private static final long LOCK_GRACE_NANOS = 1_000_000_000;
 
-    private static final int CONGESTED_HANDLERS = 1024;
+    private static final String STALL = "no answer can arrive, since a handler has been blocked for PGAS_TIMEOUT;"
+            + " a handler must wait with a call's own join or get, or else with RemoteFunctions.join,"
+            + " and a thread that waits for a call must hold no lock that handlers take";
 
+    private final Congestion congestion = new Congestion();
     private final Outboxes outboxes;
     private final Dispatcher dispatcher;
     private final long timeoutNanos;
@@ -45,12 +49,9 @@ final class Flusher {
             linger = backlog > 0 && backlog == lastBacklog ? Math.min(2 * linger, STUCK_LINGER_NANOS) : LINGER_NANOS;
             lastBacklog = backlog;
 
-            // Congestion ends at half the level at which it starts, since each change is a message to every rank.
-            int scale = outboxes.isCongested() ? 2 : 1;
-            outboxes.setCongested(scale * backlog > CONGESTED_BYTES
-                    || scale * dispatcher.turn().suspended() > CONGESTED_HANDLERS);
-
             long now = System.nanoTime();
+            Turn turn = dispatcher.turn();
+            outboxes.setCongested(congestion.update(backlog, turn.suspended(), turn.resumed(), now));
             if (now - lastCheck >= CHECK_NANOS) {
                 lastCheck = now;
                 outboxes.all().forEach(Outbox::checkReceiver);
@@ -71,12 +72,16 @@ final class Flusher {
             lastProgress = now;
         }
         boolean stalled = now - lastProgress > timeoutNanos;
+        if (stalled && !dispatcher.turn().isStalled()) {
+            System.getLogger("io.pgas").log(Level.WARNING, STALL);
+        }
         dispatcher.turn().setStalled(stalled);
         if (stalled) {
-            var cause = new IllegalStateException(
-                    "no answer can arrive, since a handler has been blocked for PGAS_TIMEOUT;"
-                            + " a handler must wait for a call with that future's own join or get, and hold no lock meanwhile");
-            outboxes.all().forEach(outbox -> outbox.failAnswers(Answer::isAHandlers, cause));
+            // A lock may be held by any caller. Otherwise the wait may just be long, and a program's own calls are left to outlast it.
+            boolean anyCaller = now - lastProgress - timeoutNanos > LOCK_GRACE_NANOS
+                    && dispatcher.turn().isHolderAtALock();
+            var cause = new IllegalStateException(STALL);
+            outboxes.all().forEach(outbox -> outbox.failAnswers(call -> anyCaller || call.mayBeAHandlers(), cause));
         }
     }
 }

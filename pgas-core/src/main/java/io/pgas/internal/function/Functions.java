@@ -69,6 +69,13 @@ public final class Functions {
         return answer;
     }
 
+    /** Joins any future as a call's own would be joined. */
+    public <T extends @Nullable Object> T join(CompletableFuture<T> future) {
+        try (var _ = dispatcher.beforeWaitingFor(future)) {
+            return future.join();
+        }
+    }
+
     public void quiesce() {
         refuseHandler("quiesce");
         if (closing) {

@@ -6,6 +6,10 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,7 @@ final class Turn {
     private final ReentrantLock lock = new ReentrantLock();
     private final AtomicInteger successors = new AtomicInteger();
     private final AtomicInteger suspended = new AtomicInteger();
+    private final AtomicLong resumed = new AtomicLong();
     private final Executor platformThreads;
     private final Runnable loop;
     private final Runnable wakeHolder;
@@ -61,6 +66,11 @@ final class Turn {
         return suspended.get();
     }
 
+    /** Returns how many waits have ended. */
+    long resumed() {
+        return resumed.get();
+    }
+
     /** Tells whether the holder is a virtual thread that could leave the work to one that needs no carrier. */
     boolean isHeldByNeedlessVirtualThread() {
         return Thread.currentThread().isVirtual() && suspended() < MOST_PLATFORM_THREADS;
@@ -71,6 +81,23 @@ final class Turn {
         Thread thread = holder;
         Thread.State state = thread == null ? null : thread.getState();
         return state == Thread.State.WAITING || state == Thread.State.BLOCKED;
+    }
+
+    /** Tells whether the holder waits for a monitor or one of the JDK's locks. */
+    boolean isHolderAtALock() {
+        Thread thread = holder;
+        if (thread == null) {
+            return false;
+        }
+        Object blocker = LockSupport.getBlocker(thread);
+        Class<?> awaited = blocker == null ? Object.class : blocker.getClass().getNestHost();
+        return thread.getState() == Thread.State.BLOCKED
+                || Lock.class.isAssignableFrom(awaited)
+                || ReadWriteLock.class.isAssignableFrom(awaited);
+    }
+
+    boolean isStalled() {
+        return isStalled;
     }
 
     void setStalled(boolean stalled) {
@@ -124,6 +151,7 @@ final class Turn {
             }
         } finally {
             suspended.decrementAndGet();
+            resumed.incrementAndGet();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }

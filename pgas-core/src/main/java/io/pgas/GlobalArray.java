@@ -18,7 +18,8 @@ import java.lang.foreign.ValueLayout;
  * of {@link GlobalMemory} do. An operation on one element is a {@linkplain GlobalMemory##words word operation}. An index
  * outside the array is an {@link IndexOutOfBoundsException}; a span of the wrong type or length, or a bitwise reduction
  * of floats or doubles, an {@link IllegalArgumentException}. Nothing has changed after those. If a rank is lost during a
- * call on many elements, some of them may have been written. A closed array throws {@link IllegalStateException}.
+ * call on many elements, some of them may have been written, so the outcome of a write is {@code UNKNOWN}. A closed array
+ * throws {@link IllegalStateException}.
  *
  * <h2 id="creating">Creating</h2>
  *

@@ -25,6 +25,8 @@ public final class Gups {
     private final Pgas pgas;
     private final long words;
     private final long updates;
+    private long[] indexes = {};
+    private long[] operands = {};
 
     private Gups(Pgas pgas, int logSize) {
         this.pgas = pgas;
@@ -83,8 +85,10 @@ public final class Gups {
 
     /** Applies the numbers that follow {@code last}, and returns the last of them. */
     private long updateBatch(GlobalLongArray table, long last, int count) {
-        long[] indexes = new long[count];
-        long[] operands = new long[count];
+        if (count != indexes.length) {
+            indexes = new long[count];
+            operands = new long[count];
+        }
         long random = last;
         for (int at = 0; at < count; at++) {
             random = next(random);

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import io.pgas.ArrayBlock;
 import io.pgas.ArrayShape;
 import io.pgas.GlobalArray;
@@ -18,11 +19,15 @@ import io.pgas.GlobalIntArray;
 import io.pgas.GlobalLongArray;
 import io.pgas.LocalCluster;
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.RankUnavailableException;
 import io.pgas.Reduction;
+import io.pgas.RouteKind;
 import io.pgas.Span;
 import io.pgas.Team;
+import io.pgas.internal.runtime.RunningRank;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -30,6 +35,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
@@ -227,6 +233,47 @@ class ArrayTest {
                 empty.exchangeHalo();
                 empty.put(0, Span.of(new long[0]));
                 assertEquals(0, empty.localLength());
+            }
+        });
+    }
+
+    @Test
+    void aWriteThatReachedOnlySomeOwnersIsNotCalledSafeToRepeat() {
+        try (LocalCluster cluster = LocalCluster.start(2, RouteKind.MAPPED)) {
+            GlobalLongArray[] arrays = new GlobalLongArray[2];
+            cluster.run(pgas -> arrays[pgas.rank()] = GlobalLongArray.create(pgas, 2));
+            ((RunningRank) cluster.rank(1)).halt();
+            assertThrows(RankUnavailableException.class, cluster.rank(0)::barrier);
+            GlobalLongArray array = arrays[0];
+            Span ones = Span.of(new long[] {1, 1});
+            List<Executable> writes = List.of(
+                    () -> array.put(0, ones),
+                    () -> array.accumulate(0, Reduction.SUM, ones),
+                    () -> array.accumulate(new long[] {1, 0}, Reduction.SUM, ones));
+            for (int done = 0; done < writes.size(); done++) {
+                RankUnavailableException lost = assertThrows(RankUnavailableException.class, writes.get(done));
+                assertEquals(done + 1, array.get(0));
+                assertEquals(1, lost.rank());
+                assertEquals(RankUnavailableException.Outcome.UNKNOWN, lost.outcome());
+            }
+        }
+    }
+
+    @Test
+    void aListAmongMappedRanksAllocatesLessThanAByteForEachElement() {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        CLUSTER.run(pgas -> {
+            try (Team host = pgas.split(pgas.rank() / 2, 0);
+                    GlobalLongArray array = GlobalLongArray.create(host, 100)) {
+                long[] indexes = new SplittableRandom(1).longs(20_000, 0, 100).toArray();
+                Span values = Span.of(new long[indexes.length]);
+                array.gather(indexes, values);
+                array.accumulate(indexes, Reduction.SUM, values);
+                long before = threads.getCurrentThreadAllocatedBytes();
+                array.gather(indexes, values);
+                array.accumulate(indexes, Reduction.SUM, values);
+                long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+                assertTrue(allocated < 2L * indexes.length, allocated + " bytes");
             }
         });
     }

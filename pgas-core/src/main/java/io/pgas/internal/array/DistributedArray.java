@@ -5,6 +5,7 @@ import io.pgas.ArrayShape;
 import io.pgas.Communicator;
 import io.pgas.GlobalPtr;
 import io.pgas.MemoryView;
+import io.pgas.RankUnavailableException;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.internal.rma.IndexedTransfer;
@@ -16,7 +17,9 @@ import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One rank's handle on an array of any element type. An element travels as the bits of a long, sign-extended if it is shorter. */
 public final class DistributedArray {
@@ -38,6 +41,10 @@ public final class DistributedArray {
     private final MemorySegment local;
     private final Ranges ranges;
     private final HaloExchange halo;
+
+    /** Kept between calls, since touching fresh pages of the Java heap costs more than the updates. Null while a thread has it. */
+    private final AtomicReference<@Nullable IndexedTransfer> spareBatch = new AtomicReference<>();
+
     private volatile boolean closed;
 
     private DistributedArray(Communicator group, OpenWindow window, Parts parts) {
@@ -126,7 +133,11 @@ public final class DistributedArray {
     }
 
     public void accumulate(long[] indexes, Reduction reduction, Span operands) {
-        transfer(Updates.of(type, reduction), indexes, operands);
+        try {
+            transfer(Updates.of(type, reduction), indexes, operands);
+        } catch (RankUnavailableException lost) {
+            throw Ranges.partlyWritten(lost);
+        }
     }
 
     public void exchangeHalo() {
@@ -150,17 +161,24 @@ public final class DistributedArray {
         for (int at = IndexedTransfer.MOST_ELEMENTS; at < indexes.length; at++) {
             Objects.checkIndex(indexes[at], length);
         }
+        int capacity = Math.min(IndexedTransfer.MOST_ELEMENTS, indexes.length);
+        IndexedTransfer batch = spareBatch.getAndSet(null);
+        if (batch == null || batch.capacity() < capacity) {
+            batch = new IndexedTransfer(capacity, clusterRanks);
+        }
         for (int done = 0; done < indexes.length; ) {
-            long[] pointers = new long[Math.min(IndexedTransfer.MOST_ELEMENTS, indexes.length - done)];
-            for (int at = 0; at < pointers.length; at++) {
-                pointers[at] = parts.locate(indexes[done + at]);
-            }
-            memory.indexed(
-                    clusterRanks,
-                    operation,
-                    pointers,
-                    values.slice(done, pointers.length).segment());
-            done += pointers.length;
+            int count = Math.min(capacity, indexes.length - done);
+            batch.begin(operation, count);
+            locate(indexes, done, count, batch);
+            memory.indexed(batch, values.slice(done, count).segment());
+            done += count;
+        }
+        spareBatch.set(batch);
+    }
+
+    private void locate(long[] indexes, int from, int count, IndexedTransfer batch) {
+        for (int at = count - 1; at >= 0; at--) {
+            batch.prepend(at, parts.locate(indexes[from + at]));
         }
     }
 

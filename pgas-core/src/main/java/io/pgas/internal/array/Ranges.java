@@ -3,12 +3,14 @@ package io.pgas.internal.array;
 import io.pgas.ArrayBlock;
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
+import io.pgas.RankUnavailableException;
 import io.pgas.Reduction;
 import io.pgas.Span;
 import io.pgas.Strides;
 import io.pgas.Transfers;
 import io.pgas.internal.rma.AbstractTransfers;
 import io.pgas.internal.rma.Updates;
+import io.pgas.internal.route.PartialWork;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +39,12 @@ public final class Ranges {
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
         }
+    }
+
+    /** Returns the failure of a write to many elements, which is not safe to repeat even if the part for the lost rank is. */
+    static RankUnavailableException partlyWritten(RankUnavailableException lost) {
+        return PartialWork.failure(
+                lost, "was unavailable during a write to many elements of an array (" + lost.getMessage() + ")");
     }
 
     public void get(long index, Span into) {
@@ -74,15 +82,14 @@ public final class Ranges {
     }
 
     private void put(List<Piece> pieces) {
-        complete(
-                memory, transfers -> pieces.forEach(piece -> transfers.put(piece.pointer, piece.local, piece.strides)));
+        write(transfers -> pieces.forEach(piece -> transfers.put(piece.pointer, piece.local, piece.strides)));
     }
 
     private void accumulate(List<Piece> pieces, Reduction reduction) {
         // Refuses a reduction that the type lacks, even for an empty range.
         Updates.of(parts.element().carrier(), reduction);
         long elementBytes = parts.element().byteSize();
-        complete(memory, transfers -> {
+        write(transfers -> {
             for (Piece piece : pieces) {
                 Strides strides = piece.strides;
                 for (long row = 0; row < strides.blocks(); row++) {
@@ -93,6 +100,14 @@ public final class Ranges {
                 }
             }
         });
+    }
+
+    private void write(Consumer<Transfers> writes) {
+        try {
+            complete(memory, writes);
+        } catch (RankUnavailableException lost) {
+            throw partlyWritten(lost);
+        }
     }
 
     /** A range is at most three rectangles: the end of a row, whole rows, and the start of a row. */

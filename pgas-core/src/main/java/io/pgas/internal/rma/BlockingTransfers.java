@@ -27,9 +27,9 @@ public abstract class BlockingTransfers extends AbstractTransfers {
         return getAndUpdate(Words.updating(type, reduction), pointer.bits(), operand);
     }
 
-    /** Does an {@link IndexedTransfer} in a cluster of so many ranks. */
-    public final void indexed(int ranks, int operation, long[] pointers, MemorySegment elements) {
-        IndexedTransfer.run(this::routeTo, ranks, operation, pointers, elements);
+    /** Does an {@link IndexedTransfer} with these operands, or into this room. */
+    public final void indexed(IndexedTransfer transfer, MemorySegment elements) {
+        transfer.run(this::routeTo, elements);
     }
 
     @Override

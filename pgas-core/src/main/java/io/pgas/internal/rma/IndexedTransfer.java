@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongFunction;
 
@@ -36,22 +37,35 @@ public final class IndexedTransfer {
     /** Flags an operation that reads. */
     public static final int READ = 64;
 
-    private record Sent(Route route, Reply reply, int from, int to) {}
+    /** Ends a chain. Any other link is one more than an element's index. */
+    private static final int END = 0;
 
-    private final int operation;
-    private final int update;
+    private record Sent(Route route, Reply reply, int rank) {}
+
     private final long[] pointers;
     private final long[] values;
+
+    // Each rank's elements form a chain. So pointers and values stay in the caller's order.
+    private final int[] firstOfRank;
+    private final int[] next;
+    private final long[] greatestOfRank;
+
+    // The transfer under way.
+    private int operation;
+    private int update;
+    private int count;
 
     /** Keeps the compiler from dropping the reads that fetch ahead. */
     @SuppressWarnings("UnusedVariable")
     private long prefetched;
 
-    private IndexedTransfer(int operation, int count) {
-        this.operation = operation;
-        this.update = Updates.check(operation & ~READ);
-        this.pointers = new long[count];
-        this.values = new long[count];
+    /** Makes room for transfers, one at a time, of up to so many elements whose owners are numbered below {@code ranks}. */
+    public IndexedTransfer(int capacity, int ranks) {
+        this.pointers = new long[capacity];
+        this.values = new long[capacity];
+        this.next = new int[capacity];
+        this.firstOfRank = new int[ranks];
+        this.greatestOfRank = new long[ranks];
     }
 
     /** Returns what serves other ranks' transfers on a heap. */
@@ -60,130 +74,158 @@ public final class IndexedTransfer {
             int operation = request.get();
             int count = request.getInt();
             Wire.require(count > 0 && count <= MOST_ELEMENTS, "the number of elements");
-            IndexedTransfer transfer = new IndexedTransfer(operation, count);
+            IndexedTransfer transfer = new IndexedTransfer(count, heap.rank() + 1);
+            transfer.begin(operation, count);
             request.asLongBuffer().get(transfer.pointers).get(transfer.values, 0, transfer.reads() ? 0 : count);
             MemoryHandler.checkOwner(heap, transfer.pointers[0]);
-            transfer.apply(heap, 0, count);
+            transfer.chainReceived();
+            transfer.apply(heap, heap.rank());
             ByteBuffer reply = Wire.allocate(transfer.reads() ? count * Long.BYTES : 0);
             reply.asLongBuffer().put(transfer.values, 0, transfer.reads() ? count : 0);
             return reply;
         };
     }
 
-    /** Does one transfer on all its ranks at once. {@code elements} has an operand, or room for a value, for each pointer. */
-    static void run(LongFunction<Route> routing, int ranks, int operation, long[] pointers, MemorySegment elements) {
-        IndexedTransfer sorted = new IndexedTransfer(operation, pointers.length);
-        int[] ends = new int[ranks + 1];
-        int[] places = sorted.sortByRank(pointers, ends);
-        if (!sorted.reads()) {
-            sorted.takeOperands(elements, places);
-        }
-        sorted.runSorted(routing, ends);
-        int bytes = Updates.bytes(sorted.update);
-        for (int index = 0; sorted.reads() && index < places.length; index++) {
-            Updates.write(sorted.update, elements, (long) index * bytes, sorted.values[places[index]]);
-        }
+    public int capacity() {
+        return pointers.length;
     }
 
-    /** A stable counting sort. Leaves the end of each rank's run in {@code ends}, and returns where each element went. */
-    private int[] sortByRank(long[] unsorted, int[] ends) {
-        for (long pointer : unsorted) {
-            ends[PointerLayout.rank(pointer) + 1]++;
-        }
-        for (int rank = 1; rank < ends.length; rank++) {
-            ends[rank] += ends[rank - 1];
-        }
-        int[] places = new int[unsorted.length];
-        for (int index = 0; index < unsorted.length; index++) {
-            places[index] = ends[PointerLayout.rank(unsorted[index])]++;
-            pointers[places[index]] = unsorted[index];
-        }
-        return places;
+    /** Starts a transfer of so many elements, and forgets the last. */
+    public void begin(int operation, int count) {
+        this.operation = operation;
+        this.update = Updates.check(operation & ~READ);
+        this.count = count;
+        Arrays.fill(firstOfRank, END);
     }
 
-    /** Copies them out in bulk, since single accesses to a segment are slow until they have been compiled. */
-    private void takeOperands(MemorySegment elements, int[] places) {
-        if (Updates.bytes(update) == Long.BYTES) {
-            long[] operands = elements.toArray(ValueLayout.JAVA_LONG_UNALIGNED);
-            for (int index = 0; index < places.length; index++) {
-                values[places[index]] = operands[index];
-            }
-        } else {
-            int[] operands = elements.toArray(ValueLayout.JAVA_INT_UNALIGNED);
-            for (int index = 0; index < places.length; index++) {
-                values[places[index]] = operands[index];
-            }
-        }
+    /** Gives an element its pointer. This is called for every element, from the last to the first. */
+    public void prepend(int index, long pointer) {
+        int rank = PointerLayout.rank(pointer);
+        pointers[index] = pointer;
+        next[index] = firstOfRank[rank];
+        firstOfRank[rank] = index + 1;
+        greatestOfRank[rank] = next[index] == END ? pointer : Math.max(greatestOfRank[rank], pointer);
     }
 
-    private void runSorted(LongFunction<Route> routing, int[] ends) {
+    /** Does the transfer on all its ranks at once. {@code elements} has an operand, or room for a value, for each pointer. */
+    void run(LongFunction<Route> routing, MemorySegment elements) {
+        if (!reads()) {
+            takeOperands(elements);
+        }
         List<Sent> requests = new ArrayList<>();
-        for (int from = 0; from < pointers.length; ) {
-            int to = ends[PointerLayout.rank(pointers[from])];
-            Route route = routing.apply(pointers[from]);
-            if (route.heap() instanceof FormattedHeap heap) {
-                apply(heap, from, to);
-            } else {
-                Reply reply = new Reply();
-                route.sendPiece(ID, encode(from, to), null, reply);
-                requests.add(new Sent(route, reply, from, to));
+        for (int rank = 0; rank < firstOfRank.length; rank++) {
+            if (firstOfRank[rank] != END) {
+                Route route = routing.apply(pointers[firstOfRank[rank] - 1]);
+                if (route.heap() instanceof FormattedHeap heap) {
+                    apply(heap, rank);
+                } else {
+                    Reply reply = new Reply();
+                    route.sendPiece(ID, encode(rank), null, reply);
+                    requests.add(new Sent(route, reply, rank));
+                }
             }
-            from = to;
         }
         for (Sent sent : requests) {
-            sent.route.await(sent.reply).asLongBuffer().get(values, sent.from, reads() ? sent.to - sent.from : 0);
+            ByteBuffer reply = sent.route.await(sent.reply);
+            if (reads()) {
+                decode(reply, sent.rank);
+            }
+        }
+        if (reads()) {
+            giveValues(elements);
         }
     }
 
-    private ByteBuffer encode(int from, int to) {
-        int count = to - from;
-        int operands = reads() ? 0 : count;
-        ByteBuffer request = Wire.allocate(1 + Integer.BYTES + (count + operands) * Long.BYTES);
-        request.put((byte) operation).putInt(count);
-        request.asLongBuffer().put(pointers, from, count).put(values, from, operands);
-        return request.rewind();
+    /** Copies longs in bulk, since single accesses to a segment are slow until they have been compiled. */
+    private void takeOperands(MemorySegment elements) {
+        if (Updates.bytes(update) == Long.BYTES) {
+            MemorySegment.copy(elements, ValueLayout.JAVA_LONG_UNALIGNED, 0, values, 0, count);
+        } else {
+            for (int index = 0; index < count; index++) {
+                values[index] = Updates.read(update, elements, (long) index * Integer.BYTES);
+            }
+        }
+    }
+
+    private void giveValues(MemorySegment elements) {
+        if (Updates.bytes(update) == Long.BYTES) {
+            MemorySegment.copy(values, 0, elements, ValueLayout.JAVA_LONG_UNALIGNED, 0, count);
+        } else {
+            for (int index = 0; index < count; index++) {
+                Updates.write(update, elements, (long) index * Integer.BYTES, values[index]);
+            }
+        }
+    }
+
+    /** Refuses pointers that are misaligned, or not all in one segment. */
+    private void chainReceived() {
+        long start = PointerLayout.start(pointers[0]);
+        int misaligned = Updates.bytes(update) - 1;
+        for (int index = count - 1; index >= 0; index--) {
+            long pointer = pointers[index];
+            Wire.require(
+                    PointerLayout.start(pointer) == start && ((pointer - start) & misaligned) == 0,
+                    "an element's offset");
+            prepend(index, pointer);
+        }
+    }
+
+    private ByteBuffer encode(int rank) {
+        int length = 0;
+        for (int link = firstOfRank[rank]; link != END; link = next[link - 1]) {
+            length++;
+        }
+        ByteBuffer request = Wire.allocate(1 + Integer.BYTES + (reads() ? 1 : 2) * length * Long.BYTES);
+        request.put((byte) operation).putInt(length);
+        putChain(request, rank, pointers);
+        if (!reads()) {
+            putChain(request, rank, values);
+        }
+        return request.flip();
+    }
+
+    private void putChain(ByteBuffer request, int rank, long[] words) {
+        for (int link = firstOfRank[rank]; link != END; link = next[link - 1]) {
+            request.putLong(words[link - 1]);
+        }
+    }
+
+    private void decode(ByteBuffer reply, int rank) {
+        for (int link = firstOfRank[rank]; link != END; link = next[link - 1]) {
+            values[link - 1] = reply.getLong();
+        }
     }
 
     /** An atomic update waits for its cache miss, whereas plain reads miss together. So a pass of reads comes first. */
-    private void apply(FormattedHeap heap, int from, int to) {
+    private void apply(FormattedHeap heap, int rank) {
         int bytes = Updates.bytes(update);
-        long start = PointerLayout.start(pointers[from]);
+        int first = firstOfRank[rank];
+        long start = PointerLayout.start(pointers[first - 1]);
         Memory memory = heap.memory();
-        try (SegmentAccess.Pin pin = heap.access().pin(start, extent(start, from, to) + bytes, bytes)) {
+        try (SegmentAccess.Pin pin = heap.access().pin(start, greatestOfRank[rank] - start + bytes, bytes)) {
             long origin = pin.address() - start;
-            prefetch(memory, origin, from, to);
+            prefetch(memory, origin, first);
             int wordOp = reads() ? WordOp.GET + Updates.width(update) : Updates.wordOp(update);
-            applyEach(memory, wordOp, origin, from, to);
+            applyEach(memory, wordOp, origin, first);
         }
     }
 
-    private void prefetch(Memory memory, long origin, int from, int to) {
+    private void prefetch(Memory memory, long origin, int first) {
         long sum = 0;
-        for (int index = from; index < to; index++) {
-            sum += memory.getLongPlain((origin + pointers[index]) & -Long.BYTES);
+        for (int link = first; link != END; link = next[link - 1]) {
+            sum += memory.getLongPlain((origin + pointers[link - 1]) & -Long.BYTES);
         }
         prefetched = sum;
     }
 
-    private void applyEach(Memory memory, int wordOp, long origin, int from, int to) {
-        for (int index = from; index < to; index++) {
+    private void applyEach(Memory memory, int wordOp, long origin, int first) {
+        for (int link = first; link != END; link = next[link - 1]) {
+            int index = link - 1;
             long address = origin + pointers[index];
             values[index] = wordOp == Updates.NO_WORD_OP
                     ? Updates.apply(memory, update, address, values[index])
                     : WordOp.apply(memory, wordOp, address, values[index], 0);
         }
-    }
-
-    /** Returns the greatest offset from {@code start}, and refuses any that is negative or misaligned. */
-    private long extent(long start, int from, int to) {
-        long greatest = 0;
-        long allBits = 0;
-        for (int index = from; index < to; index++) {
-            greatest = Math.max(greatest, pointers[index] - start);
-            allBits |= pointers[index] - start;
-        }
-        Wire.require(allBits >= 0 && allBits % Updates.bytes(update) == 0, "an element's offset");
-        return greatest;
     }
 
     private boolean reads() {

@@ -1,10 +1,12 @@
 package io.pgas.cli.replicated;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.ordered.Survey;
 import io.pgas.testing.Child;
+import io.pgas.testing.Installation;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +53,13 @@ class ReplicatedServiceTest {
             holders.stop(0, 1, 2);
             assertEquals("", holders.errors());
         }
+    }
+
+    @Test
+    void programsHaveNothingOfReplicationOnTheirClassPath() {
+        String path = Installation.outputOf("classpath").getFirst();
+        assertContains(path, "pgas-core.jar");
+        assertFalse(path.matches(".*/(ratis-|slf4j-|pgas-replication).*"), path);
     }
 
     private static void assertContains(String text, String part) {

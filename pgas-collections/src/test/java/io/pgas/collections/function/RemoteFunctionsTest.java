@@ -338,8 +338,8 @@ class RemoteFunctionsTest {
                         .join();
                 done.incrementAndGet();
             });
-            RemoteFunction<Long, Void> fan =
-                    functions.register("fan", LONG, count -> LongStream.range(0, count).forEach(at -> outer.send(0, at)));
+            RemoteFunction<Long, Void> fan = functions.register(
+                    "fan", LONG, count -> LongStream.range(0, count).forEach(at -> outer.send(0, at)));
             functions.start();
             fan.send(0, (long) calls);
             Await.until(() -> waiting.get() == calls, () -> "all handlers wait: " + waiting);

@@ -54,7 +54,8 @@ class MigrationKills {
             StoredHeap.markNew(heap.resolveSibling(UNFINISHED));
             Files.move(heap.resolveSibling(UNFINISHED), heap, StandardCopyOption.ATOMIC_MOVE);
             AssertionError caught = assertThrows(AssertionError.class, () -> assertResumes(base, old, killer));
-            System.out.println("caught: " + caught.getMessage().lines().findFirst().orElseThrow());
+            System.out.println(
+                    "caught: " + caught.getMessage().lines().findFirst().orElseThrow());
         }
     }
 

@@ -77,7 +77,8 @@ final class Flusher {
         }
         dispatcher.turn().setStalled(stalled);
         if (stalled) {
-            // A lock may be held by any caller. Otherwise the wait may just be long, and a program's own calls are left to outlast it.
+            // A lock may be held by any caller. Otherwise the wait may just be long, and a program's own calls are left
+            // to outlast it.
             boolean anyCaller = now - lastProgress - timeoutNanos > LOCK_GRACE_NANOS
                     && dispatcher.turn().isHolderAtALock();
             var cause = new IllegalStateException(STALL);

@@ -171,7 +171,8 @@ public final class NodeChain {
                 continue;
             }
             long order = Node.order(memory, node);
-            Damage.require(order > (before == sentinel ? 0 : Node.order(memory, before)) && order >= passed, OUT_OF_ORDER);
+            Damage.require(
+                    order > (before == sentinel ? 0 : Node.order(memory, before)) && order >= passed, OUT_OF_ORDER);
             long link = Node.link(memory, node);
             if (!Node.isRemoved(link)) {
                 if ((link & TENTATIVE) != 0) {

@@ -274,7 +274,11 @@ class RemoteFunctionsTest {
             RemoteFunction<Long, Void> locking = functions.register("locking", LONG, _ -> {
                 synchronized (monitor) {
                     lock.lock();
-                    lock.unlock();
+                    try {
+                        assertTrue(lock.isHeldByCurrentThread());
+                    } finally {
+                        lock.unlock();
+                    }
                 }
             });
             RemoteFunction<Long, Void> pooled = functions.register(

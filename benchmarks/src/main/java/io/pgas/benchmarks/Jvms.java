@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.openjdk.jmh.runner.CompilerHints;
@@ -42,10 +43,25 @@ final class Jvms {
         return command;
     }
 
-    /** Starts the workers of a role, half on each host and each with the environment for its index, and waits until all are ready. */
+    /** Starts the workers of a role, spread over the hosts and each with the environment for its index, and waits until all are ready. */
     static void startWorkers(
             ProcessGroup group,
             Hosts hosts,
+            Role role,
+            int workers,
+            List<Integer> settings,
+            List<String> productOptions,
+            IntFunction<Map<String, String>> environment)
+            throws IOException, InterruptedException {
+        startWorkers(
+                group, hosts, index -> hosts.of(index, workers), role, workers, settings, productOptions, environment);
+    }
+
+    /** Does the same with each worker on the host that {@code placement} gives for its index. */
+    static void startWorkers(
+            ProcessGroup group,
+            Hosts hosts,
+            IntUnaryOperator placement,
             Role role,
             int workers,
             List<Integer> settings,
@@ -57,13 +73,13 @@ final class Jvms {
         options.add("-XX:+UnlockExperimentalVMOptions");
         options.add("-XX:CompileCommandFile=" + CompilerHints.hintsFile());
         options.add("-Djmh.ignoreLock=true");
-        options.add("-Dbenchmark.hosts=" + hosts.address(0) + "," + hosts.address(1));
+        options.add("-Dbenchmark.hosts=" + String.join(",", hosts.addresses()));
         options.addAll(productOptions);
         for (int index = 0; index < workers; index++) {
             List<Object> arguments = new ArrayList<>(List.of(role, index, workers));
             arguments.addAll(settings);
             group.addWorker(
-                    hosts.on(Hosts.of(index, workers), group, command(group, options, Worker.class, arguments)),
+                    hosts.on(placement.applyAsInt(index), group, command(group, options, Worker.class, arguments)),
                     environment.apply(index));
         }
         group.awaitWorkers();

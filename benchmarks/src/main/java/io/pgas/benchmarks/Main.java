@@ -98,6 +98,7 @@ public final class Main implements Callable<Integer> {
                         new SameHostRows(ours).all(),
                         MapRows.all(ours),
                         new NetworkRows(ours).all(),
+                        new ReplicatedRows(ours).all(),
                         BottleneckRows.all(ours),
                         new CollectiveRows(ours).all(),
                         new ComputeRows(ours).all())

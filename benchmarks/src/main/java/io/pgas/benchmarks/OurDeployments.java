@@ -16,6 +16,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** pgas, with its default settings but for the route and a timeout that outlasts the rivals' turns. */
 final class OurDeployments {
@@ -27,6 +30,9 @@ final class OurDeployments {
         AERON_WITH_SECRET,
         AERON_THROUGH_BOTTLENECK
     }
+
+    /** How many servers a replicated store has, ours or a rival's. */
+    static final int HOLDERS = 3;
 
     /** The command builds the library if its sources have changed. */
     private static final Duration BUILDING = Duration.ofMinutes(5);
@@ -49,7 +55,7 @@ final class OurDeployments {
                     ranks,
                     List.of(settings),
                     jvmOptions,
-                    rank -> with(bound(shared, hosts, Hosts.of(rank, ranks)), "PGAS_RANK", rank));
+                    rank -> with(bound(shared, hosts, hosts.of(rank, ranks)), "PGAS_RANK", rank));
         });
     }
 
@@ -66,6 +72,42 @@ final class OurDeployments {
                     List.of(settings),
                     jvmOptions,
                     index -> with(bound(shared, hosts, index), "PGAS_RANK", index == 0 ? "client" : "0"));
+        });
+    }
+
+    /** Returns a client and a service of three holders, each on a host of its own; but a mapped client is on the first holder's. */
+    Deployment clientAndHolders(Link link, int keys) {
+        return new Deployment("pgas", List.of(), group -> {
+            Hosts hosts = group.switchedHosts(1 + HOLDERS);
+            List<Integer> ports = FreePorts.udp(HOLDERS);
+            String seeds = IntStream.range(0, HOLDERS)
+                    .mapToObj(rank -> hosts.address(1 + rank) + ":" + ports.get(rank))
+                    .collect(Collectors.joining(","));
+            Map<String, String> shared = new HashMap<>(environment(group, HOLDERS, link));
+            shared.putAll(Map.of("PGAS_MODE", "service", "PGAS_COPIES", "3", "PGAS_SEEDS", seeds));
+            shared.remove("PGAS_TRANSPORT");
+            IntUnaryOperator placement = index -> index == 0 && link == Link.MAPPED ? 1 : index;
+            Jvms.startWorkers(
+                    group,
+                    hosts,
+                    placement,
+                    Role.PGAS_REPLICATED_MAP,
+                    1 + HOLDERS,
+                    List.of(keys),
+                    jvmOptions,
+                    index -> {
+                        int host = placement.applyAsInt(index);
+                        Map<String, String> own = new HashMap<>(bound(shared, hosts, host));
+                        own.put(
+                                "PGAS_DIR",
+                                group.directory().resolve("host-" + host).toString());
+                        own.put("PGAS_RANK", index == 0 ? "client" : Integer.toString(index - 1));
+                        if (index > 0) {
+                            // A holder listens on its seed.
+                            own.remove("PGAS_BIND");
+                        }
+                        return own;
+                    });
         });
     }
 

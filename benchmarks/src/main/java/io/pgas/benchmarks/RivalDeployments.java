@@ -1,14 +1,14 @@
 package io.pgas.benchmarks;
 
+import static io.pgas.benchmarks.OurDeployments.HOLDERS;
+
+import io.pgas.benchmarks.contest.Child;
 import io.pgas.benchmarks.contest.Deployment;
 import io.pgas.benchmarks.contest.Deployment.Need;
 import io.pgas.benchmarks.contest.Hosts;
 import io.pgas.benchmarks.contest.ProcessGroup;
 import io.pgas.benchmarks.workers.Role;
 import java.io.IOException;
-import java.net.DatagramSocket;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +46,9 @@ final class RivalDeployments {
             "--add-opens=java.management/sun.management=ALL-UNNAMED",
             "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
 
+    private static final List<Need> REDIS = List.of(new Need("redis-server", "redis-server"));
+    private static final String REDIS_READY = "Ready to accept connections";
+
     private static final int LOOPBACK_PAYLOAD = 65_504;
     private static final int ETHERNET_PAYLOAD = 1472;
 
@@ -58,14 +61,14 @@ final class RivalDeployments {
 
     static Deployment rawUdp() {
         return new Deployment(
-                "jdk", List.of(), group -> start(group, group.hosts(), Role.RAW_UDP, 2, freeUdpPorts(), List.of()));
+                "jdk", List.of(), group -> start(group, group.hosts(), Role.RAW_UDP, 2, FreePorts.udp(2), List.of()));
     }
 
     /** Returns bare Aeron with the longest datagrams that its terms and the link allow. */
     static Deployment bareAeron(int termLength) {
         return new Deployment("aeron", List.of(), group -> {
             int mtu = Math.min(termLength / 8, group.hosts().isLoopback() ? LOOPBACK_PAYLOAD : ETHERNET_PAYLOAD);
-            List<Integer> settings = new ArrayList<>(freeUdpPorts());
+            List<Integer> settings = FreePorts.udp(2);
             settings.addAll(List.of(mtu, termLength));
             start(group, group.hosts(), Role.BARE_AERON, 2, settings, List.of());
         });
@@ -79,57 +82,77 @@ final class RivalDeployments {
     }
 
     static Deployment hazelcast(int keys) {
-        return new Deployment("hazelcast", List.of(), group -> {
-            start(group, group.hosts(), Role.HAZELCAST_MAP, 2, List.of(keys, freeTcpPort()), HAZELCAST_OPTIONS);
-            group.stopBetweenTurns();
-        });
+        return new Deployment("hazelcast", List.of(), group -> startHazelcast(group, group.hosts(), keys, 1));
     }
 
-    /** Returns a server that saves nothing, and a client whose last setting is the server's port. */
+    /** Returns a client and three members, which keep one synchronous backup. */
+    static Deployment hazelcastWithBackup(int keys) {
+        return new Deployment(
+                "hazelcast",
+                List.of(),
+                group -> startHazelcast(group, group.switchedHosts(1 + HOLDERS), keys, HOLDERS));
+    }
+
+    /** Returns a server that saves nothing, and a client whose last settings are the server's port and no replicas to wait for. */
     static Deployment redis(Role role, Integer... settings) {
-        return new Deployment("redis", List.of(new Need("redis-server", "redis-server")), group -> {
-            int port = freeTcpPort();
+        return new Deployment("redis", REDIS, group -> {
+            int port = FreePorts.tcp(1).getFirst();
             // The queue's row is about one host.
             Hosts hosts = role == Role.REDIS_QUEUE ? Hosts.LOOPBACK : group.hosts();
-            List<String> server = List.of(
-                    "redis-server",
-                    "--bind",
-                    hosts.address(1),
-                    "--port",
-                    Integer.toString(port),
-                    "--protected-mode",
-                    hosts.isLoopback() ? "yes" : "no",
-                    "--save",
-                    "",
-                    "--appendonly",
-                    "no");
-            group.addServer(hosts.on(1, group, server)).await("Ready to accept connections", ProcessGroup.PATIENCE);
+            startRedis(group, hosts, 1, port).await(REDIS_READY, ProcessGroup.PATIENCE);
             start(
                     group,
                     hosts,
                     role,
                     1,
-                    Stream.concat(Stream.of(settings), Stream.of(port)).toList(),
+                    Stream.concat(Stream.of(settings), Stream.of(port, 0)).toList(),
                     List.of());
         });
+    }
+
+    /** Returns a server with two replicas, and a client whose writes wait for one of them. */
+    static Deployment redisWithReplicas(Role role, int keys) {
+        return new Deployment("redis", REDIS, group -> {
+            Hosts hosts = group.switchedHosts(1 + HOLDERS);
+            List<Integer> ports = FreePorts.tcp(HOLDERS);
+            int primary = ports.getFirst();
+            startRedis(group, hosts, 1, primary, "--repl-diskless-sync-delay", "0")
+                    .await(REDIS_READY, ProcessGroup.PATIENCE);
+            for (int host = 2; host <= HOLDERS; host++) {
+                startRedis(
+                                group,
+                                hosts,
+                                host,
+                                ports.get(host - 1),
+                                "--replicaof",
+                                hosts.address(1),
+                                Integer.toString(primary))
+                        .await("Finished with success", ProcessGroup.PATIENCE);
+            }
+            start(group, hosts, role, 1, List.of(keys, primary, 1), List.of());
+        });
+    }
+
+    private static void startHazelcast(ProcessGroup group, Hosts hosts, int keys, int members)
+            throws IOException, InterruptedException {
+        List<Integer> settings = FreePorts.tcp(members);
+        settings.addFirst(keys);
+        start(group, hosts, Role.HAZELCAST_MAP, 1 + members, settings, HAZELCAST_OPTIONS);
+        group.stopBetweenTurns();
+    }
+
+    private static Child startRedis(ProcessGroup group, Hosts hosts, int host, int port, String... options)
+            throws IOException {
+        List<String> server = new ArrayList<>(List.of("redis-server", "--save", "", "--appendonly", "no"));
+        server.addAll(List.of("--bind", hosts.address(host), "--port", Integer.toString(port)));
+        server.addAll(List.of("--protected-mode", hosts.isLoopback() ? "yes" : "no", "--dbfilename", port + ".rdb"));
+        server.addAll(List.of(options));
+        return group.addServer(hosts.on(host, group, server));
     }
 
     private static void start(
             ProcessGroup group, Hosts hosts, Role role, int workers, List<Integer> settings, List<String> options)
             throws IOException, InterruptedException {
         Jvms.startWorkers(group, hosts, role, workers, settings, options, _ -> Map.of());
-    }
-
-    private static int freeTcpPort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
-    }
-
-    private static List<Integer> freeUdpPorts() throws IOException {
-        try (DatagramSocket first = new DatagramSocket(0, InetAddress.getLoopbackAddress());
-                DatagramSocket second = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-            return List.of(first.getLocalPort(), second.getLocalPort());
-        }
     }
 }

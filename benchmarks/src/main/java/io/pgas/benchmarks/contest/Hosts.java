@@ -6,44 +6,72 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The two hosts of a network row. Each is a network namespace with no route to the outside, and its interface is eth0. A
+ * The hosts of a network row: two, or those of a replicated store and its client. Each is a network namespace with no route to the outside, and its interface is eth0. A
  * namespace has no name and is held by a process that reads our pipe, so it goes however the run ends.
  */
 public final class Hosts {
     /** Both hosts are this machine. */
-    public static final Hosts LOOPBACK = new Hosts(List.of());
+    public static final Hosts LOOPBACK = loopback(2);
 
     /** UCX finds its devices in /sys, and Open MPI tells hosts apart by their names. */
     private static final String HOLD =
             "mount -t sysfs sysfs /sys && hostname $0 && ip link set lo up && echo held && exec cat";
 
+    private final int count;
+
     /** The processes that hold the hosts' namespaces, and that of the switch or router between them. */
     private final List<Long> holders;
 
-    private Hosts(List<Long> holders) {
+    private Hosts(int count, List<Long> holders) {
+        this.count = count;
         this.holders = holders;
     }
 
-    /** Makes the hosts, whose processes belong to {@code owner}. */
+    static Hosts loopback(int count) {
+        return new Hosts(count, List.of());
+    }
+
+    /** Makes two hosts, whose processes belong to {@code owner}. */
     static Hosts connect(ProcessGroup owner, NetworkPath path) throws IOException, InterruptedException {
+        Hosts hosts = unconnected(owner, 2);
+        hosts.wire(owner, path);
+        return hosts;
+    }
+
+    /** Makes hosts on one switch, whose processes belong to {@code owner}. */
+    static Hosts switched(ProcessGroup owner, int count) throws IOException, InterruptedException {
+        Hosts hosts = unconnected(owner, count);
+        hosts.run(owner, count, """
+                ip link add bridge0 up type bridge
+                for host; do ip link add port$host up master bridge0 type veth peer name eth0 netns $host; done""");
+        for (int host = 0; host < count; host++) {
+            hosts.run(owner, host, hosts.linkUp(host));
+        }
+        return hosts;
+    }
+
+    private static Hosts unconnected(ProcessGroup owner, int count) throws IOException, InterruptedException {
         List<Long> holders = new ArrayList<>();
-        for (int host = 0; host < 3; host++) {
+        for (int host = 0; host <= count; host++) {
             Child holder = owner.addServer(
                     List.of("unshare", "--net", "--mount", "--uts", "sh", "-c", HOLD, namespaceAddress(host)));
             holder.await("held", ProcessGroup.PATIENCE);
             holders.add(holder.pid());
         }
-        Hosts hosts = new Hosts(holders);
-        hosts.wire(owner, path);
-        return hosts;
+        return new Hosts(count, holders);
     }
 
-    /** Returns the host of one of several processes: the first half are on host 0. */
-    public static int of(int index, int processes) {
-        return 2 * index / processes;
+    /** Returns the host of one of several processes, which are spread over the hosts in order. */
+    public int of(int index, int processes) {
+        return count * index / processes;
+    }
+
+    public List<String> addresses() {
+        return IntStream.range(0, count).mapToObj(this::address).toList();
     }
 
     public boolean isLoopback() {
@@ -89,6 +117,10 @@ public final class Hosts {
         return "10.77." + host + ".1";
     }
 
+    private String linkUp(int host) {
+        return "ip link set eth0 mtu 1500 up; ip address add " + address(host) + "/16 dev eth0\n";
+    }
+
     private void wire(ProcessGroup owner, NetworkPath path) throws IOException, InterruptedException {
         String ports = "for h in 0 1; do ip link add port$h up type veth peer name eth0 netns $1; shift; done\n";
         String direct = "ip link add eth0 netns $1 type veth peer name eth0 netns $2";
@@ -121,12 +153,11 @@ public final class Hosts {
             delay(owner);
         }
         for (int host = 0; host < 2; host++) {
-            String up = "ip link set eth0 mtu 1500 up; ip address add " + address(host) + "/16 dev eth0\n";
             String noOffload = "ethtool -K eth0 tso off gso off tx-udp-segmentation off\n";
             run(
                     owner,
                     host,
-                    up
+                    linkUp(host)
                             + switch (path) {
                                 case DIRECT, BOTTLENECK, DELAYED -> "";
                                 case NO_OFFLOAD -> noOffload;
@@ -146,15 +177,10 @@ public final class Hosts {
         owner.addServer(on(2, owner, List.of("wirefilter", "-v", hub + ":tap://tap1", "-d", "1")));
     }
 
-    /** Runs a script whose arguments are the processes that hold the two hosts. */
+    /** Runs a script whose arguments are the processes that hold the hosts. */
     private void run(ProcessGroup owner, int host, String script) throws IOException, InterruptedException {
-        List<String> command = List.of(
-                "sh",
-                "-ec",
-                script,
-                "sh",
-                holders.get(0).toString(),
-                holders.get(1).toString());
+        List<String> command = new ArrayList<>(List.of("sh", "-ec", script, "sh"));
+        holders.subList(0, count).forEach(holder -> command.add(holder.toString()));
         owner.run(on(host, owner, command), Map.of(), ProcessGroup.PATIENCE);
     }
 }

@@ -45,6 +45,11 @@ public final class ProcessGroup implements AutoCloseable {
         return site.hosts(path);
     }
 
+    /** Makes hosts of its own, on one switch. */
+    public Hosts switchedHosts(int count) throws IOException, InterruptedException {
+        return site.switchedHosts(this, count);
+    }
+
     /** Starts a process that takes commands, and exits when they end. The first is the one that is measured. */
     public Child addWorker(List<String> command, Map<String, String> environment) throws IOException {
         return add(workers, command, environment);

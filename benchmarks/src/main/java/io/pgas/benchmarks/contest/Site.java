@@ -78,6 +78,11 @@ public final class Site implements AutoCloseable {
         return hosts;
     }
 
+    /** Returns new hosts on one switch, which last as long as their owner. */
+    Hosts switchedHosts(ProcessGroup owner, int count) throws IOException, InterruptedException {
+        return usualPath == null ? Hosts.loopback(count) : Hosts.switched(owner, count);
+    }
+
     /** Starts a process that sees none of the user's settings for pgas. */
     synchronized Child start(List<String> command, Map<String, String> environment, Path directory) throws IOException {
         requireOpen();

@@ -12,7 +12,7 @@ record Assignment(int index, int workers, List<Integer> settings) {
     /** The host of a server; its client is on host 0. */
     static final int SERVER = 1;
 
-    /** Returns the address of host 0 or 1. */
+    /** Returns the address of a host. */
     static String address(int host) {
         return System.getProperty("benchmark.hosts").split(",", -1)[host];
     }

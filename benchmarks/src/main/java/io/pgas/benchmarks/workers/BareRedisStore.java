@@ -11,7 +11,7 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The least that a client of Redis can do, so that the server is measured and not a library: it knows only these two
+ * The least that a client of Redis can do, so that the server is measured and not a library: it knows only these three
  * commands and sizes, allocates nothing, and spins on its socket as a pgas caller does.
  */
 final class BareRedisStore implements Store {
@@ -20,14 +20,20 @@ final class BareRedisStore implements Store {
     private static final byte[] VALUE = ascii("$" + Dataset.VALUE_BYTES + "\r\n");
     private static final byte[] LINE_END = ascii("\r\n");
     private static final byte[] DONE = ascii("+OK\r\n");
+    private static final byte[] INTEGER = ascii(":");
     private static final int BUFFER_BYTES = 64 << 10;
 
+    private final int replicas;
+    private final byte[] wait;
     private final SocketChannel channel;
     private final ByteBuffer requests = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private final ByteBuffer replies = ByteBuffer.allocateDirect(BUFFER_BYTES).flip();
     private final byte[] reused = Dataset.newValue();
 
-    BareRedisStore(int port) throws IOException {
+    /** Takes how many replicas must have a write before it counts, which is one digit. */
+    BareRedisStore(int port, int replicas) throws IOException {
+        this.replicas = replicas;
+        wait = ascii(replicas == 0 ? "" : "*3\r\n$4\r\nWAIT\r\n$1\r\n" + replicas + "\r\n$1\r\n0\r\n");
         channel = SocketChannel.open(new InetSocketAddress(Assignment.address(Assignment.SERVER), port));
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
     }
@@ -43,8 +49,7 @@ final class BareRedisStore implements Store {
     @Override
     public void put(long key, byte[] value) {
         addSet(key, value);
-        send();
-        expect(DONE);
+        sendWrites(1);
     }
 
     @Override
@@ -63,9 +68,21 @@ final class BareRedisStore implements Store {
         for (int index = 0; index < keys.length; index++) {
             addSet(keys[index], values[index]);
         }
+        sendWrites(keys.length);
+    }
+
+    /** One WAIT covers all the writes before it. */
+    private void sendWrites(int count) {
+        requests.put(wait);
         send();
-        for (int index = 0; index < keys.length; index++) {
+        for (int index = 0; index < count; index++) {
             expect(DONE);
+        }
+        if (replicas > 0) {
+            expect(INTEGER);
+            receive(1);
+            Worker.check(replies.get() - '0' >= replicas, "too few replicas have the puts");
+            expect(LINE_END);
         }
     }
 

@@ -11,9 +11,10 @@ import com.hazelcast.map.IMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A client of one Hazelcast member, which keeps no backups or statistics, and looks for no other. */
+/** A client of Hazelcast members, which keep no statistics and look for no others. Several keep one synchronous backup. */
 final class HazelcastStore implements Store {
     private static final String MAP = "map";
 
@@ -24,10 +25,10 @@ final class HazelcastStore implements Store {
     private final List<CompletableFuture<byte[]>> gets = new ArrayList<>();
     private final List<CompletableFuture<?>> puts = new ArrayList<>();
 
-    HazelcastStore(int port) {
-        ClientConfig config = new ClientConfig().setClusterName(clusterName(port));
+    HazelcastStore(Assignment assignment) {
+        ClientConfig config = new ClientConfig().setClusterName(clusterName(assignment));
         config.getNetworkConfig()
-                .addAddress(Assignment.address(Assignment.SERVER) + ":" + port)
+                .setAddresses(members(assignment))
                 .getAutoDetectionConfig()
                 .setEnabled(false);
         config.getMetricsConfig().setEnabled(false);
@@ -36,21 +37,25 @@ final class HazelcastStore implements Store {
         map = HazelcastClient.newHazelcastClient(config).getMap(MAP);
     }
 
-    static HazelcastInstance startMember(int port) {
-        Config config = new Config().setClusterName(clusterName(port));
+    static HazelcastInstance startMember(Assignment assignment) {
+        List<String> members = members(assignment);
+        int port = assignment.setting(assignment.index());
+        Config config = new Config().setClusterName(clusterName(assignment));
         config.setProperty("hazelcast.phone.home.enabled", "false")
                 .setProperty("hazelcast.socket.bind.any", "false")
                 .setProperty("hazelcast.logging.type", "none")
                 .setProperty("hazelcast.wait.seconds.before.join", "0")
+                .setProperty("hazelcast.initial.min.cluster.size", Integer.toString(members.size()))
+                .setProperty("hazelcast.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS))
                 .setProperty("hazelcast.client.max.no.heartbeat.seconds", Integer.toString(SILENCE_SECONDS));
         NetworkConfig network = config.getNetworkConfig().setPort(port).setPortAutoIncrement(false);
-        network.getInterfaces().setEnabled(true).addInterface(Assignment.address(Assignment.SERVER));
+        network.getInterfaces().setEnabled(true).addInterface(Assignment.address(assignment.index()));
         JoinConfig join = network.getJoin();
         join.getMulticastConfig().setEnabled(false);
         join.getAutoDetectionConfig().setEnabled(false);
-        join.getTcpIpConfig().setEnabled(true).addMember(Assignment.address(Assignment.SERVER) + ":" + port);
+        join.getTcpIpConfig().setEnabled(true).setMembers(members);
         config.getMetricsConfig().setEnabled(false);
-        config.getMapConfig(MAP).setBackupCount(0).setStatisticsEnabled(false);
+        config.getMapConfig(MAP).setBackupCount(members.size() > 1 ? 1 : 0).setStatisticsEnabled(false);
         return Hazelcast.newHazelcastInstance(config);
     }
 
@@ -84,7 +89,13 @@ final class HazelcastStore implements Store {
         puts.forEach(CompletableFuture::join);
     }
 
-    private static String clusterName(int port) {
-        return "benchmark-" + port;
+    private static List<String> members(Assignment assignment) {
+        return IntStream.range(1, assignment.workers())
+                .mapToObj(host -> Assignment.address(host) + ":" + assignment.setting(host))
+                .toList();
+    }
+
+    private static String clusterName(Assignment assignment) {
+        return "benchmark-" + assignment.setting(1);
     }
 }

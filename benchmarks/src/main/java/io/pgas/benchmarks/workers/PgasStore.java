@@ -25,6 +25,12 @@ final class PgasStore implements Store {
         return assignment.index() >= pgas.size() ? pgas : Dataset.load(new PgasStore(pgas), assignment, pgas.size());
     }
 
+    /** The first worker is a client, and the others are holders. */
+    static Object openReplicated(Assignment assignment) {
+        Pgas pgas = Pgas.join();
+        return assignment.index() > 0 ? pgas : Dataset.load(new PgasStore(pgas), assignment, 1);
+    }
+
     @Override
     public byte @Nullable [] get(long key) {
         return map.get(key);

@@ -12,11 +12,16 @@ import redis.clients.jedis.Response;
 final class RedisStore implements Store {
     private static final int TIMEOUT_MILLIS = 30_000;
 
+    private final int port;
+    private final int replicas;
     private final Jedis redis;
     private final List<Response<byte[]>> gets = new ArrayList<>();
     private final List<Response<String>> puts = new ArrayList<>();
 
-    RedisStore(int port) {
+    /** Takes how many replicas must have a write before it counts. */
+    RedisStore(int port, int replicas) {
+        this.port = port;
+        this.replicas = replicas;
         redis = connect(port);
     }
 
@@ -31,7 +36,22 @@ final class RedisStore implements Store {
 
     @Override
     public void put(long key, byte[] value) {
-        redis.set(bytes(key), value);
+        if (replicas == 0) {
+            redis.set(bytes(key), value);
+        } else {
+            // So that the write and its WAIT share a round trip.
+            putWindow(new long[] {key}, new byte[][] {value});
+        }
+    }
+
+    @Override
+    public Store forAnotherThread() {
+        return new RedisStore(port, replicas);
+    }
+
+    @Override
+    public void leaveThread() {
+        redis.close();
     }
 
     @Override
@@ -53,6 +73,11 @@ final class RedisStore implements Store {
         try (Pipeline pipeline = redis.pipelined()) {
             for (int index = 0; index < keys.length; index++) {
                 puts.add(pipeline.set(bytes(keys[index]), values[index]));
+            }
+            if (replicas > 0) {
+                Response<Long> reached = pipeline.waitReplicas(replicas, 0);
+                pipeline.sync();
+                Worker.check(reached.get() >= replicas, "too few replicas have the puts");
             }
         }
         puts.forEach(reply -> Worker.check(reply.get().equals("OK"), "a put was refused"));

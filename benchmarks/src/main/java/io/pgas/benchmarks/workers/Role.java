@@ -22,11 +22,13 @@ public enum Role {
     PGAS_COLLECTIVES,
     /** A map on the ranks of a job, or on a service and its client. Setting: the keys. */
     PGAS_MAP,
+    /** A map on three holders, and their client. Setting: the keys. */
+    PGAS_REPLICATED_MAP,
     /** A map in a file that all workers open. Setting: the keys. */
     CHRONICLE_MAP,
-    /** A client and a member. Settings: the keys, the port. */
+    /** A client and the members. Settings: the keys, each member's port. */
     HAZELCAST_MAP,
-    /** A client. Settings: the keys, the server's port. */
+    /** A client. Settings: the keys, the server's port, how many replicas a write waits for. */
     REDIS_MAP,
     /** The same without a client library. */
     BARE_REDIS_MAP,
@@ -53,14 +55,16 @@ public enum Role {
             case PGAS_LIST -> ListBuilder.join();
             case PGAS_COLLECTIVES -> CollectiveRank.join();
             case PGAS_MAP -> PgasStore.open(assignment);
+            case PGAS_REPLICATED_MAP -> PgasStore.openReplicated(assignment);
             case CHRONICLE_MAP ->
                 Dataset.load(new ChronicleStore(assignment.setting(0)), assignment, assignment.workers());
             case HAZELCAST_MAP ->
                 assignment.index() == 0
-                        ? Dataset.load(new HazelcastStore(assignment.setting(1)), assignment, 1)
-                        : HazelcastStore.startMember(assignment.setting(1));
-            case REDIS_MAP -> Dataset.load(new RedisStore(assignment.setting(1)), assignment, 1);
-            case BARE_REDIS_MAP -> Dataset.load(new BareRedisStore(assignment.setting(1)), assignment, 1);
+                        ? Dataset.load(new HazelcastStore(assignment), assignment, 1)
+                        : HazelcastStore.startMember(assignment);
+            case REDIS_MAP -> Dataset.load(new RedisStore(assignment.setting(1), assignment.setting(2)), assignment, 1);
+            case BARE_REDIS_MAP ->
+                Dataset.load(new BareRedisStore(assignment.setting(1), assignment.setting(2)), assignment, 1);
             case PGAS_QUEUE -> Fifo.onPgas();
             case REDIS_QUEUE -> Fifo.onRedis(assignment.setting(0));
             case JDK_QUEUE -> Fifo.onJavaHeap();

@@ -26,6 +26,14 @@ interface Store {
     /** Stores a value without fetching the old one, where the product can. */
     void put(long key, byte[] value);
 
+    /** Returns a store whose {@link #get} and {@link #put} one more thread may call. */
+    default Store forAnotherThread() {
+        return this;
+    }
+
+    /** Releases what {@link #forAnotherThread} took. */
+    default void leaveThread() {}
+
     /** Starts a get for each key, and then waits for each value and has {@link Dataset#check} see it. */
     default void checkWindow(long[] keys) {
         throw new UnsupportedOperationException("this store has no pipeline");

@@ -90,12 +90,12 @@ final class GuardedMemory implements Memory {
 
     @Override
     public void read(long address, byte[] into, int offset, int length) {
-        MemorySegment.copy(RawWords.ANYWHERE, JAVA_BYTE, range(address, length), into, offset, length);
+        ArrayCopies.read(RawWords.ANYWHERE, range(address, length), into, offset, length);
     }
 
     @Override
     public void write(long address, byte[] from, int offset, int length) {
-        MemorySegment.copy(from, offset, RawWords.ANYWHERE, JAVA_BYTE, range(address, length), length);
+        ArrayCopies.write(from, offset, RawWords.ANYWHERE, range(address, length), length);
     }
 
     @Override

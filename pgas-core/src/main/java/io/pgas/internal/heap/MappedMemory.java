@@ -1,7 +1,6 @@
 package io.pgas.internal.heap;
 
 import static io.pgas.internal.linux.SharedFile.HUGE_PAGE_BYTES;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -185,7 +184,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     @Override
     public void read(long address, byte[] into, int offset, int length) {
-        MemorySegment.copy(mapping, JAVA_BYTE, address, into, offset, length);
+        ArrayCopies.read(mapping, address, into, offset, length);
     }
 
     @Override
@@ -195,7 +194,7 @@ public final class MappedMemory implements Memory, AutoCloseable {
 
     @Override
     public void write(long address, byte[] from, int offset, int length) {
-        MemorySegment.copy(from, offset, mapping, JAVA_BYTE, address, length);
+        ArrayCopies.write(from, offset, mapping, address, length);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.pgas.internal.heap;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -43,7 +42,7 @@ public record ReadOnlyMemory(MemorySegment bytes, long versionAddress) implement
 
     @Override
     public void read(long address, byte[] into, int offset, int length) {
-        MemorySegment.copy(bytes, JAVA_BYTE, address, into, offset, length);
+        ArrayCopies.read(bytes, address, into, offset, length);
     }
 
     @Override

@@ -178,8 +178,8 @@ final class AeronLink implements Transport.GatheringLink, Transport.Supervisor {
             return grow(growth, client, now);
         }
         FrameWriter current = writer;
-        if (current != null && path.adjust(now)) {
-            // A stream's MTU is fixed. Its frames are dropped with it, and the protocol above sends them again.
+        if (current != null && (path.adjust(now) || current.stream.cannotBeRejoined())) {
+            // A stream's MTU and terms are fixed. Its frames go with it, and the protocol above sends them again.
             current.publication.revoke();
             use(null);
             return true;

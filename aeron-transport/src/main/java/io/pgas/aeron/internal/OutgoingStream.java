@@ -55,6 +55,7 @@ final class OutgoingStream {
     private boolean needsSetup = true;
     private boolean pathIsTooNarrow;
     private boolean growthWasSeen;
+    private boolean wasForgotten;
 
     /** How far the receiver reads between the reports that it sends unasked. */
     private int reportStep;
@@ -124,6 +125,14 @@ final class OutgoingStream {
         pathIsTooNarrow = false;
         growthWasSeen = roundTrips.needsLongerTerms();
         return due;
+    }
+
+    /**
+     * Tells whether the receiver has lost its image, and may refuse to make another. It gives terms this long only to a host from
+     * which it has a stream already.
+     */
+    boolean cannotBeRejoined() {
+        return wasForgotten && termLength > Sizing.MAX_TERM;
     }
 
     void onOffered(long position) {
@@ -200,6 +209,7 @@ final class OutgoingStream {
 
     /** The receiver has no image of this stream: it restarted, or the image timed out. */
     void onSetupWanted(long now) {
+        wasForgotten |= !needsSetup;
         needsSetup = true;
         reportedPosition = -1;
         probeInterval = QUICK_PROBE;

@@ -152,8 +152,12 @@ final class SendSide {
             return window;
         }
         if ((message.flags() & StatusMessageFlyweight.SEND_SETUP_FLAG) != 0) {
-            stream.onSetupWanted(System.nanoTime());
+            long now = System.nanoTime();
+            stream.onSetupWanted(now);
             watch(stream);
+            if (stream.cannotBeRejoined()) {
+                sleeper.dueBy(now);
+            }
         } else if ((message.flags() & StatusMessageFlyweight.END_OF_STREAM_FLAG) == 0) {
             return stream.onReport(
                     message.consumptionTermId(), message.consumptionTermOffset(), window, System.nanoTime());

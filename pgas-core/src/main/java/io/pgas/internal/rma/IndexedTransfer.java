@@ -113,6 +113,28 @@ public final class IndexedTransfer {
             takeOperands(elements);
         }
         List<Sent> requests = new ArrayList<>();
+        try {
+            start(routing, requests);
+            for (Sent sent : requests) {
+                ByteBuffer reply = sent.route.await(sent.reply);
+                if (reads()) {
+                    decode(reply, sent.rank);
+                }
+            }
+        } catch (RuntimeException | Error failure) {
+            if (!reads()) {
+                // No update may land on the other ranks after the call has ended.
+                requests.forEach(sent -> sent.route.awaitEnd(sent.reply));
+            }
+            throw failure;
+        }
+        if (reads()) {
+            giveValues(elements);
+        }
+    }
+
+    /** Applies the elements on mapped ranks, and adds a request for each other rank. */
+    private void start(LongFunction<Route> routing, List<Sent> requests) {
         for (int rank = 0; rank < firstOfRank.length; rank++) {
             if (firstOfRank[rank] != END) {
                 Route route = routing.apply(pointers[firstOfRank[rank] - 1]);
@@ -124,15 +146,6 @@ public final class IndexedTransfer {
                     requests.add(new Sent(route, reply, rank));
                 }
             }
-        }
-        for (Sent sent : requests) {
-            ByteBuffer reply = sent.route.await(sent.reply);
-            if (reads()) {
-                decode(reply, sent.rank);
-            }
-        }
-        if (reads()) {
-            giveValues(elements);
         }
     }
 

@@ -83,7 +83,7 @@ final class RemoteTransfers {
             }
         } catch (RuntimeException | Error failure) {
             // No piece may land after the call has ended.
-            inFlight.forEach(reply -> awaitEnd(route, reply));
+            inFlight.forEach(route::awaitEnd);
             if (failure instanceof RankUnavailableException lost
                     && (done > 0 || !inFlight.stream().allMatch(Reply::wasNotApplied))) {
                 throw transfer.failureMidway(lost);
@@ -128,13 +128,5 @@ final class RemoteTransfers {
         return transfer.sendsData()
                 && transfer.blockBytes() == transfer.bytes()
                 && AbstractTransfers.canLend(local.source());
-    }
-
-    private static void awaitEnd(Route route, Reply reply) {
-        try {
-            route.await(reply);
-        } catch (RuntimeException _) {
-            // The transfer's first failure is the one to report.
-        }
     }
 }

@@ -106,6 +106,15 @@ public interface Route {
     /** Waits for a reply that was started on this route, and returns or throws it as {@link #call} does. */
     ByteBuffer await(Reply reply);
 
+    /** Waits until a call has ended in any way, for a caller that has another failure to report. */
+    default void awaitEnd(Reply reply) {
+        try {
+            await(reply);
+        } catch (RuntimeException _) {
+            // The first failure is the one to report.
+        }
+    }
+
     /** Waits until everything started on this route so far has completed or failed, and its completion has been told. */
     void drain();
 

@@ -114,31 +114,42 @@ public final class Collectives {
         endIfUnused();
     }
 
+    /**
+     * Makes teams. If a rank is lost meanwhile, this may return on some members and throw on others, who must then tell their teams
+     * not to wait for them. So a second run of rounds keeps every member from returning until all know their teams.
+     */
     public Collectives split(int color, int key) {
         List<Segment> own = new ArrayList<>(1);
+        List<Collectives> made = new ArrayList<>(1);
         try {
-            long[] all = run(() -> {
+            return run(() -> {
                 own.add(segments.attach(Inboxes.mailboxBytes(members.size())));
-                return gatherLongs(
+                long[] all = gatherLongs(
                         Kind.SPLIT,
                         new long[] {color, key, own.getFirst().pointer().bits()});
+                made.add(new Collectives(mailbox.heap, segments, peers, teamOf(color, all), own.getFirst()));
+                rounds.agree(Signature.of(Kind.SPLIT, 0));
+                return made.getFirst();
             });
-            List<Integer> chosen = IntStream.range(0, members.size())
-                    .filter(member -> all[member * SPLIT_FIELDS + COLOR] == color)
-                    .boxed()
-                    .sorted(Comparator.comparingLong(member -> all[member * SPLIT_FIELDS + KEY]))
-                    .toList();
-            Members team = new Members(
-                    chosen.indexOf(members.rank()),
-                    chosen.stream().mapToInt(members::clusterRank).toArray(),
-                    chosen.stream()
-                            .mapToLong(member -> all[member * SPLIT_FIELDS + MAILBOX])
-                            .toArray());
-            return new Collectives(mailbox.heap, segments, peers, team, own.getFirst());
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | Error failure) {
+            made.forEach(team -> team.mailbox.leave(failure));
             own.forEach(Segment::close);
             throw failure;
         }
+    }
+
+    private Members teamOf(int color, long[] all) {
+        List<Integer> chosen = IntStream.range(0, members.size())
+                .filter(member -> all[member * SPLIT_FIELDS + COLOR] == color)
+                .boxed()
+                .sorted(Comparator.comparingLong(member -> all[member * SPLIT_FIELDS + KEY]))
+                .toList();
+        return new Members(
+                chosen.indexOf(members.rank()),
+                chosen.stream().mapToInt(members::clusterRank).toArray(),
+                chosen.stream()
+                        .mapToLong(member -> all[member * SPLIT_FIELDS + MAILBOX])
+                        .toArray());
     }
 
     public GlobalPtr broadcast(int root, GlobalPtr pointer) {
@@ -301,7 +312,7 @@ public final class Collectives {
 
     private void endIfUnused() {
         if (mailboxSegment != null && users.get() == 0 && busy.compareAndSet(false, true)) {
-            mailbox.leave();
+            mailbox.leave(null);
             channel.close();
             mailboxSegment.close();
         }

@@ -182,7 +182,10 @@ public final class Inboxes implements Handler {
         events.advance(eventOf(mailbox));
     }
 
-    /** Copies bytes to an offset of a mailbox's channel, and then sets the word at another. */
+    /**
+     * Copies bytes to an offset of a mailbox's channel, and then sets the word at another, which counts them. Bytes that do not follow
+     * the last are dropped: the piece between has failed, so its sender is about to give up.
+     */
     void store(long mailbox, int word, long value, int offset, MemorySegment source, long start, int bytes) {
         if (word < 0 || word % Long.BYTES != 0 || offset < 0) {
             throw new IllegalArgumentException("a channel has no word at " + word + ", or no bytes at " + offset);
@@ -194,6 +197,9 @@ public final class Inboxes implements Handler {
             try {
                 long address = access.guardedAddress(channel, end, Long.BYTES);
                 if (bytes > 0) {
+                    if (memory.getLongVolatile(address + word) != value - bytes) {
+                        return;
+                    }
                     memory.write(address + offset, source, start, bytes);
                 }
                 memory.putLongVolatile(address + word, value);

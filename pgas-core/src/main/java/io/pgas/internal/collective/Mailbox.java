@@ -33,7 +33,7 @@ final class Mailbox {
     /** A mapped peer usually answers within so many looks, and reading the clock would take longer than one. */
     private static final int QUICK_LOOKS = 32;
 
-    private record Delivery(Route route, Reply reply) {}
+    private record Delivery(int member, Route route, Reply reply, boolean borrows) {}
 
     final Members members;
     final FormattedHeap heap;
@@ -96,11 +96,11 @@ final class Mailbox {
         if (inboxes != null) {
             inboxes.deliver(members.mailbox(member), round, sequence, message, words);
         } else {
-            send(route, Inboxes.delivery(members.mailbox(member), round, sequence, message, words), null);
+            send(member, route, Inboxes.delivery(members.mailbox(member), round, sequence, message, words), null);
         }
     }
 
-    /** Does {@link Inboxes#store} on a member. The source must stay unchanged until {@link #awaitDeliveries}. */
+    /** Does {@link Inboxes#store} on a member. The source must stay unchanged until {@link #awaitDeliveries} or {@link #giveUp}. */
     void store(int member, int word, long value, int offset, MemorySegment source, long start, int bytes) {
         Route route = peers.route(members.clusterRank(member));
         Inboxes inboxes = mappedInboxes(member, route);
@@ -108,11 +108,11 @@ final class Mailbox {
         if (inboxes != null) {
             inboxes.store(mailbox, word, value, offset, source, start, bytes);
         } else if (bytes > 0 && AbstractTransfers.canLend(source)) {
-            send(route, Inboxes.storing(mailbox, word, value, offset, 0).flip(), source.asSlice(start, bytes));
+            send(member, route, Inboxes.storing(mailbox, word, value, offset, 0).flip(), source.asSlice(start, bytes));
         } else {
             ByteBuffer request = Inboxes.storing(mailbox, word, value, offset, bytes);
             MemorySegment.copy(source, JAVA_BYTE, start, request.array(), request.position(), bytes);
-            send(route, request.position(request.position() + bytes).flip(), null);
+            send(member, route, request.position(request.position() + bytes).flip(), null);
         }
     }
 
@@ -170,24 +170,33 @@ final class Mailbox {
      * @param tellAll whether any member may be waiting for this one, and not only those that follow it in the rounds
      */
     void giveUp(Throwable failure, boolean tellAll) {
-        deliveries.clear();
         if (broken == null) {
-            broken = failure instanceof RankUnavailableException lost
-                    ? new Absence(lost.rank(), true)
-                    : new Absence(rank, false);
+            broken = blame(failure);
         }
         if (members.isCluster()) {
             peers.onGivenUp(broken);
         }
         abort(sequence, broken, tellAll);
+        for (Delivery sent = deliveries.poll(); sent != null; sent = deliveries.poll()) {
+            // The caller may change its span once the call has thrown, and a live member could take that for the data.
+            if (sent.borrows && peers.loss(members.clusterRank(sent.member)) == null) {
+                sent.route.awaitEnd(sent.reply);
+            }
+        }
     }
 
-    /** Makes the other members' next collective fail, since this one will not come. */
-    void leave() {
+    /** Makes the other members' next collective fail, since this one will not come: it has closed the team, or has met a failure. */
+    void leave(@Nullable Throwable failure) {
         if (broken == null) {
-            broken = new Absence(rank, false);
+            broken = blame(failure);
             abort(sequence + 1, broken, false);
         }
+    }
+
+    private Absence blame(@Nullable Throwable failure) {
+        return failure instanceof RankUnavailableException lost
+                ? new Absence(lost.rank(), true)
+                : new Absence(rank, false);
     }
 
     private void abort(long from, Absence absence, boolean tellAll) {
@@ -209,14 +218,14 @@ final class Mailbox {
         return inboxes;
     }
 
-    private void send(Route route, ByteBuffer request, @Nullable MemorySegment rest) {
+    private void send(int member, Route route, ByteBuffer request, @Nullable MemorySegment rest) {
         usesNetwork = true;
         while (!deliveries.isEmpty() && deliveries.element().reply.isDone()) {
             awaitDelivery(deliveries.remove());
         }
         Reply reply = new Reply();
         route.sendPiece(Inboxes.ID, request, rest, reply);
-        deliveries.add(new Delivery(route, reply));
+        deliveries.add(new Delivery(member, route, reply, rest != null));
     }
 
     private boolean hasArrived() {

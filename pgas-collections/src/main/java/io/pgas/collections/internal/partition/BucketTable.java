@@ -56,8 +56,10 @@ final class BucketTable {
 
     /** Follows a removal that left {@code count} entries. It may drop a chunk of the first unused level, and never allocates. */
     void afterRemoval(Cursor cursor, long keyHash, long count) {
+        // The directory is read first: once there is one, the level never falls below the root's last.
+        int provided = directory.level();
         int level = root.shrinkFor(count);
-        if (directory.level() > level && hasTurn(keyHash, count)) {
+        if (provided > level && hasTurn(keyHash, count)) {
             int first = geometry.slots(level);
             drop(cursor, first + (int) (count % (geometry.slots(level + 1) - first)), true, _ -> 0);
         }

@@ -216,6 +216,8 @@ final class Compactor {
     private long pinned(int poolCell, ToLongBiFunction<Guard, Relocator> step) {
         try (Guard guard = pools.tryEnterAtOnce(poolCell)) {
             if (guard == null) {
+                // Unpinning has no fence, so a pool's destroyer and its last operation can each leave it to the other.
+                pools.reclaim(poolCell);
                 return 0;
             }
             guard.startCompacting();

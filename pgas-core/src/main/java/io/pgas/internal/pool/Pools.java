@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Correctness of destruction.</b> An operation publishes its pin and then checks that the pool is live; a destroyer
  * dooms the pool and then reads the pins. Both use volatile accesses, so one sees the other. Once a doomed pool has been
  * seen without a pin, nobody is in it and nobody can enter. One mapper then wins the right to release its slabs, and last
- * its header; if that mapper dies, another takes over. Whoever unpins a doomed pool tries this too. Tokens carry a serial
- * number, so a handle does not mistake a later pool in the same cell for its own, unless 2^28 were created in between.
+ * its header; if that mapper dies, another takes over. Whoever unpins a doomed pool tries this too, and so does
+ * compaction. Tokens carry a serial number, so a handle does not mistake a later pool in the same cell for its own, unless
+ * 2^28 were created in between.
  */
 public final class Pools {
     private static final int MAX_KIND = (1 << CellState.KIND_BITS) - 1;

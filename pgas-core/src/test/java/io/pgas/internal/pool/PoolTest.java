@@ -60,6 +60,17 @@ class PoolTest {
     }
 
     @Test
+    void compactionReleasesAPoolWhoseDestroyerAndLastOperationMissedEachOther() {
+        Guard last = pool.enter();
+        last.allocate(1 << 20);
+        pool.destroy();
+        // The outcome if the operation finds the pool live while its unpinning is still in a store buffer.
+        last.release();
+        owner.pools(0).compactInBackground();
+        assertEquals(emptyBytes - PAGE_BYTES, world.reservedBytes());
+    }
+
+    @Test
     void aProtectedBlockIsNotReusedUntilItsHazardGoes() {
         long block = allocate(pool, 64);
         Guard reader = view(world.join(0)).enter();

@@ -51,7 +51,8 @@ public final class Node {
                 : evacuation.allocateWithinLimit(ELEMENT);
         if (node != 0) {
             memory.putLongVolatile(node, link);
-            memory.putLongPlain(node + ORDER, order);
+            // A release, so that whoever probes the block never finds this order without the mark.
+            setOrder(memory, node, order);
             memory.putLongPlain(node + LENGTH, 0);
         }
         return node;

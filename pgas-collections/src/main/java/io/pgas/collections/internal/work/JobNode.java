@@ -106,7 +106,9 @@ final class JobNode {
         long copy = evacuation.allocate(bytes);
         if (copy != 0) {
             memory.putLongVolatile(copy + LINK, Node.REMOVED);
-            Node.copy(memory, node + ORDER, copy + ORDER, bytes - ORDER);
+            // A release, so that whoever probes the block never finds this order without the mark.
+            Node.setOrder(memory, copy, Node.order(memory, node));
+            Node.copy(memory, node + STATE, copy + STATE, bytes - STATE);
             memory.putLongPlain(copy + STATE, state);
         }
         return copy;

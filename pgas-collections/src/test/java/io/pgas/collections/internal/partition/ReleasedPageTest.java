@@ -16,26 +16,34 @@ import io.pgas.testing.Child;
 import io.pgas.testing.Layout;
 import io.pgas.testing.Ranks;
 import io.pgas.testing.SmallSharedMemory;
-import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the kernel and the JVM really do when a reader without a guard wakes up at a page that has been released. */
 @Tag("processes")
 class ReleasedPageTest {
+    /** The return of a method that is not inlined brings a pending error out, and would hide a reader that fails to. */
+    private static final String INLINE_VIEW = "-XX:CompileCommand=inline,*OptimisticView::*";
+
     @Test
     void thePageGoesBackOrOnAFullTmpfsTheErrorComesBeforeTheReadEnds() {
         try (SmallSharedMemory shared = new SmallSharedMemory(16);
                 Ranks ranks = new Ranks(1, Layout.SHM)) {
             Child reader = shared.admit(ranks.program(LateReader.class))
                     .optimized()
-                    .jvmOptions("-Xbatch")
+                    .jvmOptions("-Xbatch", "-XX:CompileCommand=quiet", INLINE_VIEW)
                     .start(0);
             reader.awaitLine("the page went back");
             shared.fill();
             reader.send("full");
             ranks.awaitSuccess();
         }
+    }
+
+    private enum Outcome {
+        CONFIRMED,
+        REFUSED,
+        THREW
     }
 
     static final class LateReader {
@@ -72,19 +80,30 @@ class ReleasedPageTest {
                     boolean isLate = read % 16 == 0;
                     long address = isLate ? page : sound;
                     long seen = isLate ? version : view.begin();
-                    assertEquals(isLate, throwsInside(() -> view.peek(address) == 1 || view.confirm(seen, address, 8)));
-                    assertEquals(isLate, throwsInside(() -> view.copy(seen, address, buffer, 0, buffer.length)));
-                    assertEquals(isLate, throwsInside(() -> view.copy(seen, address, buffer, 0, 12)));
+                    Outcome expected = isLate ? Outcome.THREW : Outcome.CONFIRMED;
+                    assertEquals(expected, peek(view, seen, address));
+                    assertEquals(expected, copy(view, seen, address, buffer, buffer.length));
+                    assertEquals(expected, copy(view, seen, address, buffer, 12));
                 }
             }
         }
 
-        private static boolean throwsInside(BooleanSupplier read) {
+        /** Catches in the method that reads, as {@link OptimisticReader} does. */
+        private static Outcome peek(OptimisticView view, long version, long address) {
             try {
-                assertTrue(read.getAsBoolean(), "a read failed without its error, which may come anywhere now");
-                return false;
+                return view.peek(address) == 1 || view.confirm(version, address, Long.BYTES)
+                        ? Outcome.CONFIRMED
+                        : Outcome.REFUSED;
             } catch (InternalError unreadable) {
-                return true;
+                return Outcome.THREW;
+            }
+        }
+
+        private static Outcome copy(OptimisticView view, long version, long address, byte[] buffer, int bytes) {
+            try {
+                return view.copy(version, address, buffer, 0, bytes) ? Outcome.CONFIRMED : Outcome.REFUSED;
+            } catch (InternalError unreadable) {
+                return Outcome.THREW;
             }
         }
     }

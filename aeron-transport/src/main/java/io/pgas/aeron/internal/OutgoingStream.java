@@ -228,7 +228,8 @@ final class OutgoingStream {
             return false;
         }
         lossyUntil = now + LOSS_MEMORY;
-        if (!isBeingResent(position, length, now)) {
+        boolean resends = !isBeingResent(position, length, now);
+        if (resends) {
             window.onLoss(position, length, sentPosition);
             if (position < resentEnd) {
                 window.onResendLost(length);
@@ -244,12 +245,13 @@ final class OutgoingStream {
             }
         }
         probeAfter(QUICK_PROBE, now);
-        return path.onNak(position, length, lastReport, now);
+        // Only a NAK that follows a whole attempt says anything of the path.
+        return resends && path.onNak(position, length, lastReport, now);
     }
 
     /**
-     * The receiver asks again for the rest of a gap whenever a part of it arrives, and on a timer. Until the echo behind the last resend is back, that says nothing. A gap that ends before the last resend does is a
-     * new loss, within that.
+     * The receiver asks again for the rest of a gap whenever a part of it arrives, and on a timer. Until the echo behind the last
+     * resend is back, that says nothing. A gap that ends before the last resend does is a new loss, within that.
      */
     private boolean isBeingResent(long position, int length, long now) {
         return position < resentEnd && position + length >= resentEnd && roundTrips.mayBeInFlight(resentAt, now);
@@ -265,7 +267,9 @@ final class OutgoingStream {
 
     private void askForReport() {
         askedPosition = sentPosition;
-        socket.send(frames.heartbeat(sentPosition));
+        // Padding can take a stream beyond its window, and a receiver would not learn of a loss from a heartbeat there.
+        long heeded = reportedPosition < 0 ? sentPosition : reportedPosition + termLength / 2;
+        socket.send(frames.heartbeat(Math.min(sentPosition, heeded)));
     }
 
     /** Every stream starts at term 0. */

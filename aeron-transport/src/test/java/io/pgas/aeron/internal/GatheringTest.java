@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,27 @@ class GatheringTest {
             driveUntil(() -> receiver.frames.size() >= sent.size(), sender, receiver);
             assertArrayEquals(sent.toArray(), receiver.frames.toArray());
             assertEquals(FRAMES, refusedAsClosed);
+        }
+    }
+
+    /** The limit is below the time after which silence alone replaces a stream. */
+    @Test
+    @Timeout(value = 9, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aLostWindowIsSentAgainAlthoughItsLastPaddingReachesBeyondIt() throws IOException {
+        try (Node sender = new Node(directory, "127.0.0.1", 0, 0, 1024, NO_NAMES);
+                Node receiver = new Node(directory);
+                Relay relay = new Relay(receiver)) {
+            GatheringLink link = (GatheringLink) sender.connect(relay.address(), receiver);
+            relay.drop = () -> true;
+            byte[] first = frame(0, START_BYTES);
+            driveUntil(() -> Node.offer(link, first), sender, receiver);
+            while (offer(link, first, closedMemory(link.maxFrameLength() - START_BYTES))) {
+                sender.exchange();
+            }
+            driveUntil(() -> relay.dropped.get() > 2 * refusedAsClosed, sender, receiver);
+            relay.drop = () -> false;
+            driveUntil(() -> !receiver.frames.isEmpty(), sender, receiver);
+            assertArrayEquals(new Object[] {first}, receiver.frames.toArray());
         }
     }
 

@@ -183,7 +183,7 @@ class LinkTest {
         try (Node sender = new Node(directory);
                 Node receiver = new Node(directory);
                 Relay relay = new Relay(receiver)) {
-            relay.longest = 1232;
+            relay.dropLength = length -> length > 1232;
             Link link = sender.connect(relay.address(), receiver);
             for (int longest : new int[] {1408, 1216}) {
                 driveUntil(() -> offer(link, frame(1, link.maxFrameLength())), sender, receiver);
@@ -235,10 +235,10 @@ class LinkTest {
                     return askers.size() > 5;
                 }
             });
-            relay.longest = 100;
+            relay.dropLength = length -> length > 100;
             assertTrue(offer(link, frame(1, 200)));
             driveUntil(() -> relay.dropped.get() > 0, sender);
-            relay.longest = Integer.MAX_VALUE;
+            relay.dropLength = _ -> false;
             assertTrue(offer(link, frame(2, 8)));
             driveUntil(() -> !receiver.frames.isEmpty(), sender, receiver);
             assertTrue(askers.size() > 5, askers.toString());
@@ -252,7 +252,7 @@ class LinkTest {
                 Node receiver = new Node(directory);
                 Relay relay = new Relay(receiver)) {
             Link link = sender.connect(relay.address(), receiver);
-            relay.longest = 100;
+            relay.dropLength = length -> length > 100;
             assertTrue(offer(link, frame(1, 200)));
             driveUntil(() -> relay.dropped.get() > 0, sender);
             long before = receiver.transport.refusedFrames();

@@ -9,12 +9,13 @@ import java.net.SocketAddress;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 
 /** Passes datagrams between one sender and a node on loopback, dropping those that it is told to. */
 final class Relay implements AutoCloseable {
     final AtomicInteger dropped = new AtomicInteger();
     volatile BooleanSupplier drop = () -> false;
-    volatile int longest = Integer.MAX_VALUE;
+    volatile IntPredicate dropLength = _ -> false;
     volatile byte[] lastDropped = new byte[0];
 
     private final DatagramSocket socket = new DatagramSocket(0, InetAddress.ofLiteral("127.0.0.1"));
@@ -53,7 +54,7 @@ final class Relay implements AutoCloseable {
                 if (forward) {
                     sender = packet.getSocketAddress();
                 }
-                if (packet.getLength() > longest || drop.getAsBoolean()) {
+                if (dropLength.test(packet.getLength()) || drop.getAsBoolean()) {
                     lastDropped = Arrays.copyOf(bytes, packet.getLength());
                     dropped.incrementAndGet();
                 } else {

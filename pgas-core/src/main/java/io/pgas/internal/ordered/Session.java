@@ -41,6 +41,9 @@ final class Session {
         final Completion completion;
         long sequence;
 
+        /** Whether its owner has been told to stop filling it. That outlasts a session. */
+        boolean isSealed;
+
         /** How many of its sendings have not been refused. */
         int unrefused;
 
@@ -199,8 +202,11 @@ final class Session {
 
     private void send(Request request) {
         if (request.bytes != null) {
-            if (request.sequence == 0) {
+            if (!request.isSealed) {
+                request.isSealed = true;
                 request.completion.onSending();
+            }
+            if (request.sequence == 0) {
                 request.sequence = ++lastSequence;
             }
             ByteBuffer call = new ShardMessages.Call(id, request.sequence, answered, request.handler, request.bytes)

@@ -1,0 +1,65 @@
+package io.pgas.replication.internal.protocol;
+
+import static io.pgas.replication.internal.protocol.Trio.READ;
+import static io.pgas.replication.internal.protocol.Trio.RESERVE;
+import static io.pgas.replication.internal.protocol.Trio.WRITE;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.route.Completion;
+import io.pgas.internal.wire.Wire;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The protocol when memory or bandwidth runs short. */
+class LimitsTest {
+    private static final int MIB = 1 << 20;
+
+    private final Trio trio = new Trio();
+
+    @Test
+    void aCallThatMovesToANewSessionIsPreparedOnce() {
+        succeed(trio.call(0, RESERVE, MIB), 100);
+        trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);
+        AtomicInteger preparations = new AtomicInteger();
+        CompletableFuture<Integer> result = new CompletableFuture<>();
+        trio.caller.submit(0, WRITE, Wire.ofLong(8), new Completion() {
+            @Override
+            public void onSending() {
+                preparations.incrementAndGet();
+            }
+
+            @Override
+            public void succeeded(ByteBuffer reply) {
+                result.complete(0);
+            }
+
+            @Override
+            public void failed(RuntimeException failure) {
+                result.completeExceptionally(failure);
+            }
+        });
+        succeed(result, 100);
+        assertEquals(1, preparations.get());
+    }
+
+    private void succeed(CompletableFuture<Integer> call, int millis) {
+        trio.run(millis);
+        assertEquals(Future.State.SUCCESS, call.state(), call::toString);
+    }
+
+    private void assertFirstEpochs() {
+        assertEquals(
+                List.of(1L, 1L, 1L),
+                Stream.of(trio.configs).map(ShardConfig::epoch).toList());
+    }
+}

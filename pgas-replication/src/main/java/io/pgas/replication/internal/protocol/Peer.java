@@ -45,6 +45,9 @@ final class Peer {
     /** Whether an answer or a new entry may have given a follower something to send. */
     private boolean mayHaveNews;
 
+    /** Whether a heartbeat has fallen due while the load was full. It goes first, or a busy shard would starve the others. */
+    private boolean owesBeat;
+
     Peer(int rank, int ownRank, Environment environment) {
         this.rank = rank;
         this.ownRank = ownRank;
@@ -60,7 +63,7 @@ final class Peer {
     boolean flush() {
         boolean sent = false;
         while (mayHaveNews && load < MOST_LOAD) {
-            mayHaveNews = hasNews() && send(false);
+            mayHaveNews = (owesBeat || hasNews()) && send(owesBeat);
             sent |= mayHaveNews;
         }
         return sent;
@@ -68,6 +71,7 @@ final class Peer {
 
     /** Sends an append for every shard, which renews promises and leases. */
     void beat() {
+        owesBeat = true;
         if (load < MOST_LOAD) {
             send(true);
         }
@@ -90,6 +94,7 @@ final class Peer {
     }
 
     private boolean send(boolean heartbeat) {
+        owesBeat &= !heartbeat;
         long now = environment.now();
         MessageBuilder out = new MessageBuilder().putByte(ShardMessages.APPEND).putInt(ownRank);
         List<Sent> appends = new ArrayList<>();

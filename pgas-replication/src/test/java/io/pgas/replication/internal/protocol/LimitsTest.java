@@ -27,6 +27,17 @@ class LimitsTest {
     private final Trio trio = new Trio();
 
     @Test
+    void aShardThatFillsTheLinkLeavesTheOthersTheirHeartbeats() {
+        succeed(trio.call(0, RESERVE, MIB), 100);
+        trio.bandwidth = 4000;
+        for (int write = 0; write < 250; write++) {
+            var _ = trio.call(0, WRITE, 60_000);
+            trio.run(write < 40 ? 1 : 14);
+        }
+        assertFirstEpochs();
+    }
+
+    @Test
     void aCallThatMovesToANewSessionIsPreparedOnce() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);

@@ -134,7 +134,7 @@ public final class Copy {
         for (; applied < index; applied++) {
             int length = log.lengthAt(applied + 1);
             byte[] entry = length <= SCRATCH_BYTES ? scratch : new byte[length];
-            log.read(applied + 1, entry, 0);
+            log.read(applied + 1, 0, entry, 0, length);
             storage.putLong(Layout.PROGRESS, 2 * applied + 1);
             Redo.apply(Entries.changes(Wire.wrap(entry, 0, length)), storage, part);
         }

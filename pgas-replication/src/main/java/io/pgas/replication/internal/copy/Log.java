@@ -79,10 +79,14 @@ public final class Log {
         return entry(last).total - entry(index).total;
     }
 
-    /** Copies an entry's body. */
-    public void read(long index, byte[] into, int offset) {
-        Entry entry = entry(index);
-        storage.read(entry.address + HEADER_BYTES, into, offset, entry.length);
+    /** Copies part of an entry's body. */
+    public void read(long index, int from, byte[] into, int offset, int length) {
+        storage.read(entry(index).address + HEADER_BYTES + from, into, offset, length);
+    }
+
+    /** Returns how much of the region stays reserved. A longer entry always makes the log grow. */
+    public int steadyBytes() {
+        return layout.steadyLogBytes();
     }
 
     long firstWordAt(long index) {

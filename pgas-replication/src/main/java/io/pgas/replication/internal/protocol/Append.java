@@ -46,6 +46,9 @@ record Append(
     /** The fields from {@code identity} on follow. They are left out of most appends. */
     private static final int HAS_REFILL_FIELDS = 16;
 
+    /** The first part is not entries, but a piece of one {@link LongEntry}. */
+    static final int PIECE = 32;
+
     boolean has(int flag) {
         return (flags & flag) != 0;
     }

@@ -17,7 +17,7 @@ final class Backup {
     private Backup() {}
 
     /** Takes an append of the copy's own epoch. */
-    static Acknowledgement follow(Copy copy, Sessions sessions, Append append, Parts parts, Environment environment) {
+    static Acknowledgement follow(Copy copy, Sessions sessions, LongEntry longEntry, Append append, Parts parts, Environment environment) {
         if (append.has(Append.REFILL) && copy.identity() == append.identity()) {
             sessions.forgetAll();
             copy.startRefill(append.previous(), append.previousEpoch());
@@ -28,7 +28,16 @@ final class Backup {
         if (!continues(copy, append)) {
             return new Acknowledgement(Verdict.DIFFERS, copy.identity(), copy.applied());
         }
-        long matched = appendEntries(copy, sessions, append.previous(), parts.entries());
+        ByteBuffer entries = parts.entries();
+        if (append.has(Append.PIECE)) {
+            entries = longEntry.add(append.previous() + 1, entries);
+        } else if (entries.hasRemaining()) {
+            longEntry.discard();
+        }
+        if (entries == null) {
+            return new Acknowledgement(Verdict.DIFFERS, copy.identity(), copy.applied());
+        }
+        long matched = appendEntries(copy, sessions, append.previous(), entries);
         copy.applyTo(Math.min(append.committed(), matched));
         copy.dropBefore(append.keepFrom());
         if (append.has(Append.HAS_SESSIONS) && matched == copy.log().last()) {

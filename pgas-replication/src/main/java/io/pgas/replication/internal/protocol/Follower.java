@@ -45,6 +45,10 @@ final class Follower {
     private int attempt;
 
     private long next;
+
+    /** How much of that entry has been sent, if it is a {@link LongEntry}. */
+    private int nextFrom;
+
     private long sentCommitted = -1;
     private long pagesFrom = NO_PAGES;
     private boolean startsRefill;
@@ -118,10 +122,8 @@ final class Follower {
         if (startsRefill || next <= log.first()) {
             startOver(startsRefill);
         }
-        long last = next - 1;
-        for (int bytes = 0; last < log.last() && bytes < MOST_ENTRY_BYTES && !pausesUntilHeartbeat; ) {
-            bytes += log.lengthAt(++last);
-        }
+        boolean hasPiece = !pausesUntilHeartbeat && next <= log.last() && LongEntry.isLong(log, next);
+        long last = pausesUntilHeartbeat ? next - 1 : lastThatFits(log);
         boolean hasSessions = sendsSessions && last == log.last();
         MessageBuilder pages = null;
         long pagesTo = pagesFrom;
@@ -130,6 +132,7 @@ final class Follower {
             pagesTo = copy.readPages(pagesFrom, MOST_PAGE_BYTES, pages);
         }
         int flags = terms.flags | (startsRefill ? Append.REFILL : 0) | (hasSessions ? Append.HAS_SESSIONS : 0);
+        flags |= hasPiece ? Append.PIECE : 0;
         sentCommitted = Math.min(copy.applied(), last);
         new Append(
                         flags,
@@ -145,10 +148,14 @@ final class Follower {
                         pagesTo)
                 .write(out);
         int part = out.skip(Integer.BYTES);
+        if (hasPiece) {
+            nextFrom = LongEntry.writePiece(log, next, nextFrom, out);
+            next += nextFrom == 0 ? 1 : 0;
+        }
         for (; next <= last; next++) {
-            int offset =
-                    out.putLong(log.epochAt(next)).putInt(log.lengthAt(next)).skip(log.lengthAt(next));
-            log.read(next, out.array(), offset);
+            int length = log.lengthAt(next);
+            int offset = out.putLong(log.epochAt(next)).putInt(length).skip(length);
+            log.read(next, 0, out.array(), offset, length);
         }
         part = endPart(out, part);
         if (hasSessions) {
@@ -213,9 +220,19 @@ final class Follower {
         }
     }
 
+    /** Returns the last of the whole entries that the next append takes. */
+    private long lastThatFits(Log log) {
+        long last = next - 1;
+        for (int bytes = 0; last < log.last() && bytes < MOST_ENTRY_BYTES && !LongEntry.isLong(log, last + 1); ) {
+            bytes += log.lengthAt(++last);
+        }
+        return last;
+    }
+
     private void startOver(boolean refills) {
         attempt++;
         next = copy.applied() + 1;
+        nextFrom = 0;
         matched = refills ? -1 : matched;
         startsRefill = refills;
         refillsInFlight = refills;

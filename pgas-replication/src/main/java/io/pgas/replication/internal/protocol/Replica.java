@@ -23,6 +23,7 @@ final class Replica {
     private final Environment environment;
     private final IntFunction<Peer> peers;
     private final Sessions sessions = new Sessions();
+    private final LongEntry longEntry = new LongEntry();
     private final Promises promises;
     private final Planner planner;
     private @Nullable Copy copy;
@@ -147,12 +148,13 @@ final class Replica {
         } else if (!append.has(Append.REVOKE)) {
             promises.onPromised(now);
         }
-        return Backup.follow(own, sessions, append, parts, environment);
+        return Backup.follow(own, sessions, longEntry, append, parts, environment);
     }
 
     private void learn(Lead heard) {
         if (heard.epoch() > lead.epoch()) {
             lead = heard;
+            longEntry.discard();
             if (heard.rank() != rank) {
                 stepDown();
             }

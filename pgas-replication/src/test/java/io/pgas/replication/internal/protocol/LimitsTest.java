@@ -27,6 +27,15 @@ class LimitsTest {
     private final Trio trio = new Trio();
 
     @Test
+    void aLongEntryCrossesASlowLinkWithoutAFailover() {
+        succeed(trio.call(0, RESERVE, 4 * MIB), 100);
+        trio.bandwidth = 2000;
+        succeed(trio.call(0, WRITE, 4 * MIB), 3000);
+        assertFirstEpochs();
+        assertTrue(trio.nodes.get(1).longestRequest < MIB);
+    }
+
+    @Test
     void aShardThatFillsTheLinkLeavesTheOthersTheirHeartbeats() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.bandwidth = 4000;

@@ -17,8 +17,8 @@ final class Follower {
     private static final int MOST_PAGE_BYTES = 64 << 10;
     private static final long NO_PAGES = Long.MAX_VALUE;
 
-    /** An append on its way. */
-    record Sent(Follower follower, int attempt, long time, int flags, boolean hasPages) {}
+    /** An append on its way. {@code last} is the last entry of which it has any part. */
+    record Sent(Follower follower, int attempt, long time, int flags, long last, boolean hasPages) {}
 
     /** What the primary adds to an append. */
     record Terms(int flags, long keepFrom, long leaseStart, long leaseNanos) {}
@@ -35,7 +35,7 @@ final class Follower {
     /** Until when, on this host's clock, that copy's promise certainly holds. */
     long promisedUntil = Long.MIN_VALUE;
 
-    /** When the copy last took an append, or else when this began to try. */
+    /** When the copy last took an append and was not stuck at an entry, or else when this began to try. */
     long lastSuccess;
 
     private final Copy copy;
@@ -48,6 +48,9 @@ final class Follower {
 
     /** How much of that entry has been sent, if it is a {@link LongEntry}. */
     private int nextFrom;
+
+    /** The latest entry that the copy has failed to take. Until it has, the heartbeats that it answers are no success. */
+    private long stuckAt = -1;
 
     private long sentCommitted = -1;
     private long pagesFrom = NO_PAGES;
@@ -170,7 +173,7 @@ final class Follower {
         sendsSessions &= !hasSessions;
         startsRefill = false;
         urgent = false;
-        return new Sent(this, attempt, now, flags, pages != null);
+        return new Sent(this, attempt, now, flags, hasPiece ? last + 1 : last, pages != null);
     }
 
     /** Takes an acknowledgement, and tells whether the copy took the append. */
@@ -185,6 +188,7 @@ final class Follower {
             promisedUntil = Long.MIN_VALUE;
         }
         if (answer.verdict() == Verdict.FAILED || answer.verdict() == Verdict.DEPOSED) {
+            stuckAt = Math.max(stuckAt, sent.last);
             onFailed(sent);
             return false;
         }
@@ -198,7 +202,9 @@ final class Follower {
             return false;
         }
         refillsInFlight &= identity == 0;
-        lastSuccess = now;
+        if (answer.index() >= stuckAt) {
+            lastSuccess = now;
+        }
         matched = Math.max(matched, answer.index());
         if (sent.time >= countsFrom && (sent.flags & Append.REVOKE) == 0) {
             promisedUntil = Math.max(promisedUntil, sent.time + Timing.allowingForDrift(Timing.PROMISE));

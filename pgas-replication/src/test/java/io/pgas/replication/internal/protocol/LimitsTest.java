@@ -47,6 +47,22 @@ class LimitsTest {
     }
 
     @Test
+    void aBackupThatCannotTakeAnEntryLeavesTheSetUntilItCan() {
+        Trio.Node full = trio.nodes.get(2);
+        full.limit = full.used();
+        full.overstatesRoom = true;
+        trio.run(300);
+        succeed(trio.call(0, RESERVE, MIB), 2000);
+        trio.run(3000);
+        assertFalse(trio.configs[0].hasRank(2));
+        assertEquals(2, trio.configs[0].epoch());
+
+        full.limit += 8 * MIB;
+        trio.run(3000);
+        assertTrue(trio.configs[0].hasRank(2));
+    }
+
+    @Test
     void aCallThatMovesToANewSessionIsPreparedOnce() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);

@@ -1,5 +1,6 @@
 package io.pgas.replication.internal.protocol;
 
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.ordered.ShardMessages;
 import io.pgas.internal.ordered.ShardMessages.Call;
 import io.pgas.internal.ordered.ShardMessages.Lead;
@@ -173,13 +174,26 @@ final class Calls {
     private void maintain(long now) {
         long index = copy.log().last() + 1;
         overlay.begin(index);
-        boolean hasMore = machine.maintain();
-        // It changes no key's entry.
-        Entries.endNote(Entries.begin(entry, 0));
-        int empty = entry.length();
-        overlay.writeChanges(entry);
-        if (entry.length() > empty) {
-            copy.appendOwn(entry.build());
+        boolean hasMore = false;
+        try {
+            boolean hasGained = machine.maintain();
+            // It changes no key's entry.
+            Entries.endNote(Entries.begin(entry, 0));
+            int empty = entry.length();
+            overlay.writeChanges(entry);
+            if (entry.length() > empty) {
+                copy.appendOwn(entry.build());
+            }
+            hasMore = hasGained;
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            // It counts as having found nothing to do, and is tried again after the next write.
+            overlay.undo();
+            machine = environment.newMachine(shard, overlay);
+            if (!(failure instanceof OutOfGlobalMemoryException)) {
+                environment.warn("rank " + rank + " cannot compact shard " + shard, failure);
+            }
+        }
+        if (copy.log().last() == index) {
             overlay.keep();
         } else {
             overlay.undo();

@@ -63,6 +63,20 @@ class LimitsTest {
     }
 
     @Test
+    void housekeepingThatFindsNoRoomCostsNoEpoch() {
+        succeed(trio.call(0, RESERVE, 2 * MIB), 100);
+        trio.nodes.forEach(node -> node.limit = node.used() + MIB);
+        trio.maintenance = overlay -> {
+            if (overlay.reservedBytes() > 0) {
+                Trio.serve(overlay, WRITE, 2 * MIB);
+            }
+        };
+        trio.run(2500);
+        assertFirstEpochs();
+        succeed(trio.call(0, WRITE, 1000), 10);
+    }
+
+    @Test
     void aCallThatMovesToANewSessionIsPreparedOnce() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);

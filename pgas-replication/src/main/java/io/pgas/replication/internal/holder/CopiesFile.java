@@ -36,6 +36,9 @@ final class CopiesFile implements AutoCloseable {
     private final HeapFile file;
     private final RawZone zone;
 
+    /** The most that the copies could have when the file system was last asked. */
+    private long capacity;
+
     CopiesFile(Replication.Context context) throws IOException {
         Path path = Replication.copiesFile(context.directory(), context.rank());
         HolderFiles files = new HolderFiles(context.directory(), context.rank());
@@ -61,15 +64,21 @@ final class CopiesFile implements AutoCloseable {
                         ? context.limit()
                         : CgroupRoom.ofThisProcess(path).limit(bytes),
                 context.limit() != 0);
+        measureRoom();
     }
 
     Storage storageOf(int shard) {
         return new Part(zone, shard * LAYOUT.bytes());
     }
 
+    /** Asks the file system how much is free, which takes too long to do for every entry. */
+    void measureRoom() {
+        capacity = zone.reservedBytes() + zone.room();
+    }
+
     /** Returns how much more the copies' images may take. */
     long room() {
-        return zone.room() - MARGIN_BYTES;
+        return capacity - zone.reservedBytes() - MARGIN_BYTES;
     }
 
     long reservedBytes() {

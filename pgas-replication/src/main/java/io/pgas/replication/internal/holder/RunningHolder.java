@@ -55,7 +55,6 @@ final class RunningHolder implements Replication, Environment, Consensus.Listene
     private @Nullable Agreement agreement;
     private long nextTick;
     private long announceAt = Long.MAX_VALUE;
-    private long room;
     private long leaderLastKnown;
     private boolean takesEntries;
     private boolean leaving;
@@ -68,7 +67,6 @@ final class RunningHolder implements Replication, Environment, Consensus.Listene
                 Storage storage = file.storageOf(shard);
                 copies[shard] = storage.nextReserved(0) == null ? null : new Copy(storage, CopiesFile.LAYOUT);
             }
-            this.room = file.room();
             this.holder = new Holder(context.rank(), SHARDS, this);
             this.losses = new LossWatch(context);
             this.consensus = new Consensus(context, this);
@@ -138,7 +136,7 @@ final class RunningHolder implements Replication, Environment, Consensus.Listene
         long now = now();
         if (now >= nextTick) {
             nextTick = now + Timing.TICK;
-            room = file.room();
+            file.measureRoom();
             tick();
         }
         if (now >= announceAt) {
@@ -241,7 +239,7 @@ final class RunningHolder implements Replication, Environment, Consensus.Listene
 
     @Override
     public long room() {
-        return room;
+        return file.room();
     }
 
     @Override

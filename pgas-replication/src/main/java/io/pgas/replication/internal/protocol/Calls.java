@@ -38,6 +38,7 @@ final class Calls {
     private final Copy copy;
     private final Sessions sessions;
     private final Environment environment;
+    private final Overlay.Quota quota;
     private final Overlay overlay;
     private final Queue<Held> held = new ArrayDeque<>();
     private final MessageBuilder entry = new MessageBuilder();
@@ -55,6 +56,7 @@ final class Calls {
         this.copy = copy;
         this.sessions = sessions;
         this.environment = environment;
+        this.quota = quota;
         this.overlay = copy.newOverlay(quota);
         this.machine = environment.newMachine(shard, overlay);
     }
@@ -120,6 +122,11 @@ final class Calls {
         }
     }
 
+    /** Returns by how much the image will have grown once the whole log, and the open operation, have been applied. */
+    long openGrowth() {
+        return Math.max(0, overlay.reservedBytes() - copy.reservedBytes());
+    }
+
     boolean isIdle() {
         return held.isEmpty();
     }
@@ -146,7 +153,7 @@ final class Calls {
             if (changes.length() > 0) {
                 Sessions.noteAnswer(Entries.begin(entry, stripes), call.session(), session, answer);
                 Entries.endNote(entry);
-                copy.appendOwn(entry.put(changes.build()).build());
+                append(entry.put(changes.build()).build());
             }
         } catch (RuntimeException | Error failure) {
             overlay.undo();
@@ -182,7 +189,7 @@ final class Calls {
             int empty = entry.length();
             overlay.writeChanges(entry);
             if (entry.length() > empty) {
-                copy.appendOwn(entry.build());
+                append(entry.build());
             }
             hasMore = hasGained;
         } catch (RuntimeException | OutOfMemoryError failure) {
@@ -228,6 +235,14 @@ final class Calls {
             return ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
                     .array();
         }
+    }
+
+    /** A short entry is not held to the quota, so that a full shard can be emptied. Holders keep a margin for those. */
+    private void append(ByteBuffer body) {
+        if (body.remaining() > copy.log().steadyBytes()) {
+            quota.admit(body.remaining());
+        }
+        copy.appendOwn(body);
     }
 
     private void appendNote(long now) {

@@ -28,7 +28,7 @@ final class Peer {
     /** Its clock's reading in that answer. */
     long clock;
 
-    /** How much its copies may still grow, less what has been admitted since it said so. */
+    /** How much its copies could still grow then. */
     long room = Long.MAX_VALUE;
 
     /** Whether it is about to stop, and should be given nothing new. */

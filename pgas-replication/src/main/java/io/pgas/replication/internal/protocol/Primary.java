@@ -311,7 +311,7 @@ final class Primary {
             keepFrom = Math.min(keepFrom, follower.firstNeeded());
         }
         boolean isAnyAway = config.members().size() < ShardConfig.COPIES;
-        keepFrom = isAnyAway ? log.first() : Math.max(keepFrom, log.first());
+        keepFrom = isAnyAway && hasRoomToSpare() ? log.first() : Math.max(keepFrom, log.first());
         if (keepFrom < copy.applied()) {
             long most = Math.clamp(copy.reservedBytes() / 4, LEAST_KEPT_BYTES, MOST_KEPT_BYTES)
                     + log.bytesAfter(copy.applied());
@@ -324,20 +324,41 @@ final class Primary {
         copy.dropBefore(keepFrom);
     }
 
-    /** A shard may grow only as far as all its copies can, since a backup cannot refuse an entry without leaving the set. */
+    /**
+     * A shard may grow only as far as all its copies can, since a backup cannot refuse an entry without leaving the set. The other
+     * primaries draw on the same room unseen, so what this holder has on its way may take only a share of it.
+     */
     private void admit(long bytes) {
-        requireRoom(rank, environment.room(), bytes);
-        followers.forEach(
-                follower -> requireRoom(follower.peer.rank, isAwaited(follower) ? follower.peer.room : bytes, bytes));
-        followers.forEach(follower -> follower.peer.room -= bytes);
+        requireRoom(rank, environment.room(), openBytes(), bytes);
+        for (Follower follower : followers) {
+            if (isAwaited(follower)) {
+                long open = follower.peer.followers.stream()
+                        .mapToLong(each -> each.primary.openBytes())
+                        .sum();
+                requireRoom(rank, environment.room(), open, bytes);
+                requireRoom(follower.peer.rank, follower.peer.room, open, bytes);
+            }
+        }
     }
 
-    private static void requireRoom(int holder, long room, long bytes) {
-        if (room < bytes) {
-            throw new OutOfGlobalMemoryException(
-                    "cannot reserve " + bytes + " bytes, because the copies on rank " + holder + " have room for "
-                            + Math.max(0, room) + "; free some memory, raise PGAS_HEAP_LIMIT or enlarge PGAS_DIR");
+    /** Returns the room that a backup needs for what has yet to commit, the open operation included. */
+    private long openBytes() {
+        return copy.log().bytesAfter(copy.applied()) + (calls == null ? 0 : calls.openGrowth());
+    }
+
+    private static void requireRoom(int holder, long room, long open, long bytes) {
+        if (room / ShardConfig.COPIES - open < bytes) {
+            throw new OutOfGlobalMemoryException("cannot reserve " + bytes + " bytes, because the copies on rank "
+                    + holder + " have room for " + Math.max(0, room) + ", of which the writes under way may take a"
+                    + " third; free some memory, raise PGAS_HEAP_LIMIT or enlarge PGAS_DIR");
         }
+    }
+
+    /** Tells whether every member could afford a longer log. */
+    private boolean hasRoomToSpare() {
+        long spare = copy.reservedBytes();
+        return environment.room() > spare
+                && followers.stream().allMatch(follower -> !isAwaited(follower) || follower.peer.room > spare);
     }
 
     private boolean isAwaited(Follower follower) {

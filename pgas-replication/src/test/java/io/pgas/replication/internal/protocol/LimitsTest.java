@@ -63,6 +63,46 @@ class LimitsTest {
     }
 
     @Test
+    void primariesThatGrowAtOnceLeaveRoomForEachOthersEntries() {
+        trio.spread();
+        trio.nodes.forEach(node -> node.limit = node.used() + 16 * MIB);
+        trio.run(300);
+        List<CompletableFuture<Integer>> calls = IntStream.range(0, 60)
+                .mapToObj(call -> trio.call(call % Trio.SHARDS, RESERVE, MIB / 2))
+                .toList();
+        trio.run(500);
+        assertTrue(calls.stream().allMatch(CompletableFuture::isDone));
+        assertInstanceOf(OutOfGlobalMemoryException.class, calls.getLast().exceptionNow());
+
+        for (int call = 0; call < 32; call++) {
+            var _ = trio.call(0, RESERVE, MIB / 2);
+            trio.run(10);
+        }
+        assertTrue(trio.nodes.getFirst().room() < 2 * MIB);
+    }
+
+    @Test
+    void anEntryThatTheBackupsLogsHaveNoRoomForIsRefused() {
+        succeed(trio.call(0, RESERVE, 2 * MIB), 100);
+        trio.nodes.subList(1, 3).forEach(node -> node.limit = node.used() + MIB);
+        trio.run(300);
+        CompletableFuture<Integer> refused = trio.call(0, WRITE, 2 * MIB);
+        succeed(trio.call(0, WRITE, 1000), 100);
+        assertInstanceOf(OutOfGlobalMemoryException.class, refused.exceptionNow());
+    }
+
+    @Test
+    void theLogThatIsKeptForAnAbsentCopyGivesWayToWrites() {
+        succeed(trio.call(0, RESERVE, 16 * MIB), 100);
+        trio.nodes.get(1).limit = trio.nodes.get(1).used() + 2 * MIB;
+        trio.nodes.get(2).isDown = true;
+        trio.run(1500);
+        for (int write = 0; write < 100; write++) {
+            succeed(trio.call(0, WRITE, 40_000), 10);
+        }
+    }
+
+    @Test
     void housekeepingThatFindsNoRoomCostsNoEpoch() {
         succeed(trio.call(0, RESERVE, 2 * MIB), 100);
         trio.nodes.forEach(node -> node.limit = node.used() + MIB);

@@ -28,6 +28,9 @@ final class Calls {
     /** Callers are put off while this much of the log has yet to commit. */
     private static final int MOST_OPEN_BYTES = 4 << 20;
 
+    /** A caller is put off while it may lack this much of its answers, which every copy may have to keep. */
+    private static final int MOST_OWED_BYTES = 8 << 20;
+
     private static final long MAINTENANCE_NANOS = 2_000_000_000;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -83,10 +86,13 @@ final class Calls {
         session.acknowledge(call.answered());
         if (call.sequence() > session.answered() && call.sequence() <= session.last()) {
             hold(true, responder, session.answer(call.sequence()));
-        } else if (call.sequence() != session.last() + 1 || copy.log().bytesAfter(copy.applied()) > MOST_OPEN_BYTES) {
-            responder.respond(ShardMessages.answer(ShardMessages.BUSY));
-        } else {
+        } else if (call.sequence() == session.last() + 1 && !isOverloaded(session)) {
             run(call, session, responder, now);
+        } else if (session.last() > session.answered()) {
+            // A refusal ends the caller's round, so it must not overtake the answers before it.
+            hold(false, responder, new byte[] {ShardMessages.BUSY});
+        } else {
+            responder.respond(ShardMessages.answer(ShardMessages.BUSY));
         }
     }
 
@@ -137,6 +143,10 @@ final class Calls {
         for (Held first = held.poll(); first != null; first = held.poll()) {
             first.responder.respond(successor.answer(ShardMessages.DEPOSED));
         }
+    }
+
+    private boolean isOverloaded(Session session) {
+        return copy.log().bytesAfter(copy.applied()) > MOST_OPEN_BYTES || session.keptBytes() > MOST_OWED_BYTES;
     }
 
     private void run(Call call, Session session, Responder responder, long now) {

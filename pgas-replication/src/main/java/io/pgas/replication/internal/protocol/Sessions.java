@@ -35,6 +35,7 @@ final class Sessions {
 
         private int start;
         private long answered;
+        private long keptBytes;
 
         /** The last call that an entry tells of. Later ones changed nothing, and only this primary has run them. */
         private long logged;
@@ -53,8 +54,14 @@ final class Sessions {
             return answers.get(start + (int) (sequence - answered - 1));
         }
 
+        /** Returns the length of the answers that the caller may still lack. */
+        long keptBytes() {
+            return keptBytes;
+        }
+
         void add(byte[] answer) {
             answers.add(answer);
+            keptBytes += answer.length;
         }
 
         void markLogged() {
@@ -64,7 +71,9 @@ final class Sessions {
         /** Forgets the answers that the caller has. It may have some from a primary that changed nothing for them. */
         void acknowledge(long sequence) {
             if (sequence > answered) {
-                start += (int) Math.min(sequence - answered, answers.size() - start);
+                for (long left = Math.min(sequence, last()) - answered; left > 0; left--) {
+                    keptBytes -= answers.get(start++).length;
+                }
                 answered = sequence;
                 if (2 * start >= answers.size()) {
                     answers.subList(0, start).clear();
@@ -74,8 +83,9 @@ final class Sessions {
         }
 
         private void dropAfter(long sequence) {
-            answers.subList(start + (int) (Math.max(sequence, answered) - answered), answers.size())
-                    .clear();
+            while (last() > Math.max(sequence, answered)) {
+                keptBytes -= answers.removeLast().length;
+            }
         }
 
         /** Writes the answers after {@code after} up to {@code through}, and then perhaps one more. */
@@ -181,11 +191,7 @@ final class Sessions {
     void writeSnapshot(MessageBuilder out) {
         long limit = (long) out.length() + MOST_SNAPSHOT_BYTES;
         byId.forEach((id, session) -> {
-            if (out.length()
-                            + session.answers.stream()
-                                    .mapToLong(answer -> answer.length)
-                                    .sum()
-                    <= limit) {
+            if (out.length() + session.keptBytes <= limit) {
                 session.write(out.putLong(id), 0, session.logged, null);
             }
         });

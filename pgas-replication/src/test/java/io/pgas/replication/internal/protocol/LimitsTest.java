@@ -117,6 +117,27 @@ class LimitsTest {
     }
 
     @Test
+    void aCallerIsOwedOnlySoManyBytesAtATime() {
+        succeed(trio.call(0, RESERVE, MIB), 100);
+        List<CompletableFuture<Integer>> reads =
+                Stream.generate(() -> trio.call(0, READ, MIB)).limit(40).toList();
+        trio.run(1);
+        assertTrue(trio.nodes.getFirst().repliedBytes < 10 * MIB);
+        trio.run(100);
+        reads.forEach(read -> assertEquals(MIB, read.resultNow()));
+    }
+
+    @Test
+    void aRefusalDoesNotVoidTheAnswersBeforeIt() {
+        succeed(trio.call(0, RESERVE, MIB), 100);
+        trio.run(1);
+        List<CompletableFuture<Integer>> writes =
+                Stream.generate(() -> trio.call(0, WRITE, 60_000)).limit(80).toList();
+        trio.run(8);
+        assertTrue(writes.getFirst().isDone());
+    }
+
+    @Test
     void aCallThatMovesToANewSessionIsPreparedOnce() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);

@@ -1,6 +1,7 @@
 package io.pgas.replication.internal.protocol;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.ordered.Replication;
 import io.pgas.internal.ordered.ShardMessages;
 import io.pgas.internal.ordered.ShardMessages.Call;
 import io.pgas.internal.ordered.ShardMessages.Lead;
@@ -146,7 +147,10 @@ final class Calls {
     }
 
     private boolean isOverloaded(Session session) {
-        return copy.log().bytesAfter(copy.applied()) > MOST_OPEN_BYTES || session.keptBytes() > MOST_OWED_BYTES;
+        // Short entries are not held to the quota, so in a full holder they must stay within the log's steady part.
+        long share = environment.room() / Replication.SHARDS;
+        long mostOpen = Math.clamp(share, copy.log().steadyBytes() / 4, MOST_OPEN_BYTES);
+        return copy.log().bytesAfter(copy.applied()) > mostOpen || session.keptBytes() > MOST_OWED_BYTES;
     }
 
     private void run(Call call, Session session, Responder responder, long now) {

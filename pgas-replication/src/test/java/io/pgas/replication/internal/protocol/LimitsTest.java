@@ -138,6 +138,18 @@ class LimitsTest {
     }
 
     @Test
+    void backlogsOfShortEntriesLeaveAFullServiceItsMargin() {
+        trio.spread();
+        IntStream.range(0, Trio.SHARDS).forEach(shard -> succeed(trio.call(shard, RESERVE, MIB), 100));
+        trio.nodes.forEach(node -> node.limit -= node.room());
+        List<CompletableFuture<Integer>> writes = IntStream.range(0, 150)
+                .mapToObj(call -> trio.call(call % Trio.SHARDS, WRITE, 20_000))
+                .toList();
+        trio.run(500);
+        writes.forEach(write -> succeed(write, 0));
+    }
+
+    @Test
     void aCallThatMovesToANewSessionIsPreparedOnce() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         trio.pauseCaller((int) (Timing.SESSION / 1_000_000) + 1000);

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * which pages are reserved, so reserving and releasing can be repeated after a kill. Nobody may use this once the file is closed.
  */
 public final class RawZone {
+    /** A search for a hole cannot be bounded, and on a tmpfs takes 20 ms a GiB. Up to this length each page is asked about instead. */
+    private static final long MOST_PROBED_BYTES = 4 << 20;
+
     private final MappedMemory memory;
     private final Memory unchecked;
     private final long start;
@@ -65,7 +68,7 @@ public final class RawZone {
     /** Reserves those of a range's pages that are not reserved yet. */
     public void reserve(long address, long length) {
         for (long next = address, end = address + length; next < end; ) {
-            Zone run = nextReserved(next, end);
+            Zone run = nextReserved(next, end, Long.MAX_VALUE);
             long holeEnd = run == null ? end : run.start();
             if (holeEnd > next) {
                 memory.reserve(start + next, holeEnd - next);
@@ -80,23 +83,34 @@ public final class RawZone {
 
     /** Gives back those of a range's pages that are reserved. */
     public void release(long address, long length) {
-        for (Zone run = nextReserved(address, address + length);
+        for (Zone run = nextReserved(address, address + length, Long.MAX_VALUE);
                 run != null;
-                run = nextReserved(run.end(), address + length)) {
+                run = nextReserved(run.end(), address + length, Long.MAX_VALUE)) {
             memory.release(start + run.start(), run.bytes());
         }
     }
 
-    /** Returns the first run of reserved pages within a range, or null. */
-    public @Nullable Zone nextReserved(long address, long end) {
+    /** Returns up to so many bytes of the first run of reserved pages within a range, or null. */
+    public @Nullable Zone nextReserved(long address, long end, long mostBytes) {
         try {
             long first = address < end ? memory.file().nextData(start + address) - start : -1;
             return first < address || first >= end
                     ? null
-                    : new Zone(first, Math.min(memory.file().nextHole(start + first) - start, end) - first);
+                    : new Zone(first, lengthOfRun(start + first, Math.min(end - first, mostBytes)));
         } catch (IOException failure) {
             throw new PgasException(
                     "cannot look for holes in " + memory.file().path() + ": " + failure.getMessage(), failure);
         }
+    }
+
+    private long lengthOfRun(long offset, long mostBytes) throws IOException {
+        if (mostBytes > MOST_PROBED_BYTES) {
+            return Math.min(memory.file().nextHole(offset) - offset, mostBytes);
+        }
+        long length = PAGE_BYTES;
+        while (length < mostBytes && memory.file().nextData(offset + length) == offset + length) {
+            length += PAGE_BYTES;
+        }
+        return Math.min(length, mostBytes);
     }
 }

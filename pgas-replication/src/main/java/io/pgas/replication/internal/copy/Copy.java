@@ -184,11 +184,11 @@ public final class Copy {
         Redo redo = new Redo(out);
         long next = from;
         for (int left = mostBytes; left >= PAGE_BYTES; ) {
-            Zone run = storage.nextReserved(next);
+            Zone run = storage.nextReserved(next, left & -PAGE_BYTES);
             if (run == null || run.start() >= layout.imageEnd()) {
                 return WHOLE;
             }
-            long length = Math.min(Math.min(run.bytes(), layout.imageEnd() - run.start()), left & -PAGE_BYTES);
+            long length = Math.min(run.bytes(), layout.imageEnd() - run.start());
             redo.changePages(true, run.start(), length);
             for (next = run.start(); next < run.start() + length; next += PAGE_BYTES) {
                 storage.read(next, scratch, 0, PAGE_BYTES);

@@ -28,7 +28,7 @@ public interface Storage {
     /** Gives back those of a range's pages that are reserved. */
     void release(long address, long length);
 
-    /** Returns the first run of reserved pages from this page on, or null if there is none. */
+    /** Returns up to so many bytes of the first run of reserved pages from this page on, or null if there is none. */
     @Nullable
-    Zone nextReserved(long address);
+    Zone nextReserved(long address, int mostBytes);
 }

@@ -156,8 +156,8 @@ final class CopiesFile implements AutoCloseable {
         }
 
         @Override
-        public @Nullable Zone nextReserved(long address) {
-            Zone run = zone.nextReserved(base + address, base + LAYOUT.bytes());
+        public @Nullable Zone nextReserved(long address, int mostBytes) {
+            Zone run = zone.nextReserved(base + address, base + LAYOUT.bytes(), mostBytes);
             return run == null ? null : new Zone(run.start() - base, run.bytes());
         }
 

@@ -94,13 +94,13 @@ public final class ArrayStorage implements Storage {
     }
 
     @Override
-    public Zone nextReserved(long address) {
+    public Zone nextReserved(long address, int mostBytes) {
         Long start = pages.ceilingKey(address);
         if (start == null) {
             return null;
         }
         long end = start;
-        while (pages.containsKey(end)) {
+        while (end - start < mostBytes && pages.containsKey(end)) {
             end += PAGE_BYTES;
         }
         return new Zone(start, end - start);

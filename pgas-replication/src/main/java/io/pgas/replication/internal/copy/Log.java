@@ -22,6 +22,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Log {
     private static final int HEADER_BYTES = 4 * Long.BYTES;
+    private static final int LEAST_SLOTS = 64;
+
+    /** An index that has grown beyond this, as while a copy was away, shrinks again with the log. */
+    private static final int KEPT_SLOTS = 4096;
 
     /** @param total the bytes of all entries up to this one, counted from any base */
     private record Entry(long address, long epoch, int length, long total) {}
@@ -36,7 +40,7 @@ public final class Log {
     private final Layout layout;
     private final Deque<Run> runs = new ArrayDeque<>();
     private final ByteBuffer header = Wire.allocate(HEADER_BYTES);
-    private @Nullable Entry[] byIndex = new Entry[64];
+    private @Nullable Entry[] byIndex = new Entry[LEAST_SLOTS];
     private long first;
     private long last = -1;
     private long reservedEnd;
@@ -108,7 +112,7 @@ public final class Log {
     /** Drops everything, and starts again from an empty entry. */
     void restart(long index, long epoch) {
         storage.putLong(Layout.LOG_HEAD, 0);
-        byIndex = new Entry[64];
+        byIndex = new Entry[LEAST_SLOTS];
         runs.clear();
         first = index;
         last = index - 1;
@@ -137,6 +141,9 @@ public final class Log {
             }
         }
         releaseSpare();
+        if (byIndex.length > KEPT_SLOTS && last - first < KEPT_SLOTS / 2) {
+            resizeIndex(KEPT_SLOTS);
+        }
     }
 
     /** Tells whether more than the steady part of the region is reserved. */
@@ -195,11 +202,7 @@ public final class Log {
         long total = (last < first ? 0 : entry(last).total) + footprint(length);
         Entry entry = new Entry(address, epoch, length, total);
         if (last + 1 - first == byIndex.length) {
-            @Nullable Entry[] larger = new Entry[2 * byIndex.length];
-            for (long index = first; index <= last; index++) {
-                larger[(int) index & (larger.length - 1)] = entry(index);
-            }
-            byIndex = larger;
+            resizeIndex(2 * byIndex.length);
         }
         if (runs.isEmpty() || runs.getLast().end != address) {
             Run run = new Run();
@@ -208,6 +211,14 @@ public final class Log {
         }
         runs.getLast().end = address + footprint(length);
         byIndex[(int) ++last & (byIndex.length - 1)] = entry;
+    }
+
+    private void resizeIndex(int slots) {
+        @Nullable Entry[] resized = new Entry[slots];
+        for (long index = first; index <= last; index++) {
+            resized[(int) index & (slots - 1)] = entry(index);
+        }
+        byIndex = resized;
     }
 
     private Entry entry(long index) {

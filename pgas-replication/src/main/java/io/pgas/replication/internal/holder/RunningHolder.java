@@ -65,7 +65,9 @@ final class RunningHolder implements Replication, Environment, Consensus.Listene
         try {
             for (int shard = 0; shard < SHARDS; shard++) {
                 Storage storage = file.storageOf(shard);
-                copies[shard] = storage.nextReserved(0, Memory.PAGE_BYTES) == null ? null : new Copy(storage, CopiesFile.LAYOUT);
+                copies[shard] = storage.nextReserved(0, Memory.PAGE_BYTES) == null
+                        ? null
+                        : new Copy(storage, CopiesFile.LAYOUT);
             }
             this.holder = new Holder(context.rank(), SHARDS, this);
             this.losses = new LossWatch(context);

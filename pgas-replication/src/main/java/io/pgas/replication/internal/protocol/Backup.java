@@ -17,7 +17,8 @@ final class Backup {
     private Backup() {}
 
     /** Takes an append of the copy's own epoch. */
-    static Acknowledgement follow(Copy copy, Sessions sessions, LongEntry longEntry, Append append, Parts parts, Environment environment) {
+    static Acknowledgement follow(
+            Copy copy, Sessions sessions, LongEntry longEntry, Append append, Parts parts, Environment environment) {
         if (append.has(Append.REFILL) && copy.identity() == append.identity()) {
             sessions.forgetAll();
             copy.startRefill(append.previous(), append.previousEpoch());

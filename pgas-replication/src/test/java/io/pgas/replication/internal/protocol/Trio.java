@@ -56,7 +56,10 @@ final class Trio {
         Arrays.fill(
                 configs,
                 new ShardConfig(
-                        1, IntStream.range(0, 3).mapToObj(rank -> new Member(rank, 2)).toList()));
+                        1,
+                        IntStream.range(0, 3)
+                                .mapToObj(rank -> new Member(rank, 2))
+                                .toList()));
         nodes = IntStream.range(0, 3).mapToObj(Node::new).toList();
         caller = new ShardCaller(SHARDS, () -> 3, this::send, () -> now - pausedNanos, 30_000 * MILLISECOND);
         run(2000);

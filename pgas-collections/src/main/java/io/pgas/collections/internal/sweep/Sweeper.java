@@ -90,6 +90,10 @@ public final class Sweeper {
     }
 
     private synchronized Answer sweepInBackground(Query query) {
+        if (heap.memory().isReplicated()) {
+            // Its operations are whole or absent, so none leaks a block, and no other thread may touch it.
+            return new Answer(0, new Tally());
+        }
         if (query.ticket == 0 && (latest == null || latest.isDone())) {
             ticket = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
             latest = CompletableFuture.supplyAsync(

@@ -2,8 +2,9 @@ package io.pgas.collections.history;
 
 import io.pgas.GlobalPtr;
 import io.pgas.Pgas;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.history.Journal;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Verb;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,7 +1,8 @@
 package io.pgas.collections.history;
 
 import io.pgas.RouteKind;
-import io.pgas.collections.history.Operation.Event;
+import io.pgas.testing.history.Operation;
+import io.pgas.testing.history.Operation.Event;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;

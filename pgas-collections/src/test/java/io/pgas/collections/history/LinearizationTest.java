@@ -1,20 +1,22 @@
 package io.pgas.collections.history;
 
-import static io.pgas.collections.history.Operation.NEVER;
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.DELETE;
-import static io.pgas.collections.model.Verb.GET;
-import static io.pgas.collections.model.Verb.POLL;
-import static io.pgas.collections.model.Verb.SET;
-import static io.pgas.collections.model.Verb.SIZE;
+import static io.pgas.testing.history.Operation.NEVER;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.DELETE;
+import static io.pgas.testing.model.Verb.GET;
+import static io.pgas.testing.model.Verb.POLL;
+import static io.pgas.testing.model.Verb.SET;
+import static io.pgas.testing.model.Verb.SIZE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.RouteKind;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.history.Linearization;
+import io.pgas.testing.history.Operation;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
+import io.pgas.testing.model.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

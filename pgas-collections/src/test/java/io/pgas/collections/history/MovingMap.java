@@ -1,6 +1,6 @@
 package io.pgas.collections.history;
 
-import static io.pgas.collections.model.Call.result;
+import static io.pgas.testing.model.Call.result;
 
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;

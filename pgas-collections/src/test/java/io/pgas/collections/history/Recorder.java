@@ -8,6 +8,8 @@ import io.pgas.testing.Child;
 import io.pgas.testing.Layout;
 import io.pgas.testing.Ranks;
 import io.pgas.testing.Scratch;
+import io.pgas.testing.history.Journal;
+import io.pgas.testing.history.Operation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

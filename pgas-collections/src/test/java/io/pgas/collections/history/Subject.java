@@ -1,23 +1,23 @@
 package io.pgas.collections.history;
 
-import static io.pgas.collections.model.Call.result;
-import static io.pgas.collections.model.Verb.ADD;
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.CONTAINS;
-import static io.pgas.collections.model.Verb.DELETE;
-import static io.pgas.collections.model.Verb.GET;
-import static io.pgas.collections.model.Verb.IS_EMPTY;
-import static io.pgas.collections.model.Verb.PEEK;
-import static io.pgas.collections.model.Verb.POLL;
-import static io.pgas.collections.model.Verb.PUT;
-import static io.pgas.collections.model.Verb.PUT_IF_ABSENT;
-import static io.pgas.collections.model.Verb.REMOVE;
-import static io.pgas.collections.model.Verb.REMOVE_IF;
-import static io.pgas.collections.model.Verb.REPLACE;
-import static io.pgas.collections.model.Verb.REPLACE_IF;
-import static io.pgas.collections.model.Verb.SET;
-import static io.pgas.collections.model.Verb.SIZE;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Call.result;
+import static io.pgas.testing.model.Verb.ADD;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.CONTAINS;
+import static io.pgas.testing.model.Verb.DELETE;
+import static io.pgas.testing.model.Verb.GET;
+import static io.pgas.testing.model.Verb.IS_EMPTY;
+import static io.pgas.testing.model.Verb.PEEK;
+import static io.pgas.testing.model.Verb.POLL;
+import static io.pgas.testing.model.Verb.PUT;
+import static io.pgas.testing.model.Verb.PUT_IF_ABSENT;
+import static io.pgas.testing.model.Verb.REMOVE;
+import static io.pgas.testing.model.Verb.REMOVE_IF;
+import static io.pgas.testing.model.Verb.REPLACE;
+import static io.pgas.testing.model.Verb.REPLACE_IF;
+import static io.pgas.testing.model.Verb.SET;
+import static io.pgas.testing.model.Verb.SIZE;
+import static io.pgas.testing.model.Verb.STIR;
 
 import io.pgas.GlobalMemory;
 import io.pgas.GlobalPtr;
@@ -26,11 +26,11 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
-import io.pgas.collections.model.Verb;
 import io.pgas.collections.sequences.Names;
-import java.util.Collection;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Calls;
+import io.pgas.testing.model.Model;
+import io.pgas.testing.model.Verb;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntToLongFunction;
@@ -87,11 +87,11 @@ enum Subject {
                         .home(0)
                         .capacity(Model.QUEUE_CAPACITY)
                         .open();
-                yield call -> onQueue(queue, call);
+                yield call -> Calls.onQueue(queue, call);
             }
             case LIST -> {
                 GlobalList<Long> list = GlobalList.open(pgas, name, Codec.LONG);
-                yield call -> onCollection(list, call);
+                yield call -> Calls.onCollection(list, call);
             }
             case TORN_ADD -> tearAdds(WORDS.open(pgas, segment));
             case TORN_POLL -> tearPolls(QUEUE.open(pgas, segment));
@@ -141,17 +141,10 @@ enum Subject {
     private static long onMap(GlobalMap<Long, Long> map, long[] keys, Call call) {
         long key = keys[call.key()];
         return switch (call.verb()) {
-            case GET -> result(map.get(key));
-            case PUT -> result(map.put(key, call.value()));
             case SET -> {
                 map.set(key, call.value());
                 yield 0;
             }
-            case PUT_IF_ABSENT -> result(map.putIfAbsent(key, call.value()));
-            case REPLACE -> result(map.replace(key, call.value()));
-            case REPLACE_IF -> result(map.replace(key, call.expected(), call.value()));
-            case REMOVE -> result(map.remove(key));
-            case REMOVE_IF -> result(map.remove(key, call.expected()));
             case ADD -> map.addAndGet(key, call.value());
             case STIR -> {
                 // Other keys pile up, so the buckets keep doubling under the watched ones.
@@ -159,7 +152,7 @@ enum Subject {
                 yield 0;
             }
             case CONTENTS -> digest(index -> result(map.get(keys[index])));
-            default -> throw call.unsupported();
+            default -> Calls.onMap(map, key, call);
         };
     }
 
@@ -169,28 +162,6 @@ enum Subject {
                 .filter(key -> map.rankOf(key) == 0)
                 .findFirst()
                 .orElseThrow();
-    }
-
-    private static long onQueue(GlobalQueue<Long> queue, Call call) {
-        return switch (call.verb()) {
-            case APPEND -> result(queue.offer(call.value()));
-            case POLL -> result(queue.poll());
-            case PEEK -> result(queue.peek());
-            case SIZE -> queue.size();
-            case CONTENTS -> Model.digest(queue);
-            default -> onCollection(queue, call);
-        };
-    }
-
-    private static long onCollection(Collection<Long> items, Call call) {
-        return switch (call.verb()) {
-            case APPEND -> result(items.add(call.value()));
-            case CONTAINS -> result(items.contains(call.value()));
-            case DELETE -> result(items.remove(call.value()));
-            case IS_EMPTY -> result(items.isEmpty());
-            case CONTENTS -> Model.digest(items.stream().sorted().toList());
-            default -> throw call.unsupported();
-        };
     }
 
     private static long digest(IntToLongFunction valueOfKey) {

@@ -1,11 +1,11 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Call.result;
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.CONTAINS;
-import static io.pgas.collections.model.Verb.DELETE;
-import static io.pgas.collections.model.Verb.IS_EMPTY;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Call.result;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.CONTAINS;
+import static io.pgas.testing.model.Verb.DELETE;
+import static io.pgas.testing.model.Verb.IS_EMPTY;
+import static io.pgas.testing.model.Verb.STIR;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Chain;
@@ -16,8 +16,8 @@ import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.list.ListOperations;
 import io.pgas.collections.internal.list.ListPart;
 import io.pgas.collections.internal.shard.Shard;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Verb;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,15 +1,15 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Verb.ADD;
-import static io.pgas.collections.model.Verb.GET;
-import static io.pgas.collections.model.Verb.PUT;
-import static io.pgas.collections.model.Verb.PUT_IF_ABSENT;
-import static io.pgas.collections.model.Verb.REMOVE;
-import static io.pgas.collections.model.Verb.REMOVE_IF;
-import static io.pgas.collections.model.Verb.REPLACE;
-import static io.pgas.collections.model.Verb.REPLACE_IF;
-import static io.pgas.collections.model.Verb.SET;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Verb.ADD;
+import static io.pgas.testing.model.Verb.GET;
+import static io.pgas.testing.model.Verb.PUT;
+import static io.pgas.testing.model.Verb.PUT_IF_ABSENT;
+import static io.pgas.testing.model.Verb.REMOVE;
+import static io.pgas.testing.model.Verb.REMOVE_IF;
+import static io.pgas.testing.model.Verb.REPLACE;
+import static io.pgas.testing.model.Verb.REPLACE_IF;
+import static io.pgas.testing.model.Verb.SET;
+import static io.pgas.testing.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
@@ -19,10 +19,10 @@ import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Partition;
 import io.pgas.collections.internal.partition.PartitionRelocator;
 import io.pgas.collections.internal.partition.PartitionTracer;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Verb;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -3,9 +3,9 @@ package io.pgas.collections.lincheck;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
+import io.pgas.testing.model.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

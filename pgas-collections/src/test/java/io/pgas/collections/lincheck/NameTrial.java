@@ -1,14 +1,14 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Verb.DESTROY;
-import static io.pgas.collections.model.Verb.OPEN;
+import static io.pgas.testing.model.Verb.DESTROY;
+import static io.pgas.testing.model.Verb.OPEN;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.model.Call;
+import io.pgas.testing.model.Call;
 import java.util.List;
 import java.util.random.RandomGenerator;
 

@@ -1,18 +1,18 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.DESTROY;
-import static io.pgas.collections.model.Verb.PEEK;
-import static io.pgas.collections.model.Verb.POLL;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.DESTROY;
+import static io.pgas.testing.model.Verb.PEEK;
+import static io.pgas.testing.model.Verb.POLL;
+import static io.pgas.testing.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
-import io.pgas.collections.model.Verb;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
+import io.pgas.testing.model.Verb;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,24 +1,24 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Call.result;
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.CONTAINS;
-import static io.pgas.collections.model.Verb.DELETE;
-import static io.pgas.collections.model.Verb.PEEK;
-import static io.pgas.collections.model.Verb.POLL;
-import static io.pgas.collections.model.Verb.SIZE;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Call.result;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.CONTAINS;
+import static io.pgas.testing.model.Verb.DELETE;
+import static io.pgas.testing.model.Verb.PEEK;
+import static io.pgas.testing.model.Verb.POLL;
+import static io.pgas.testing.model.Verb.SIZE;
+import static io.pgas.testing.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Elements;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueKind;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
-import io.pgas.collections.model.Verb;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Pool;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
+import io.pgas.testing.model.Verb;
 import java.util.List;
 
 /** A bounded queue. */

@@ -1,6 +1,6 @@
 package io.pgas.collections.lincheck;
 
-import io.pgas.collections.model.Call;
+import io.pgas.testing.model.Call;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -2,7 +2,7 @@ package io.pgas.collections.lincheck;
 
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
-import io.pgas.collections.model.Model;
+import io.pgas.testing.model.Model;
 import io.pgas.testing.steps.ArrayHeap;
 import io.pgas.testing.steps.Participant;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package io.pgas.collections.lincheck;
 
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
 import java.util.List;
 
 /** A {@link Trial}'s methods on a {@link Model}. Lincheck tells its states apart by equality. */

@@ -1,8 +1,8 @@
 package io.pgas.collections.lincheck;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Model;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Model;
 import io.pgas.testing.steps.ArrayWorld;
 import io.pgas.testing.steps.Participant;
 import java.util.ArrayList;

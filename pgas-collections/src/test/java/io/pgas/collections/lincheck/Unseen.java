@@ -3,7 +3,7 @@ package io.pgas.collections.lincheck;
 import static org.jetbrains.lincheck.util.AnalysisSectionsKt.enterIgnoredSection;
 import static org.jetbrains.lincheck.util.AnalysisSectionsKt.leaveIgnoredSection;
 
-import io.pgas.collections.model.Call;
+import io.pgas.testing.model.Call;
 
 /** Runs a trial's calls with Lincheck's analysis off, even in the JDK's classes, and turns it on only to report each step. */
 final class Unseen {

@@ -1,14 +1,14 @@
 package io.pgas.collections.lincheck;
 
-import static io.pgas.collections.model.Call.result;
-import static io.pgas.collections.model.Verb.ACKNOWLEDGE;
-import static io.pgas.collections.model.Verb.APPEND;
-import static io.pgas.collections.model.Verb.CLAIM;
-import static io.pgas.collections.model.Verb.EXPIRE;
-import static io.pgas.collections.model.Verb.EXTEND;
-import static io.pgas.collections.model.Verb.RELEASE;
-import static io.pgas.collections.model.Verb.SIZE;
-import static io.pgas.collections.model.Verb.STIR;
+import static io.pgas.testing.model.Call.result;
+import static io.pgas.testing.model.Verb.ACKNOWLEDGE;
+import static io.pgas.testing.model.Verb.APPEND;
+import static io.pgas.testing.model.Verb.CLAIM;
+import static io.pgas.testing.model.Verb.EXPIRE;
+import static io.pgas.testing.model.Verb.EXTEND;
+import static io.pgas.testing.model.Verb.RELEASE;
+import static io.pgas.testing.model.Verb.SIZE;
+import static io.pgas.testing.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
@@ -16,8 +16,8 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkKind;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;

@@ -1,6 +1,6 @@
-package io.pgas.collections.model;
+package io.pgas.testing.model;
 
-import static io.pgas.collections.model.Call.result;
+import static io.pgas.testing.model.Call.result;
 
 import java.util.ArrayList;
 import java.util.Collections;

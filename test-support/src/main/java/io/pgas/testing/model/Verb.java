@@ -1,4 +1,4 @@
-package io.pgas.collections.model;
+package io.pgas.testing.model;
 
 /** What a {@link Call} does. Each {@link Model} knows some of these. */
 public enum Verb {

@@ -1,13 +1,15 @@
-package io.pgas.collections.history;
+package io.pgas.testing.history;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.pgas.RankUnavailableException;
+import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.RouteKind;
-import io.pgas.collections.model.Call;
-import io.pgas.collections.model.Verb;
+import io.pgas.testing.model.Call;
+import io.pgas.testing.model.Verb;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -23,8 +25,11 @@ import java.util.stream.LongStream;
  * One caller's operations, in a mapped file that outlives a kill. Its first word counts the starts and ends that are written,
  * so it is odd during a call.
  */
-final class Journal implements AutoCloseable {
-    static final long CAPACITY = 200_000;
+public final class Journal implements AutoCloseable {
+    public static final long CAPACITY = 200_000;
+
+    /** The end of a call that is said to have had no effect. It is left out of the history, so that any effect is a violation. */
+    private static final long REFUSED = Long.MIN_VALUE;
 
     private enum Field {
         VERB,
@@ -43,7 +48,7 @@ final class Journal implements AutoCloseable {
     private final Arena arena = Arena.ofConfined();
     private final MemorySegment words;
 
-    Journal(Path file) {
+    public Journal(Path file) {
         try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
             words = channel.map(FileChannel.MapMode.READ_WRITE, 0, (1 + CAPACITY * FIELDS) * Long.BYTES, arena);
         } catch (IOException failure) {
@@ -51,8 +56,8 @@ final class Journal implements AutoCloseable {
         }
     }
 
-    /** Makes a call and records it, unless the journal is full. */
-    void record(Call call, ToLongFunction<Call> structure) {
+    /** Makes a call and records it, unless the journal is full. A {@link RankUnavailableException} is recorded and thrown on. */
+    public void record(Call call, ToLongFunction<Call> structure) {
         long entry = completed();
         if (entry == CAPACITY) {
             return;
@@ -63,24 +68,28 @@ final class Journal implements AutoCloseable {
         set(entry, Field.EXPECTED, call.expected());
         set(entry, Field.START, System.nanoTime());
         WORD.setRelease(words, 0L, 2 * entry + 1);
-        long result = structure.applyAsLong(call);
-        set(entry, Field.END, System.nanoTime());
-        set(entry, Field.RESULT, result);
-        WORD.setRelease(words, 0L, 2 * entry + 2);
+        try {
+            long result = structure.applyAsLong(call);
+            end(entry, System.nanoTime(), result);
+        } catch (RankUnavailableException unavailable) {
+            end(entry, unavailable.outcome() == Outcome.UNKNOWN ? Operation.NEVER : REFUSED, 0);
+            throw unavailable;
+        }
     }
 
-    long completed() {
+    public long completed() {
         return events() / 2;
     }
 
-    boolean isInCall() {
+    public boolean isInCall() {
         return events() % 2 == 1;
     }
 
-    /** Reads the journal of a caller that has finished or died. */
-    List<Operation> operations(RouteKind route) {
-        long completed = completed();
-        return LongStream.range(0, isInCall() ? completed + 1 : completed)
+    /** Reads the operations so far. One that is under way has not returned. */
+    public List<Operation> operations(RouteKind route) {
+        long events = events();
+        long completed = events / 2;
+        return LongStream.range(0, (events + 1) / 2)
                 .mapToObj(entry -> new Operation(
                         route,
                         new Call(
@@ -91,12 +100,19 @@ final class Journal implements AutoCloseable {
                         get(entry, Field.START),
                         entry < completed ? get(entry, Field.END) : Operation.NEVER,
                         get(entry, Field.RESULT)))
+                .filter(operation -> operation.end() != REFUSED)
                 .toList();
     }
 
     @Override
     public void close() {
         arena.close();
+    }
+
+    private void end(long entry, long time, long result) {
+        set(entry, Field.END, time);
+        set(entry, Field.RESULT, result);
+        WORD.setRelease(words, 0L, 2 * entry + 2);
     }
 
     private long events() {

@@ -1,7 +1,8 @@
-package io.pgas.collections.model;
+package io.pgas.testing.model;
 
 import java.util.List;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** One operation on a structure of positive numbers. Its result is a number too: 0 for "none" or "no", 1 for "yes". */
 public record Call(Verb verb, int key, long value, long expected) {
@@ -36,7 +37,7 @@ public record Call(Verb verb, int key, long value, long expected) {
         return yes ? 1 : 0;
     }
 
-    public static long result(Long valueOrNull) {
+    public static long result(@Nullable Long valueOrNull) {
         return valueOrNull == null ? 0 : valueOrNull;
     }
 

@@ -1,7 +1,7 @@
-package io.pgas.collections.history;
+package io.pgas.testing.history;
 
-import io.pgas.collections.history.Operation.Event;
-import io.pgas.collections.model.Model;
+import io.pgas.testing.history.Operation.Event;
+import io.pgas.testing.model.Model;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Searches for an order of a history's operations that respects real time and gives the model's results.
@@ -17,14 +18,14 @@ import java.util.Set;
  * to explain them so far. An operation is applied only when it, or one that overlaps it, ends. The search is complete, and
  * its cost is linear in the history's length. Lincheck's verifier has no place for a call that never returns.
  */
-final class Linearization {
+public final class Linearization {
     /** A state of the model, and a bit for each open operation that it already includes. */
     private record Way(List<Long> state, long early) {}
 
     private final Model model;
 
     /** By their bits. A bit that is free has null. */
-    private final List<Operation> open = new ArrayList<>();
+    private final List<@Nullable Operation> open = new ArrayList<>();
 
     private Set<Way> ways;
 
@@ -34,7 +35,7 @@ final class Linearization {
     }
 
     /** Describes the first result that no order explains, if there is one. */
-    static Optional<String> findViolation(Model model, List<Operation> history) {
+    public static Optional<String> findViolation(Model model, List<Operation> history) {
         Linearization search = new Linearization(model);
         for (Event event : Operation.eventsOf(history)) {
             if (!event.isEnd()) {
@@ -83,7 +84,7 @@ final class Linearization {
     }
 
     /** Returns null if no operation with that bit can come next. */
-    private Way extend(Way way, int bit) {
+    private @Nullable Way extend(Way way, int bit) {
         Operation operation = open.get(bit);
         if (operation == null || (way.early() & (1L << bit)) != 0) {
             return null;

@@ -1,4 +1,4 @@
-package io.pgas.collections.model;
+package io.pgas.testing.model;
 
 import java.util.List;
 

@@ -1,21 +1,21 @@
-package io.pgas.collections.history;
+package io.pgas.testing.history;
 
 import io.pgas.RouteKind;
-import io.pgas.collections.model.Call;
+import io.pgas.testing.model.Call;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
 /** A call that was made between two readings of the host's monotonic clock. */
-record Operation(RouteKind route, Call call, long start, long end, long result) {
-    /** The end of a call whose caller died in it. It may take effect at any time after its start, or never. */
-    static final long NEVER = Long.MAX_VALUE;
+public record Operation(RouteKind route, Call call, long start, long end, long result) {
+    /** The end of a call whose caller died in it, or was told that its outcome is unknown. It may take effect at any time after its start, or never. */
+    public static final long NEVER = Long.MAX_VALUE;
 
     /** The start or the end of an operation. */
-    record Event(long time, boolean isEnd, Operation operation) {}
+    public record Event(long time, boolean isEnd, Operation operation) {}
 
     /** Puts a history's events in order. Operations that touch count as overlapping. */
-    static List<Event> eventsOf(List<Operation> history) {
+    public static List<Event> eventsOf(List<Operation> history) {
         List<Event> events = new ArrayList<>();
         for (Operation operation : history) {
             events.add(new Event(operation.start, false, operation));
@@ -27,11 +27,11 @@ record Operation(RouteKind route, Call call, long start, long end, long result) 
         return events;
     }
 
-    boolean hasReturned() {
+    public boolean hasReturned() {
         return end != NEVER;
     }
 
-    boolean allows(long modelsResult) {
+    public boolean allows(long modelsResult) {
         return !hasReturned() || result == modelsResult;
     }
 

@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,13 +62,33 @@ public final class Network implements AutoCloseable {
 
     /** Silently drops all traffic between two hosts, until {@link #heal}. */
     public void partition(int first, int second) {
-        dropFrom(first, second);
-        dropFrom(second, first);
+        separate(List.of(first), List.of(second));
+    }
+
+    /** Silently drops all traffic between two groups of hosts, until {@link #heal}. */
+    public void separate(List<Integer> first, List<Integer> second) {
+        dropOneWay(first, second);
+        dropOneWay(second, first);
+    }
+
+    /** Silently drops what {@code senders} send to {@code receivers}, until {@link #heal}. */
+    public void dropOneWay(List<Integer> senders, List<Integer> receivers) {
+        for (int receiver : receivers) {
+            drop(receiver, "ip saddr " + setOf(senders, this::address), "ip6 saddr " + setOf(senders, this::address6));
+        }
+    }
+
+    /** Returns the hosts that are not in {@code group}. */
+    public List<Integer> allBut(List<Integer> group) {
+        return IntStream.range(0, hosts)
+                .filter(host -> !group.contains(host))
+                .boxed()
+                .toList();
     }
 
     /** Silently drops all traffic between {@code host} and the others, until {@link #heal}. */
     public void isolate(int host) {
-        IntStream.range(0, hosts).filter(other -> other != host).forEach(other -> partition(host, other));
+        separate(List.of(host), allBut(List.of(host)));
     }
 
     /** Drops at random {@code percent} (1 to 100) of the UDP packets that reach {@code host}, on loopback too. */
@@ -153,19 +174,20 @@ public final class Network implements AutoCloseable {
         }
     }
 
-    private void dropFrom(int sender, int receiver) {
-        drop(receiver, "ip saddr " + address(sender));
-        drop(receiver, "ip6 saddr " + address6(sender));
+    private static String setOf(List<Integer> group, IntFunction<String> address) {
+        return group.stream().map(address::apply).collect(Collectors.joining(", ", "{ ", " }"));
     }
 
     // On arrival, since a packet dropped on the way out gives its sender an error that a real network would not.
-    private void drop(int host, String match) {
+    private void drop(int host, String... matches) {
         Needs.programs("nft");
         run(
                 host,
                 "nft",
                 "add table inet faults; add chain inet faults arrivals { type filter hook input priority 0; };"
-                        + " add rule inet faults arrivals " + match + " drop");
+                        + Stream.of(matches)
+                                .map(match -> " add rule inet faults arrivals " + match + " drop;")
+                                .collect(Collectors.joining()));
     }
 
     private String namespace(int host) {

@@ -10,6 +10,7 @@ import io.pgas.testing.Child;
 import io.pgas.testing.Installation;
 import io.pgas.testing.Ports;
 import io.pgas.testing.Scratch;
+import io.pgas.testing.Surveys;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ final class Holders implements AutoCloseable {
     private final Map<Integer, Child> running = new TreeMap<>();
     private final List<Child> started = new ArrayList<>();
     private final List<Pgas> clients = new ArrayList<>();
-    private RunningRank observer;
+    private Pgas observer;
 
     Holders() {
         IntStream.range(0, FOUNDERS).forEach(this::start);
@@ -130,12 +131,12 @@ final class Holders implements AutoCloseable {
     }
 
     Survey await(Predicate<Survey> condition, String expectation) {
-        observer = observer == null ? (RunningRank) client() : observer;
+        observer = observer == null ? client() : observer;
         Survey[] last = new Survey[1];
         Await.until(
                 () -> {
                     LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-                    last[0] = Survey.take(FOUNDERS, observer.holders(), Duration.ofSeconds(1));
+                    last[0] = Surveys.take(observer);
                     return condition.test(last[0]);
                 },
                 () -> expectation + ": " + last[0].problems() + "\n" + last[0] + "\n" + transcripts());
@@ -145,11 +146,7 @@ final class Holders implements AutoCloseable {
     /** Waits until the running holders, and no others, have all their copies in sync. */
     Survey awaitReady() {
         return await(
-                survey -> survey.problems().isEmpty()
-                        && survey.ranks().equals(List.copyOf(running.keySet()))
-                        && IntStream.range(0, survey.shards().size())
-                                .allMatch(shard -> survey.awaited(shard).isEmpty()
-                                        && survey.inSync(shard).size() == 3),
+                survey -> Surveys.isSettled(survey) && survey.ranks().equals(List.copyOf(running.keySet())),
                 "the service is ready");
     }
 

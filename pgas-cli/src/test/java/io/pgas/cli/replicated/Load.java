@@ -68,6 +68,12 @@ final class Load {
         assertEquals(rounds, left.peek());
     }
 
+    /** Checks the map key by key, which a client beside a holder reads from that holder's copies. */
+    void verifyKeys(Pgas client) {
+        GlobalMap<Long, String> found = map(client);
+        model.forEach((key, value) -> assertEquals(value, found.get(key)));
+    }
+
     private void run() {
         for (long round = 0; !stopped; rounds = ++round) {
             long key = round % KEYS;

@@ -82,10 +82,7 @@ class ReplicatedServiceRuns {
             for (int victim : List.of(3, 0, 3, 1)) {
                 holders.awaitReady();
                 holders.start(3);
-                holders.await(
-                        survey -> survey.reports().containsKey(3)
-                                && survey.reports().get(3).shards().stream().anyMatch(shard -> shard.applied() > 0),
-                        "a move has begun");
+                awaitMoveTo(holders, 3);
                 holders.kill(victim);
                 load.awaitProgress();
                 holders.start(victim);
@@ -104,6 +101,67 @@ class ReplicatedServiceRuns {
             holders.awaitReady();
             load.stop();
             load.verify(holders.client());
+        }
+    }
+
+    @Test
+    void shardsKeepAnOwnerAndAllTheirDataWhenTheirNewHolderDiesInMidMoveForGood() {
+        try (Holders holders = new Holders()) {
+            Load load = new Load(holders.client());
+            holders.awaitReady();
+            holders.start(3);
+            awaitMoveTo(holders, 3);
+            holders.kill(3);
+            holders.wipe(3);
+            // Nobody has told the service yet that rank 3 will not return.
+            load.awaitProgress();
+            load.stop();
+            load.verify(holders.client());
+
+            holders.output("drain", "--timeout", "60s", "3");
+            holders.awaitReady();
+            load.verify(holders.clientBeside(0));
+        }
+    }
+
+    @Test
+    void aPrimaryThatComesBackEmptyBeforeAnybodyHasMissedItIsNoSource() {
+        try (Holders holders = new Holders()) {
+            Load load = new Load(holders.client());
+            load.stop();
+            Survey before = holders.awaitReady();
+            assertTrue(before.shards().stream()
+                    .anyMatch(shard -> shard.members().getFirst().rank() == 0));
+
+            // A start takes longer than the others wait for a primary, so they sleep through it.
+            List<Child> backups = List.of(holders.holder(1), holders.holder(2));
+            backups.forEach(Child::pause);
+            holders.kill(0);
+            holders.wipe(0);
+            holders.start(0);
+            holders.holder(0).awaitLine("joined as");
+            backups.forEach(Child::resume);
+
+            load.verify(holders.client());
+            holders.awaitReady();
+            for (int rank = 0; rank < Holders.FOUNDERS; rank++) {
+                load.verifyKeys(holders.clientBeside(rank));
+            }
+        }
+    }
+
+    @Test
+    void updatesThatAreInFlightWhenAHolderLeavesOrDiesRunOnce() {
+        try (Holders holders = new Holders()) {
+            Increments increments = new Increments(holders.client());
+            for (int leaver : List.of(0, 1, 2)) {
+                holders.awaitReady();
+                increments.across(() -> holders.stop(leaver));
+                holders.start(leaver);
+                holders.awaitReady();
+                increments.across(() -> holders.kill(leaver));
+                holders.start(leaver);
+            }
         }
     }
 
@@ -234,6 +292,13 @@ class ReplicatedServiceRuns {
             assertContains(holders.output("clean", "--dir", holders.directory(0).toString(), "shop"), "removed");
             assertTrue(Files.notExists(holders.files(0)));
         }
+    }
+
+    private static void awaitMoveTo(Holders holders, int rank) {
+        holders.await(
+                survey -> survey.reports().containsKey(rank)
+                        && survey.reports().get(rank).shards().stream().anyMatch(shard -> shard.applied() > 0),
+                "a move has begun");
     }
 
     private static void assertContains(String text, String part) {

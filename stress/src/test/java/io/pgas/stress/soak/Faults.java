@@ -66,7 +66,7 @@ final class Faults {
             Collections.shuffle(deck, random);
         }
         Kind kind = deck.getLast();
-        List<Integer> targets = IntStream.range(0, Hosts.COUNT)
+        List<Integer> targets = IntStream.range(0, Soak.COUNT)
                 .filter(host -> canStrike(kind, host))
                 .boxed()
                 .toList();
@@ -87,8 +87,8 @@ final class Faults {
 
     private boolean canStrike(Kind kind, int host) {
         boolean fits = switch (kind) {
-            case KILL_HOLDER, RESTART_HOLDER -> host < Hosts.HOLDERS && !SURVIVORS.contains(host);
-            case KILL_CLIENT -> host >= Hosts.HOLDERS && !SURVIVORS.contains(host);
+            case KILL_HOLDER, RESTART_HOLDER -> host < Soak.HOLDERS && !SURVIVORS.contains(host);
+            case KILL_CLIENT -> host >= Soak.HOLDERS && !SURVIVORS.contains(host);
             default -> true;
         };
         return fits && !struck.contains(host);
@@ -100,9 +100,9 @@ final class Faults {
             case KILL_HOLDER, KILL_CLIENT -> process.kill();
             case RESTART_HOLDER -> process.signal("TERM");
             case STOP -> process.pause();
-            case PACKET_LOSS -> hosts.network.losePackets(host, random.nextInt(5, 30));
-            case PARTITION -> hosts.network.partition(host, (host + random.nextInt(1, Hosts.HOLDERS)) % Hosts.HOLDERS);
-            case ISOLATION -> hosts.network.isolate(host);
+            case PACKET_LOSS -> hosts.network().losePackets(host, random.nextInt(5, 30));
+            case PARTITION -> hosts.network().partition(host, (host + random.nextInt(1, Soak.HOLDERS)) % Soak.HOLDERS);
+            case ISOLATION -> hosts.network().isolate(host);
         }
         return switch (kind) {
             case KILL_HOLDER, KILL_CLIENT, RESTART_HOLDER ->
@@ -111,7 +111,7 @@ final class Faults {
                     hosts.start(host);
                 };
             case STOP -> process::resume;
-            case PACKET_LOSS, PARTITION, ISOLATION -> hosts.network::heal;
+            case PACKET_LOSS, PARTITION, ISOLATION -> hosts.network()::heal;
         };
     }
 }

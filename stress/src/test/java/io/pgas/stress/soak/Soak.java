@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.testing.Await;
 import io.pgas.testing.Child;
-import io.pgas.testing.Needs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,8 +20,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Runs a service under random faults, for {@code -Dpgas.soak.seconds}, and checks that it kept its promises. */
+/** Runs a service with one copy under random faults, for {@code -Dpgas.soak.seconds}, and checks that it kept its promises. */
 class Soak {
+    static final int HOLDERS = 3;
+    static final int COUNT = 6;
+
     private static final Duration DURATION = Duration.ofSeconds(Long.getLong("pgas.soak.seconds", 25));
     private static final long SEED = Long.getLong("pgas.soak.seed", System.nanoTime());
     private static final int FILES_ALLOWANCE = 12;
@@ -29,14 +32,12 @@ class Soak {
     @Test
     @Timeout(value = 7, unit = TimeUnit.DAYS)
     void aServiceUnderFaultsLosesNothingRepeatsNothingAndStaysLevel() throws IOException, InterruptedException {
-        Needs.programs("nft");
         IO.println("soak: " + DURATION.toSeconds() + " s with -Dpgas.soak.seed=" + SEED);
-        try (Hosts hosts = new Hosts()) {
-            IntStream.range(0, Hosts.HOLDERS).forEach(hosts::start);
-            IntStream.range(Hosts.HOLDERS, Hosts.COUNT).forEach(hosts::start);
+        try (Hosts hosts = newHosts()) {
+            hosts.startAll();
             awaitWrites(hosts);
             Map<Integer, Usage> atStart = new HashMap<>();
-            IntStream.range(0, Hosts.COUNT).forEach(host -> atStart.put(host, usage(hosts, host)));
+            IntStream.range(0, COUNT).forEach(host -> atStart.put(host, usage(hosts, host)));
             long filesAtStart = hosts.files();
 
             Map<Faults.Kind, Integer> faults = new Faults(hosts, SEED).inflictFor(DURATION);
@@ -44,7 +45,7 @@ class Soak {
             assertEquals(Faults.Kind.values().length, faults.size(), "the run is too short for every kind of fault");
 
             awaitWrites(hosts);
-            for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+            for (int host = HOLDERS; host < COUNT; host++) {
                 String[] figures = hosts.ask(host, "stop").split(" ", -1);
                 IO.println("soak: host " + host + ": longest call " + figures[0] + " ms, " + figures[1] + " refused");
             }
@@ -68,9 +69,21 @@ class Soak {
         assertThrows(AssertionError.class, repeating::write);
     }
 
+    /** Every member has a host of its own. */
+    private static Hosts newHosts() throws IOException {
+        List<Integer> clients = IntStream.range(HOLDERS, COUNT).boxed().toList();
+        return new Hosts(
+                HOLDERS,
+                clients,
+                SoakMember.TIMEOUT,
+                (ranks, _, name) -> ranks.program(SoakMember.class, name)
+                        .env("PGAS_COPIES", "1")
+                        .jvmOptions("-Xmx64m"));
+    }
+
     /** Waits until every client has had a good many more writes acknowledged. */
     private static void awaitWrites(Hosts hosts) {
-        for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+        for (int host = HOLDERS; host < COUNT; host++) {
             Child client = hosts.on(host);
             long before = countWrites(client);
             Await.until(() -> countWrites(client) > before + 100, () -> "it writes\n" + client.transcript());
@@ -86,17 +99,16 @@ class Soak {
     /** Nobody submits any more, so the workers must empty the queue. */
     private static void checkJobs(Hosts hosts) {
         Await.until(
-                () -> hosts.ask(Hosts.HOLDERS, "unfinished").equals("0"),
-                () -> "every job is finished, but " + hosts.ask(Hosts.HOLDERS, "unfinished") + " are not");
-        for (int host = Hosts.HOLDERS; host < Hosts.COUNT; host++) {
+                () -> hosts.ask(HOLDERS, "unfinished").equals("0"),
+                () -> "every job is finished, but " + hosts.ask(HOLDERS, "unfinished") + " are not");
+        for (int host = HOLDERS; host < COUNT; host++) {
             IO.println("soak: host " + host + ": longest call on jobs " + hosts.ask(host, "rest") + " ms");
         }
         IO.println("soak: " + JobLedger.check(hosts.reports(JobLedger.PREFIX)));
     }
 
     private static void checkRegisters(Hosts hosts) {
-        Map<String, Long> stored = Stream.of(
-                        hosts.ask(Hosts.HOLDERS, "registers").split(" "))
+        Map<String, Long> stored = Stream.of(hosts.ask(HOLDERS, "registers").split(" "))
                 .map(entry -> entry.split("="))
                 .collect(Collectors.toMap(entry -> entry[0], entry -> Long.valueOf(entry[1])));
         hosts.reports("wrote")

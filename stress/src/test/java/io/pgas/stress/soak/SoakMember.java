@@ -18,10 +18,9 @@ import java.util.stream.Collectors;
 
 /**
  * A holder or a client of the soak. A client writes registers all over a map, submits jobs and works on them, and prints what
- * has been acknowledged, which outlives it. Any failure but an unavailable rank ends the process with {@link #BROKEN}.
+ * has been acknowledged, which outlives it. Any failure but an unavailable rank ends the process.
  */
 final class SoakMember {
-    static final int BROKEN = 70;
     static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     /** A call may wait for its rank to be found, then for a connection, then for the reply. */
@@ -37,7 +36,7 @@ final class SoakMember {
     private final Watchdog watchdog = new Watchdog(DEADLINE);
 
     /** A call on the work queue may try every rank. */
-    private final Watchdog jobWatchdog = new Watchdog(DEADLINE.multipliedBy(Hosts.HOLDERS));
+    private final Watchdog jobWatchdog = new Watchdog(DEADLINE.multipliedBy(Soak.HOLDERS));
 
     private final LongAdder refused = new LongAdder();
     private final List<Thread> producers = new ArrayList<>();
@@ -51,10 +50,7 @@ final class SoakMember {
     }
 
     public static void main(String[] arguments) throws InterruptedException {
-        Thread.setDefaultUncaughtExceptionHandler((_, failure) -> {
-            failure.printStackTrace();
-            Runtime.getRuntime().halt(BROKEN);
-        });
+        Commands.haltOnAnyFailure();
         Pgas pgas = Pgas.join();
         SoakMember member = new SoakMember(pgas, arguments[0]);
         if (pgas.rank() < 0) {
@@ -62,10 +58,7 @@ final class SoakMember {
         } else {
             Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(pgas::close));
         }
-        IO.println("joined");
-        for (String line = IO.readln(); line != null; line = IO.readln()) {
-            IO.println("answer " + member.obey(line));
-        }
+        Commands.serve(member::obey);
     }
 
     private String obey(String command) throws InterruptedException {

@@ -10,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Times calls by a clock that stands still while this process is stopped, and notices a call that is overdue before it ends. */
-final class Watchdog {
+public final class Watchdog {
     private static final long TICK_MILLIS = 50;
 
     private final Map<Thread, Long> starts = new ConcurrentHashMap<>();
@@ -18,11 +18,11 @@ final class Watchdog {
     private volatile long longest;
 
     /** Starts ticking, on a thread that throws if a call lasts longer than {@code limit}. */
-    Watchdog(Duration limit) {
+    public Watchdog(Duration limit) {
         Thread.ofPlatform().daemon().start(() -> tick(limit.toMillis()));
     }
 
-    <T> T time(Supplier<T> call) {
+    public <T> T time(Supplier<T> call) {
         starts.put(Thread.currentThread(), now);
         try {
             return call.get();
@@ -31,7 +31,7 @@ final class Watchdog {
         }
     }
 
-    long longestMillis() {
+    public long longestMillis() {
         return longest;
     }
 

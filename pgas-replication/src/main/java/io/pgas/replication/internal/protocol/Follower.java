@@ -218,12 +218,17 @@ final class Follower {
         return true;
     }
 
-    /** Learns that an append may not have arrived. Only heartbeats go out until one is answered. */
+    /** Learns that an append may not have arrived. */
     void onFailed(Sent sent) {
         if (sent.attempt == attempt) {
-            startOver(false);
-            pausesUntilHeartbeat = true;
+            onLost();
         }
+    }
+
+    /** Goes back to what has committed. Only heartbeats go out until one is answered. */
+    void onLost() {
+        startOver(false);
+        pausesUntilHeartbeat = true;
     }
 
     /** Returns the last of the whole entries that the next append takes. */

@@ -93,26 +93,43 @@ final class Peer {
         return false;
     }
 
+    /** Tells whether it has sent a request. One that the Java heap has no room for counts as lost on the way. */
     private boolean send(boolean heartbeat) {
         owesBeat &= !heartbeat;
         long now = environment.now();
-        MessageBuilder out = new MessageBuilder().putByte(ShardMessages.APPEND).putInt(ownRank);
-        List<Sent> appends = new ArrayList<>();
         int count = followers.size();
         int start = firstFollower++ & Integer.MAX_VALUE;
-        for (int step = 0; step < count && (heartbeat || out.length() < FULL_BYTES); step++) {
-            Follower follower = followers.get((start % count + step) % count);
-            if (heartbeat || follower.hasNews(!pagesInFlight) || follower.lacksCommit()) {
-                out.putByte(follower.primary.shard());
-                Sent sent = follower.write(out, follower.primary.termsFor(follower, now), !pagesInFlight, now);
-                pagesInFlight |= sent.hasPages();
-                appends.add(sent);
+        int reached = 0;
+        boolean werePagesInFlight = pagesInFlight;
+        Request request = null;
+        try {
+            MessageBuilder out = new MessageBuilder().putByte(ShardMessages.APPEND).putInt(ownRank);
+            List<Sent> appends = new ArrayList<>();
+            while (reached < count && (heartbeat || out.length() < FULL_BYTES)) {
+                Follower follower = followers.get((start % count + reached++) % count);
+                if (heartbeat || follower.hasNews(!pagesInFlight) || follower.lacksCommit()) {
+                    out.putByte(follower.primary.shard());
+                    Sent sent = follower.write(out, follower.primary.termsFor(follower, now), !pagesInFlight, now);
+                    pagesInFlight |= sent.hasPages();
+                    appends.add(sent);
+                }
             }
+            request = new Request(appends, Math.max(out.length(), LEAST_LOAD));
+            load += request.weight;
+            environment.send(rank, out.build(), request);
+            return true;
+        } catch (OutOfMemoryError noRoom) {
+            // Nothing here may allocate.
+            if (request != null) {
+                load -= request.weight;
+                request.weight = 0;
+            }
+            pagesInFlight = werePagesInFlight;
+            for (int step = 0; step < reached; step++) {
+                followers.get((start % count + step) % count).onLost();
+            }
+            return false;
         }
-        Request request = new Request(appends, Math.max(out.length(), LEAST_LOAD));
-        load += request.weight;
-        environment.send(rank, out.build(), request);
-        return true;
     }
 
     private final class Request implements Completion {

@@ -1,5 +1,7 @@
 package io.pgas.internal.pool;
 
+import java.util.Queue;
+import java.util.ArrayDeque;
 import io.pgas.internal.pool.CompactionPlan.Slab;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It runs on three occasions. In the background it takes its time. A writer whose process has added or freed several slabs' worth does a
  * bounded share, so that no rate of writing outruns it. An allocation that would fail does all that can help.
+ *
+ * <p>A replicated shard's operations share one thread with its holder's heartbeats, and each becomes one entry of a log. So there the
+ * plans become {@link PacedPass}es, and each occasion takes those a bounded step further.
  */
 final class Compactor {
     /** Moving four blocks to gain the room of one is the most that is done before the heap is full. */
@@ -49,6 +54,14 @@ final class Compactor {
     /** After a walk of a large pool has gained nothing, it rests for so many times as long as that took. */
     private static final int REST_FACTOR = 50;
 
+    /** The budget of a step on a replicated shard: it moves about 512 KiB, or 3,000 small blocks. */
+    private static final int STEP_VISITS = 1 << 15;
+
+    private static final int STEP_VISITS_WHEN_FULL = 4 * STEP_VISITS;
+
+    /** What it costs to enter a pool, and to flag and reopen its slabs. */
+    private static final int VISITS_PER_PASS = 256;
+
     private enum Occasion {
         BACKGROUND,
         GROWTH,
@@ -65,13 +78,27 @@ final class Compactor {
     /** The slabs with room that the last survey in the background saw. */
     private volatile Map<Integer, Slab> seenBefore = Map.of();
 
-    Compactor(Pools pools, Function<Pool, @Nullable Relocator> relocators) {
+    // Only a replicated shard has these, and so one thread uses them.
+    private final boolean isPaced;
+    private final Queue<PacedPass> passes = new ArrayDeque<>();
+    private boolean arePassesForFullHeap;
+    private boolean havePassesGained;
+
+    Compactor(Pools pools, Function<Pool, @Nullable Relocator> relocators, boolean isPaced) {
+        this.isPaced = isPaced;
         this.pools = pools;
         this.relocators = relocators;
     }
 
-    /** Does one pass in the background, and tells whether it gave memory back. */
+    /** Does one pass in the background, and tells whether it gave memory back or is unfinished. */
     boolean runInBackground() {
+        if (passes.isEmpty() && startInBackground()) {
+            return true;
+        }
+        return !passes.isEmpty() && advancePasses(STEP_VISITS, null);
+    }
+
+    private boolean startInBackground() {
         Collection<CompactionPlan> plans = survey(false);
         shrink(plans.stream().filter(plan -> plan.pages() >= FEW_PAGES).toList(), null, false);
         Map<Integer, Slab> before = seenBefore;
@@ -104,6 +131,16 @@ final class Compactor {
             return;
         }
         shareIsDueAt = turnover + MUCH_PAGES;
+        if (passes.isEmpty()) {
+            startShare(writer);
+        }
+        if (!passes.isEmpty() && advancePasses(STEP_VISITS, writer)) {
+            // A step moves an eighth of that.
+            shareIsDueAt = pools.slabs.turnover() + MUCH_PAGES / 8;
+        }
+    }
+
+    private void startShare(Guard writer) {
         Collection<CompactionPlan> plans = survey(false);
         plans.forEach(plan -> plan.choose(slab -> slab.occupancy() <= SPARSE, _ -> false));
         long pages = plans.stream().mapToLong(CompactionPlan::pages).sum();
@@ -137,6 +174,19 @@ final class Compactor {
      * @param writer the guard of the operation that is allocating, if it has one
      */
     boolean makeRoom(@Nullable Guard writer) {
+        if (!isPaced) {
+            return startForFullHeap(writer);
+        }
+        if (passes.isEmpty() || !arePassesForFullHeap) {
+            passes.clear();
+            startForFullHeap(writer);
+        }
+        advancePasses(STEP_VISITS_WHEN_FULL, writer);
+        // The rest is left to the background, and to the next allocation that fails.
+        return false;
+    }
+
+    private boolean startForFullHeap(@Nullable Guard writer) {
         long gained = 0;
         for (CompactionPlan plan : survey(true)) {
             plan.choose(slab -> slab.occupancy() <= SPARSE_WHEN_FULL, _ -> true);
@@ -152,10 +202,10 @@ final class Compactor {
         try (Guard guard = pool.tryEnter()) {
             if (guard != null) {
                 guard.startCompacting();
-                relocator.shrink(guard, new SlabEvacuation(pools, guard, pool.cell, true, true));
+                relocator.shrink(guard, new SlabEvacuation(pools, guard, pool.cell, true, true, Budget.unlimited()));
                 List<Slab> slabs = new ArrayList<>();
                 pools.index.forEach(pool.cell, (cell, state) -> slabs.add(Slab.of(pools.slabs, cell, state)));
-                new SlabEvacuation(pools, guard, pool.cell, false, true).run(slabs, relocator);
+                new SlabEvacuation(pools, guard, pool.cell, false, true, Budget.unlimited()).run(slabs, relocator);
             }
         }
     }
@@ -172,18 +222,59 @@ final class Compactor {
     }
 
     private void shrink(Collection<CompactionPlan> plans, @Nullable Guard writer, boolean isHeapFull) {
+        Budget budget = isPaced ? new Budget(STEP_VISITS) : Budget.unlimited();
         for (CompactionPlan plan : plans) {
             pinned(plan.poolCell, (guard, relocator) -> {
-                relocator.shrink(guard, evacuation(guard, writer, isHeapFull));
+                relocator.shrink(guard, evacuation(guard, writer, isHeapFull, budget));
                 return 0;
             });
         }
     }
 
-    /** Returns how many pages it gave back. */
+    /** Takes the passes one step further, and tells whether any is left or they have given memory back. */
+    private boolean advancePasses(int visits, @Nullable Guard writer) {
+        Budget budget = new Budget(visits);
+        while (!passes.isEmpty() && !budget.isSpent()) {
+            PacedPass pass = passes.element();
+            pinned(pass.plan.poolCell, (guard, relocator) -> step(pass, guard, relocator, writer, budget));
+            if (!budget.isSpent()) {
+                havePassesGained |= passes.remove().hasGained();
+                budget.spend(VISITS_PER_PASS);
+            }
+        }
+        return !passes.isEmpty() || havePassesGained;
+    }
+
+    private long step(PacedPass pass, Guard guard, Relocator relocator, @Nullable Guard writer, Budget budget) {
+        long token = guard.pinned().token();
+        boolean isLongWalk = relocator.walks() && pass.plan.pages() >= MUCH_PAGES;
+        if (isLongWalk && !pass.hasBegun() && !isWorthWalking(pass.plan, token)) {
+            return 0;
+        }
+        long gain = pass.step(pools, evacuation(guard, writer, arePassesForFullHeap, budget), relocator);
+        if (isLongWalk && !budget.isSpent() && !pass.hasGained()) {
+            restsUntilByToken.put(token, System.nanoTime() + REST_FACTOR * pass.nanos());
+        }
+        return gain;
+    }
+
+    private boolean isWorthWalking(CompactionPlan plan, long token) {
+        long now = System.nanoTime();
+        restsUntilByToken.values().removeIf(end -> now - end >= 0);
+        return plan.gain() >= plan.pages() / WORTH_WHEN_FULL
+                && (plan.gain() >= MUCH_PAGES || !restsUntilByToken.containsKey(token));
+    }
+
+    /** Returns how many pages it gave back. On a replicated shard it only adds a pass. */
     private long evacuate(CompactionPlan plan, Occasion occasion, @Nullable Guard writer) {
+        if (isPaced) {
+            arePassesForFullHeap = occasion == Occasion.FULL;
+            havePassesGained = false;
+            passes.add(new PacedPass(plan));
+            return 0;
+        }
         return pinned(plan.poolCell, (guard, relocator) -> {
-            SlabEvacuation evacuation = evacuation(guard, writer, occasion == Occasion.FULL);
+            SlabEvacuation evacuation = evacuation(guard, writer, occasion == Occasion.FULL, Budget.unlimited());
             if (!relocator.walks()) {
                 return evacuation.run(plan.victims(STEP_BYTES), relocator);
             }
@@ -191,11 +282,8 @@ final class Compactor {
                 return evacuation.run(plan.victims(Long.MAX_VALUE), relocator);
             }
             long start = System.nanoTime();
-            restsUntilByToken.values().removeIf(end -> start - end >= 0);
-            if (plan.gain() < plan.pages() / WORTH_WHEN_FULL
-                    || (occasion == Occasion.GROWTH && plan.pages() > MOST_WALKED_PAGES)
-                    || (plan.gain() < MUCH_PAGES
-                            && restsUntilByToken.containsKey(guard.pinned().token()))) {
+            if (!isWorthWalking(plan, guard.pinned().token())
+                    || (occasion == Occasion.GROWTH && plan.pages() > MOST_WALKED_PAGES)) {
                 return 0;
             }
             long gained = evacuation.run(plan.victims(Long.MAX_VALUE), relocator);
@@ -206,10 +294,10 @@ final class Compactor {
         });
     }
 
-    private SlabEvacuation evacuation(Guard guard, @Nullable Guard writer, boolean isHeapFull) {
+    private SlabEvacuation evacuation(Guard guard, @Nullable Guard writer, boolean isHeapFull, Budget budget) {
         int poolCell = guard.pinned().cell;
         return new SlabEvacuation(
-                pools, guard, poolCell, isHeapFull, writer == null || writer.pinned().cell != poolCell);
+                pools, guard, poolCell, isHeapFull, writer == null || writer.pinned().cell != poolCell, budget);
     }
 
     /** Runs a step in a pool, and returns its gain. A pool that is damaged must not fail another's writer. */

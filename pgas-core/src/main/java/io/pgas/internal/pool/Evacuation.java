@@ -11,7 +11,25 @@ public interface Evacuation {
     boolean contains(long block);
 
     /**
-     * Names each block that is in use in those slabs. It stays readable during the call, through {@link #SLAB_HAZARD}, but it
+     * Counts a visit to a block, and tells whether the caller may go on. If not, it notes its place in a {@link #bookmark} and
+     * returns, and is called again in a later step.
+     */
+    default boolean mayContinue() {
+        return true;
+    }
+
+    /** Returns where the walk of the part with that address stopped in the last step. */
+    default Bookmark bookmark(long part) {
+        return new Bookmark();
+    }
+
+    /** Tells whether steps must be short, as on a replicated shard, so that long work which cannot be divided is left undone. */
+    default boolean isPaced() {
+        return false;
+    }
+
+    /**
+     * Names each block that is in use in those slabs, until the step ends. It stays readable during the call, through {@link #SLAB_HAZARD}, but it
      * may be retired, leaked, half written or by now free. So its contents are only a hint at where the structure links it.
      */
     void forEachBlock(LongConsumer action);

@@ -90,7 +90,7 @@ public final class Pools {
         this.index = new SlabIndex(memory, cells);
         this.slabs = new Slabs(memory, cells, runs, index, guards, geometry);
         this.allocator = new BlockAllocator(memory, cells, slabs, index, geometry);
-        this.compactor = new Compactor(this, relocators);
+        this.compactor = new Compactor(this, relocators, memory.isReplicated());
     }
 
     /** Returns this process's view of a heap's pools. */
@@ -176,7 +176,7 @@ public final class Pools {
         return retry(allocation, null);
     }
 
-    /** Compacts what is worth it, and tells whether that gave memory back. It takes no time from those who write. */
+    /** Compacts what is worth it, and tells whether that gave memory back or is unfinished. It takes no time from those who write. */
     public boolean compactInBackground() {
         return compactor.runInBackground();
     }

@@ -18,6 +18,7 @@ final class SlabEvacuation implements Evacuation {
     private final int poolCell;
     private final boolean isHeapFull;
     private final boolean canAwait;
+    private final Budget budget;
     private final Map<Integer, Slab> victims = new HashMap<>();
 
     /** For each size class, how many blocks are still to move. */
@@ -29,23 +30,31 @@ final class SlabEvacuation implements Evacuation {
     /** The cells of the slabs that have been added for copies. */
     private final List<Integer> added = new ArrayList<>();
 
+    private Map<Long, Bookmark> bookmarks = new HashMap<>();
     private long addedPages;
     private boolean mayGrow = true;
 
     /** {@code canAwait} is false if this thread has an operation under way in the same pool. */
-    SlabEvacuation(Pools pools, Guard guard, int poolCell, boolean isHeapFull, boolean canAwait) {
+    SlabEvacuation(Pools pools, Guard guard, int poolCell, boolean isHeapFull, boolean canAwait, Budget budget) {
         this.pools = pools;
         this.cells = pools.cells;
         this.guard = guard;
         this.poolCell = poolCell;
         this.isHeapFull = isHeapFull;
         this.canAwait = canAwait;
+        this.budget = budget;
+    }
+
+    /** Does what {@link #run} does, from where earlier steps have left those bookmarks. */
+    long resume(List<Slab> slabs, Relocator relocator, Map<Long, Bookmark> earlier) {
+        bookmarks = earlier;
+        return run(slabs, relocator);
     }
 
     /** Empties the slabs as far as the relocator can, and returns by how many pages the pool has shrunk. */
     long run(List<Slab> slabs, Relocator relocator) {
         long gain = evacuate(slabs, relocator);
-        if (gain >= 0 || !isHeapFull) {
+        if (gain >= 0 || !isHeapFull || budget.isSpent()) {
             return gain;
         }
         // A block that cannot move has kept its slab. The copies go back, so that a full heap is left no fuller.
@@ -56,7 +65,7 @@ final class SlabEvacuation implements Evacuation {
                 copies.add(Slab.of(pools.slabs, cell, state));
             }
         }
-        SlabEvacuation back = new SlabEvacuation(pools, guard, poolCell, true, canAwait);
+        SlabEvacuation back = new SlabEvacuation(pools, guard, poolCell, true, canAwait, budget);
         back.mayGrow = false;
         return gain + back.evacuate(copies, relocator);
     }
@@ -89,6 +98,22 @@ final class SlabEvacuation implements Evacuation {
     }
 
     @Override
+    public boolean mayContinue() {
+        budget.spend(1);
+        return !budget.isSpent();
+    }
+
+    @Override
+    public Bookmark bookmark(long part) {
+        return bookmarks.computeIfAbsent(part, _ -> new Bookmark());
+    }
+
+    @Override
+    public boolean isPaced() {
+        return budget.isLimited();
+    }
+
+    @Override
     public void forEachBlock(LongConsumer action) {
         // The action's allocations may replace victims.
         for (Slab slab : List.copyOf(victims.values())) {
@@ -97,6 +122,10 @@ final class SlabEvacuation implements Evacuation {
                 long first = pools.slabs.firstBlock(slab.cell(), slab.shape());
                 BitSet used = pools.slabs.bitmap(slab.cell(), slab.shape());
                 for (int index = used.nextSetBit(0); index >= 0; index = used.nextSetBit(index + 1)) {
+                    if (budget.isSpent()) {
+                        // Only moves have spent it, so the next step finds fewer blocks here.
+                        return;
+                    }
                     guard.abortIfClosing();
                     action.accept(first + (long) index * Slabs.blockBytes(slab.shape()));
                 }
@@ -128,6 +157,9 @@ final class SlabEvacuation implements Evacuation {
                     wanted == 0 && pools.allocator.usesStarter(sizeClass) ? BlockAllocator.STARTER_CLASS : sizeClass;
             block = mayGrow ? grow(grown, Slabs.pagesFor(grown, Math.max(1, wanted)), mayBorrow) : 0;
             exhausted.set(sizeClass, block == 0);
+        }
+        if (block != 0) {
+            budget.spendOnMove(bytes);
         }
         return block;
     }

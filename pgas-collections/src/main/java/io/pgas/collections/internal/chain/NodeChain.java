@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.chain;
 
+import java.util.function.BooleanSupplier;
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Evacuation;
@@ -236,10 +238,11 @@ public final class NodeChain {
         if (isNode(last)) {
             long lastOrder = Node.order(memory, last);
             reached.accept(last);
-            walk(guard, lastOrder - 1, node -> {
+            LongPredicate visitor = node -> {
                 reached.accept(node);
                 return true;
-            });
+            };
+            walk(guard, sentinel, lastOrder - 1, visitor, () -> true);
         }
     }
 
@@ -260,11 +263,18 @@ public final class NodeChain {
     /** Moves the nodes that are being evacuated, apart from those that are about to be removed. */
     public void relocate(Guard guard, Evacuation evacuation) {
         long last = protectLast(guard);
-        if (isNode(last)) {
-            walk(
+        Bookmark mark = evacuation.bookmark(sentinel);
+        if (isNode(last) && !mark.isAtEnd) {
+            long lastOrder = Node.order(memory, last);
+            long stop = walk(
                     guard,
-                    Node.order(memory, last),
-                    node -> !evacuation.contains(node) || !tryMove(guard, evacuation, node));
+                    mark.place != 0 && probe(guard, mark.place, mark.order) ? mark.place : sentinel,
+                    lastOrder,
+                    node -> !evacuation.contains(node) || !tryMove(guard, evacuation, node),
+                    evacuation::mayContinue);
+            mark.isAtEnd = stop == Node.END;
+            mark.place = stop;
+            mark.order = mark.isAtEnd ? 0 : Node.order(memory, stop);
         }
     }
 
@@ -295,7 +305,8 @@ public final class NodeChain {
         long order = Node.order(memory, last);
         long stub = Node.createStub(memory, evacuation, last, Node.REMOVED, order);
         if (stub != 0 && tryLinkBehind(last, stub)) {
-            walk(guard, order, _ -> true);
+            // If the step ends first, the node stays linked until another walk or the head reaches it.
+            walk(guard, sentinel, order, _ -> true, evacuation::mayContinue);
         } else if (stub != 0) {
             guard.free(stub);
         }
@@ -303,17 +314,22 @@ public final class NodeChain {
 
     /**
      * Visits the unmarked nodes up to an order, from the start again whenever its own is marked. The visitor returns false if
-     * it has marked the node.
+     * it has marked the node. Returns {@link Node#END}, or the protected node after which it was not to continue.
+     *
+     * @param from the sentinel, or a node under the first hazard
      */
-    private void walk(Guard guard, long lastOrder, LongPredicate visitor) {
-        long before = sentinel;
-        for (int hazard = FIRST_HAZARD; ; ) {
+    private long walk(Guard guard, long from, long lastOrder, LongPredicate visitor, BooleanSupplier mayContinue) {
+        long before = from;
+        for (int hazard = from == sentinel ? FIRST_HAZARD : FIRST_HAZARD ^ 1; ; ) {
             long node = protectLiveAfter(guard, before, hazard);
             if (node == LOST) {
                 before = sentinel;
             } else if (node == Node.END || Node.order(memory, node) > lastOrder) {
-                return;
+                return Node.END;
             } else if (visitor.test(node)) {
+                if (!mayContinue.getAsBoolean()) {
+                    return node;
+                }
                 before = node;
                 hazard ^= 1;
             }

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.list;
 
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
@@ -20,6 +21,9 @@ import java.util.stream.IntStream;
  * with it, the others use new slots, and a sweep recovers the old.
  */
 final class ListRelocator implements Relocator {
+    /** The stack of freed slots can only be taken whole, so where steps must be short a larger table keeps its pages. */
+    private static final int MOST_PACED_SLOTS = 1 << 17;
+
     private final Memory memory;
     private final SlotTable slots;
     private final SlotPages pages;
@@ -40,7 +44,7 @@ final class ListRelocator implements Relocator {
         if (address != 0 && !Node.isEmpty(memory, address)) {
             slots.tryMove(guard, evacuation, node, address);
         }
-        if (hasPagesToDrop() && evacuation.awaitOperations()) {
+        if (mayTakeStack(evacuation) && hasPagesToDrop() && evacuation.awaitOperations()) {
             closeFreePages();
             if (evacuation.awaitOperations()) {
                 fullPages().filter(pages::isClosed).forEach(number -> pages.drop(guard, number));
@@ -50,13 +54,18 @@ final class ListRelocator implements Relocator {
 
     @Override
     public void relocate(Guard guard, Evacuation evacuation) {
-        for (int slot = 0, used = slots.used(); slot < used; slot++) {
-            long node = slots.pointerAt(slot);
+        Bookmark mark = evacuation.bookmark(removedLast);
+        for (int used = slots.used(); mark.place < used && evacuation.mayContinue(); mark.place++) {
+            long node = slots.pointerAt((int) mark.place);
             long address = slots.protect(guard, node);
             if (address != 0 && evacuation.contains(address)) {
                 slots.tryMove(guard, evacuation, node, address);
             }
         }
+    }
+
+    private boolean mayTakeStack(Evacuation evacuation) {
+        return !evacuation.isPaced() || fullPages().filter(pages::isPresent).count() <= MOST_PACED_SLOTS / SlotPages.SLOTS;
     }
 
     /** Tells whether a page is closed, or a quarter of the pages hold no node. A page that is in use shows that at once. */

@@ -2,6 +2,7 @@ package io.pgas.collections.internal.work;
 
 import static io.pgas.collections.internal.work.LeasedJobs.JOB_HAZARD;
 
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.internal.memory.Memory;
@@ -45,7 +46,9 @@ final class JobsRelocator implements Relocator {
     @Override
     public void relocate(Guard guard, Evacuation evacuation) {
         queue.relocate(guard, evacuation);
-        for (long slot = table.slots() - 1; slot >= 0; slot--) {
+        Bookmark mark = evacuation.bookmark(room);
+        for (long slots = table.slots(); mark.place < slots && evacuation.mayContinue(); mark.place++) {
+            long slot = slots - 1 - mark.place;
             long job = table.protect(guard, JOB_HAZARD, slot);
             if (job != 0 && evacuation.contains(job)) {
                 tryMove(guard, evacuation, job, slot);

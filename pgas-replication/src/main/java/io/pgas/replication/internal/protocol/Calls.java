@@ -34,6 +34,9 @@ final class Calls {
 
     private static final long MAINTENANCE_NANOS = 2_000_000_000;
 
+    /** No shard starts a step of housekeeping once its holder's tick has taken this long, so that their steps do not add up. */
+    private static final long BUSY_TICK_NANOS = 10_000_000;
+
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Held(long index, boolean needsLease, Responder responder, byte[] answer) {}
 
@@ -110,8 +113,8 @@ final class Calls {
 
     void onTimer(long now) {
         conditions.onTimer(now);
-        if (now >= nextMaintenance && copy.log().last() > maintainedThrough) {
-            maintain(now);
+        if (now >= nextMaintenance && copy.log().last() > maintainedThrough && hasTimeToMaintain(now)) {
+            maintain();
         }
         for (long id : sessions.idleSince(now - Timing.SESSION)) {
             Sessions.noteEnd(Entries.begin(entry, 0), id);
@@ -153,6 +156,11 @@ final class Calls {
         return copy.log().bytesAfter(copy.applied()) > mostOpen || session.keptBytes() > MOST_OWED_BYTES;
     }
 
+    private boolean hasTimeToMaintain(long tickStart) {
+        return environment.now() - tickStart < BUSY_TICK_NANOS
+                && copy.log().bytesAfter(copy.applied()) <= MOST_OPEN_BYTES;
+    }
+
     private void run(Call call, Session session, Responder responder, long now) {
         long index = copy.log().last() + 1;
         long subject = 0;
@@ -192,12 +200,13 @@ final class Calls {
     }
 
     /** Runs a step of housekeeping. That ends when two in a row have found nothing to do, since the first may only look. */
-    private void maintain(long now) {
+    private void maintain() {
+        long start = environment.now();
         long index = copy.log().last() + 1;
         overlay.begin(index);
         boolean hasMore = false;
         try {
-            boolean hasGained = machine.maintain();
+            boolean isUnfinished = machine.maintain();
             // It changes no key's entry.
             Entries.endNote(Entries.begin(entry, 0));
             int empty = entry.length();
@@ -205,7 +214,7 @@ final class Calls {
             if (entry.length() > empty) {
                 append(entry.build());
             }
-            hasMore = hasGained;
+            hasMore = isUnfinished;
         } catch (RuntimeException | OutOfMemoryError failure) {
             // It counts as having found nothing to do, and is tried again after the next write.
             overlay.undo();
@@ -218,11 +227,15 @@ final class Calls {
             overlay.keep();
         } else {
             overlay.undo();
-            maintainedThrough = lookedAt == index ? index - 1 : maintainedThrough;
-            lookedAt = index;
+            if (!hasMore) {
+                maintainedThrough = lookedAt == index ? index - 1 : maintainedThrough;
+                lookedAt = index;
+            }
         }
         entry.clear();
-        nextMaintenance = now + (hasMore ? 0 : MAINTENANCE_NANOS);
+        long end = environment.now();
+        // Callers get at least as much time as a step took.
+        nextMaintenance = end + (hasMore ? end - start : MAINTENANCE_NANOS);
     }
 
     /** A condition that cannot be looked at wakes its waiters, who then meet the cause. */

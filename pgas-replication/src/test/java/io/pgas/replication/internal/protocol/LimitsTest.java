@@ -117,6 +117,25 @@ class LimitsTest {
     }
 
     @Test
+    void anAppendThatFindsTheJavaHeapFullIsOnlyDelayed() {
+        succeed(trio.call(0, RESERVE, MIB), 100);
+        // More than would fill the load, if a failed request stayed part of it.
+        for (int write = 0; write < 40; write++) {
+            trio.nodes.getFirst().failingSends = 2;
+            succeed(trio.call(0, WRITE, 60_000), 500);
+        }
+        assertFirstEpochs();
+    }
+
+    @Test
+    void housekeepingGoesOnThroughStepsThatChangeNothing() {
+        AtomicInteger steps = new AtomicInteger();
+        trio.hasMoreMaintenance = () -> steps.incrementAndGet() < 30;
+        succeed(trio.call(0, RESERVE, MIB), 8000);
+        assertTrue(steps.get() >= 30, steps::toString);
+    }
+
+    @Test
     void aCallerIsOwedOnlySoManyBytesAtATime() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         List<CompletableFuture<Integer>> reads =

@@ -2,6 +2,7 @@ package io.pgas.replication.internal.protocol;
 
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
+import java.util.function.BooleanSupplier;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.ordered.ShardCaller;
 import io.pgas.internal.route.Completion;
@@ -44,6 +45,7 @@ final class Trio {
     final List<Node> nodes;
     final ShardCaller caller;
     Consumer<Overlay> maintenance = _ -> {};
+    BooleanSupplier hasMoreMaintenance = () -> false;
 
     /** How many bytes each holder can receive in a millisecond. */
     int bandwidth = Integer.MAX_VALUE;
@@ -123,6 +125,9 @@ final class Trio {
 
         /** Whether it fails to notice that it is short of room. */
         boolean overstatesRoom;
+
+        /** How many of its next sends find the Java heap full. */
+        int failingSends;
 
         boolean isDown;
         int longestRequest;
@@ -206,7 +211,7 @@ final class Trio {
                 @Override
                 public boolean maintain() {
                     maintenance.accept(overlay);
-                    return false;
+                    return hasMoreMaintenance.getAsBoolean();
                 }
             };
         }
@@ -216,6 +221,10 @@ final class Trio {
 
         @Override
         public void send(int rank, ByteBuffer request, Completion completion) {
+            if (failingSends > 0) {
+                failingSends--;
+                throw new OutOfMemoryError("planted");
+            }
             Trio.this.send(rank, request, completion);
         }
 

@@ -1,14 +1,14 @@
 package io.pgas.internal.pool;
 
-import java.util.Queue;
-import java.util.ArrayDeque;
 import io.pgas.internal.pool.CompactionPlan.Slab;
 import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;

@@ -1,11 +1,11 @@
 package io.pgas.collections.internal.chain;
 
-import java.util.function.BooleanSupplier;
-import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 

@@ -1,9 +1,9 @@
 package io.pgas.collections.internal.list;
 
-import io.pgas.internal.pool.Bookmark;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
@@ -65,7 +65,8 @@ final class ListRelocator implements Relocator {
     }
 
     private boolean mayTakeStack(Evacuation evacuation) {
-        return !evacuation.isPaced() || fullPages().filter(pages::isPresent).count() <= MOST_PACED_SLOTS / SlotPages.SLOTS;
+        return !evacuation.isPaced()
+                || fullPages().filter(pages::isPresent).count() <= MOST_PACED_SLOTS / SlotPages.SLOTS;
     }
 
     /** Tells whether a page is closed, or a quarter of the pages hold no node. A page that is in use shows that at once. */

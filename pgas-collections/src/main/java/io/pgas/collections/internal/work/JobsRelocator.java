@@ -2,10 +2,10 @@ package io.pgas.collections.internal.work;
 
 import static io.pgas.collections.internal.work.LeasedJobs.JOB_HAZARD;
 
-import io.pgas.internal.pool.Bookmark;
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.NodeChain;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Relocator;

@@ -103,7 +103,8 @@ final class Peer {
         boolean werePagesInFlight = pagesInFlight;
         Request request = null;
         try {
-            MessageBuilder out = new MessageBuilder().putByte(ShardMessages.APPEND).putInt(ownRank);
+            MessageBuilder out =
+                    new MessageBuilder().putByte(ShardMessages.APPEND).putInt(ownRank);
             List<Sent> appends = new ArrayList<>();
             while (reached < count && (heartbeat || out.length() < FULL_BYTES)) {
                 Follower follower = followers.get((start % count + reached++) % count);

@@ -47,8 +47,8 @@ final class LoneShard implements Route {
             case "callbacks" -> (Executor) Runnable::run;
             default -> InvocationHandler.invokeDefault(proxy, method, arguments);
         };
-        return (Cluster) Proxy.newProxyInstance(
-                LoneShard.class.getClassLoader(), new Class<?>[] {Cluster.class}, calls);
+        return (Cluster)
+                Proxy.newProxyInstance(LoneShard.class.getClassLoader(), new Class<?>[] {Cluster.class}, calls);
     }
 
     boolean maintain() {

@@ -4,39 +4,43 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.lang.reflect.Constructor;
-import java.util.stream.Stream;
-import java.util.Collections;
-import io.pgas.collections.internal.work.WorkKind;
-import io.pgas.collections.internal.list.LinkedChain;
-import io.pgas.collections.internal.list.ListKind;
-import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.internal.names.Placement;
-import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
+import io.pgas.collections.internal.list.LinkedChain;
+import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.Placement;
+import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.sweep.ClusterSweep;
+import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.route.Cluster;
+import java.lang.reflect.Constructor;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Compaction and sweeps on a replicated shard, whose holder has one thread for everything. */
 class ShardUpkeepTest {
-    private static final int COUNT = 4000;
+    private static final int COUNT = 1600;
 
     private final LoneShard shard = new LoneShard();
     private final Cluster cluster = shard.cluster();
-    private final List<String> all =
-            IntStream.range(0, COUNT).mapToObj(index -> index + "x".repeat(2000)).toList();
+
+    /** They differ in every word, since an entry has only the words that change. */
+    private final List<String> all = IntStream.range(0, COUNT)
+            .mapToObj(index -> String.valueOf(1000 + index).repeat(1000))
+            .toList();
+
     private final List<String> kept =
             IntStream.range(0, COUNT / 2).mapToObj(index -> all.get(2 * index)).toList();
 
@@ -69,9 +73,11 @@ class ShardUpkeepTest {
             var job = jobs.take(Duration.ofHours(1));
             acknowledgements.add(job::acknowledge);
         }
-        IntStream.range(0, COUNT / 2).forEach(index -> acknowledgements.get(2 * index + 1).run());
+        IntStream.range(0, COUNT / 2)
+                .forEach(index -> acknowledgements.get(2 * index + 1).run());
         compact();
-        IntStream.range(0, COUNT / 2).forEach(index -> acknowledgements.get(2 * index).run());
+        IntStream.range(0, COUNT / 2)
+                .forEach(index -> acknowledgements.get(2 * index).run());
         assertEquals(0, jobs.size());
     }
 

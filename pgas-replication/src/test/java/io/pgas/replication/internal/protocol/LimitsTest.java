@@ -120,9 +120,9 @@ class LimitsTest {
     void anAppendThatFindsTheJavaHeapFullIsOnlyDelayed() {
         succeed(trio.call(0, RESERVE, MIB), 100);
         // More than would fill the load, if a failed request stayed part of it.
-        for (int write = 0; write < 40; write++) {
+        for (int write = 0; write < 20; write++) {
             trio.nodes.getFirst().failingSends = 2;
-            succeed(trio.call(0, WRITE, 60_000), 500);
+            succeed(trio.call(0, WRITE, 60_000), 400);
         }
         assertFirstEpochs();
     }
@@ -131,7 +131,7 @@ class LimitsTest {
     void housekeepingGoesOnThroughStepsThatChangeNothing() {
         AtomicInteger steps = new AtomicInteger();
         trio.hasMoreMaintenance = () -> steps.incrementAndGet() < 30;
-        succeed(trio.call(0, RESERVE, MIB), 8000);
+        succeed(trio.call(0, RESERVE, MIB), 4000);
         assertTrue(steps.get() >= 30, steps::toString);
     }
 

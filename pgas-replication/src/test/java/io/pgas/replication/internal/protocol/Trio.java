@@ -2,7 +2,6 @@ package io.pgas.replication.internal.protocol;
 
 import static io.pgas.internal.memory.Memory.PAGE_BYTES;
 
-import java.util.function.BooleanSupplier;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.ordered.ShardCaller;
 import io.pgas.internal.route.Completion;
@@ -19,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 

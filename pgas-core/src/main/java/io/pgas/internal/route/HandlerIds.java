@@ -20,6 +20,9 @@ public final class HandlerIds {
     /** Scattered elements of one segment. */
     public static final int INDEXED = 14;
 
+    /** The snapshots of a replicated shard, which its primary serves itself. */
+    public static final int SNAPSHOTS = 15;
+
     /** The first of those that other modules give out, each through a {@link HandlerProvider}. */
     public static final int FIRST_PROVIDED = 16;
 

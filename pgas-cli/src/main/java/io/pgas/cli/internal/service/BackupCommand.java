@@ -5,6 +5,7 @@ import io.pgas.cli.internal.syntax.Arguments;
 import io.pgas.cli.internal.syntax.Command;
 import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.collections.internal.backup.Backup;
+import io.pgas.collections.internal.backup.SnapshotLostException;
 import io.pgas.collections.internal.backup.Totals;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.runtime.RunningRank;
@@ -14,6 +15,8 @@ import java.nio.file.Path;
 
 /** Joins a service as a client, and writes all its structures to a file. */
 public final class BackupCommand implements Command {
+    private static final int ATTEMPTS = 3;
+
     @Override
     public Syntax syntax() {
         return BackupFiles.addOptions(new Syntax(
@@ -29,6 +32,20 @@ public final class BackupCommand implements Command {
     public int run(Arguments arguments) {
         Path path = BackupFiles.operand(arguments);
         Settings settings = ServiceOptions.client(arguments);
+        for (int attempt = 1; ; attempt++) {
+            try {
+                write(path, settings);
+                return 0;
+            } catch (SnapshotLostException lost) {
+                if (attempt == ATTEMPTS) {
+                    throw new PgasException("no backup was written: " + lost.getMessage(), lost);
+                }
+                System.err.println("a shard has dropped its snapshot, so the backup starts again");
+            }
+        }
+    }
+
+    private static void write(Path path, Settings settings) {
         Totals totals;
         long bytes;
         try (PendingFile file = new PendingFile(path)) {
@@ -47,6 +64,5 @@ public final class BackupCommand implements Command {
         }
         System.out.println("wrote " + BackupFiles.describe(totals) + " to " + path + " ("
                 + BackupFiles.count(bytes, "byte") + ")");
-        return 0;
     }
 }

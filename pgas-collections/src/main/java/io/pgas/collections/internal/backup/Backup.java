@@ -19,8 +19,9 @@ import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
 /**
- * Dumps every structure of a running cluster, one after another and shard by shard. It holds nothing in the heaps between pages, so it
- * delays nobody, and killing it leaves nothing behind. It is no snapshot: each kind's {@link Contents#dump} says what it guarantees.
+ * Dumps every structure of a running cluster, one after another and shard by shard. A replicated service is read through a {@link
+ * ServiceSnapshot}. With one copy it holds nothing in the heaps between pages, so it delays nobody, and killing it leaves nothing behind.
+ * That is no snapshot: each kind's {@link Contents#dump} says what it guarantees.
  */
 public final class Backup {
     private final Cluster cluster;
@@ -42,8 +43,19 @@ public final class Backup {
      *
      * @param progress is told how many items have been written so far
      * @throws io.pgas.RankUnavailableException if a rank's heap cannot be reached
+     * @throws SnapshotLostException if a replicated shard has changed hands meanwhile
      */
     public static Totals write(Cluster cluster, OutputStream target, LongConsumer progress) throws IOException {
+        boolean isReplicated = !cluster.ranks().equals(cluster);
+        if (!isReplicated) {
+            return dump(cluster, target, progress);
+        }
+        try (ServiceSnapshot snapshot = ServiceSnapshot.take(cluster)) {
+            return dump(snapshot, target, progress);
+        }
+    }
+
+    private static Totals dump(Cluster cluster, OutputStream target, LongConsumer progress) throws IOException {
         try {
             Backup backup =
                     new Backup(cluster, new DumpStream.Writer(target, new SecureRandom().nextLong() | 1), progress);

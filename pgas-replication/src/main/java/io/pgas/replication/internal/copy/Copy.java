@@ -7,6 +7,8 @@ import io.pgas.internal.ordered.CopyHeader;
 import io.pgas.internal.wire.MessageBuilder;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
@@ -26,6 +28,7 @@ public final class Copy {
     private final Layout layout;
     private final Log log;
     private final byte[] scratch = new byte[SCRATCH_BYTES];
+    private final List<Snapshot> snapshots = new ArrayList<>();
     private long identity;
     private long epoch;
     private long applied;
@@ -96,6 +99,12 @@ public final class Copy {
         return new Overlay(storage, quota);
     }
 
+    /** Keeps the image as it is now, until the snapshot is closed. */
+    public Snapshot newSnapshot(Snapshot.Allowance allowance) {
+        snapshots.add(new Snapshot(storage, allowance));
+        return snapshots.getLast();
+    }
+
     /** Appends an entry of this holder's own, whose pages its overlay has reserved. */
     public void appendOwn(ByteBuffer entry) {
         log.append(epoch, entry);
@@ -130,13 +139,16 @@ public final class Copy {
             return;
         }
         storage.putLong(CopyHeader.VERSION, version + 1);
+        if (!snapshots.isEmpty()) {
+            snapshots.removeIf(snapshot -> !snapshot.isOpen());
+        }
         Zone part = filled();
         for (; applied < index; applied++) {
             int length = log.lengthAt(applied + 1);
             byte[] entry = length <= SCRATCH_BYTES ? scratch : new byte[length];
             log.read(applied + 1, 0, entry, 0, length);
             storage.putLong(Layout.PROGRESS, 2 * applied + 1);
-            Redo.apply(Entries.changes(Wire.wrap(entry, 0, length)), storage, part);
+            Redo.apply(Entries.changes(Wire.wrap(entry, 0, length)), storage, part, snapshots);
         }
         storage.putLong(Layout.PROGRESS, 2 * applied);
         version += 2;
@@ -161,6 +173,7 @@ public final class Copy {
 
     /** Empties the image. It is filled from its start, while the entries after {@code index} keep what it has so far up to date. */
     public void startRefill(long index, long entryEpoch) {
+        snapshots.forEach(Snapshot::close);
         setLease(Long.MIN_VALUE);
         storage.putLong(Layout.IDENTITY, 0);
         identity = 0;

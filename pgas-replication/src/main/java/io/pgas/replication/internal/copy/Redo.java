@@ -6,6 +6,7 @@ import io.pgas.internal.memory.Zone;
 import io.pgas.internal.wire.MessageBuilder;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Changes to an image, as records that say what its bytes become. Changes to pages come first, so applying a run of records again,
@@ -56,15 +57,21 @@ final class Redo {
 
     /** Applies the records that remain in a buffer on an array, leaving out what lies outside {@code part}. */
     static void apply(ByteBuffer records, Storage storage, Zone part) {
-        visit(records, storage, part, true);
+        apply(records, storage, part, List.of());
+    }
+
+    /** Does the same, and first lets snapshots save what is about to change. */
+    static void apply(ByteBuffer records, Storage storage, Zone part, List<Snapshot> snapshots) {
+        visit(records, storage, part, true, snapshots);
     }
 
     /** Checks the records and reserves their pages, so that applying them will find room. */
     static void prepare(ByteBuffer records, Storage storage, Zone part) {
-        visit(records, storage, part, false);
+        visit(records, storage, part, false, List.of());
     }
 
-    private static void visit(ByteBuffer records, Storage storage, Zone part, boolean applies) {
+    private static void visit(
+            ByteBuffer records, Storage storage, Zone part, boolean applies, List<Snapshot> snapshots) {
         while (records.hasRemaining()) {
             long header = Wire.getLong(records);
             int kind = (int) (header >>> KIND_SHIFT);
@@ -76,6 +83,9 @@ final class Redo {
                     kind == WRITE ? length <= records.remaining() : kind <= RELEASE && address % PAGE_BYTES == 0,
                     "a change");
             long inPart = Math.min(length, part.start() + part.bytes() - address);
+            for (int each = 0; inPart > 0 && kind != RESERVE && each < snapshots.size(); each++) {
+                snapshots.get(each).preserve(address, inPart);
+            }
             if (inPart > 0 && kind == RESERVE) {
                 storage.reserve(address, inPart);
             } else if (inPart > 0 && applies && kind == RELEASE) {

@@ -7,6 +7,7 @@ import io.pgas.internal.ordered.ShardMessages.Call;
 import io.pgas.internal.ordered.ShardMessages.Lead;
 import io.pgas.internal.route.Failures;
 import io.pgas.internal.route.Handler;
+import io.pgas.internal.route.HandlerIds;
 import io.pgas.internal.route.Responder;
 import io.pgas.internal.wire.MessageBuilder;
 import io.pgas.internal.wire.Wire;
@@ -51,6 +52,7 @@ final class Calls {
     private final MessageBuilder entry = new MessageBuilder();
     private final MessageBuilder changes = new MessageBuilder();
     private final Conditions conditions = new Conditions(this::nanosUntilTrue);
+    private final Snapshots snapshots;
     private ShardMachine machine;
     private long nextMaintenance;
     private long lookedAt;
@@ -66,6 +68,7 @@ final class Calls {
         this.quota = quota;
         this.overlay = copy.newOverlay(quota);
         this.machine = environment.newMachine(shard, overlay);
+        this.snapshots = new Snapshots(copy, frozen -> environment.newMachine(shard, frozen));
     }
 
     void open(long ended, Responder responder, long now) {
@@ -88,9 +91,12 @@ final class Calls {
         }
         session.lastUsed = now;
         session.acknowledge(call.answered());
+        boolean isNext = call.sequence() == session.last() + 1;
         if (call.sequence() > session.answered() && call.sequence() <= session.last()) {
             hold(true, responder, session.answer(call.sequence()));
-        } else if (call.sequence() == session.last() + 1 && !isOverloaded(session)) {
+        } else if (isNext && call.handler() == HandlerIds.SNAPSHOTS && session.keptBytes() <= MOST_OWED_BYTES) {
+            serveSnapshot(call, session, responder, now);
+        } else if (isNext && !isOverloaded(session) && !snapshots.isPausing(now)) {
             run(call, session, responder, now);
         } else if (session.last() > session.answered()) {
             // A refusal ends the caller's round, so it must not overtake the answers before it.
@@ -113,7 +119,10 @@ final class Calls {
 
     void onTimer(long now) {
         conditions.onTimer(now);
-        if (now >= nextMaintenance && copy.log().last() > maintainedThrough && hasTimeToMaintain(now)) {
+        if (!snapshots.isPausing(now)
+                && now >= nextMaintenance
+                && copy.log().last() > maintainedThrough
+                && hasTimeToMaintain(now)) {
             maintain();
         }
         for (long id : sessions.idleSince(now - Timing.SESSION)) {
@@ -143,6 +152,7 @@ final class Calls {
 
     /** Sends every caller that waits to the next primary, which knows whether its call has taken effect. */
     void abandon(Lead successor) {
+        snapshots.releaseAll();
         conditions.abandon(successor);
         for (Held first = held.poll(); first != null; first = held.poll()) {
             first.responder.respond(successor.answer(ShardMessages.DEPOSED));
@@ -159,6 +169,18 @@ final class Calls {
     private boolean hasTimeToMaintain(long tickStart) {
         return environment.now() - tickStart < BUSY_TICK_NANOS
                 && copy.log().bytesAfter(copy.applied()) <= MOST_OPEN_BYTES;
+    }
+
+    /** To its session this is an operation that changes nothing. */
+    private void serveSnapshot(Call call, Session session, Responder responder, long now) {
+        byte[] answer;
+        try {
+            answer = answer(request -> snapshots.serve(request, now), call.request());
+        } catch (Error failure) {
+            answer = failure(failure);
+        }
+        session.add(answer);
+        hold(true, responder, answer);
     }
 
     private void run(Call call, Session session, Responder responder, long now) {
@@ -180,8 +202,7 @@ final class Calls {
         } catch (RuntimeException | Error failure) {
             overlay.undo();
             machine = environment.newMachine(shard, overlay);
-            answer = ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
-                    .array();
+            answer = failure(failure);
         }
         boolean changed = copy.log().last() == index;
         session.add(answer);
@@ -259,9 +280,13 @@ final class Calls {
             return ShardMessages.answer(ShardMessages.RESULT, handler.serve(request))
                     .array();
         } catch (RuntimeException failure) {
-            return ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
-                    .array();
+            return failure(failure);
         }
+    }
+
+    private byte[] failure(Throwable failure) {
+        return ShardMessages.answer(ShardMessages.FAILURE, Failures.encode(failure, rank))
+                .array();
     }
 
     /** A short entry is not held to the quota, so that a full shard can be emptied. Holders keep a margin for those. */

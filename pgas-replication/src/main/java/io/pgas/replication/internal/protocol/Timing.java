@@ -24,6 +24,12 @@ public final class Timing {
 
     static final long SESSION = 120_000_000_000L;
 
+    /** The longest that a shard's calls are put off for one attempt at a snapshot. */
+    static final long PAUSE = 1_000_000_000;
+
+    /** A snapshot is dropped when its caller has been silent for this long. */
+    static final long SNAPSHOT = 10_000_000_000L;
+
     private Timing() {}
 
     /** Shortens a time that another host's clock has to cover, since clocks run at different rates. */

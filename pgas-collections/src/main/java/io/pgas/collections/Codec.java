@@ -16,10 +16,10 @@ import java.util.function.Function;
 /**
  * Turns values into the bytes that a collection stores, and back.
  *
- * <p>Collections compare and hash those bytes and never call {@code equals} or {@code hashCode}, so an encoding must be
- * <em>canonical</em>: two values have the same bytes exactly when they are to count as equal, in every process and
- * every release of your program. A codec is thread-safe, and never sees or returns null. It runs in the caller's
- * process, and what it throws comes out of the collection's call.
+ * <p>Collections compare and hash those bytes and do not call {@code equals} or {@code hashCode}, so an encoding must be
+ * <em>canonical</em>, unless it {@linkplain #isCanonical says otherwise}: two values have the same bytes exactly when
+ * they are to count as equal, in every process and every release of your program. A codec is thread-safe, and never
+ * sees or returns null. It runs in the caller's process, and what it throws comes out of the collection's call.
  *
  * <p>You may implement this interface: a method that a later release adds will have a default. The ids and the bytes of
  * the codecs here never change.
@@ -72,19 +72,25 @@ public interface Codec<T> {
      * Returns a codec that stores a record's components in order and decodes through its canonical constructor. Its id
      * holds the record's simple name and each component's name and codec, so it changes when any of those does.
      *
-     * <p>A component may be null. It may be a primitive or its box, any type that has a constant here, an enum, another
-     * record, a {@link List} of such values, or the {@link #type} of one of {@code componentCodecs}, which take
-     * precedence.
+     * <p>A component may be null. It may be a primitive or its box, any type that has a constant here, a value of
+     * {@code java.time}, an enum, another record, a sealed type, a {@link List}, {@link java.util.Set},
+     * {@link java.util.Map} or {@link java.util.Optional} of such values, or the {@link #type} of one of
+     * {@code componentCodecs}, which take precedence. Equal sets and maps have the same bytes in any order. Lists, sets
+     * and maps come back unmodifiable. The codec is {@linkplain #isCanonical canonical} if all that it uses are.
      *
-     * @throws IllegalArgumentException if a component has no codec, the record contains itself, or its module does not
-     *     open it to this library
+     * <p>{@code type} may itself be a sealed interface or a sealed abstract class. A sealed type's value is stored with
+     * the simple name of its subtype, which must be a type that a component may have. The id holds all the subtypes.
+     *
+     * @throws IllegalArgumentException if the type is neither a record nor sealed and abstract, a component or a subtype
+     *     has no codec, a set's elements or a map's keys have none that is canonical, two subtypes have one simple name,
+     *     a type contains itself, or a record's module does not open it to this library
      */
-    static <R extends Record> Codec<R> ofRecord(Class<R> type, Codec<?>... componentCodecs) {
+    static <R> Codec<R> ofRecord(Class<R> type, Codec<?>... componentCodecs) {
         return new RecordCodecs(List.of(componentCodecs)).derive(type);
     }
 
     /**
-     * Returns a codec made of two functions, which must keep the promises of {@link #encode} and {@link #decode}.
+     * Returns a canonical codec made of two functions, which must keep the promises of {@link #encode} and {@link #decode}.
      *
      * @throws IllegalArgumentException if {@code id} is blank or {@code type} is primitive
      */
@@ -107,6 +113,18 @@ public interface Codec<T> {
      * "absent" for an object of another class without encoding it.
      */
     Class<? super T> type();
+
+    /**
+     * Tells whether equal values always have the same bytes, as they do by default. The answer never changes.
+     *
+     * <p>A codec that answers false is refused for a map's keys. Where a collection compares its values or elements, it
+     * fetches them and decodes them in the caller. A stored one then counts as equal to the one given if it decodes to
+     * an object that {@code equals} it, or that this codec encodes as it does. One that {@link #decode} refuses is equal
+     * to nothing. Atomic operations stay atomic.
+     */
+    default boolean isCanonical() {
+        return true;
+    }
 
     /**
      * Returns the bytes of {@code value}. The caller does not change the array.

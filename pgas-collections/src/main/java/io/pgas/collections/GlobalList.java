@@ -7,6 +7,7 @@ import io.pgas.collections.internal.list.LinkedChain;
 import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.search.ElementSearch;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractCollection;
 import java.util.Collection;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * share a handle. What a thread did before adding an element happens before another's finding it.
  *
  * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their
- * encodings. Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
+ * encodings, or the decoded elements if the codec is not {@linkplain Codec#isCanonical canonical}.
+ * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
  * {@link IllegalArgumentException}. Adding throws {@link io.pgas.OutOfGlobalMemoryException} when that heap is full;
  * removing needs no memory. An operation throws {@link io.pgas.RankUnavailableException} if it reaches a node on a lost
  * rank, and {@link IllegalStateException} once the list is destroyed or the caller's rank has closed.
@@ -38,11 +40,13 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     private final Structure structure;
     private final LinkedChain chain;
     private final Elements<E> elements;
+    private final ElementSearch<E> search;
 
     private GlobalList(Structure structure, LinkedChain chain, Codec<E> codec) {
         this.structure = structure;
         this.chain = chain;
         this.elements = new Elements<>(chain, codec);
+        this.search = new ElementSearch<>(chain, codec);
     }
 
     /**
@@ -112,16 +116,16 @@ public final class GlobalList<E> extends AbstractCollection<E> {
         return chain.run(Scan.count(1)).matches() == 0;
     }
 
-    /** Walks the list until an element encodes as {@code candidate} does. Linearizable. */
+    /** Walks the list until an element is equal to {@code candidate}. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
-        return elements.contains(candidate);
+        return search.contains(candidate);
     }
 
-    /** Removes the first element that encodes as {@code candidate} does. Linearizable. */
+    /** Removes the first element that is equal to {@code candidate}. Linearizable. */
     @Override
     public boolean remove(@Nullable Object candidate) {
-        return elements.remove(candidate);
+        return search.remove(candidate);
     }
 
     /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */

@@ -4,6 +4,7 @@ import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.Pgas;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.codec.Sought;
 import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.map.EntryView;
 import io.pgas.collections.internal.map.KeyView;
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * A lock-free hash map outside the Java heap, partitioned over all ranks and shared by everybody who opens its name.
  *
  * <p><b>Contents.</b> Keys and values are stored as their codecs' bytes, up to 16 MiB each, and are equal when those
- * bytes are. What you read is a copy. Storing null throws {@link NullPointerException} and storing too much throws
+ * bytes are, unless the value codec is not {@linkplain Codec#isCanonical canonical}. What you read is a copy.
+ * Storing null throws {@link NullPointerException} and storing too much throws
  * {@link IllegalArgumentException}, with nothing changed; looking for either finds nothing.
  *
  * <p><b>Ordering.</b> Operations on one key are atomic and linearizable, from any thread of any process. Bulk
@@ -76,13 +78,15 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      * Opens the map of that name, creating an empty one if there is none. Any rank or client may at any time; see
      * {@linkplain io.pgas.collections##names names} for what it waits for and throws.
      *
-     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs
+     * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs, or if the key
+     *     codec is not {@linkplain Codec#isCanonical canonical}
      */
     public static <K, V> GlobalMap<K, V> open(Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
         return new GlobalMap<>(
                 ((Cluster) Objects.requireNonNull(pgas, "pgas")).structures(),
                 Objects.requireNonNull(name, "name"),
-                Objects.requireNonNull(keyCodec, "keyCodec"),
+                Encodings.requireCanonical(
+                        Objects.requireNonNull(keyCodec, "keyCodec"), "the keys of the map \"" + name + "\""),
                 Objects.requireNonNull(valueCodec, "valueCodec"));
     }
 
@@ -134,7 +138,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return keys.contains(key);
     }
 
-    /** Reads the whole map, as an iterator does, until a value encodes as this one. */
+    /** Reads the whole map, as an iterator does, until a value is equal to this one. */
     @Override
     public boolean containsValue(@Nullable Object value) {
         return values.contains(value);
@@ -166,13 +170,16 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return decode(map.apply(KeyOp.REPLACE, keyBytes(key), valueBytes(value), NOTHING));
     }
 
-    /** Stores a value if the present one encodes as {@code oldValue} does. Linearizable; one round trip over Aeron. */
+    /**
+     * Stores a value if the present one is equal to {@code oldValue}. Linearizable; one round trip over Aeron, or more
+     * if the codec is not {@linkplain Codec#isCanonical canonical} and the bytes differ.
+     */
     @Override
     public boolean replace(K key, V oldValue, V newValue) {
         byte[] bytes = keyBytes(key);
         byte[] value = valueBytes(newValue);
-        byte[] expected = Encodings.toFind(valueCodec, oldValue);
-        return expected != null && map.apply(KeyOp.REPLACE_IF, bytes, value, expected) != null;
+        Sought<V> expected = Sought.of(valueCodec, oldValue);
+        return expected != null && map.applyIf(KeyOp.REPLACE_IF, bytes, value, expected);
     }
 
     /** Removes a key, and returns its value or null. Linearizable; one round trip over Aeron. */
@@ -182,12 +189,12 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         return bytes == null ? null : decode(map.apply(KeyOp.REMOVE, bytes, NOTHING, NOTHING));
     }
 
-    /** Removes a key if its value encodes as this one does. Linearizable; one round trip over Aeron. */
+    /** Removes a key if its value is equal to this one, in the manner of {@link #replace(Object, Object, Object)}. */
     @Override
     public boolean remove(@Nullable Object key, @Nullable Object value) {
         byte[] bytes = Encodings.toFind(keyCodec, key);
-        byte[] expected = Encodings.toFind(valueCodec, value);
-        return bytes != null && expected != null && map.apply(KeyOp.REMOVE_IF, bytes, NOTHING, expected) != null;
+        Sought<V> expected = Sought.of(valueCodec, value);
+        return bytes != null && expected != null && map.applyIf(KeyOp.REMOVE_IF, bytes, NOTHING, expected);
     }
 
     /**

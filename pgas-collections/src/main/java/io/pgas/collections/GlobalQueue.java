@@ -8,6 +8,7 @@ import io.pgas.collections.internal.queue.Drain;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.collections.internal.queue.QueueKind;
+import io.pgas.collections.internal.search.ElementSearch;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * another's removal of it.
  *
  * <p>Elements are copied in and out through a {@link Codec}, and {@code contains} and {@code remove} compare their
- * encodings. Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
+ * encodings, or the decoded elements if the codec is not {@linkplain Codec#isCanonical canonical}.
+ * Null is refused with {@link NullPointerException}, and an encoding above 16 MiB with
  * {@link IllegalArgumentException}. Adding throws {@link io.pgas.OutOfGlobalMemoryException} when the home's heap is
  * full; removing needs no memory there. Every operation throws {@link io.pgas.RankUnavailableException} if the home is
  * lost, and {@link IllegalStateException} once the queue is destroyed or the caller's rank has closed. Those also end a
@@ -54,12 +56,14 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     private final QueueHandle handle;
     private final Codec<E> codec;
     private final Elements<E> elements;
+    private final ElementSearch<E> search;
 
     private GlobalQueue(Structure structure, Codec<E> codec) {
         this.structure = structure;
         this.handle = new QueueHandle(structure);
         this.codec = codec;
         this.elements = new Elements<>(handle, codec);
+        this.search = new ElementSearch<>(handle, codec);
     }
 
     /**
@@ -218,16 +222,16 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         return capacity() == Fifo.UNBOUNDED ? Integer.MAX_VALUE : Math.max(0, capacity() - size());
     }
 
-    /** Walks the queue until an element encodes as {@code candidate} does, with a trip for each 1,024. Linearizable. */
+    /** Walks the queue until an element is equal to {@code candidate}, with a trip for each 1,024. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
-        return elements.contains(candidate);
+        return search.contains(candidate);
     }
 
-    /** Removes the first element that encodes as {@code candidate} does. Linearizable; its room is free at once. */
+    /** Removes the first element that is equal to {@code candidate}. Linearizable; its room is free at once. */
     @Override
     public boolean remove(@Nullable Object candidate) {
-        return elements.remove(candidate);
+        return search.remove(candidate);
     }
 
     /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */

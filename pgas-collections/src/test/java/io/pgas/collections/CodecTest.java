@@ -36,6 +36,8 @@ class CodecTest {
 
     private record Order(String name, Side side, List<List<Point>> paths, char grade, byte flags, LocalDate due) {}
 
+    private record Bill(Number due) {}
+
     private record Pair(String left, String right) {}
 
     private record Chain(List<Chain> rest) {}
@@ -149,7 +151,7 @@ class CodecTest {
 
     @Test
     void recordsThatCannotBeDerivedAreRefusedByName() {
-        assertRefused("due", () -> Codec.ofRecord(Order.class));
+        assertRefused("due", () -> Codec.ofRecord(Bill.class));
         assertRefused("contains itself", () -> Codec.ofRecord(Chain.class));
         assertRefused("content", () -> Codec.ofRecord(Box.class));
         assertRefused("pass one of them", () -> Codec.ofRecord(Order.class, DATE, DATE));

@@ -46,6 +46,16 @@ public final class Encodings {
         }
     }
 
+    /** Returns the codec, if it can serve for {@code keys}, which are told apart by their bytes alone. */
+    public static <T> Codec<T> requireCanonical(Codec<T> codec, String keys) {
+        if (!codec.isCanonical()) {
+            throw new IllegalArgumentException("the codec " + codec.id() + " is not canonical, so it cannot encode "
+                    + keys + ": equal keys could have different bytes; use a canonical codec, such as Codec.STRING or"
+                    + " Codec.ofRecord of canonical components");
+        }
+        return codec;
+    }
+
     static void requireLength(String id, byte[] bytes, int length) {
         if (bytes.length != length) {
             throw new IllegalArgumentException(

@@ -8,6 +8,7 @@ import java.util.function.Function;
 public record FunctionCodec<T>(
         String id,
         String shape,
+        boolean isCanonical,
         Class<? super T> type,
         Function<? super T, byte[]> encoder,
         Function<byte[], ? extends T> decoder)
@@ -23,13 +24,23 @@ public record FunctionCodec<T>(
         }
     }
 
-    /** For an id that holds no digest. */
+    /** For a canonical encoding. */
+    public FunctionCodec(
+            String id,
+            String shape,
+            Class<? super T> type,
+            Function<? super T, byte[]> encoder,
+            Function<byte[], ? extends T> decoder) {
+        this(id, shape, true, type, encoder, decoder);
+    }
+
+    /** For a canonical encoding whose id holds no digest. */
     public FunctionCodec(
             String id,
             Class<? super T> type,
             Function<? super T, byte[]> encoder,
             Function<byte[], ? extends T> decoder) {
-        this(id, id, type, encoder, decoder);
+        this(id, id, true, type, encoder, decoder);
     }
 
     @Override

@@ -20,6 +20,7 @@ final class RecordCodec<R> implements Codec<R>, Shaped {
     private final List<Method> accessors;
     private final Constructor<R> constructor;
     private final String id;
+    private final boolean canonical;
 
     /** Takes one codec for each component, in order. */
     RecordCodec(Class<R> type, List<Codec<Object>> codecs) {
@@ -36,6 +37,7 @@ final class RecordCodec<R> implements Codec<R>, Shaped {
             throw new IllegalArgumentException(type.getName() + " has no canonical constructor", e);
         }
         this.id = ShapeIds.of("record", type, members(Codec::id));
+        this.canonical = codecs.stream().allMatch(Codec::isCanonical);
     }
 
     @Override
@@ -54,6 +56,11 @@ final class RecordCodec<R> implements Codec<R>, Shaped {
     }
 
     @Override
+    public boolean isCanonical() {
+        return canonical;
+    }
+
+    @Override
     public byte[] encode(R value) {
         List<@Nullable Object> components = new ArrayList<>(accessors.size());
         try {
@@ -68,10 +75,7 @@ final class RecordCodec<R> implements Codec<R>, Shaped {
 
     @Override
     public R decode(byte[] bytes) {
-        List<@Nullable Object> components = Fields.split(bytes, index -> {
-            Fields.requireWellFormed(index < codecs.size());
-            return codecs.get(index);
-        });
+        List<@Nullable Object> components = Fields.split(bytes, codecs.size(), codecs::get);
         Fields.requireWellFormed(components.size() == codecs.size());
         try {
             return constructor.newInstance(components.toArray());

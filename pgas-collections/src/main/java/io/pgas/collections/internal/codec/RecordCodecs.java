@@ -2,18 +2,25 @@ package io.pgas.collections.internal.codec;
 
 import io.pgas.collections.Codec;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-/** Derives one record's codec from the declared types of its components. */
+/**
+ * Derives the codec of one record or sealed type from its declaration. No type may contain itself, so the declaration
+ * bounds how deep a decoder recurses, whatever the bytes are.
+ */
 public final class RecordCodecs {
     private final Map<Class<?>, Codec<?>> known = new HashMap<>();
     private final Set<Class<?>> enclosing = new HashSet<>();
@@ -44,49 +51,104 @@ public final class RecordCodecs {
     }
 
     public <R> Codec<R> derive(Class<R> type) {
-        if (!type.isRecord()) {
-            throw new IllegalArgumentException(type.getName() + " is not a record: use Codec.of");
+        if (!type.isRecord() && !isSealedAndAbstract(type)) {
+            throw new IllegalArgumentException(type.getName() + " is not a record, nor sealed and abstract: use "
+                    + (type.isEnum() ? "Codec.ofEnum" : "Codec.of"));
         }
         if (!enclosing.add(type)) {
-            throw new IllegalArgumentException(type.getName() + " contains itself: write its codec with Codec.of");
+            throw new IllegalArgumentException(
+                    type.getName() + " contains itself: write its codec with Codec.of, or use pgas-jackson");
         }
+        Codec<R> codec = type.isRecord() ? recordCodec(type) : sealedCodec(type);
+        enclosing.remove(type);
+        return codec;
+    }
+
+    private <R> Codec<R> recordCodec(Class<R> type) {
         List<Codec<Object>> codecs = new ArrayList<>();
         for (RecordComponent component : type.getRecordComponents()) {
-            codecs.add(erased(codecOf(component.getGenericType(), component)));
+            String user = "the component " + component.getName() + " of " + type.getName();
+            codecs.add(codecOf(component.getGenericType(), user));
         }
-        enclosing.remove(type);
         return new RecordCodec<>(type, codecs);
     }
 
-    private Codec<?> codecOf(Type declared, RecordComponent component) {
-        Type raw = declared instanceof ParameterizedType generic ? generic.getRawType() : declared;
-        if (raw instanceof Class<?> type) {
-            Codec<?> codec = known.get(MethodType.methodType(type).wrap().returnType());
-            if (codec != null) {
-                return codec;
-            }
-            if (type.isEnum()) {
-                return enumCodec(type);
-            }
-            if (type.isRecord()) {
-                return derive(type);
-            }
-            if (type == List.class && declared instanceof ParameterizedType list) {
-                return listCodec(erased(codecOf(list.getActualTypeArguments()[0], component)));
-            }
-        }
-        throw new IllegalArgumentException("the component " + component.getName() + " of "
-                + component.getDeclaringRecord().getName() + " needs a codec for " + declared.getTypeName()
-                + ": pass one to Codec.ofRecord");
+    private <T> Codec<T> sealedCodec(Class<T> type) {
+        SortedMap<String, Codec<Object>> subtypes = new TreeMap<>();
+        addSubtypes(type, type, subtypes);
+        return new SealedCodec<>(type, subtypes);
     }
 
-    private static Codec<List<?>> listCodec(Codec<Object> element) {
-        return new FunctionCodec<List<?>>(
-                "list<" + element.id() + ">",
-                "list<" + Shaped.shapeOf(element) + ">",
-                List.class,
-                list -> Fields.join(list, index -> element),
-                bytes -> Collections.unmodifiableList(Fields.split(bytes, index -> element)));
+    /** Looks through sealed types in between, so that regrouping the subtypes changes neither the id nor the bytes. */
+    private void addSubtypes(Class<?> root, Class<?> type, Map<String, Codec<Object>> subtypes) {
+        for (Class<?> subtype : type.getPermittedSubclasses()) {
+            if (isSealedAndAbstract(subtype) && !known.containsKey(subtype)) {
+                addSubtypes(root, subtype, subtypes);
+            } else {
+                Codec<Object> other =
+                        subtypes.put(subtype.getSimpleName(), codecOf(subtype, "the sealed type " + root.getName()));
+                if (other != null && !subtype.equals(other.type())) {
+                    throw new IllegalArgumentException(subtype.getName() + " and "
+                            + other.type().getName() + " are both stored by their simple name in " + root.getName()
+                            + ": rename one of them");
+                }
+            }
+        }
+    }
+
+    /** Takes what the messages call the place where the type is declared. */
+    private Codec<Object> codecOf(Type declared, String user) {
+        Type raw = declared instanceof ParameterizedType generic ? generic.getRawType() : declared;
+        if (!(raw instanceof Class<?> type)) {
+            throw new IllegalArgumentException(user + " has the type " + declared.getTypeName()
+                    + ", which names no class: declare a concrete type, or use pgas-jackson");
+        }
+        Codec<?> codec = known.get(MethodType.methodType(type).wrap().returnType());
+        if (codec != null) {
+            return erased(codec);
+        }
+        if (type.isEnum()) {
+            return erased(enumCodec(type));
+        }
+        // Only now, so that a record without such a component does not pay for setting these codecs up.
+        if (type.getPackageName().equals("java.time")) {
+            for (Codec<?> time : Times.CODECS) {
+                if (type.equals(time.type())) {
+                    return erased(time);
+                }
+            }
+        }
+        if (type.isRecord() || isSealedAndAbstract(type)) {
+            return erased(derive(type));
+        }
+        if (declared instanceof ParameterizedType generic) {
+            Type[] arguments = generic.getActualTypeArguments();
+            if (type == List.class) {
+                return erased(Containers.list(codecOf(arguments[0], user)));
+            }
+            if (type == Optional.class) {
+                return erased(Containers.optional(codecOf(arguments[0], user)));
+            }
+            if (type == Set.class) {
+                return erased(Containers.set(keyCodecOf(arguments[0], user)));
+            }
+            if (type == Map.class) {
+                return erased(Containers.map(keyCodecOf(arguments[0], user), codecOf(arguments[1], user)));
+            }
+        }
+        boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
+        throw new IllegalArgumentException(user + " needs a codec for " + declared.getTypeName()
+                + ": pass one to Codec.ofRecord"
+                + (container ? ", or declare it as a List, a Set or a Map with its type arguments" : ""));
+    }
+
+    private Codec<Object> keyCodecOf(Type declared, String user) {
+        return Encodings.requireCanonical(codecOf(declared, user), "a set's elements or a map's keys in " + user);
+    }
+
+    /** An enum whose constants have bodies is sealed too, and may be abstract. */
+    private static boolean isSealedAndAbstract(Class<?> type) {
+        return type.isSealed() && Modifier.isAbstract(type.getModifiers()) && !type.isEnum();
     }
 
     @SuppressWarnings({"unchecked", "rawtypes"}) // The caller has checked that the class is an enum.
@@ -95,7 +157,7 @@ public final class RecordCodecs {
     }
 
     @SuppressWarnings("unchecked") // It is given only values of the declared type that it was chosen for.
-    private static Codec<Object> erased(Codec<?> codec) {
+    static Codec<Object> erased(Codec<?> codec) {
         return (Codec<Object>) codec;
     }
 }

@@ -3,6 +3,7 @@ package io.pgas.collections.internal.map;
 import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
+import io.pgas.collections.internal.codec.Sought;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.partition.KeyHash;
@@ -80,6 +81,22 @@ public final class ByteMap {
     public byte @Nullable [] apply(KeyOp op, byte[] key, byte[] value, byte[] expected) {
         long hash = hash(key);
         return shardOf(hash).run(MapOperations.of(op), hash, key, value, expected);
+    }
+
+    /**
+     * Applies {@code REMOVE_IF} or {@code REPLACE_IF} if the key's value matches, and tells whether it did. It takes
+     * effect at the one operation that finds bytes which match, or else at the read that finds others. It repeats only
+     * if its first guess at the bytes was wrong, or somebody else has changed the key.
+     */
+    public boolean applyIf(KeyOp op, byte[] key, byte[] value, Sought<?> expected) {
+        byte[] stored = expected.bytes();
+        while (apply(op, key, value, stored) == null) {
+            stored = expected.hasOneEncoding() ? null : get(key);
+            if (stored == null || !expected.matches(stored)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public long add(byte[] key, long delta) {

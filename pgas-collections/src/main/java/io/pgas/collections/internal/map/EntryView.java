@@ -2,10 +2,10 @@ package io.pgas.collections.internal.map;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.codec.Sought;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Partition;
 import java.util.AbstractMap;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +23,12 @@ public final class EntryView<K, V> extends SetView<Map.Entry<K, V>> {
 
     @Override
     public boolean contains(@Nullable Object entry) {
-        return test(entry, (key, value) -> Arrays.equals(range.map().get(key), value));
+        return test(entry, (key, value) -> value.matches(range.map().get(key)));
     }
 
     @Override
     public boolean remove(@Nullable Object entry) {
-        return test(entry, (key, value) -> range.map().apply(KeyOp.REMOVE_IF, key, Partition.NOTHING, value) != null);
+        return test(entry, (key, value) -> range.map().applyIf(KeyOp.REMOVE_IF, key, Partition.NOTHING, value));
     }
 
     @Override
@@ -36,12 +36,12 @@ public final class EntryView<K, V> extends SetView<Map.Entry<K, V>> {
         return new WriteThroughEntry(keyCodec.decode(key), valueCodec.decode(value));
     }
 
-    private boolean test(@Nullable Object candidate, BiPredicate<byte[], byte[]> encodedTest) {
+    private boolean test(@Nullable Object candidate, BiPredicate<byte[], Sought<V>> encodedTest) {
         if (!(candidate instanceof Map.Entry<?, ?> entry)) {
             return false;
         }
         byte[] key = Encodings.toFind(keyCodec, entry.getKey());
-        byte[] value = Encodings.toFind(valueCodec, entry.getValue());
+        Sought<V> value = Sought.of(valueCodec, entry.getValue());
         return key != null && value != null && range.covers(key) && encodedTest.test(key, value);
     }
 

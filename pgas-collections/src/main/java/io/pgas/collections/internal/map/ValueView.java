@@ -1,13 +1,12 @@
 package io.pgas.collections.internal.map;
 
 import io.pgas.collections.Codec;
-import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.codec.Sought;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Page;
 import io.pgas.collections.internal.partition.Partition;
-import java.util.Arrays;
 import java.util.Iterator;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A map's values. */
@@ -21,13 +20,12 @@ public final class ValueView<V> extends View<V> {
 
     @Override
     public boolean contains(@Nullable Object value) {
-        return anyEntryOf(value, item -> true);
+        return anyEntryOf(value, (key, sought) -> true);
     }
 
     @Override
     public boolean remove(@Nullable Object value) {
-        return anyEntryOf(
-                value, item -> range.map().apply(KeyOp.REMOVE_IF, item.key(), Partition.NOTHING, item.value()) != null);
+        return anyEntryOf(value, (key, sought) -> range.map().applyIf(KeyOp.REMOVE_IF, key, Partition.NOTHING, sought));
     }
 
     @Override
@@ -35,11 +33,11 @@ public final class ValueView<V> extends View<V> {
         return codec.decode(value);
     }
 
-    private boolean anyEntryOf(@Nullable Object value, Predicate<Page.Item> satisfies) {
-        byte[] bytes = Encodings.toFind(codec, value);
-        for (Iterator<Page.Item> items = range.items(true); bytes != null && items.hasNext(); ) {
+    private boolean anyEntryOf(@Nullable Object value, BiPredicate<byte[], Sought<V>> satisfies) {
+        Sought<V> sought = Sought.of(codec, value);
+        for (Iterator<Page.Item> items = range.items(true); sought != null && items.hasNext(); ) {
             Page.Item item = items.next();
-            if (Arrays.equals(item.value(), bytes) && satisfies.test(item)) {
+            if (sought.matches(item.value()) && satisfies.test(item.key(), sought)) {
                 return true;
             }
         }

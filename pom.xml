@@ -25,6 +25,7 @@
     <module>pgas-collections</module>
     <module>pgas-replication</module>
     <module>pgas-micrometer</module>
+    <module>pgas-jackson</module>
     <module>samples</module>
     <module>pgas-cli</module>
     <module>release/bom</module>
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>io.pgas</groupId>
         <artifactId>pgas-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>pgas-jackson</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>pgas-jackson</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Its classes are only read, by the test of the layers. -->
+        <exclusion>
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

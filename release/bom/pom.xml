@@ -41,6 +41,11 @@
         <artifactId>pgas-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>pgas-jackson</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

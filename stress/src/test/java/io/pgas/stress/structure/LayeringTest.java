@@ -43,8 +43,8 @@ final class LayeringTest {
     private static final String COMMAND = "io.pgas.cli.internal.";
     private static final String SAMPLES = "io.pgas.samples";
 
-    private static final List<String> API =
-            List.of("io.pgas", "io.pgas.collections", "io.pgas.collections.chronicle", "io.pgas.micrometer");
+    private static final List<String> API = List.of(
+            "io.pgas", "io.pgas.collections", "io.pgas.collections.chronicle", "io.pgas.jackson", "io.pgas.micrometer");
 
     /** From the bottom up. The packages of one layer do not use each other. */
     private static final List<List<String>> LAYERS = List.of(
@@ -65,9 +65,10 @@ final class LayeringTest {
             layer(COLLECTIONS, "codec"),
             layer(COLLECTIONS, "partition", "shard"),
             layer(COLLECTIONS, "chain"),
-            layer(COLLECTIONS, "names"),
+            layer(COLLECTIONS, "names", "search"),
             layer(COLLECTIONS, "counter", "list", "map", "queue", "work"),
             layer(COLLECTIONS, "backup", "format1", "sweep"),
+            List.of("io.pgas.jackson.internal"),
             layer(COMMAND, "json", "program", "syntax"),
             layer(COMMAND, "doctor", "launch", "linktest", "service"),
             List.of("io.pgas.cli.internal", SAMPLES));

@@ -26,6 +26,8 @@ import java.util.function.Function;
  *
  * @param <T> the type of the values
  */
+// The constants' classes are internal, and nothing may touch one before this interface is initialized.
+@SuppressWarnings("ClassInitializationDeadlock")
 public interface Codec<T> {
     /** Any string, as UTF-8. An unpaired surrogate takes the three bytes of its code point, so it survives. */
     Codec<String> STRING = new StringCodec();

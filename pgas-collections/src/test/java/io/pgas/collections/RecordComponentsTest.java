@@ -36,6 +36,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
 /** The times, containers and sealed types of {@link Codec#ofRecord}. */
+// Names are alike on purpose, and some subtypes are reached only by reflection.
+@SuppressWarnings({"SameNameButDifferent", "UnusedNestedClass"})
 class RecordComponentsTest {
     private static final HexFormat HEX = HexFormat.of();
     private static final LocalDateTime TIME = LocalDateTime.of(1970, 1, 2, 0, 0, 0, 3);
@@ -185,7 +187,7 @@ class RecordComponentsTest {
         assertRefused("declare it as a List, a Set", () -> Codec.ofRecord(Sorted.class));
         assertRefused(
                 "the same bytes",
-                () -> Codec.ofRecord(Blobs.class).encode(new Blobs(Set.of(new byte[1], new byte[1]))));
+                () -> Codec.ofRecord(Blobs.class).encode(new Blobs(Set.of(new byte[1], new byte[] {0}))));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.codec;
 
+import io.pgas.collections.Codec;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -25,7 +26,7 @@ public final class ShapeIds {
 
     private static String digest(String text) {
         try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(new StringCodec().encode(text));
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(Codec.STRING.encode(text));
             return HexFormat.of().formatHex(digest, 0, DIGEST_BYTES);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every Java runtime must have SHA-256", e);

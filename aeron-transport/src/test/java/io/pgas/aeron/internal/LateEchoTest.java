@@ -40,8 +40,9 @@ class LateEchoTest {
             // The frame is lost, then its first resend, and the echo frame behind that.
             AtomicInteger longOnes = new AtomicInteger();
             AtomicInteger afterResend = new AtomicInteger();
-            relay.dropLength = length ->
-                    length > Sizing.MIN_MTU ? longOnes.incrementAndGet() <= 2 : longOnes.get() == 2 && afterResend.incrementAndGet() == 1;
+            relay.dropLength = length -> length > Sizing.MIN_MTU
+                    ? longOnes.incrementAndGet() <= 2
+                    : longOnes.get() == 2 && afterResend.incrementAndGet() == 1;
             driveUntil(() -> offer(link, frame(3, 4000)), sender, receiver);
             driveUntil(() -> longOnes.get() > 0, sender, receiver);
             driveUntil(() -> offer(link, frame(4, 8)), sender, receiver);

@@ -51,6 +51,7 @@ final class NetworkRows {
                 secret(),
                 afterQuiet(),
                 pipelined(),
+                threads(),
                 put(),
                 get(),
                 idle(),
@@ -66,8 +67,8 @@ final class NetworkRows {
                 .add("raw UDP", RivalDeployments.rawUdp(), "RawUdpBenchmark.roundTrip");
         return addMpi(builder, "fetch-add")
                 .toRow(
-                        Target.time(OURS, 1.2, BARE),
-                        Target.time(OURS, 1.1, "MPICH", builder.labels("MPICH")),
+                        Target.time(OURS, 1.15, BARE),
+                        Target.time(OURS, 1, "MPICH", builder.labels("MPICH")),
                         Target.time(OURS, 0.6, "Open MPI", builder.labels("Open MPI")));
     }
 
@@ -93,6 +94,16 @@ final class NetworkRows {
                 AskedWork.named("WordBenchmark.pipelinedFetchAdd"),
                 AskedWork.named("BareAeronBenchmark.pipelined"));
         return addMpi(builder, "pipelined").toRow(Target.speed(OURS, 25, "the best MPI", builder.labels("MPI")));
+    }
+
+    private Row threads() {
+        return new RowBuilder("net-threads", "blocking fetch-adds by many threads", Unit.RATE)
+                .add("pgas, one thread", memory, "ThreadsBenchmark.one")
+                .add("pgas, 8 platform threads", memory, "ThreadsBenchmark.eight")
+                .add("pgas, 8 virtual threads", memory, "ThreadsBenchmark.eightVirtual")
+                .add("pgas, 1,024 platform threads", memory, "ThreadsBenchmark.many")
+                .add("pgas, 1,024 virtual threads", memory, "ThreadsBenchmark.manyVirtual")
+                .toRow();
     }
 
     private Row put() {

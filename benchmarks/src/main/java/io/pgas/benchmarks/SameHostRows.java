@@ -134,6 +134,6 @@ final class SameHostRows {
                 .add(OURS, OurDeployments.launcher(), new FreshWork(job, met))
                 .add("Open MPI", Mpi.OPEN_MPI_SM.launcher(), new FreshWork(Mpi.OPEN_MPI_SM.launched(4, "meet"), met))
                 .add("MPICH", Mpi.MPICH.launcher(), new FreshWork(Mpi.MPICH.launched(4, "meet"), met))
-                .toRow(Target.time(OURS, 3, "Open MPI"));
+                .toRow(Target.time(OURS, 1.6, "Open MPI"));
     }
 }

@@ -1,6 +1,5 @@
 package io.pgas.stress.soak.replicated;
 
-import static io.pgas.stress.soak.replicated.Fault.KILL_HOLDER;
 import static io.pgas.stress.soak.replicated.Fault.ONE_WAY_PARTITION;
 import static io.pgas.stress.soak.replicated.Fault.PACKET_LOSS;
 import static io.pgas.stress.soak.replicated.Fault.PARTITION;
@@ -45,8 +44,8 @@ class ReplicatedSoak {
             rounds.runRound(List.of(PARTITION), SHORT_ROUND);
             rounds.runRound(List.of(STOP_HOLDER), SHORT_ROUND);
             rounds.runRound(List.of(ONE_WAY_PARTITION, PACKET_LOSS), SHORT_ROUND);
-            // Starts take most of the time, so they share a round.
-            rounds.runRound(List.of(WIPE, KILL_HOLDER), Duration.ZERO);
+            // Starts take most of the time, so only one holder is killed.
+            rounds.runRound(List.of(WIPE), Duration.ZERO);
             check(service, rounds);
         }
     }

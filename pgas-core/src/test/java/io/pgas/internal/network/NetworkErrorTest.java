@@ -212,7 +212,9 @@ class NetworkErrorTest {
         /** Tells whether both sides still work. One that does not must have said so, and have closed its port. */
         boolean checkAftermath() {
             boolean works = call(100, 8, 8);
-            assertEquals(Set.copyOf(server.host.applied).size(), server.host.applied.size(), "applied twice");
+            // The server may still be at work on what a caller sent before its network failed.
+            List<Integer> applied = List.copyOf(server.host.applied);
+            assertEquals(Set.copyOf(applied).size(), applied.size(), "applied twice");
             if (caller.progress.hasFailed() || server.progress.hasFailed()) {
                 Side dead = caller.progress.hasFailed() ? caller : server;
                 assertTrue(dead.told.join().getMessage().contains("network has failed"));

@@ -26,8 +26,10 @@ final class LoneShard implements Route {
     int longestEntry;
     volatile boolean wasReadByAnotherThread;
 
+    /** The thread of the latest operation, since JUnit may make a test on one thread and run it on another. */
+    private volatile Thread owner = Thread.currentThread();
+
     final Copy copy;
-    private final Thread owner = Thread.currentThread();
     private final Overlay overlay;
     private final ShardHeap heap;
 
@@ -88,6 +90,7 @@ final class LoneShard implements Route {
     public void awaitEvent(int event, int ticket, long nanos) {}
 
     private <T> T commit(Supplier<T> operation) {
+        owner = Thread.currentThread();
         long index = copy.log().last() + 1;
         overlay.begin(index);
         T result = operation.get();

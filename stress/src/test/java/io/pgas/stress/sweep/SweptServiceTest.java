@@ -196,8 +196,8 @@ class SweptServiceTest {
                         .toList());
         List<Long> blocks =
                 pools(pgas).stream().map(pool -> pool.usage().blocks()).toList();
-        // 4,096 buckets take five blocks. Each of the others keeps its last node, and the list two pages of slots.
-        assertEquals(List.of(shop.map.size() + 5L, 1L, 3L), blocks.subList(0, 3));
+        // 4,096 buckets take six chunks and a directory. The others keep a last node, and the list its first slots.
+        assertEquals(List.of(shop.map.size() + 7L, 1L, 2L), blocks.subList(0, 3));
         assertTrue(blocks.get(3) <= 1 + KILLS * THREADS / 28 + 1, blocks::toString);
     }
 

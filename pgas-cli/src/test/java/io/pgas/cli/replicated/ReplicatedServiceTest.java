@@ -45,13 +45,22 @@ class ReplicatedServiceTest {
             assertContains(status, "4 of 4 holders up, three copies, ready");
             assertContains(status, "map map 0-31");
             assertContains(holders.output("drain", "3"), "rank 3 holds nothing");
+            Child drained = holders.holder(3);
+            drained.awaitError("rank 3 has been drained");
             holders.kill(3);
             holders.awaitReady();
 
             load.stop();
             load.verify(holders.client());
             holders.stop(0, 1, 2);
-            assertEquals("", holders.errors());
+            assertEquals(drained.errors(), holders.errors());
+            assertEquals(
+                    1,
+                    drained.errors()
+                            .lines()
+                            .filter(line -> line.startsWith("WARNING"))
+                            .count(),
+                    drained::errors);
         }
     }
 

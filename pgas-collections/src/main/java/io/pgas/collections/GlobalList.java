@@ -7,7 +7,6 @@ import io.pgas.collections.internal.list.LinkedChain;
 import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
-import io.pgas.collections.internal.search.ElementSearch;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractCollection;
 import java.util.Collection;
@@ -40,13 +39,11 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     private final Structure structure;
     private final LinkedChain chain;
     private final Elements<E> elements;
-    private final ElementSearch<E> search;
 
     private GlobalList(Structure structure, LinkedChain chain, Codec<E> codec) {
         this.structure = structure;
         this.chain = chain;
         this.elements = new Elements<>(chain, codec);
-        this.search = new ElementSearch<>(chain, codec);
     }
 
     /**
@@ -119,13 +116,13 @@ public final class GlobalList<E> extends AbstractCollection<E> {
     /** Walks the list until an element is equal to {@code candidate}. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
-        return search.contains(candidate);
+        return elements.contains(candidate);
     }
 
     /** Removes the first element that is equal to {@code candidate}. Linearizable. */
     @Override
     public boolean remove(@Nullable Object candidate) {
-        return search.remove(candidate);
+        return elements.remove(candidate);
     }
 
     /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */

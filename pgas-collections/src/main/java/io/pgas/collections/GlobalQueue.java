@@ -8,7 +8,6 @@ import io.pgas.collections.internal.queue.Drain;
 import io.pgas.collections.internal.queue.Fifo;
 import io.pgas.collections.internal.queue.QueueHandle;
 import io.pgas.collections.internal.queue.QueueKind;
-import io.pgas.collections.internal.search.ElementSearch;
 import io.pgas.internal.route.Cluster;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -56,14 +55,12 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     private final QueueHandle handle;
     private final Codec<E> codec;
     private final Elements<E> elements;
-    private final ElementSearch<E> search;
 
     private GlobalQueue(Structure structure, Codec<E> codec) {
         this.structure = structure;
         this.handle = new QueueHandle(structure);
         this.codec = codec;
         this.elements = new Elements<>(handle, codec);
-        this.search = new ElementSearch<>(handle, codec);
     }
 
     /**
@@ -225,13 +222,13 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
     /** Walks the queue until an element is equal to {@code candidate}, with a trip for each 1,024. Linearizable. */
     @Override
     public boolean contains(@Nullable Object candidate) {
-        return search.contains(candidate);
+        return elements.contains(candidate);
     }
 
     /** Removes the first element that is equal to {@code candidate}. Linearizable; its room is free at once. */
     @Override
     public boolean remove(@Nullable Object candidate) {
-        return search.remove(candidate);
+        return elements.remove(candidate);
     }
 
     /** Removes the elements, each on its own. Those added meanwhile may stay, and a failure leaves the rest. */

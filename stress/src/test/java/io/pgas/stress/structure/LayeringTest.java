@@ -65,7 +65,7 @@ final class LayeringTest {
             layer(COLLECTIONS, "codec"),
             layer(COLLECTIONS, "partition", "shard"),
             layer(COLLECTIONS, "chain"),
-            layer(COLLECTIONS, "names", "search"),
+            layer(COLLECTIONS, "names"),
             layer(COLLECTIONS, "counter", "list", "map", "queue", "work"),
             layer(COLLECTIONS, "backup", "format1", "sweep"),
             List.of("io.pgas.jackson.internal"),

@@ -4,6 +4,7 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.internal.chain.Scan.Fetched;
 import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.codec.Encodings;
+import io.pgas.collections.internal.codec.Sought;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -40,14 +41,34 @@ public final class Elements<E> {
         return encoded;
     }
 
+    /** A canonical codec's bytes are compared where they lie. Any other's are fetched, since only the caller has the codec. */
     public boolean contains(@Nullable Object candidate) {
-        byte[] bytes = Encodings.toFind(codec, candidate);
-        return bytes != null && chain.run(Scan.find(bytes)).matches() > 0;
+        Sought<E> sought = Sought.of(codec, candidate);
+        if (sought == null) {
+            return false;
+        }
+        return sought.hasOneEncoding() ? chain.run(Scan.find(sought.bytes())).matches() > 0 : new Pages().reach(sought);
     }
 
+    /**
+     * Fetching is as linearizable as a scan by bytes. A node's element never changes, so a match stays one, and the removal names that
+     * very node: it succeeds for one caller at most. The loser walks again, because an equal element may have arrived since it fetched
+     * its page; somebody else has then made progress.
+     */
     public boolean remove(@Nullable Object candidate) {
-        byte[] bytes = Encodings.toFind(codec, candidate);
-        return bytes != null && chain.run(Scan.removeFirst(bytes)).matches() > 0;
+        Sought<E> sought = Sought.of(codec, candidate);
+        if (sought == null) {
+            return false;
+        }
+        if (sought.hasOneEncoding()) {
+            return chain.run(Scan.removeFirst(sought.bytes())).matches() > 0;
+        }
+        for (Pages pages = new Pages(); pages.reach(sought); pages = new Pages()) {
+            if (pages.tryRemove()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public void clear() {
@@ -92,6 +113,25 @@ public final class Elements<E> {
 
         @Override
         public E next() {
+            return codec.decode(nextEncoding());
+        }
+
+        @Override
+        public void remove() {
+            tryRemove();
+        }
+
+        /** Goes on to the next element that matches, and tells whether there is one. */
+        boolean reach(Sought<E> sought) {
+            while (hasNext()) {
+                if (sought.matches(nextEncoding())) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        private byte[] nextEncoding() {
             if (!hasNext()) {
                 throw new NoSuchElementException();
             }
@@ -101,11 +141,11 @@ public final class Elements<E> {
             }
             removable = next.place();
             lastOrder = next.place().order();
-            return codec.decode(next.element());
+            return next.element();
         }
 
-        @Override
-        public void remove() {
+        /** Returns false if another caller has removed the element first. */
+        boolean tryRemove() {
             if (removable == null) {
                 throw new IllegalStateException("call next() before each remove()");
             }
@@ -113,6 +153,7 @@ public final class Elements<E> {
             // If another caller has removed the kept element, this spares the next removal the same search.
             kept = new Place(scan.anchor(), scan.anchorOrder());
             removable = null;
+            return scan.matches() > 0;
         }
     }
 }

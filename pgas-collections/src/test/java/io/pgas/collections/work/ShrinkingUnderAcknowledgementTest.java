@@ -8,11 +8,12 @@ import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.testing.steps.ArrayWorld;
+import io.pgas.testing.steps.OtherwiseAwaited;
 import io.pgas.testing.steps.Participant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
-import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 
 /** A worker dies as it acknowledges the last job of a page, while a shrinker decides whether that page is empty. */
@@ -59,7 +60,7 @@ class ShrinkingUnderAcknowledgementTest {
                 shrinker.after(shrinkerSteps, acknowledge);
             }
         };
-        partition.shrink(shrinker, real -> new Observed(real, afterPeriod));
+        partition.shrink(shrinker, real -> observed(real, afterPeriod));
         partition.tidy();
         partition.drain();
         partition.check();
@@ -80,36 +81,12 @@ class ShrinkingUnderAcknowledgementTest {
     }
 
     /** Reports the end of each grace period, counted from 1. */
-    private static final class Observed implements Evacuation {
-        private final Evacuation real;
-        private final IntConsumer afterPeriod;
-        private int periods;
-
-        Observed(Evacuation real, IntConsumer afterPeriod) {
-            this.real = real;
-            this.afterPeriod = afterPeriod;
-        }
-
-        @Override
-        public boolean awaitOperations() {
+    private static Evacuation observed(Evacuation real, IntConsumer afterPeriod) {
+        AtomicInteger periods = new AtomicInteger();
+        return new OtherwiseAwaited(real, () -> {
             boolean ended = real.awaitOperations();
-            afterPeriod.accept(++periods);
+            afterPeriod.accept(periods.incrementAndGet());
             return ended;
-        }
-
-        @Override
-        public boolean contains(long block) {
-            return real.contains(block);
-        }
-
-        @Override
-        public void forEachBlock(LongConsumer action) {
-            real.forEachBlock(action);
-        }
-
-        @Override
-        public long allocate(int bytes) {
-            return real.allocate(bytes);
-        }
+        });
     }
 }

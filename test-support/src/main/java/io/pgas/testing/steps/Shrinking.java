@@ -3,7 +3,6 @@ package io.pgas.testing.steps;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Relocator;
-import java.util.function.LongConsumer;
 
 /**
  * Shrinks a structure, and moves nothing.
@@ -16,28 +15,6 @@ public record Shrinking(Relocator real, boolean waits) implements Relocator {
 
     @Override
     public void shrink(Guard guard, Evacuation evacuation) {
-        real.shrink(guard, waits ? evacuation : new Hasty(evacuation));
-    }
-
-    private record Hasty(Evacuation real) implements Evacuation {
-        @Override
-        public boolean awaitOperations() {
-            return true;
-        }
-
-        @Override
-        public boolean contains(long block) {
-            return real.contains(block);
-        }
-
-        @Override
-        public void forEachBlock(LongConsumer action) {
-            real.forEachBlock(action);
-        }
-
-        @Override
-        public long allocate(int bytes) {
-            return real.allocate(bytes);
-        }
+        real.shrink(guard, waits ? evacuation : new OtherwiseAwaited(evacuation, () -> true));
     }
 }

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Copies between a heap and an array, and touches no cache line beyond a short range.
+ * Copies between a heap and an array, and touches no cache line beyond a range of 32 to 1,024 bytes.
  *
  * <p>With AVX-512 the JVM copies the last bytes of a range as one whole vector under a mask. The processor fetches the lines under the
  * mask's unset bits too, which costs a further cache miss for the block next door. So a short range goes as two copies of whole vectors,

@@ -82,6 +82,11 @@ public abstract class Kind implements HandlerProvider {
         return null;
     }
 
+    /** Returns the counts of a structure's part in one heap, in a time that does not grow with the part. */
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        return Counts.NONE;
+    }
+
     /** Returns how structures of this kind are dumped and loaded. */
     public abstract Contents contents();
 

@@ -62,6 +62,11 @@ public interface Cluster {
         return Duration.ZERO;
     }
 
+    /** Tells whether a rank that is unavailable may come back, as it never does in a job. */
+    default boolean isService() {
+        return false;
+    }
+
     /** Returns where to complete users' futures, so that their code never runs on the thread that drives the network. */
     Executor callbacks();
 }

@@ -56,6 +56,11 @@ final class ReplicatedShards implements Cluster {
     }
 
     @Override
+    public boolean isService() {
+        return true;
+    }
+
+    @Override
     public Duration timeout() {
         return ranks.timeout();
     }

@@ -160,6 +160,11 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     }
 
     @Override
+    public boolean isService() {
+        return member instanceof ServiceMember;
+    }
+
+    @Override
     public Duration timeout() {
         return settings.timeout();
     }

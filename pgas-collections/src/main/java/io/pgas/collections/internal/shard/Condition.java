@@ -7,15 +7,44 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Something that {@link Waiters} can wait for in a shard, such as its having an element. Its request has no arguments. */
-public record Condition<A>(int code, Function<A, Watch> watch) implements Entry<A> {
+/**
+ * Something that can be waited for in a shard, such as its having an element.
+ *
+ * <pre>
+ * arguments   position:8 | reader:8
+ * </pre>
+ *
+ * @param position how far a reader of a log has got; 0 for any other condition
+ * @param reader tells apart the readers at one position, since of those who wait for equal conditions only one is woken at a time
+ */
+public record Condition<A>(int code, Body<A> body, long position, long reader) implements Entry<A> {
+    @FunctionalInterface
+    public interface Body<A> {
+        Watch watch(A algorithm, long position);
+    }
+
+    /** Returns this condition for one reader of a log. */
+    public Condition<A> at(long newPosition, long newReader) {
+        return new Condition<>(code, body, newPosition, newReader);
+    }
+
+    public Function<A, Watch> watch() {
+        return algorithm -> body.watch(algorithm, position);
+    }
+
     @Override
     public ByteBuffer serve(A algorithm, ByteBuffer arguments) {
         throw new IllegalArgumentException("malformed message: a condition is subscribed to, and not called");
     }
 
+    Condition<A> with(ByteBuffer arguments) {
+        return at(Wire.getLong(arguments), Wire.getLong(arguments));
+    }
+
     void ship(Target target, @Nullable Subscriber subscriber, Runnable onFailure) {
-        ByteBuffer request = target.putHeader(Wire.allocate(ShardHandler.HEADER_BYTES), code);
+        ByteBuffer request = target.putHeader(Wire.allocate(ShardHandler.HEADER_BYTES + 2 * Long.BYTES), code)
+                .putLong(position)
+                .putLong(reader);
         target.route().subscribe(target.handler(), request.flip(), subscriber, onFailure);
     }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Watches conditions in one heap for this process's {@link Waiters}, and in the heap's owner also for callers over the network. One
- * platform thread keeps all the {@link WaitList}s, sleeps on this process's event count, and ends when nobody has waited for a while.
+ * platform thread keeps all the {@link Subscribers}, sleeps on this process's event count, and ends when nobody has waited for a while.
  */
 public final class Notifier {
     private static final long IDLE_NANOS = 1_000_000_000;
@@ -30,7 +30,7 @@ public final class Notifier {
     private final AtomicBoolean running = new AtomicBoolean();
 
     /** Only the running thread uses this. */
-    private final Map<Key, WaitList> lists = new HashMap<>();
+    private final Map<Key, Subscribers> lists = new HashMap<>();
 
     private Notifier(Heap heap) {
         this.events = heap.events();
@@ -69,7 +69,7 @@ public final class Notifier {
             } catch (RuntimeException | Error failure) {
                 System.getLogger("io.pgas").log(Level.DEBUG, "waking all waiters, who will meet the cause", failure);
                 takeRequests();
-                lists.values().forEach(WaitList::wakeAll);
+                lists.values().forEach(Subscribers::wakeAll);
                 lists.clear();
             } finally {
                 running.set(false);
@@ -84,7 +84,7 @@ public final class Notifier {
             takeRequests();
             long sleep = EventCounts.RECHECK_NANOS;
             for (var each = lists.values().iterator(); each.hasNext(); ) {
-                WaitList list = each.next();
+                Subscribers list = each.next();
                 sleep = Math.min(sleep, list.attend(now));
                 if (list.isFinished()) {
                     each.remove();
@@ -99,8 +99,9 @@ public final class Notifier {
         for (Request request = requests.peek(); request != null; request = requests.peek()) {
             Watch watch = request.watch;
             lists.computeIfAbsent(
-                            new Key(watch.pool().token(), watch.waiting().address()), _ -> new WaitList(watch, slot))
-                    .add(request.subscriber);
+                            new Key(watch.pool().token(), watch.waiting().address()),
+                            _ -> watch.isBroadcast() ? new BroadcastList(watch, slot) : new WaitList(watch, slot))
+                    .add(watch, request.subscriber);
             requests.remove();
         }
     }

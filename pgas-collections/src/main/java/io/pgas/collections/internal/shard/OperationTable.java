@@ -81,7 +81,12 @@ public final class OperationTable<A> {
     }
 
     public Condition<A> addCondition(Function<A, Watch> watch) {
-        return register(new Condition<>(entries.size(), watch));
+        return addLogCondition((algorithm, _) -> watch.apply(algorithm));
+    }
+
+    /** Adds a condition that depends on {@linkplain Condition#at a reader's position}. */
+    public Condition<A> addLogCondition(Condition.Body<A> body) {
+        return register(new Condition<>(entries.size(), body, 0, 0));
     }
 
     public OperationTable<A> prefetchingWith(Prefetch<A> fetcher) {

@@ -106,7 +106,7 @@ final class ShardHandler<A> implements Handler {
         if (!(table.readEntry(request) instanceof Condition<A> condition)) {
             throw new IllegalArgumentException("malformed message: only a condition can be subscribed to");
         }
-        return condition.watch().apply(algorithm);
+        return condition.with(request).watch().apply(algorithm);
     }
 
     private A open(long token, int parameter) {

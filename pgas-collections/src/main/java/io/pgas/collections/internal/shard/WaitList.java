@@ -18,10 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A writer may die before it signals, and a subscriber may die or stop when it has been woken. So the condition is also looked at
  * every {@link EventCounts#RECHECK_NANOS}, and each time that it still holds, twice as many subscribers are woken.
  */
-final class WaitList {
-    /** A subscription ends after this long, which clears out those that nobody waits behind any more. */
-    private static final long SUBSCRIPTION_NANOS = 10_000_000_000L;
-
+final class WaitList implements Subscribers {
     private static final int MOST_WOKEN_AT_ONCE = 1 << 20;
 
     private record Entry(Subscriber subscriber, long since) {}
@@ -49,20 +46,21 @@ final class WaitList {
         this.slot = slot;
     }
 
-    /** Takes a subscription, or a relay. */
-    void add(@Nullable Subscriber subscriber) {
+    @Override
+    public void add(Watch same, @Nullable Subscriber subscriber) {
         if (subscriber != null) {
             entries.add(new Entry(subscriber, System.nanoTime()));
         }
         requested = true;
     }
 
-    boolean isFinished() {
+    @Override
+    public boolean isFinished() {
         return finished;
     }
 
-    /** Wakes whom it should, and returns how soon to call this again if no event count advances. */
-    long attend(long now) {
+    @Override
+    public long attend(long now) {
         boolean recheck = now - nextRecheck >= 0;
         if (recheck) {
             nextRecheck = now + EventCounts.RECHECK_NANOS;
@@ -88,7 +86,8 @@ final class WaitList {
         return nextLook - now;
     }
 
-    void wakeAll() {
+    @Override
+    public void wakeAll() {
         for (Entry entry = entries.poll(); entry != null; entry = entries.poll()) {
             entry.subscriber.wake(false);
         }

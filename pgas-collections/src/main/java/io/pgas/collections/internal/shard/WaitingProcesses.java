@@ -24,6 +24,15 @@ public record WaitingProcesses(Memory memory, EventCounts events, long address) 
         }
     }
 
+    /** Wakes every process and clears the word. If none waits, this is one read. */
+    public void signalAll() {
+        if (memory.getLongVolatile(address) != 0) {
+            for (long word = memory.getAndSetLong(address, 0); word != 0; word &= word - 1) {
+                events.advance(EventCounts.ofProcess(Long.numberOfTrailingZeros(word)));
+            }
+        }
+    }
+
     void add(int slot) {
         memory.getAndBitwiseOrLong(address, 1L << slot);
     }

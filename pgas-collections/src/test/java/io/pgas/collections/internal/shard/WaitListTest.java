@@ -44,7 +44,7 @@ class WaitListTest {
         assertEquals(1, woken.size());
         for (int count = 2; count <= 3; count++) {
             assertTrue(woken.getLast().endsWith("+"), "others wait: " + woken);
-            (woken.getLast().startsWith("c") ? second : first).add(null);
+            (woken.getLast().startsWith("c") ? second : first).add(watch, null);
             attend();
             assertEquals(count, woken.size());
         }
@@ -54,7 +54,7 @@ class WaitListTest {
     void aSubscriberThatNoLongerWaitsIsPassedOverForOneInAnotherProcess() {
         subscribe(second, "c");
         nanosUntilTrue = 0;
-        first.add(_ -> false);
+        first.add(watch, _ -> false);
         attend();
         assertEquals(List.of("c"), woken);
     }
@@ -82,7 +82,7 @@ class WaitListTest {
     }
 
     private void subscribe(WaitList list, String name) {
-        list.add(othersWait -> woken.add(name + (othersWait ? "+" : "")));
+        list.add(watch, othersWait -> woken.add(name + (othersWait ? "+" : "")));
         attend();
     }
 

@@ -52,6 +52,8 @@ final class Conditions {
     /** Takes a subscription, or without a responder a relay. */
     void watch(long subject, ByteBuffer request, @Nullable Responder responder, long now) {
         List<Condition> conditions = bySubject.computeIfAbsent(subject, _ -> new ArrayList<>());
+        // Each position of a log's reader is another condition.
+        conditions.removeIf(known -> known.waiters.isEmpty());
         Condition condition = conditions.stream()
                 .filter(known -> known.request.equals(request))
                 .findFirst()

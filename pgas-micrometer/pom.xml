@@ -18,6 +18,11 @@
       <artifactId>pgas-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.pgas</groupId>
+      <artifactId>pgas-collections</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <version>1.16.0</version>

@@ -24,6 +24,7 @@ module io.pgas {
             io.pgas.replication;
     exports io.pgas.internal.ordered to
             io.pgas.cli,
+            io.pgas.collections,
             io.pgas.replication;
     exports io.pgas.internal.pool to
             io.pgas.cli,
@@ -44,7 +45,8 @@ module io.pgas {
             io.pgas.cli,
             io.pgas.replication;
     exports io.pgas.internal.runtime to
-            io.pgas.cli;
+            io.pgas.cli,
+            io.pgas.collections;
     exports io.pgas.internal.secure to
             io.pgas.cli;
 

@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.pgas.micrometer {
     requires transitive io.pgas;
     requires transitive micrometer.core;
+    requires static io.pgas.collections;
     requires static transitive org.jspecify;
 
     exports io.pgas.micrometer;

@@ -53,12 +53,29 @@ public record Survey(int founders, Map<Integer, HolderReport> reports) {
         };
     }
 
-    /** Asks the founders at once, and then the other holders that they know of. Each round waits up to the timeout. */
+    /** Asks the founders at once, and any other holder as soon as one has named it. Waits up to the timeout in all. */
     public static Survey take(int founders, Asker asker, Duration timeout) {
         Survey survey = new Survey(founders, new TreeMap<>());
-        survey.ask(IntStream.range(0, founders).boxed().toList(), asker, timeout);
-        survey.ask(survey.ranks().stream().filter(rank -> rank >= founders).toList(), asker, timeout);
-        return survey;
+        long end = System.nanoTime() + timeout.toNanos();
+        Map<Integer, CompletableFuture<Optional<HolderReport>>> answers = new TreeMap<>();
+        while (true) {
+            List<Integer> ranks = survey.ranks();
+            ranks.forEach(rank -> answers.computeIfAbsent(rank, _ -> ask(rank, asker, end)));
+            CompletableFuture<?>[] awaited = ranks.stream()
+                    .map(answers::get)
+                    .filter(answer -> !answer.isDone())
+                    .toArray(CompletableFuture<?>[]::new);
+            if (awaited.length > 0) {
+                CompletableFuture.anyOf(awaited).join();
+            }
+            answers.forEach((rank, answer) ->
+                    answer.getNow(Optional.empty()).ifPresent(report -> survey.reports.put(rank, report)));
+            if (awaited.length == 0 && survey.ranks().equals(ranks)) {
+                // A holder that was behind may have named one that has been drained since.
+                survey.reports.keySet().retainAll(ranks);
+                return survey;
+            }
+        }
     }
 
     /** Returns the request that has a holder propose to empty and remove another. */
@@ -160,7 +177,8 @@ public record Survey(int founders, Map<Integer, HolderReport> reports) {
         return problems;
     }
 
-    private String problemOf(int rank) {
+    /** Says, in words that follow "rank N", why a holder takes no full part; or nothing. */
+    public String problemOf(int rank) {
         HolderReport report = reports.get(rank);
         if (report == null) {
             return "does not answer as a holder";
@@ -205,15 +223,9 @@ public record Survey(int founders, Map<Integer, HolderReport> reports) {
                 .map(report -> report.shards().get(shard));
     }
 
-    private void ask(List<Integer> ranks, Asker asker, Duration timeout) {
-        Map<Integer, CompletableFuture<Optional<HolderReport>>> answers = new TreeMap<>();
-        for (int rank : ranks) {
-            answers.put(
-                    rank,
-                    asker.ask(rank, ShardMessages.answer(ShardMessages.STATUS))
-                            .handle((report, _) -> Optional.ofNullable(report))
-                            .completeOnTimeout(Optional.empty(), timeout.toNanos(), TimeUnit.NANOSECONDS));
-        }
-        answers.forEach((rank, answer) -> answer.join().ifPresent(report -> reports.put(rank, report)));
+    private static CompletableFuture<Optional<HolderReport>> ask(int rank, Asker asker, long end) {
+        return asker.ask(rank, ShardMessages.answer(ShardMessages.STATUS))
+                .handle((report, _) -> Optional.ofNullable(report))
+                .completeOnTimeout(Optional.empty(), end - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
 }

@@ -14,6 +14,7 @@ import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.collective.Collectives;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.heap.WordAccess;
+import io.pgas.internal.host.Poller;
 import io.pgas.internal.network.Progress;
 import io.pgas.internal.ordered.Replication;
 import io.pgas.internal.ordered.Survey;
@@ -225,6 +226,19 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         RankRecord record = member.view.record(rank);
         record = record == null ? member.membership.neighbour(rank) : record;
         return record == null ? "" : record.address();
+    }
+
+    /** Returns the latest news of a rank, for which it waits up to the timeout if there is none yet. No listener can delay it. */
+    public @Nullable MembershipEvent awaitNewsOf(int rank, Duration timeout) {
+        Poller poller = new Poller(timeout);
+        do {
+            for (MembershipEvent state : member.view.states()) {
+                if (state.rank() == rank) {
+                    return state;
+                }
+            }
+        } while (poller.pause());
+        return null;
     }
 
     /** Tells whether this is of a replicated service. It is false too if, within the timeout, no rank has appeared that could say. */

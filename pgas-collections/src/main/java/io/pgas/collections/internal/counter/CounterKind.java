@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.counter;
 
 import io.pgas.collections.internal.names.Contents;
+import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
@@ -20,6 +21,12 @@ public final class CounterKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return CounterOperations.TABLE;
+    }
+
+    /** Its one entry is its value. */
+    @Override
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        return Counts.ofEntries(1);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.list;
 
 import io.pgas.collections.internal.names.Contents;
+import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Structure;
@@ -24,6 +25,11 @@ public final class ListKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return ListOperations.TABLE;
+    }
+
+    @Override
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        return Counts.ofEntries(ElementCount.of(pool, heap.rank()));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.pgas.collections.internal.names;
 
+import io.pgas.PgasException;
+import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.collections.internal.shard.Form;
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.internal.heap.Heap;
@@ -7,6 +9,7 @@ import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.wire.Wire;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -15,9 +18,24 @@ import java.util.TreeMap;
 
 /** A heap's memory, and the parts of structures in it. */
 public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
+    private static final Form<Counts> COUNTS = new Form<>(
+            (out, it) -> out.putLong(it.entries())
+                    .putLong(it.hits())
+                    .putLong(it.misses())
+                    .putLong(it.evictions())
+                    .putLong(it.expirations()),
+            in -> new Counts(Wire.getLong(in), Wire.getLong(in), Wire.getLong(in), Wire.getLong(in), Wire.getLong(in)));
+
     private static final Form<List<Part>> PARTS = new Form<Part>(
-                    (out, part) -> out.put(Descriptor.FORM, part.descriptor).putLong(part.reservedBytes),
-                    in -> new Part(Descriptor.FORM.read(in), Wire.getLong(in)))
+                    (out, part) -> out.put(Descriptor.FORM, part.descriptor)
+                            .putConstant(part.stage)
+                            .putLong(part.reservedBytes)
+                            .put(COUNTS, part.counts),
+                    in -> new Part(
+                            Descriptor.FORM.read(in),
+                            Wire.getConstant(in, Stage.values()),
+                            Wire.getLong(in),
+                            COUNTS.read(in)))
             .list(Integer.MAX_VALUE);
 
     static final Form<Inventory> FORM = new Form<>(
@@ -25,7 +43,7 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
             in -> new Inventory(Wire.getLong(in), Wire.getLong(in), PARTS.read(in)));
 
     /** What one structure has in one heap. */
-    public record Part(Descriptor descriptor, long reservedBytes) {}
+    public record Part(Descriptor descriptor, Stage stage, long reservedBytes, Counts counts) {}
 
     public static Inventory of(Cluster cluster, int rank) {
         return CatalogOperations.shard(cluster, rank).get(CatalogOperations.INVENTORY, None.NONE);
@@ -55,8 +73,30 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
         for (Registration registration : registrations) {
             Descriptor descriptor = registration.descriptor();
             Pool.Usage usage = usages.get(registration.token());
-            parts.add(new Part(descriptor, usage == null ? 0 : usage.reservedBytes()));
+            parts.add(new Part(
+                    descriptor,
+                    registration.stage(),
+                    usage == null ? 0 : usage.reservedBytes(),
+                    countsOf(registration, heap)));
         }
         return new Inventory(heap.reservedBytes(), heap.limit(), parts);
+    }
+
+    private static Counts countsOf(Registration part, Heap heap) {
+        Descriptor descriptor = part.descriptor();
+        if (!descriptor.isReadable()
+                || part.stage() == Stage.DYING
+                // A registrar outside the placement has a pool that holds only the name.
+                || !descriptor.placement().includes(heap.rank())) {
+            return Counts.NONE;
+        }
+        try {
+            Kind kind = descriptor.kind();
+            return kind.counts(Pools.of(heap).open(part.token(), kind.poolKind()), heap, descriptor);
+        } catch (IllegalStateException | PgasException destroyedOrDamaged) {
+            // One such part must not hide the others from an operator or a sweep.
+            System.getLogger("io.pgas").log(Level.DEBUG, "cannot count " + descriptor, destroyedOrDamaged);
+            return Counts.NONE;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.queue;
 
 import io.pgas.collections.internal.names.Contents;
+import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
@@ -21,6 +22,11 @@ public final class QueueKind extends Kind {
     @Override
     protected OperationTable<?> operations() {
         return QueueOperations.TABLE;
+    }
+
+    @Override
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        return Counts.ofEntries(new Fifo(pool, heap.events(), Fifo.UNBOUNDED).size());
     }
 
     @Override

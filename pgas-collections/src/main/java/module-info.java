@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Lock-free distributed map, queues, list and counter, and the codecs of their contents. */
+/** Lock-free distributed map, queues, list, counter and lock, and the codecs of their contents. */
 @NullMarked
 @SuppressWarnings("module") // The qualified exports name a module that is built later.
 module io.pgas.collections {
@@ -35,5 +35,6 @@ module io.pgas.collections {
             io.pgas.collections.internal.list.ListKind,
             io.pgas.collections.internal.work.WorkKind,
             io.pgas.collections.internal.counter.CounterKind,
+            io.pgas.collections.internal.lock.LockKind,
             io.pgas.collections.internal.sweep.Sweeper.Provider;
 }

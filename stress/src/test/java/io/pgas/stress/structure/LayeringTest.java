@@ -66,7 +66,7 @@ final class LayeringTest {
             layer(COLLECTIONS, "partition", "shard"),
             layer(COLLECTIONS, "chain"),
             layer(COLLECTIONS, "names"),
-            layer(COLLECTIONS, "counter", "list", "map", "queue", "work"),
+            layer(COLLECTIONS, "counter", "list", "lock", "map", "queue", "work"),
             layer(COLLECTIONS, "backup", "format1", "sweep"),
             List.of("io.pgas.jackson.internal"),
             layer(COMMAND, "json", "program", "syntax"),

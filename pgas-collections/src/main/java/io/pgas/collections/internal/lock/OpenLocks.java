@@ -1,0 +1,50 @@
+package io.pgas.collections.internal.lock;
+
+import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.route.Cluster;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * The locks that one member has open, so that all its handles on a name share one {@link ProcessLock}. A lock is forgotten once it
+ * has no handle and is not held; while it is held, its timer refers to it.
+ */
+public final class OpenLocks {
+    private static final Map<Cluster, OpenLocks> BY_MEMBER = Collections.synchronizedMap(new WeakHashMap<>());
+
+    private static final class Entry extends WeakReference<ProcessLock> {
+        final long id;
+
+        Entry(long id, ProcessLock lock, ReferenceQueue<ProcessLock> queue) {
+            super(lock, queue);
+            this.id = id;
+        }
+    }
+
+    private final Map<Long, Entry> byId = new HashMap<>();
+    private final ReferenceQueue<ProcessLock> forgotten = new ReferenceQueue<>();
+
+    private OpenLocks() {}
+
+    public static ProcessLock lockOf(Cluster cluster, Structure structure) {
+        return BY_MEMBER.computeIfAbsent(cluster, _ -> new OpenLocks()).find(cluster, structure);
+    }
+
+    private synchronized ProcessLock find(Cluster cluster, Structure structure) {
+        while (forgotten.poll() instanceof Entry gone) {
+            byId.remove(gone.id, gone);
+        }
+        long id = structure.descriptor().id();
+        Entry entry = byId.get(id);
+        ProcessLock lock = entry == null ? null : entry.get();
+        if (lock == null) {
+            lock = new ProcessLock(cluster, structure);
+            byId.put(id, new Entry(id, lock, forgotten));
+        }
+        return lock;
+    }
+}

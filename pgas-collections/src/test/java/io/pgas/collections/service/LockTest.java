@@ -37,6 +37,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What a lock does on any route. */
 @ParameterizedClass
 @EnumSource(names = {"MAPPED", "AERON"})
+@SuppressWarnings("LockNotBeforeTry") // Each test has a service of its own.
 class LockTest {
     /** No renewal and no expiry falls within a test. */
     private static final Duration LONG_LEASE = Duration.ofMinutes(10);

@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -101,7 +102,7 @@ class LockTest {
                     try {
                         assertEquals(1, inside.incrementAndGet());
                         assertTrue(own.fencingToken() > lastToken.getAndSet(own.fencingToken()));
-                        Thread.yield();
+                        LockSupport.parkNanos(1);
                     } finally {
                         inside.decrementAndGet();
                         own.unlock();

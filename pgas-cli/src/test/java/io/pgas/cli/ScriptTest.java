@@ -1,7 +1,10 @@
 package io.pgas.cli;
 
 import static io.pgas.testing.Installation.outputOf;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.testing.Child;
@@ -15,6 +18,7 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -94,6 +98,32 @@ class ScriptTest {
         Files.setLastModifiedTime(checkout.resolve("target/command/lib/pgas-core.jar"), FileTime.fromMillis(0));
         builder.command(link.toString(), "run", "-n", "1", "linked-list").redirectErrorStream(true);
         assertEquals("nodes per rank: [32]", outputOf(builder).getFirst());
+    }
+
+    @Test
+    void aDistributionKeepsOneArchiveOfClassesInTheUsersCache() throws IOException {
+        Path home = checkout.resolve("distribution");
+        Path cache = checkout.resolve("the cache");
+        Child.run(List.of("cp", "-R", Installation.HOME.toString(), home.toString()));
+        Files.delete(home.resolve("lib/classes.jsa"));
+        Path stale = null;
+        for (int version = 0; version < 2; version++) {
+            ProcessBuilder builder = Installation.command();
+            builder.command(home + "/bin/pgas", "run", "-n", "1", "-J-Xlog:class+load", "linked-list");
+            builder.environment().put("XDG_CACHE_HOME", cache.toString());
+            assertTrue(outputOf(builder).stream()
+                    .anyMatch(line -> line.endsWith(" io.pgas.Pgas source: shared objects file (top)")));
+            try (Stream<Path> files = Files.walk(cache)) {
+                List<Path> archives =
+                        files.filter(file -> file.toString().endsWith(".jsa")).toList();
+                assertEquals(1, archives.size());
+                assertNotEquals(stale, archives.getFirst());
+                stale = archives.getFirst();
+            }
+            // Another file with the same size and time.
+            Path jar = home.resolve("lib/pgas-core.jar");
+            Files.move(Files.copy(jar, home.resolve("next"), COPY_ATTRIBUTES), jar, REPLACE_EXISTING);
+        }
     }
 
     @Test

@@ -83,10 +83,11 @@ final class WindowCloser {
         Throwable thrown = failure;
         failure = null;
         stopDelayingIfIdle();
-        switch (thrown) {
-            case null -> {}
-            case Error error -> throw error;
-            default -> throw (RuntimeException) thrown.fillInStackTrace();
+        // Not a switch on the type, which every rank would take milliseconds to link.
+        if (thrown instanceof Error error) {
+            throw error;
+        } else if (thrown != null) {
+            throw (RuntimeException) thrown.fillInStackTrace();
         }
     }
 

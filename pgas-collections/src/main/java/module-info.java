@@ -36,5 +36,6 @@ module io.pgas.collections {
             io.pgas.collections.internal.work.WorkKind,
             io.pgas.collections.internal.counter.CounterKind,
             io.pgas.collections.internal.lock.LockKind,
+            io.pgas.collections.internal.topic.TopicKind,
             io.pgas.collections.internal.sweep.Sweeper.Provider;
 }

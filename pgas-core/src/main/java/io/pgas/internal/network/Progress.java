@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which thread does a rank's {@link DutyCycle}. A caller that waits for a reply steps it itself, which saves two thread
- * switches on a round trip. Only one caller at a time does so; the rest park. Otherwise the progress thread runs it, and rests as
+ * switches on a round trip. Only one caller at a time does so; the rest yield for a moment, and then park. Otherwise the progress thread runs it, and rests as
  * its {@link IdlePolicy} says, so peers are served whatever the application is doing.
  *
  * <p>Operations that nobody waits for yet wake the progress thread, except during {@link Bursts}, when their caller sends them a
@@ -47,6 +47,9 @@ public final class Progress {
 
     private static final long MEMORY_RETRY_NANOS = 50_000_000;
 
+    /** With more waiting callers than this, their turns on the cores cost more than waking them does. */
+    private static final int MOST_YIELDING_CALLERS = 16;
+
     private final Transport transport;
     private final Endpoint endpoint;
     private final DutyCycle cycle;
@@ -54,6 +57,7 @@ public final class Progress {
     private final boolean callersStep;
     private final Thread thread;
     private final Spinner spinner = new Spinner(PATIENT_NANOS);
+    private final Spinner yielder = new Spinner(0);
     private final Bursts bursts = new Bursts(System.nanoTime());
     private final Queue<Publications> publishing = new ConcurrentLinkedQueue<>();
     private final CountDownLatch failed = new CountDownLatch(1);
@@ -62,6 +66,7 @@ public final class Progress {
     private final AtomicBoolean stepping = new AtomicBoolean();
 
     private final AtomicBoolean callerSpinning = new AtomicBoolean();
+    private final AtomicInteger callersYielding = new AtomicInteger();
     private final AtomicInteger callersParked = new AtomicInteger();
     private volatile boolean callerStepped;
     private volatile boolean handedOver;
@@ -225,7 +230,7 @@ public final class Progress {
         }
         long start = System.nanoTime();
         bursts.onWait(start, reply.publishes());
-        if (callerSpinning.compareAndSet(false, true)) {
+        if (callerSpinning.compareAndSet(false, true) || yieldToSpinningCaller(reply, start)) {
             Publications gathered;
             try {
                 gathered = spin(reply, reply.publishes(), start);
@@ -284,6 +289,25 @@ public final class Progress {
             }
         }
         shutDown();
+    }
+
+    /** Lets another caller step for this one for a moment. Returns true if that one has left, and this has taken its place. */
+    private boolean yieldToSpinningCaller(Reply reply, long start) {
+        if (Thread.currentThread().isVirtual()) {
+            // Yielding costs it as much as parking does.
+            return false;
+        }
+        try {
+            boolean areFew = callersYielding.incrementAndGet() + callersParked.get() <= MOST_YIELDING_CALLERS;
+            while (areFew && !reply.isDone() && yielder.spin(start)) {
+                if (!callerSpinning.get() && callerSpinning.compareAndSet(false, true)) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            callersYielding.decrementAndGet();
+        }
     }
 
     /** Returns the publications that are left to this thread. */

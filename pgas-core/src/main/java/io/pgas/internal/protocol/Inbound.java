@@ -70,8 +70,8 @@ final class Inbound extends Connection {
     }
 
     void announce(Phase phase) {
-        // A service applies nothing after this notice, so the caller knows the fate of every call that is still
-        // unanswered.
+        // A service applies nothing after this notice, so the caller knows the fate of every ordered call
+        // that is still unanswered.
         dismissed = caller.service() && phase == Phase.FINISHED;
         notice(Messages.PHASE, phase.code());
     }

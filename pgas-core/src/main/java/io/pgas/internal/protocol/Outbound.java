@@ -190,10 +190,15 @@ final class Outbound extends Connection {
         return next != null && next.rest != null && stream.isClearFor(next.request.remaining() + next.rest.byteSize());
     }
 
-    /** Fails every call. One whose request never went out whole cannot have been applied. */
+    /**
+     * Fails every call. One whose request never went out whole cannot have been applied. Nor can one that a server has left
+     * unanswered when it closed, unless it is deferred: its answer may have been waiting for a commit.
+     */
     void failCalls(String reason) {
-        failCalls(call -> new RankUnavailableException(
-                rank, !dismissed && stream.hasSent(call.end) ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason));
+        failCalls(call -> {
+            boolean inDoubt = stream.hasSent(call.end) && (!dismissed || call.handler == Messages.DEFERRED);
+            return new RankUnavailableException(rank, inDoubt ? Outcome.UNKNOWN : Outcome.NOT_APPLIED, reason);
+        });
     }
 
     /** A call stays listed until it has been told, here and everywhere, so that none is forgotten if an error cuts this short. */

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.internal.cluster.JobMembership;
 import io.pgas.internal.cluster.Membership;
 import io.pgas.internal.cluster.Neighbours;
+import io.pgas.internal.cluster.Phase;
 import io.pgas.internal.cluster.RankRecord;
 import io.pgas.internal.route.Handler;
 import io.pgas.internal.route.Reply;
@@ -49,10 +50,7 @@ class ConnectionTest {
 
     @Test
     void aReplyCannotEndACallWhoseMemoryIsStillBorrowed() {
-        RankRecord self = new RankRecord("", "test", 0, 2, 1, new UUID(1, 0), false);
-        Membership membership = new JobMembership(self, new Neighbours(), Runnable::run);
-        Outbound outbound = new Outbound(1, 1, 1, host, membership, timer, budget);
-        outbound.establish(PEER);
+        Outbound outbound = connectTo(PEER);
         Reply reply = new Reply();
         outbound.submit(new Call(1, SERVICE, Wire.allocate(0), MemorySegment.ofArray(new byte[LONG_BYTES]), reply));
         outbound.exchangeMessages();
@@ -62,6 +60,35 @@ class ConnectionTest {
         assertFalse(reply.isDone());
         outbound.failCalls("broke the protocol");
         assertTrue(reply.wasNotApplied());
+    }
+
+    /** A holder that closes may have run a call on a replicated shard, and be holding back its answer. */
+    @Test
+    void aRankThatClosesLeavesOnlyItsDeferredCallsInDoubt() {
+        Outbound outbound = connectTo(new RankRecord("localhost:1", "test", 1, 2, 1, new UUID(0, 1), true));
+        Reply ordered = new Reply();
+        Reply deferred = new Reply();
+        outbound.submit(new Call(1, Messages.DEFERRED, Wire.allocate(0), deferred));
+        outbound.submit(new Call(1, SERVICE, Wire.allocate(0), ordered));
+        outbound.exchangeMessages();
+        outbound.stream.transmit(
+                new MemoryNetwork(() -> true).listen("", () -> {}).open(""));
+
+        ByteBuffer notice = frame(0, Messages.PHASE, 1);
+        outbound.onFrame(notice.put(notice.limit() - 1, (byte) Phase.FINISHED.code()));
+        outbound.exchangeMessages();
+        outbound.failCalls("has closed");
+        assertTrue(ordered.wasNotApplied());
+        assertTrue(deferred.isDone());
+        assertFalse(deferred.wasNotApplied());
+    }
+
+    private Outbound connectTo(RankRecord server) {
+        RankRecord self = new RankRecord("", "test", 0, 2, 1, new UUID(1, 0), false);
+        Membership membership = new JobMembership(self, new Neighbours(), Runnable::run);
+        Outbound outbound = new Outbound(1, 1, 1, host, membership, timer, budget);
+        outbound.establish(server);
+        return outbound;
     }
 
     /** Returns a frame with one message that acknowledges nothing, positioned after its id. */

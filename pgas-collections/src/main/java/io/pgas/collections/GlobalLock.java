@@ -26,8 +26,8 @@ import java.util.concurrent.locks.Lock;
  * process wait until it has unlocked. A pause can come right after any check, so a resource that must never see two writers has to
  * check the {@linkplain #fencingToken fencing token}.
  *
- * <p>The lock is fair. The threads of a process queue in order of arrival, and up to 64 processes take turns; further ones share
- * those turns. Waiting does not poll. Locking and unlocking take one round trip each, and send nothing where the home is mapped.
+ * <p>The lock is fair. The threads of a process queue in order of arrival, and so do up to 64 processes; beyond that the order
+ * is rough, but none starves. Waiting does not poll. Locking and unlocking take one round trip each, and send nothing where the home is mapped.
  *
  * <p>Locking throws {@link io.pgas.RankUnavailableException} if the home is lost, and the caller then does not hold the lock. After
  * {@link #destroy}, or once the {@code Pgas} is closed, it throws {@link IllegalStateException}.

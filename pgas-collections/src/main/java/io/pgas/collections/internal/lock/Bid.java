@@ -8,27 +8,27 @@ import java.util.concurrent.ThreadLocalRandom;
  * One caller's try for a lock, and how far it has got.
  *
  * <pre>
- * claim:8 | place:4 | waits:4 | token:8
+ * claim:8 | ticket:8 | waits:4 | token:8
  * </pre>
  *
  * @param claim a random number that stands for the caller. It is granted the lock at most once.
- * @param place where it is in the {@link WaitingLine}
+ * @param ticket its ticket in the {@link WaitingLine}
  * @param waits whether it joins the line if it cannot have the lock
  * @param token the fencing token once the lock is granted, and 0 before
  */
-public record Bid(long claim, int place, boolean waits, long token) {
+public record Bid(long claim, long ticket, boolean waits, long token) {
     static final Form<Bid> FORM = new Form<Bid>(
                     (out, bid) -> out.putLong(bid.claim)
-                            .putInt(bid.place)
+                            .putLong(bid.ticket)
                             .put(Form.BOOLEAN, bid.waits)
                             .putLong(bid.token),
-                    in -> new Bid(Wire.getLong(in), Wire.getInt(in), Form.BOOLEAN.read(in), Wire.getLong(in)))
+                    in -> new Bid(Wire.getLong(in), Wire.getLong(in), Form.BOOLEAN.read(in), Wire.getLong(in)))
             .checked(bid -> bid.claim != LockRoot.NOBODY && bid.claim >>> LockRoot.CLAIM_BITS == 0, "the claim")
-            .checked(bid -> bid.place >= WaitingLine.NO_PLACE && bid.place < WaitingLine.SIZE, "the place");
+            .checked(bid -> bid.ticket >= 0, "the ticket");
 
     /** Returns a first try. */
     public static Bid of(long claim, boolean waits) {
-        return new Bid(claim, WaitingLine.NO_PLACE, waits, 0);
+        return new Bid(claim, WaitingLine.NO_TICKET, waits, 0);
     }
 
     static long newClaim() {
@@ -40,14 +40,14 @@ public record Bid(long claim, int place, boolean waits, long token) {
     }
 
     boolean isInLine() {
-        return place != WaitingLine.NO_PLACE;
+        return ticket != WaitingLine.NO_TICKET;
     }
 
-    Bid at(int newPlace) {
-        return new Bid(claim, newPlace, waits, 0);
+    Bid inLine(long newTicket) {
+        return new Bid(claim, newTicket, waits, 0);
     }
 
     Bid granted(long newToken) {
-        return new Bid(claim, WaitingLine.NO_PLACE, waits, newToken);
+        return new Bid(claim, WaitingLine.NO_TICKET, waits, newToken);
     }
 }

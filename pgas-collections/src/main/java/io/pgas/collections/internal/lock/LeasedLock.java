@@ -57,14 +57,14 @@ public final class LeasedLock implements Tracer {
         try (Guard _ = pool.enter()) {
             adoptClock();
             while (true) {
-                long ahead = line.ahead(bid.place());
+                long ahead = line.ahead(bid.ticket());
                 long state = state();
                 long now = clock.millis().getAsLong();
                 if (millisUntilTurn(state, now, ahead) > 0) {
-                    return bid.waits() ? bid.at(line.join(bid.place(), bid.claim())) : bid;
+                    return bid.waits() ? bid.inLine(line.join(bid.ticket())) : bid;
                 }
                 if (replace(state, bid.claim(), now)) {
-                    line.served(bid.place(), ahead);
+                    line.served(bid.ticket(), ahead);
                     long token = raiseToken(clock.dateNanos().getAsLong());
                     if (LockRoot.holder(state()) == bid.claim()) {
                         return bid.granted(token);
@@ -85,7 +85,7 @@ public final class LeasedLock implements Tracer {
     boolean leave(Bid bid) {
         try (Guard _ = pool.enter()) {
             if (bid.isInLine()) {
-                line.vacate(1L << bid.place());
+                line.leave(bid.ticket());
             }
             boolean released = passOn(bid.claim(), NOBODY);
             if (LockRoot.holder(state()) == NOBODY) {
@@ -119,19 +119,9 @@ public final class LeasedLock implements Tracer {
         }
     }
 
-    /** Watches for the moment at which the waiter at a place has to try again. */
-    Watch watchForTurn(int place) {
-        return new Watch(pool, line.signals(place), () -> {
-            try (Guard _ = pool.enter()) {
-                if (!hasOwnClock() || !line.isTaken(place)) {
-                    return 0;
-                }
-                long ahead = line.ahead(place);
-                long state = state();
-                return TimeUnit.MILLISECONDS.toNanos(
-                        millisUntilTurn(state, clock.millis().getAsLong(), ahead));
-            }
-        });
+    /** Watches for the moment at which the waiter with a ticket has to try again. */
+    Watch watchForTurn(long ticket) {
+        return new Watch(pool, line.signals(ticket), () -> nanosUntilTurn(ticket), true);
     }
 
     /** A lock has no blocks. */
@@ -141,6 +131,18 @@ public final class LeasedLock implements Tracer {
     /** Every value is valid. */
     @Override
     public void check(Guard guard, ReachedBlocks reached) {}
+
+    private long nanosUntilTurn(long ticket) {
+        try (Guard _ = pool.enter()) {
+            if (!hasOwnClock() || !line.isEntered(ticket)) {
+                return 0;
+            }
+            long ahead = line.ahead(ticket);
+            long state = state();
+            return TimeUnit.MILLISECONDS.toNanos(
+                    millisUntilTurn(state, clock.millis().getAsLong(), ahead));
+        }
+    }
 
     private long millisUntilTurn(long state, long now, long ahead) {
         // One more, since part of the stamp's millisecond had gone already.

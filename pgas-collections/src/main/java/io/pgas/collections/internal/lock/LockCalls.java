@@ -14,9 +14,7 @@ import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
 import java.lang.System.Logger.Level;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +29,6 @@ final class LockCalls {
     private final Cluster cluster;
     private final Shard<LeasedLock> shard;
     private final long leaseMillis;
-
-    /** By place in the line. */
-    private final Map<Integer, Waiters<LeasedLock>> waiters = new ConcurrentHashMap<>();
 
     LockCalls(Cluster cluster, Structure structure) {
         this.cluster = cluster;
@@ -110,7 +105,7 @@ final class LockCalls {
         @Nullable
         Lease attempt(@Nullable Deadline deadline) {
             // The undoing of an earlier attempt may still be on its way, and must not release what this one gets.
-            bid = isSilent ? new Bid(Bid.newClaim(), bid.place(), bid.waits(), 0) : bid;
+            bid = isSilent ? new Bid(Bid.newClaim(), bid.ticket(), bid.waits(), 0) : bid;
             isSilent = false;
             long sentAt = Uptime.nanos();
             try {
@@ -158,8 +153,7 @@ final class LockCalls {
         /** Returns null at the deadline, or if this has lost its place. */
         private @Nullable Lease awaitTurn(Deadline deadline) throws InterruptedException {
             hasJustTried = true;
-            Object outcome = waiters.computeIfAbsent(
-                            bid.place(), place -> new Waiters<>(List.of(shard), LockOperations.HAS_TURN.at(place, 0)))
+            Object outcome = new Waiters<>(List.of(shard), LockOperations.HAS_TURN.at(bid.ticket(), 0))
                     .<Object>await(deadline.remainingNanos(), rest -> {
                         Lease granted = hasJustTried ? null : attempt(rest);
                         hasJustTried = false;

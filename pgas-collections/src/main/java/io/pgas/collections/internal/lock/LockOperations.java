@@ -28,11 +28,8 @@ public final class LockOperations {
     static final LongOperation<LeasedLock> IS_HELD = TABLE.addLong((lock, _, _, _) -> lock.isHeld() ? 1 : 0);
     static final LongOperation<LeasedLock> LAST_TOKEN = TABLE.addLong((lock, floor, _, _) -> lock.lastToken(floor));
 
-    /** Its position is a place in the {@link WaitingLine}. */
-    static final Condition<LeasedLock> HAS_TURN = TABLE.addLogCondition((lock, place) -> {
-        Wire.require(place >= 0 && place < WaitingLine.SIZE, "the place");
-        return lock.watchForTurn((int) place);
-    });
+    /** Its position is a ticket of the {@link WaitingLine}. */
+    static final Condition<LeasedLock> HAS_TURN = TABLE.addLogCondition(LeasedLock::watchForTurn);
 
     private LockOperations() {}
 }

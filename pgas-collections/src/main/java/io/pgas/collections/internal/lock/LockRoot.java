@@ -12,7 +12,9 @@ package io.pgas.collections.internal.lock;
  *   24  the claim whose renewals are refused, or 0
  *   32  the {@link WaitingLine}: a bit for each place that is taken
  *   40  the place at which the line begins
+ *   48  how many waiters have arrived
  *   64  for each place, a {@link io.pgas.collections.internal.shard.WaitingProcesses}
+ *  576  for each place, its oldest ticket, or 0
  * </pre>
  */
 final class LockRoot {
@@ -24,7 +26,9 @@ final class LockRoot {
     static final int REVOKED = 24;
     static final int PLACES = 32;
     static final int FRONT = 40;
+    static final int ARRIVALS = 48;
     static final int SIGNALS = 64;
+    static final int OLDEST = 576;
 
     static final int CLAIM_BITS = 40;
     static final long NOBODY = 0;

@@ -27,6 +27,13 @@ enum Sabotage {
 
     /** A rank's file lock is let go while it is paused, as one with a lease would be. */
     LOCK_DROPPED_IN_A_PAUSE("view"),
+
+    /** A lock's holder times its lease from the arrival of the grant. */
+    LEASE_TIMED_FROM_THE_REPLY("lock"),
+
+    /** A lock's stamp is compared with the clock of another boot. */
+    CLOCKS_TAKEN_FOR_ONE("lock"),
+
     /** A partition outlasts the healing. */
     NEVER_HEALED("progress");
 

@@ -69,7 +69,7 @@ class SimulationTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"NONE", "SERVED_TWICE"})
     void aBrokenProtocolIsCaughtAndItsSeedReplaysTheFailure(Sabotage sabotage) {
-        assertCaught(sabotage, Workloads.WORDS, sabotage.promise);
+        assertCaught(sabotage, sabotage.promise.equals("lock") ? Workloads.LOCK : Workloads.WORDS, sabotage.promise);
     }
 
     /** A copy that is repeated at once changes nothing, so it has no place here. */

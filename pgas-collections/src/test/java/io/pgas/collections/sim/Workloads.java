@@ -9,7 +9,8 @@ enum Workloads {
     QUEUE,
     LIST,
     MAP,
-    JOBS;
+    JOBS,
+    LOCK;
 
     Workload create(World world, Cluster observer) {
         return switch (this) {
@@ -19,6 +20,7 @@ enum Workloads {
             case LIST -> new ListUse(world, observer);
             case MAP -> new MapUse(world, observer);
             case JOBS -> new JobUse(world, observer);
+            case LOCK -> new LockUse(world, observer);
         };
     }
 }

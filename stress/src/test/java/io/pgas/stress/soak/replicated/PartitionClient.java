@@ -3,8 +3,10 @@ package io.pgas.stress.soak.replicated;
 import io.pgas.Pgas;
 import io.pgas.RankUnavailableException;
 import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalLock;
 import io.pgas.collections.GlobalMap;
 import io.pgas.collections.GlobalQueue;
+import io.pgas.collections.LockLostException;
 import io.pgas.stress.soak.Commands;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +24,7 @@ final class PartitionClient {
 
     private final Pgas pgas;
     private GlobalMap<Long, String> map;
-    private GlobalMap<String, String> locks;
+    private GlobalLock lock;
     private GlobalQueue<String> queue;
 
     private PartitionClient(Pgas pgas) {
@@ -38,6 +40,9 @@ final class PartitionClient {
         return switch (line) {
             case Readiness.COMMAND -> Readiness.answer(pgas);
             case "open" -> open();
+            case "lock" -> lock();
+            case "holds" -> Boolean.toString(lock.isHeldByCurrentThread());
+            case "unlock" -> unlock();
             case "requests" -> Long.toString(pgas.metrics().getRequestsSent());
             default ->
                 callAtOnce(Stream.of(line.split(", ")).flatMap(this::callsOf).toList());
@@ -46,9 +51,24 @@ final class PartitionClient {
 
     private String open() {
         map = GlobalMap.open(pgas, "map", Codec.LONG, Codec.STRING);
-        locks = GlobalMap.open(pgas, "locks", Codec.STRING, Codec.STRING);
+        lock = GlobalLock.open(pgas, "lock");
         queue = GlobalQueue.open(pgas, "queue", Codec.STRING);
         return "";
+    }
+
+    /** Returns the fencing token. */
+    private String lock() {
+        lock.lock();
+        return Long.toString(lock.fencingToken());
+    }
+
+    private String unlock() {
+        try {
+            lock.unlock();
+            return "unlocked";
+        } catch (LockLostException _) {
+            return "lost";
+        }
     }
 
     private Stream<Supplier<Object>> callsOf(String command) {
@@ -56,7 +76,7 @@ final class PartitionClient {
         return switch (command.replaceFirst(" .*", "")) {
             case "get" -> LongStream.range(0, KEYS).mapToObj(key -> () -> map.get(key));
             case "put" -> LongStream.range(0, KEYS).mapToObj(key -> () -> map.put(key, argument));
-            case "lock" -> Stream.of(() -> locks.putIfAbsent("lock", argument));
+            case "tryLock" -> Stream.of(lock::tryLock);
             case "offer" -> Stream.of(() -> queue.offer(argument));
             case "peek" -> Stream.of(queue::peek);
             case "poll" -> Stream.of(queue::poll);

@@ -40,6 +40,33 @@ class PartitionRuns {
         }
     }
 
+    /** Each holder is lost in turn, so one of them is the lock's primary. */
+    @Test
+    void aLockIsKeptThroughEveryFailoverAndItsWaiterIsStillServed() throws IOException {
+        int owner = 4;
+        int waiter = 3;
+        Hosts.Launcher launcher =
+                (ranks, member, _) -> member < 3 ? Holder.program(ranks) : client(ranks, Await.PATIENCE);
+        try (Hosts hosts = new Hosts(3, List.of(3, 3), TIMEOUT, launcher)) {
+            hosts.startAll();
+            Readiness.await(hosts);
+            List.of(owner, waiter).forEach(client -> hosts.ask(client, "open"));
+            long token = Long.parseLong(hosts.ask(owner, "lock"));
+            hosts.on(waiter).send("lock");
+            for (int holder = 0; holder < hosts.holders(); holder++) {
+                hosts.on(holder).kill();
+                // Every shard has a primary again.
+                hosts.ask(owner, "put " + holder);
+                hosts.start(holder);
+                Readiness.await(hosts);
+                assertEquals("true", hosts.ask(owner, "holds"));
+            }
+            assertEquals("unlocked", hosts.ask(owner, "unlock"));
+            assertTrue(Long.parseLong(hosts.on(waiter).awaitLine("answer")) > token);
+            hosts.assertNoneBroke();
+        }
+    }
+
     private static void partitionAndHeal(int holders, String classPath) throws IOException {
         // The minority has a client beside holder 0, and one on a host of its own. The majority's is beside the last
         // holder.
@@ -61,6 +88,7 @@ class PartitionRuns {
             assertEquals("true", hosts.ask(majority, "offer first"));
             assertEquals("old", hosts.ask(remote, "get"));
             Await.until(() -> readsSomeKeysMapped(hosts, mapped), () -> "the client beside holder 0 reads its copies");
+            long minoritysToken = Long.parseLong(hosts.ask(mapped, "lock"));
 
             hosts.network().separate(minorityHosts, hosts.network().allBut(minorityHosts));
             // These reach primaries that have yet to notice anything. They come from the client that does not map,
@@ -68,12 +96,14 @@ class PartitionRuns {
             // process with writes in flight would not read its copies.
             hosts.on(remote).send("put minority");
             assertEquals("old", hosts.ask(majority, "put new"));
-            assertEquals("null", hosts.ask(majority, "lock majority"));
             assertEquals("true", hosts.ask(majority, "offer second"));
+            assertTrue(Long.parseLong(hosts.ask(majority, "lock")) > minoritysToken);
+            assertEquals("false", hosts.ask(mapped, "holds"), "the lock has two holders");
+            assertEquals("lost", hosts.ask(mapped, "unlock"));
             assertEquals(REFUSED, hosts.ask(mapped, "get"), STALE_READ);
             assertEquals(REFUSED, hosts.on(remote).awaitLine("answer"));
-            hosts.on(remote).send("get, peek, lock remote");
-            assertEquals(REFUSED, hosts.ask(mapped, "put mapped, lock mapped, poll, offer third"));
+            hosts.on(remote).send("get, peek, tryLock");
+            assertEquals(REFUSED, hosts.ask(mapped, "put mapped, tryLock, poll, offer third"));
             assertEquals(REFUSED, hosts.on(remote).awaitLine("answer"));
             assertEquals("new", hosts.ask(majority, "get"));
 
@@ -84,7 +114,8 @@ class PartitionRuns {
             hosts.start(mapped);
             hosts.ask(mapped, "open");
             assertEquals("new", hosts.ask(mapped, "get"));
-            assertEquals("majority", hosts.ask(mapped, "lock late"));
+            assertEquals("false", hosts.ask(mapped, "tryLock"));
+            assertEquals("true", hosts.ask(majority, "holds"));
             for (String item : List.of("first", "second", "null")) {
                 assertEquals(item, hosts.ask(mapped, "poll"));
             }

@@ -7,6 +7,7 @@ import io.pgas.testing.Ranks;
 import io.pgas.testing.Scratch;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** A replicated service whose clients keep calling it and record every call. Two are on holders' hosts, and one is remote. */
@@ -16,6 +17,7 @@ final class RecordedService implements AutoCloseable {
     private final String classPath;
     private final long origin = System.nanoTime();
     private final Scratch journals = Scratch.onDisk();
+    private final Scratch lockJournals = Scratch.onDisk();
 
     RecordedService(int holders, String classPath) throws IOException {
         this.classPath = classPath;
@@ -41,9 +43,19 @@ final class RecordedService implements AutoCloseable {
         return History.read(cutoff, journals.contents());
     }
 
+    LockHistory lockHistory() {
+        return LockHistory.read(lockJournals.contents());
+    }
+
+    /** Describes the first broken promise in what has been recorded so far. */
+    Optional<String> findViolation() {
+        return history().findViolation().or(() -> lockHistory().findViolation());
+    }
+
     @Override
     public void close() {
-        try (journals) {
+        try (journals;
+                lockJournals) {
             hosts.close();
         }
     }
@@ -67,7 +79,8 @@ final class RecordedService implements AutoCloseable {
         return ranks.program(
                         RecordingClient.class,
                         History.journalPrefix(journals.path(), route, name),
-                        Long.toString(origin))
+                        Long.toString(origin),
+                        lockJournals.path().resolve(name).toString())
                 .jvmOptions("-Xmx64m")
                 .classPath(classPath);
     }

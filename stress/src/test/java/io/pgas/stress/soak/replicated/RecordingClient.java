@@ -21,7 +21,7 @@ import java.util.function.ToLongFunction;
 
 /**
  * A client that makes random calls on several threads, each with a journal. Any failure but an unavailable rank ends the process.
- * Its arguments are the start of its journals' paths, and the time when the run began.
+ * Its arguments are the start of its journals' paths, the time when the run began, and the path of its locks' journal.
  */
 final class RecordingClient {
     static final Duration TIMEOUT = Duration.ofSeconds(4);
@@ -54,6 +54,7 @@ final class RecordingClient {
         Commands.haltOnAnyFailure();
         RecordingClient client = new RecordingClient(Pgas.join(), arguments[0], Long.parseLong(arguments[1]));
         client.startCallers();
+        client.startLockUsers(Path.of(arguments[2]));
         Commands.serve(client::obey);
     }
 
@@ -78,6 +79,20 @@ final class RecordingClient {
         startCaller(WRITERS_PAUSE, () -> randomCall(half, Subject.ENTRIES));
         startCaller(WRITERS_PAUSE, () -> randomCall(Subject.ENTRIES, Subject.ENTRIES + 1));
         startCaller(WRITERS_PAUSE, () -> randomCall(Subject.ENTRIES + 1, Subject.OBJECTS));
+    }
+
+    private void startLockUsers(Path journal) {
+        for (int lock = 0; lock < LockUser.LOCKS; lock++) {
+            LockUser user = new LockUser(pgas, lock, journal, watchdog);
+            AtomicLong answered = new AtomicLong();
+            Thread thread = Thread.ofVirtual().start(() -> {
+                while (calling) {
+                    answered.addAndGet(user.holdOnce() ? 1 : 0);
+                    LockSupport.parkNanos(WRITERS_PAUSE.toNanos());
+                }
+            });
+            callers.add(new Caller(thread, answered));
+        }
     }
 
     /** Picks a call on one of the present generation's objects, from a range of places in it. */

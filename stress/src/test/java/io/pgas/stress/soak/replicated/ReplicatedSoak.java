@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Runs a replicated service under faults, and checks that its clients' history is linearizable. That history ends with a read of
- * everything by every client, so it has no order if an acknowledged write was lost or applied twice.
+ * everything by every client, so it has no order if an acknowledged write was lost or applied twice. Its locks must never have had two holders.
  */
 @Timeout(value = 7, unit = TimeUnit.DAYS)
 class ReplicatedSoak {
@@ -72,7 +72,7 @@ class ReplicatedSoak {
             Optional<String> violation = Optional.empty();
             for (int round = 0; round < MOST_CONTROL_ROUNDS && violation.isEmpty(); round++) {
                 rounds.runRandomRound();
-                violation = service.history().findViolation();
+                violation = service.findViolation();
             }
             assertTrue(violation.isPresent(), () -> sabotage + " went unnoticed");
             IO.println("soak: caught " + sabotage + " after " + rounds.counts() + ": "
@@ -89,8 +89,7 @@ class ReplicatedSoak {
     private static void check(RecordedService service, FaultRounds rounds) {
         IO.println("soak: faults " + rounds.counts());
         service.finish();
-        History history = service.history();
-        IO.println("soak: " + history);
-        history.findViolation().ifPresent(violation -> fail(violation + "\n" + service.hosts.transcript()));
+        IO.println("soak: " + service.history() + "; " + service.lockHistory());
+        service.findViolation().ifPresent(violation -> fail(violation + "\n" + service.hosts.transcript()));
     }
 }

@@ -28,7 +28,12 @@ enum Sabotage {
     RETRY_WITHOUT_DEDUPLICATION(
             "pgas-replication/src/main/java/io/pgas/replication/internal/protocol/Calls.java",
             "hold(true, responder, session.answer(call.sequence()));",
-            "run(call, session, responder, now);");
+            "run(call, session, responder, now);"),
+    /** A lock's holder goes on relying on a lease that it could not renew. */
+    LOCK_KEPT_PAST_ITS_LEASE(
+            "pgas-collections/src/main/java/io/pgas/collections/internal/lock/Lease.java",
+            "start + lengthNanos - lengthNanos / 10 - now",
+            "start + 10 * lengthNanos - now");
 
     private final String file;
     private final String right;

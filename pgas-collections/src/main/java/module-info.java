@@ -26,6 +26,8 @@ module io.pgas.collections {
             io.pgas.collections.internal.sweep.CollectionsCheck;
     provides io.pgas.internal.pool.Relocators with
             io.pgas.collections.internal.names.KindRelocators;
+    provides io.pgas.internal.pool.Upkeep.Provider with
+            io.pgas.collections.internal.names.KindUpkeep.Provider;
     provides io.pgas.internal.route.Recovery with
             io.pgas.collections.internal.sweep.SweepAfterDeaths;
     provides io.pgas.internal.route.HandlerProvider with

@@ -53,6 +53,7 @@ module io.pgas {
     uses io.pgas.internal.heap.Format1Structures;
     uses io.pgas.internal.heap.HeapCheck;
     uses io.pgas.internal.pool.Relocators;
+    uses io.pgas.internal.pool.Upkeep.Provider;
     uses io.pgas.internal.ordered.Replication.Provider;
     uses io.pgas.internal.route.Recovery;
     uses io.pgas.internal.route.HandlerProvider;

@@ -10,8 +10,11 @@ import io.pgas.collections.internal.map.EntryView;
 import io.pgas.collections.internal.map.KeyView;
 import io.pgas.collections.internal.map.ValueView;
 import io.pgas.collections.internal.partition.KeyOp;
+import io.pgas.collections.internal.partition.Lifetime;
+import io.pgas.collections.internal.partition.Policy;
 import io.pgas.collections.internal.shard.Pipeline;
 import io.pgas.internal.route.Cluster;
+import java.time.Duration;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,6 +42,10 @@ import org.jspecify.annotations.Nullable;
  * operations are not atomic. Views, iterators and streams are weakly consistent and in no particular order: they give
  * each entry that was present throughout exactly once, may or may not show other changes, and hold no resource.
  *
+ * <p><b>Expiry and eviction.</b> An entry stays until it is removed, unless it was {@linkplain #set(Object, Object, Duration)
+ * written with a lifetime} or the map was opened through a {@link #builder} that gave it one, or a bound. An expired entry is absent to
+ * every operation at once, and never returns.
+ *
  * <p><b>Blocking.</b> An operation on one key waits for nobody where its partition is mapped, and otherwise takes one
  * round trip, which does not heed interrupts; a handle's first on each rank takes more. The functions of
  * {@code compute}, {@code merge} and their kin run in the caller without a lock, and run again if the key changes
@@ -59,13 +66,14 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     private final Codec<V> valueCodec;
     private final boolean holdsLongs;
     private final Function<byte @Nullable [], @Nullable V> decoder = this::decode;
+    private final Function<byte @Nullable [], @Nullable V> countingDecoder = this::decodeRead;
     private final Set<K> keys;
     private final Collection<V> values;
     private final Set<Entry<K, V>> entries;
 
-    private GlobalMap(Cluster cluster, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
+    GlobalMap(Cluster cluster, String name, Codec<K> keyCodec, Codec<V> valueCodec, @Nullable Policy policy) {
         this.name = name;
-        this.map = new ByteMap(cluster, name, keyCodec, valueCodec);
+        this.map = new ByteMap(cluster, name, keyCodec, valueCodec, policy);
         this.keyCodec = keyCodec;
         this.valueCodec = valueCodec;
         this.holdsLongs = Codec.LONG.equals(valueCodec);
@@ -76,13 +84,23 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Opens the map of that name, creating an empty one if there is none. Any rank or client may at any time; see
-     * {@linkplain io.pgas.collections##names names} for what it waits for and throws.
+     * {@linkplain io.pgas.collections##names names} for what it waits for and throws. A map that has been given lifetimes or a bound keeps them.
      *
      * @throws IllegalArgumentException if the name is unfit, or stands for another kind or other codecs, or if the key
      *     codec is not {@linkplain Codec#isCanonical canonical}
      */
     public static <K, V> GlobalMap<K, V> open(Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
-        return new GlobalMap<>(
+        return builder(pgas, name, keyCodec, valueCodec).openAsItIs();
+    }
+
+    /**
+     * Returns a builder, which opens the map of that name with lifetimes for its entries or a bound on its memory.
+     *
+     * @throws IllegalArgumentException if the key codec is not {@linkplain Codec#isCanonical canonical}
+     */
+    public static <K, V> GlobalMapBuilder<K, V> builder(
+            Pgas pgas, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
+        return new GlobalMapBuilder<>(
                 ((Cluster) Objects.requireNonNull(pgas, "pgas")).structures(),
                 Objects.requireNonNull(name, "name"),
                 Encodings.requireCanonical(
@@ -106,7 +124,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     @Override
     public @Nullable V get(@Nullable Object key) {
         byte[] bytes = Encodings.toFind(keyCodec, key);
-        return bytes == null ? null : decode(map.get(bytes));
+        return bytes == null ? null : decodeRead(map.get(bytes));
     }
 
     /** Does a {@link #getInto(Object, byte[], int)} to the start of the buffer. */
@@ -129,10 +147,12 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
             return -1;
         }
         // The key is compared again if a first copy has to be repeated.
-        return map.get(bytes == buffer ? bytes.clone() : bytes, buffer, offset);
+        int length = map.get(bytes == buffer ? bytes.clone() : bytes, buffer, offset);
+        map.countRead(length >= 0);
+        return length;
     }
 
-    /** Tells whether the key is present. Linearizable; one round trip over Aeron. */
+    /** Tells whether the key is present, which does not count as a read of its entry. Linearizable; one round trip over Aeron. */
     @Override
     public boolean containsKey(@Nullable Object key) {
         return keys.contains(key);
@@ -153,6 +173,34 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     /** Does a {@link #put}, without fetching the previous value. */
     public void set(K key, V value) {
         map.apply(KeyOp.SET, keyBytes(key), valueBytes(value), NOTHING);
+    }
+
+    /**
+     * Does a {@link #set(Object, Object)}, and has the entry expire after its own lifetime, whatever the map's is and however often it
+     * is read. It may be evicted sooner. {@code addAndGet}, {@code replace(key, old, new)}, {@code compute} and their kin keep the entry's
+     * deadline; any other write gives it the map's lifetime again, or none.
+     *
+     * @throws IllegalArgumentException unless the lifetime is positive. It is rounded up to milliseconds.
+     */
+    public void set(K key, V value, Duration lifetime) {
+        map.set(keyBytes(key), valueBytes(value), Lifetime.toMillis(lifetime));
+    }
+
+    /**
+     * Does a {@link #putIfAbsent(Object, Object)} whose entry has {@linkplain #set(Object, Object, Duration) its own lifetime}. An entry
+     * that is there keeps the one that it has.
+     */
+    public @Nullable V putIfAbsent(K key, V value, Duration lifetime) {
+        return decode(map.putIfAbsent(keyBytes(key), valueBytes(value), Lifetime.toMillis(lifetime)));
+    }
+
+    /** Does a {@link #replace(Object, Object, Object)} that gives the entry {@linkplain #set(Object, Object, Duration) its own lifetime}. */
+    public boolean replace(K key, V oldValue, V newValue, Duration lifetime) {
+        byte[] bytes = keyBytes(key);
+        byte[] value = valueBytes(newValue);
+        long millis = Lifetime.toMillis(lifetime);
+        Sought<V> expected = Sought.of(valueCodec, oldValue);
+        return expected != null && map.replace(bytes, value, expected, millis);
     }
 
     /** Stores a value and returns null, or returns the value that is there. Linearizable; one round trip over Aeron. */
@@ -266,7 +314,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      * arrives through the future.
      */
     public CompletableFuture<@Nullable V> getAsync(K key) {
-        return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, decoder);
+        return map.<@Nullable V>applyAsync(KeyOp.GET, keyBytes(key), NOTHING, countingDecoder);
     }
 
     /**
@@ -299,7 +347,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
         }
         Map<K, V> result = LinkedHashMap.newLinkedHashMap(found.length);
         for (int index = 0; index < found.length; index++) {
-            V value = decode(found[index]);
+            V value = decodeRead(found[index]);
             if (value != null) {
                 result.put(asked.get(index), value);
             }
@@ -334,7 +382,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     /**
      * Adds up the partitions' counts, one rank after another. The sum is exact while nobody writes, except that each
      * thread that was killed while inserting or removing may have left it one too high, for the few seconds until the
-     * sweep that follows its death.
+     * sweep that follows its death. Expired entries do not count: a partition that may have some is first walked to free them.
      */
     public long mappingCount() {
         return map.everyRank().count();
@@ -423,6 +471,11 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     private byte[] valueBytes(V value) {
         return Encodings.toStore(valueCodec, value, "value");
+    }
+
+    private @Nullable V decodeRead(byte @Nullable [] value) {
+        map.countRead(value != null);
+        return decode(value);
     }
 
     private @Nullable V decode(byte @Nullable [] value) {

@@ -21,6 +21,7 @@ import io.pgas.RouteKind;
 import io.pgas.collections.BufferedAdder;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.GuavaSuites;
 import io.pgas.internal.route.Cluster;
@@ -40,6 +41,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -89,10 +92,13 @@ abstract class MapContract {
 
     @TestFactory
     DynamicNode isAConcurrentMap() {
+        return concurrentMapSuite("plain", () -> open(Codec.STRING, Codec.STRING));
+    }
+
+    DynamicNode concurrentMapSuite(String kind, Supplier<GlobalMap<String, String>> maps) {
         // A tester has at most two maps at once. Each has its own seed, which splits the samples its own way.
-        Queue<GlobalMap<String, String>> spares = Stream.generate(() -> open(Codec.STRING, Codec.STRING))
-                .limit(7)
-                .collect(Collectors.toCollection(ArrayDeque::new));
+        Queue<GlobalMap<String, String>> spares =
+                Stream.generate(maps).limit(7).collect(Collectors.toCollection(ArrayDeque::new));
         TestStringMapGenerator generator = new TestStringMapGenerator() {
             @Override
             protected Map<String, String> create(Map.Entry<String, String>[] entries) {
@@ -104,13 +110,21 @@ abstract class MapContract {
             }
         };
         return GuavaSuites.asDynamic(ConcurrentMapTestSuiteBuilder.using(generator)
-                .named("GlobalMap " + route)
+                .named(kind + " GlobalMap " + route)
                 .withFeatures(
                         MapFeature.GENERAL_PURPOSE,
                         MapFeature.ALLOWS_ANY_NULL_QUERIES,
                         CollectionFeature.SUPPORTS_ITERATOR_REMOVE,
                         CollectionSize.ANY)
                 .createTestSuite());
+    }
+
+    GlobalMap<String, String> open(UnaryOperator<GlobalMapBuilder<String, String>> options) {
+        GlobalMap<String, String> map = options.apply(
+                        GlobalMap.builder(caller, "built " + opened.size(), Codec.STRING, Codec.STRING))
+                .open();
+        opened.add(map);
+        return map;
     }
 
     @Test

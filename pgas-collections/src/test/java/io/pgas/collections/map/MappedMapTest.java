@@ -16,14 +16,27 @@ import io.pgas.collections.internal.partition.KeyHash;
 import io.pgas.collections.internal.partition.Partition;
 import io.pgas.internal.pool.Pools;
 import io.pgas.internal.route.Cluster;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 
 class MappedMapTest extends MapContract {
     MappedMapTest() {
         super(RouteKind.MAPPED);
+    }
+
+    @TestFactory
+    Stream<DynamicNode> isAConcurrentMapWithEachOption() {
+        Duration hour = Duration.ofHours(1);
+        return Stream.of(
+                concurrentMapSuite("expiring after writes", () -> open(map -> map.expireAfterWrite(hour))),
+                concurrentMapSuite("expiring after reads", () -> open(map -> map.expireAfterAccess(hour))),
+                concurrentMapSuite("bounded", () -> open(map -> map.maximumBytes(1 << 20))));
     }
 
     @Test

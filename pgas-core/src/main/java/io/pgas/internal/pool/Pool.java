@@ -91,6 +91,11 @@ public final class Pool {
         return (int) length;
     }
 
+    /** Returns how much an allocation of so many bytes takes. */
+    public static int blockBytes(int bytes) {
+        return SizeClasses.bytes(SizeClasses.of(bytes));
+    }
+
     /** Returns the heap's memory, to be touched only while holding a guard. */
     public Memory memory() {
         return pools.guarded;
@@ -181,6 +186,11 @@ public final class Pool {
         if (!memory.isReplicated()) {
             pools.runs.dropStrayPages(address, address + bytes);
         }
+    }
+
+    /** Says that the structure needs {@link Upkeep} sooner than it last said. Every structure of the heap is then asked again. */
+    public void requestUpkeep() {
+        pools.guarded.getAndAddLong(pools.root.upkeepRequestsAddress(), 1);
     }
 
     /** Tells whether the pool has not been destroyed. Needs no guard. */

@@ -181,6 +181,11 @@ public final class Pools {
         return compactor.runInBackground();
     }
 
+    /** Returns how often any structure has {@linkplain Pool#requestUpkeep asked for upkeep}. */
+    public long upkeepRequests() {
+        return memory.getLongVolatile(root.upkeepRequestsAddress());
+    }
+
     /** Shrinks a pool and moves every block of it that can move, whatever that gains. */
     public void compact(Pool pool, Relocator relocator) {
         compactor.moveAll(pool, relocator);

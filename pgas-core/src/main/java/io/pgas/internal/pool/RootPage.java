@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  *              24  how many attempts to add a permanent page have begun
  *              32  how many guards and sweeps have been taken over from the dead
  *              40  that number plus one, as of the last complete sweep; 0 before the first
- *              48  two words of zero, kept for the tokens of the pools of a replicated shard's log and sessions
+ *              48  how often a structure has asked for {@link Upkeep}
  *              64  one bit per permanent page: claimed
  *             512  384 ints: the pages of guards, as page numbers within the zone, or 0
  *            2048  256 ints: the pages of the extents' states, likewise
@@ -52,6 +52,7 @@ final class RootPage {
     private static final int ATTEMPTS = 24;
     private static final int TAKEOVERS = 32;
     private static final int SWEPT_TAKEOVERS = 40;
+    private static final int UPKEEP_REQUESTS = 48;
     private static final int CLAIMS = 64;
     private static final int VERSIONS = 3072;
     private static final int VERSION_STRIPES = 16;
@@ -87,6 +88,10 @@ final class RootPage {
 
     long anchorAddress() {
         return base + ANCHOR;
+    }
+
+    long upkeepRequestsAddress() {
+        return base + UPKEEP_REQUESTS;
     }
 
     long sweeperAddress() {

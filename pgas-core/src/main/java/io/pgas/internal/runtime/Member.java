@@ -131,6 +131,7 @@ abstract sealed class Member implements Host permits JobMember, ServiceMember {
         }
         if (own != null && membership.isServing()) {
             CompactionScheduler.poll(own.heap());
+            UpkeepScheduler.poll(own.heap());
         }
         // Only ranks map a job's heaps, so there is nothing to look for until one is lost.
         if (own != null && membership.isServing() && (settings.service() || view.isAnyDown())) {

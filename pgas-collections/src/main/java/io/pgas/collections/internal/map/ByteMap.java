@@ -9,6 +9,8 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.partition.KeyHash;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.partition.Policy;
+import io.pgas.collections.internal.shard.KeyOperation;
 import io.pgas.collections.internal.shard.Pipeline;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.route.Cluster;
@@ -27,9 +29,19 @@ public final class ByteMap {
     private final Placement placement;
     private final long seed;
     private final Shard<Partition>[] shards;
+    private final @Nullable ReadCounter reads;
 
-    /** Opens the map of that name, creating it if there is none. */
+    /** Opens the map of that name as it is, creating it if there is none. */
     public ByteMap(Cluster cluster, String name, Codec<?> keyCodec, Codec<?> valueCodec) {
+        this(cluster, name, keyCodec, valueCodec, null);
+    }
+
+    /** Does the same, and gives the map the policy if there is one. */
+    public ByteMap(Cluster cluster, String name, Codec<?> keyCodec, Codec<?> valueCodec, @Nullable Policy policy) {
+        boolean hasPolicy = policy != null && !policy.equals(Policy.NONE);
+        if (policy != null) {
+            policy.requireRoomInEach(cluster.size());
+        }
         this.cluster = cluster;
         this.structure = Structure.open(
                 cluster,
@@ -37,10 +49,25 @@ public final class ByteMap {
                 MapKind.INSTANCE,
                 List.of(keyCodec, valueCodec),
                 Placement.everywhere(cluster.size()),
-                0);
+                hasPolicy ? MapKind.COUNTS_READS : 0);
         this.placement = structure.descriptor().placement();
         this.seed = structure.descriptor().id();
-        this.shards = structure.shards(MapOperations.TABLE);
+        if (policy == null) {
+            this.shards = structure.shards(MapOperations.TABLE);
+        } else {
+            PolicySetter setter = new PolicySetter(structure, policy);
+            setter.setWhereReachable();
+            this.shards = structure.shards(MapOperations.TABLE, setter::token);
+        }
+        boolean countsReads = hasPolicy || (structure.descriptor().parameter() & MapKind.COUNTS_READS) != 0;
+        this.reads = countsReads ? new ReadCounter(shards, cluster.callbacks()) : null;
+    }
+
+    /** Counts a user's read as a hit or a miss, if the map has a policy. */
+    public void countRead(boolean isHit) {
+        if (reads != null) {
+            reads.count(isHit);
+        }
     }
 
     public int rankOf(byte[] key) {
@@ -89,14 +116,40 @@ public final class ByteMap {
      * if its first guess at the bytes was wrong, or somebody else has changed the key.
      */
     public boolean applyIf(KeyOp op, byte[] key, byte[] value, Sought<?> expected) {
+        return applyIf(MapOperations.of(op), key, value, expected, 0);
+    }
+
+    public void set(byte[] key, byte[] value, long lifetimeMillis) {
+        run(MapOperations.SET_TIMED, key, value, NOTHING, lifetimeMillis);
+    }
+
+    public byte @Nullable [] putIfAbsent(byte[] key, byte[] value, long lifetimeMillis) {
+        return run(MapOperations.PUT_IF_ABSENT_TIMED, key, value, NOTHING, lifetimeMillis);
+    }
+
+    /** As {@link #applyIf(KeyOp, byte[], byte[], Sought)}. */
+    public boolean replace(byte[] key, byte[] value, Sought<?> expected, long lifetimeMillis) {
+        return applyIf(MapOperations.REPLACE_IF_TIMED, key, value, expected, lifetimeMillis);
+    }
+
+    private boolean applyIf(
+            KeyOperation<Partition> operation, byte[] key, byte[] value, Sought<?> expected, long lifetimeMillis) {
         byte[] stored = expected.bytes();
-        while (apply(op, key, value, stored) == null) {
+        while (run(operation, key, value, stored, lifetimeMillis) == null) {
             stored = expected.hasOneEncoding() ? null : get(key);
             if (stored == null || !expected.matches(stored)) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Takes a lifetime of 0 for an operation that has none. */
+    private byte @Nullable [] run(
+            KeyOperation<Partition> operation, byte[] key, byte[] value, byte[] expected, long lifetimeMillis) {
+        long hash = hash(key);
+        byte[] last = lifetimeMillis == 0 ? expected : MapOperations.withLifetime(lifetimeMillis, expected);
+        return shardOf(hash).run(operation, hash, key, value, last);
     }
 
     public long add(byte[] key, long delta) {

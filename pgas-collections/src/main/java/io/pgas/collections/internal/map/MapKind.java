@@ -1,21 +1,30 @@
 package io.pgas.collections.internal.map;
 
 import io.pgas.collections.internal.names.Contents;
+import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
+import io.pgas.collections.internal.names.PeriodicWork;
 import io.pgas.collections.internal.partition.BucketGeometry;
 import io.pgas.collections.internal.partition.Partition;
 import io.pgas.collections.internal.partition.PartitionRelocator;
 import io.pgas.collections.internal.partition.PartitionTracer;
+import io.pgas.collections.internal.partition.Statistics;
 import io.pgas.collections.internal.shard.OperationTable;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tracer;
 
-/** Declares the map: a {@link Partition} on every rank. The descriptor's id seeds its hash. */
+/** Declares the map: a {@link Partition} on every rank. The descriptor's id seeds its hash, and its parameter holds flags. */
 public final class MapKind extends Kind {
     public static final Kind INSTANCE = new MapKind();
+
+    /** The flag of a map that was created with a policy, so that handles which were opened without one count their reads too. */
+    static final long COUNTS_READS = 1;
+
+    /** All the flags, which are fixed when a map is created. */
+    static final long FLAGS = COUNTS_READS;
 
     /** For {@link java.util.ServiceLoader}. */
     public MapKind() {
@@ -29,7 +38,7 @@ public final class MapKind extends Kind {
 
     @Override
     public Contents contents() {
-        return new MapContents();
+        return new MapContents(System::currentTimeMillis);
     }
 
     @Override
@@ -40,5 +49,20 @@ public final class MapKind extends Kind {
     @Override
     public Relocator relocator(Pool pool, Heap heap) {
         return new PartitionRelocator(pool, BucketGeometry.STANDARD);
+    }
+
+    @Override
+    public PeriodicWork periodicWork(Pool pool, Heap heap, Descriptor descriptor) {
+        return new MapUpkeep(partition(pool, heap));
+    }
+
+    @Override
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        Statistics part = partition(pool, heap).statistics();
+        return new Counts(part.entries(), part.hits(), part.misses(), part.evictions(), part.expirations());
+    }
+
+    static Partition partition(Pool pool, Heap heap) {
+        return new Partition(pool, BucketGeometry.STANDARD, heap);
     }
 }

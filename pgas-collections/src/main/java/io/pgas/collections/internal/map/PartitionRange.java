@@ -1,6 +1,8 @@
 package io.pgas.collections.internal.map;
 
 import io.pgas.collections.internal.partition.Page;
+import io.pgas.collections.internal.partition.Partition;
+import io.pgas.collections.internal.shard.Shard;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -17,9 +19,22 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank, int step) 
     public long count() {
         long count = 0;
         for (int rank = firstRank; rank < endRank; rank += step) {
-            count += map.shard(rank).run(MapOperations.COUNT);
+            count += count(map.shard(rank));
         }
         return count;
+    }
+
+    /** Frees the expired entries first, if there can be any. */
+    private static long count(Shard<Partition> shard) {
+        long count = shard.run(MapOperations.COUNT);
+        if (count >= 0) {
+            return count;
+        }
+        long from = 0;
+        do {
+            from = shard.run(MapOperations.REAP, from, 0);
+        } while (from != 0);
+        return shard.run(MapOperations.COUNT, 1, 0);
     }
 
     public int size() {
@@ -29,7 +44,7 @@ public record PartitionRange(ByteMap map, int firstRank, int endRank, int step) 
     /** A count is never too low but may be too high, so only zero is taken on trust. */
     public boolean isEmpty() {
         for (int rank = firstRank; rank < endRank; rank += step) {
-            if (map.shard(rank).run(MapOperations.COUNT) > 0
+            if (map.shard(rank).run(MapOperations.COUNT) != 0
                     && new PartitionRange(map, rank, rank + 1, 1).items(false).hasNext()) {
                 return false;
             }

@@ -82,6 +82,14 @@ public abstract class Kind implements HandlerProvider {
         return null;
     }
 
+    /**
+     * Returns what a structure's part in one heap needs done as time passes, or null. It is first run once some part has {@linkplain
+     * Pool#requestUpkeep asked}.
+     */
+    public @Nullable PeriodicWork periodicWork(Pool pool, Heap heap, Descriptor descriptor) {
+        return null;
+    }
+
     /** Returns the counts of a structure's part in one heap, in a time that does not grow with the part. */
     public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
         return Counts.NONE;

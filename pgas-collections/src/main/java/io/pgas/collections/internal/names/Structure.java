@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntConsumer;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -147,10 +148,16 @@ public final class Structure {
     }
 
     /** Does the same for each rank of the placement, from its first on. */
-    @SuppressWarnings("unchecked") // An array, because every operation of a map looks its shard up.
     public <A> Shard<A>[] shards(OperationTable<A> operations) {
+        return shards(operations, this::token);
+    }
+
+    /** Does the same with a function that stands in for {@link #token}, and so may prepare a part before it is used. */
+    @SuppressWarnings("unchecked") // An array, because every operation of a map looks its shard up.
+    public <A> Shard<A>[] shards(OperationTable<A> operations, IntToLongFunction tokenOf) {
         return (Shard<A>[]) IntStream.range(placement().firstRank(), placement().endRank())
-                .mapToObj(rank -> shard(operations, rank))
+                .mapToObj(rank -> new Shard<>(
+                        cluster, rank, operations, () -> tokenOf.applyAsLong(rank), (int) descriptor.parameter()))
                 .toArray(Shard<?>[]::new);
     }
 

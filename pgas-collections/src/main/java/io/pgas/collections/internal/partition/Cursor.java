@@ -46,6 +46,8 @@ final class Cursor {
     /** Most searches pass fewer nodes than this, and pay only for counting them. */
     private static final long FIRST_CHECKPOINT = 8;
 
+    private static final int COPIED_BYTES = 4096;
+
     final Guard guard;
     private final Memory memory;
     private Partition partition;
@@ -67,6 +69,12 @@ final class Cursor {
 
     /** What the last addition stored, kept here so that returning it allocates nothing. */
     long sum;
+
+    /** The limit of the node that is being written: see {@link Expiry#newExpiry}. */
+    long limit;
+
+    /** Whether the present operation may pass the map's bound: see {@link Eviction}. */
+    boolean mayExceed;
 
     @SuppressWarnings({"unused", "UnusedVariable"}) // See Memory.prefetch.
     private long prefetched;
@@ -208,6 +216,49 @@ final class Cursor {
     /** Returns the size for which the current node was allocated. */
     int nodeBytes() {
         return Nodes.valueOffset(header, keyLength) + valueLength;
+    }
+
+    boolean isTimed() {
+        return Nodes.isTimed(header);
+    }
+
+    /** Returns the address of the current node's {@link TimedWords}, which the next two methods read. */
+    long timedWords() {
+        return Nodes.timedWords(node, header);
+    }
+
+    long expiry() {
+        return memory.getLongVolatile(timedWords());
+    }
+
+    long use() {
+        return memory.getLongVolatile(timedWords() + TimedWords.USE);
+    }
+
+    /** Returns what the current node counts against the map's bound. */
+    long weight() {
+        return isTimed() ? Eviction.weight(nodeBytes()) : 0;
+    }
+
+    /** Copies the current node, but not its link, to a new block. With {@code asTimed} the copy has room for timed words in any case. */
+    void copyTo(long block, boolean asTimed) {
+        long copysHeader = asTimed ? header | Nodes.TIMED : header;
+        memory.putLongPlain(block + Nodes.HEADER, copysHeader);
+        if (Nodes.isLong(header)) {
+            memory.putLongPlain(block + Nodes.OPTIONAL_WORDS, memory.getLongPlain(node + Nodes.OPTIONAL_WORDS));
+        }
+        int bytes = nodeBytes() - Nodes.keyOffset(header);
+        byte[] piece = new byte[Math.min(bytes, COPIED_BYTES)];
+        for (int done = 0; done < bytes; done += piece.length) {
+            int length = Math.min(piece.length, bytes - done);
+            memory.read(node + Nodes.keyOffset(header) + done, piece, 0, length);
+            memory.write(block + Nodes.keyOffset(copysHeader) + done, piece, 0, length);
+        }
+    }
+
+    /** Returns the address that the timed words have in a {@linkplain #copyTo copy} of the current node. */
+    long timedWordsIn(long block) {
+        return Nodes.timedWords(block, header | Nodes.TIMED);
     }
 
     /** Returns the position of the bucket last passed. */

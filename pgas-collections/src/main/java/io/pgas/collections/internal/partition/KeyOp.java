@@ -39,6 +39,11 @@ public enum KeyOp {
         return this == REPLACE_IF || this == REMOVE_IF;
     }
 
+    /** Tells whether the new value follows from the old one, and so keeps a lifetime of the entry's own. */
+    boolean keepsLifetime() {
+        return this == REPLACE_IF || this == ADD;
+    }
+
     boolean givesOldValue() {
         return this == PUT || this == REPLACE || this == REMOVE;
     }

@@ -5,24 +5,23 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 
 /**
- * The stored form of an entry. Only its link changes once it has been published.
+ * The stored form of an entry. Only its link and its timed words change once it has been published.
  *
  * <pre>
  *  0  link to the successor: see {@link Links}
  *  8  header: top of the key's hash:32 | value length:20 | key length:10 | timed:1 | long:1
  * 16  if long, because a length does not fit the header: key length:32 | value length:32
- *     if timed: two words, for the entry's deadline and its use
+ *     if timed, because it has a lifetime or the map a policy: the two {@link TimedWords}
  *     the key, padded to 8 bytes, then the value
  * </pre>
- *
- * No operation makes a timed entry. Each steps over those two words, and relocation keeps them.
  */
 final class Nodes {
     static final int HEADER = 8;
+    static final int OPTIONAL_WORDS = 16;
     static final long TIMED = 2;
+    static final int TIMED_BYTES = 2 * Long.BYTES;
 
     private static final long LONG = 1;
-    private static final int OPTIONAL_WORDS = 16;
     private static final int KEY_SHIFT = 2;
     private static final int KEY_BITS = 10;
     private static final int VALUE_SHIFT = KEY_SHIFT + KEY_BITS;
@@ -40,9 +39,8 @@ final class Nodes {
         return hash | (fits ? (long) valueLength << VALUE_SHIFT | (long) keyLength << KEY_SHIFT : LONG);
     }
 
-    /** Returns a node whose link and value are still to be written. */
-    static long create(Memory memory, Guard guard, long hash, byte[] key, int valueLength) {
-        long header = header(hash, key.length, valueLength);
+    /** Returns a node whose link, timed words and value are still to be written. */
+    static long create(Memory memory, Guard guard, long header, byte[] key, int valueLength) {
         long node = guard.allocate(valueOffset(header, key.length) + valueLength);
         memory.putLongPlain(node + HEADER, header);
         if (isLong(header)) {
@@ -52,9 +50,13 @@ final class Nodes {
         return node;
     }
 
-    /** Returns where the value goes in a node that {@link #create} has made. */
-    static long valueAddress(long node, int keyLength, int valueLength) {
-        return node + valueOffset(header(0, keyLength, valueLength), keyLength);
+    static boolean isTimed(long header) {
+        return (header & TIMED) != 0;
+    }
+
+    /** Returns the address of the first of a timed node's two words. */
+    static long timedWords(long node, long header) {
+        return node + keyOffset(header) - TIMED_BYTES;
     }
 
     static boolean isLong(long header) {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * <p>If it finds the key's node unmarked, the read takes effect there. A replaced or moved node leads straight to the next one of
  * its key, and an insertion never lands before a node of its hash, so a key that is present throughout is not passed over. Hence a
  * key that is not found was absent at some time during the read.
+ *
+ * <p>A timed node counts only if its deadline is certainly ahead, and the read need not renew it or count as a use. So this reader
+ * never says that an entry has expired.
  */
 final class OptimisticReader {
     static final int ABSENT = -1;
@@ -40,11 +43,15 @@ final class OptimisticReader {
 
     final OptimisticView view;
     private final BucketGeometry geometry;
+    private final PartitionClock clock;
+    private final long policyAddress;
     private final long levelAddress;
     private final long directoryAddress;
     private final long rootBuckets;
 
-    OptimisticReader(OptimisticView view, Root root) {
+    OptimisticReader(OptimisticView view, Root root, PartitionClock clock) {
+        this.clock = clock;
+        this.policyAddress = root.address(Root.AFTER_WRITE);
         this.view = view;
         this.geometry = root.geometry;
         this.levelAddress = root.levelAddress();
@@ -56,7 +63,7 @@ final class OptimisticReader {
     byte @Nullable [] get(long hash, byte[] key) {
         try {
             long version = view.begin();
-            long found = find(version, hash, key);
+            long found = find(version, hash, key, true);
             if (found < 0) {
                 return found == ABSENT ? null : UNSURE_VALUE;
             }
@@ -72,7 +79,7 @@ final class OptimisticReader {
         int copied = 0;
         try {
             long version = view.begin();
-            long found = find(version, hash, key);
+            long found = find(version, hash, key, buffer != null);
             if (found < 0) {
                 return (int) found;
             }
@@ -116,7 +123,7 @@ final class OptimisticReader {
     }
 
     /** Returns the value's address and length in one word, {@link #ABSENT} or {@link #UNSURE}. */
-    private long find(long version, long hash, byte[] key) {
+    private long find(long version, long hash, byte[] key, boolean isUse) {
         if (version == OptimisticView.GONE) {
             return UNSURE;
         }
@@ -144,11 +151,32 @@ final class OptimisticReader {
                 return UNSURE;
             }
             if (hasKey || (isCandidate && Nodes.isLong(header))) {
-                return locateValue(node, header, key.length);
+                boolean isPlain = !Nodes.isTimed(header) || isSettled(version, Nodes.timedWords(node, header), isUse);
+                return isPlain ? locateValue(node, header, key.length) : UNSURE;
             }
             word = next;
         }
         return UNSURE;
+    }
+
+    /** Tells whether a timed node is present, and a read of it has nothing to write. */
+    private boolean isSettled(long version, long words, boolean isUse) {
+        long expiry = view.peek(words);
+        long use = view.peek(words + TimedWords.USE);
+        if (!view.confirm(version, words, Nodes.TIMED_BYTES)) {
+            return false;
+        }
+        long afterAccess = isUse ? peekAtPolicy(Root.AFTER_ACCESS) : 0;
+        boolean isSettled =
+                (!isUse || peekAtPolicy(Root.SHARE) == 0 || Eviction.isCounted(use, peekAtPolicy(Root.TICK)))
+                        && (TimedWords.time(expiry) == PartitionClock.NEVER
+                                || Expiry.isSettled(expiry, use, afterAccess, clock.atMost(view, true))
+                                || Expiry.isSettled(expiry, use, afterAccess, clock.atMost(view, false)));
+        return view.confirm(version, policyAddress, Long.BYTES) && isSettled;
+    }
+
+    private long peekAtPolicy(int word) {
+        return view.peek(policyAddress + word - Root.AFTER_WRITE);
     }
 
     private static long locateValue(long node, long header, int keyLength) {

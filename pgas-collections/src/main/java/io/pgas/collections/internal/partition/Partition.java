@@ -2,7 +2,10 @@ package io.pgas.collections.internal.partition;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
+import io.pgas.internal.heap.Clocks;
+import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Memory;
+import io.pgas.internal.pool.ChangedStripes;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.ReplyLimit;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>Buckets are chosen by the top bits of the hash, so no bits are reversed.
  *   <li>A bucket is its own sentinel, which saves a cache miss and an allocation. Buckets come and go: see {@link BucketTable}.
- *   <li>Nodes are immutable. A value is replaced by one CAS that marks the old node and makes the new one its successor.
+ *   <li>A node's key and value never change. A value is replaced by one CAS that marks the old node and makes the new one its successor.
  *   <li>Keys of equal hash are unordered. A search reads their whole run, and inserts only at its end.
  *   <li>A lookup first tries without a guard: see {@link OptimisticReader}. What follows is about searches that hold one.
  * </ul>
@@ -40,7 +43,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Progress and death.</b> Every retry follows another's successful CAS. A caller that dies leaves its operation whole
  * or absent. It may leak two blocks, and leave the count one too high: the count rises before an insertion and falls after a
- * removal, so it is never too low. A {@link Recount} corrects it. Only operations that store a value allocate.
+ * removal, so it is never too low. A {@link Recount} corrects it. Only operations that store a value need memory.
+ *
+ * <p>{@link Expiry} and {@link Eviction} have the arguments for entries that go by themselves.
  */
 public final class Partition {
     /** Stands for an operand that an operation does not use, and for "yes" in a result. */
@@ -53,20 +58,42 @@ public final class Partition {
     private static final int PAGE_BYTES = 64 << 10;
     private static final int PAGE_BUCKETS = 4096;
 
+    /** Expired and evicted entries go many at a time, so only one in this many takes a turn at shrinking the table. */
+    private static final int DISCARDS_PER_TURN = 256;
+
     final Root root;
     final Directory directory;
     final BucketTable table;
     final OptimisticReader reader;
+    final PartitionClock clock;
+    final EarliestDeadline earliest;
+    final Expiry expiry;
+    final Eviction eviction;
+    private final @Nullable ChangedStripes changedStripes;
     private final Pool pool;
     private final Memory memory;
 
+    /** Goes by the host's clocks, in a heap that is not replicated or a partition without timed entries. */
     public Partition(Pool pool, BucketGeometry geometry) {
+        this(pool, geometry, Clocks.ofHost(), null);
+    }
+
+    public Partition(Pool pool, BucketGeometry geometry, Heap heap) {
+        this(pool, geometry, Clocks.of(heap), pool.memory().isReplicated() ? ChangedStripes.of(heap) : null);
+    }
+
+    Partition(Pool pool, BucketGeometry geometry, Clocks clocks, @Nullable ChangedStripes changedStripes) {
         this.pool = pool;
         this.memory = pool.memory();
         this.root = new Root(pool, geometry);
         this.directory = new Directory(root);
         this.table = new BucketTable(root, directory);
-        this.reader = new OptimisticReader(new OptimisticView(pool), root);
+        this.changedStripes = changedStripes;
+        this.clock = new PartitionClock(root, clocks);
+        this.earliest = new EarliestDeadline(pool, root);
+        this.expiry = new Expiry(this, root, clock);
+        this.eviction = new Eviction(this, root);
+        this.reader = new OptimisticReader(new OptimisticView(pool), root, clock);
     }
 
     public Pool pool() {
@@ -87,7 +114,7 @@ public final class Partition {
         return value != OptimisticReader.UNSURE_VALUE ? value : unsure;
     }
 
-    /** Returns the value's length, or {@link #ABSENT}. Copies the value if there is a buffer and it fits after the offset. */
+    /** Returns the value's length, or {@link #ABSENT}. Copies the value if there is a buffer and it fits after the offset. Without a buffer it is no use of the entry. */
     public int get(long keyHash, byte[] key, byte @Nullable [] buffer, int offset) {
         long hash = Nodes.hash(keyHash);
         int length = reader.get(hash, key, buffer, offset);
@@ -104,24 +131,94 @@ public final class Partition {
             case GET -> get(hash, key);
             case CONTAINS -> get(hash, key, null, 0) != ABSENT ? NOTHING : null;
             case ADD -> Codec.LONG.encode(add(hash, key, Codec.LONG.decode(value)));
-            default -> update(op, hash, key, value, expected);
+            default -> update(op, hash, key, value, expected, null);
         };
+    }
+
+    /** Applies an operation that stores a value, and gives the entry that lifetime instead of the map's. */
+    public byte @Nullable [] store(KeyOp op, long hash, byte[] key, byte[] value, byte[] expected, Lifetime lifetime) {
+        return update(op, hash, key, value, expected, lifetime);
+    }
+
+    /** Stores an entry of a dump, given its whole hash. One that is too large for a bound that has been divided anew is dropped. */
+    public void load(Page.Item entry) {
+        try (Guard guard = pool.enter()) {
+            long header = Nodes.header(0, entry.key().length, entry.value().length) | Nodes.TIMED;
+            if (eviction.fits(Eviction.weight(Nodes.valueOffset(header, entry.key().length) + entry.value().length))) {
+                update(
+                        Cursor.of(guard, this),
+                        KeyOp.SET,
+                        entry.hash(),
+                        entry.key(),
+                        entry.value(),
+                        NOTHING,
+                        0,
+                        entry.lifetime());
+            }
+        }
     }
 
     /** Adds to a long, which counts as zero if the key is absent, and returns the sum. */
     public long add(long hash, byte[] key, long delta) {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(guard, this);
-            update(cursor, KeyOp.ADD, hash, key, NOTHING, NOTHING, delta);
+            update(cursor, KeyOp.ADD, hash, key, NOTHING, NOTHING, delta, null);
             return cursor.sum;
         }
     }
 
-    /** Returns the number of entries, plus at most one for each insertion or removal that has begun and not ended. */
+    /**
+     * Returns the number of entries, plus at most one for each insertion or removal that has begun and not ended. Expired entries
+     * count until a {@link Reaper} has freed them.
+     */
     @SuppressWarnings("try") // The guard keeps the root in place.
     public long count() {
         try (Guard guard = pool.enter()) {
             return root.count();
+        }
+    }
+
+    /** Returns the same, or -1 if an entry may have expired. */
+    public long countUnlessExpired() {
+        try (Guard _ = pool.enter()) {
+            long deadline = earliest.get();
+            return deadline != PartitionClock.NEVER && deadline <= clock.now() ? -1 : root.count();
+        }
+    }
+
+    public Policy policy() {
+        try (Guard _ = pool.enter()) {
+            return root.policy();
+        }
+    }
+
+    /** Sets the policy of a map of so many partitions. Writes follow it at once, and the {@link Reaper} applies it to the entries. */
+    public void setPolicy(Policy policy, int partitions) {
+        try (Guard _ = pool.enter()) {
+            if (!root.policy().equals(policy) || (root.get(Root.POLICY_VERSION) == 0 && root.hasPolicy())) {
+                root.setPolicy(policy, partitions);
+                earliest.forget();
+            }
+        }
+    }
+
+    /** Adds to the counts of reads, which callers keep for a while so that a read need not write. */
+    public void countReads(long hits, long misses) {
+        try (Guard _ = pool.enter()) {
+            root.add(Root.HITS, hits);
+            root.add(Root.MISSES, misses);
+        }
+    }
+
+    public Statistics statistics() {
+        try (Guard _ = pool.enter()) {
+            return new Statistics(
+                    root.count(),
+                    root.weight() * Eviction.UNIT_BYTES,
+                    root.get(Root.HITS),
+                    root.get(Root.MISSES),
+                    root.get(Root.EVICTIONS),
+                    root.get(Root.EXPIRATIONS));
         }
     }
 
@@ -138,6 +235,7 @@ public final class Partition {
             int runStart = 0;
             long bytes = 0;
             int bucketsPassed = 0;
+            long now = -1;
             cursor.startAt(from);
             while (true) {
                 switch (cursor.step(-1)) {
@@ -150,8 +248,19 @@ public final class Partition {
                             runHash = hash;
                             runStart = items.size();
                         }
-                        if (hash == runHash) {
-                            Page.Item item = new Page.Item(hash, cursor.key(), withValues ? cursor.value() : NOTHING);
+                        if (now < 0 && cursor.isTimed()) {
+                            // The time has to be read before a node, which may be copied and renewed afterwards.
+                            now = clock.now();
+                            items.subList(runStart, items.size()).clear();
+                            cursor.startAt(runHash);
+                            continue;
+                        }
+                        if (hash == runHash && !(cursor.isTimed() && expiry.hasExpired(cursor, now))) {
+                            Page.Item item = new Page.Item(
+                                    hash,
+                                    cursor.key(),
+                                    withValues ? cursor.value() : NOTHING,
+                                    cursor.isTimed() ? expiry.remaining(cursor, now) : null);
                             items.add(item);
                             bytes += item.key().length + item.value().length;
                         }
@@ -178,7 +287,7 @@ public final class Partition {
     public long clearPage(long from, int mostItems) {
         Page page = page(from, mostItems, false);
         for (Page.Item item : page.items()) {
-            update(KeyOp.DELETE, item.hash(), item.key(), NOTHING, NOTHING);
+            update(KeyOp.DELETE, item.hash(), item.key(), NOTHING, NOTHING, null);
         }
         return page.next();
     }
@@ -187,67 +296,213 @@ public final class Partition {
         return memory.getLongVolatile(pool.versionAddress());
     }
 
+    /** Has the {@link Reaper} look at every entry, if any can need that. */
+    void reviewEntries() {
+        if (root.weight() != 0 || root.hasPolicy()) {
+            earliest.forget();
+        }
+    }
+
+    /** Expires or evicts the current node, unless it has changed. The operation's request need not have named its key. */
+    boolean discardCurrent(Cursor cursor, Cause cause) {
+        if (changedStripes != null) {
+            changedStripes.add(cursor.isTimed() ? TimedWords.stripes(cursor.expiry()) : -1);
+        }
+        return change(cursor, cause, 0, 0, (cursor.hash() >>> Integer.SIZE) % DISCARDS_PER_TURN == 0 ? 0 : 1);
+    }
+
+    /** Puts a copy of the current node, made in that block, in its place, unless the node has changed. */
+    boolean move(Cursor cursor, long block) {
+        cursor.copyTo(block, false);
+        if (cursor.isTimed()) {
+            writeTimedWords(cursor.timedWordsIn(block), expiry.freeze(cursor), cursor.use());
+        }
+        return change(cursor, Cause.COPIED, block, cursor.weight(), 0);
+    }
+
+    /** Does the same with a copy that has these {@link TimedWords}. Afterwards no node is current. */
+    void copyAsTimed(Cursor cursor, long expiryWord, long useWord) {
+        int bytes = cursor.nodeBytes() + (cursor.isTimed() ? 0 : Nodes.TIMED_BYTES);
+        long block = cursor.guard.allocate(bytes);
+        cursor.copyTo(block, true);
+        writeTimedWords(cursor.timedWordsIn(block), expiryWord, useWord);
+        if (changedStripes != null && !cursor.isTimed()) {
+            // A backup's reader takes the old node for one that never expires.
+            changedStripes.add(-1);
+        }
+        cursor.mayExceed = false;
+        if (change(cursor, Cause.COPIED, block, Eviction.weight(bytes), 0)) {
+            earliest.announce(TimedWords.time(expiryWord));
+        } else {
+            cursor.guard.free(block);
+        }
+    }
+
     private byte @Nullable [] getGuarded(long hash, byte[] key) {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(guard, this);
-            cursor.startAt(hash);
-            return cursor.seek(hash, key) ? cursor.value() : null;
+            return find(cursor, hash, key, true) ? cursor.value() : null;
         }
     }
 
     private int getGuarded(long hash, byte[] key, byte @Nullable [] buffer, int offset) {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(guard, this);
-            cursor.startAt(hash);
-            return cursor.seek(hash, key) ? cursor.value(buffer, offset) : ABSENT;
+            return find(cursor, hash, key, buffer != null) ? cursor.value(buffer, offset) : ABSENT;
         }
     }
 
-    private byte @Nullable [] update(KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected) {
+    /** Makes the key's node current and returns true, if the key is present. */
+    private boolean find(Cursor cursor, long hash, byte[] key, boolean isUse) {
+        while (true) {
+            cursor.startAt(hash);
+            if (!cursor.seek(hash, key)) {
+                return false;
+            }
+            if (hasExpired(cursor)) {
+                if (discardCurrent(cursor, Cause.EXPIRED)) {
+                    return false;
+                }
+            } else if (!isUse || use(cursor)) {
+                return true;
+            }
+        }
+    }
+
+    private boolean hasExpired(Cursor cursor) {
+        return cursor.isTimed() && expiry.hasExpired(cursor);
+    }
+
+    /** Notes a read of the current node. Returns false if the key has to be sought again. */
+    private boolean use(Cursor cursor) {
+        if (!cursor.isTimed()) {
+            return true;
+        }
+        eviction.countUse(cursor);
+        return expiry.renew(cursor);
+    }
+
+    private byte @Nullable [] update(
+            KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, @Nullable Lifetime lifetime) {
         try (Guard guard = pool.enter()) {
-            return update(Cursor.of(guard, this), op, keyHash, key, value, expected, 0);
+            return update(Cursor.of(guard, this), op, keyHash, key, value, expected, 0, lifetime);
         }
     }
 
     private byte @Nullable [] update(
-            Cursor cursor, KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, long delta) {
+            Cursor cursor,
+            KeyOp op,
+            long keyHash,
+            byte[] key,
+            byte[] value,
+            byte[] expected,
+            long delta,
+            @Nullable Lifetime lifetime) {
         try {
-            return tryUpdate(cursor, op, keyHash, key, value, expected, delta);
+            return tryUpdate(cursor, op, keyHash, key, value, expected, delta, lifetime);
         } catch (OutOfGlobalMemoryException full) {
             // A guard's hazards stay set from one operation to the next. If the last one removed a node to make room,
-            // that
-            // node cannot be reused until they are cleared.
+            // that node cannot be reused until they are cleared.
             cursor.guard.clearHazards();
-            return tryUpdate(cursor, op, keyHash, key, value, expected, delta);
+            return tryUpdate(cursor, op, keyHash, key, value, expected, delta, lifetime);
         }
     }
 
     private byte @Nullable [] tryUpdate(
-            Cursor cursor, KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, long delta) {
+            Cursor cursor,
+            KeyOp op,
+            long keyHash,
+            byte[] key,
+            byte[] value,
+            byte[] expected,
+            long delta,
+            @Nullable Lifetime lifetime) {
         long hash = Nodes.hash(keyHash);
         cursor.startAt(hash);
+        cursor.mayExceed = false;
+        long policyVersion = root.get(Root.POLICY_VERSION);
+        boolean isTimed = lifetime != null || (policyVersion != 0 && root.hasPolicy());
+        int valueLength = op == KeyOp.ADD ? Long.BYTES : value.length;
+        long header = Nodes.header(hash, key.length, valueLength) | (isTimed ? Nodes.TIMED : 0);
         // The node is written while the bucket is on its way from memory.
-        long fresh = op.alwaysStores() ? newNode(cursor, op, hash, key, value) : 0;
+        long fresh = op.alwaysStores() ? newNode(cursor, op, header, key, value) : 0;
         for (; ; cursor.startAt(hash)) {
-            boolean present = cursor.seek(hash, key);
+            boolean found = cursor.seek(hash, key);
+            boolean present = found && !hasExpired(cursor);
             boolean applies = present
                     ? op != KeyOp.PUT_IF_ABSENT && (!op.isConditional() || cursor.hasValue(expected))
                     : op.inserts();
             if (!applies) {
+                boolean reads = present && op == KeyOp.PUT_IF_ABSENT;
+                if (reads ? !use(cursor) : found && !present && !discardCurrent(cursor, Cause.EXPIRED)) {
+                    continue;
+                }
                 discard(cursor, fresh);
-                return present && op == KeyOp.PUT_IF_ABSENT ? cursor.value() : null;
+                return reads ? cursor.value() : null;
+            }
+            boolean keepsLifetime = present
+                    && cursor.isTimed()
+                    && lifetime == null
+                    && op.keepsLifetime()
+                    && TimedWords.isOwn(cursor.expiry());
+            if (Nodes.isTimed(header) != (isTimed || keepsLifetime)) {
+                header ^= Nodes.TIMED;
+                discard(cursor, fresh);
+                fresh = 0;
             }
             if (fresh == 0 && !op.removes()) {
-                fresh = newNode(cursor, op, hash, key, value);
+                fresh = newNode(cursor, op, header, key, value);
             }
             byte[] old = present ? readOld(cursor, op, fresh) : null;
             if (op == KeyOp.ADD) {
                 cursor.sum = present ? cursor.sum + delta : delta;
-                memory.putLongPlain(Nodes.valueAddress(fresh, key.length, Long.BYTES), cursor.sum);
+                memory.putLongPlain(fresh + Nodes.valueOffset(header, key.length), cursor.sum);
             }
-            if (present ? supersede(cursor, fresh, keyHash) : insert(cursor, fresh, keyHash)) {
+            long weight = 0;
+            long deadline = PartitionClock.NEVER;
+            if (fresh != 0 && Nodes.isTimed(header)) {
+                weight = Eviction.weight(Nodes.valueOffset(header, key.length) + valueLength);
+                deadline = stamp(cursor, Nodes.timedWords(fresh, header), keyHash, present, keepsLifetime, lifetime);
+            }
+            Cause cause = !present ? Cause.EXPIRED : fresh == 0 ? Cause.REMOVED : Cause.REPLACED;
+            if (found ? change(cursor, cause, fresh, weight, keyHash) : insert(cursor, fresh, weight, keyHash)) {
+                if (fresh != 0) {
+                    announce(deadline, policyVersion);
+                }
                 return old;
             }
+        }
+    }
+
+    /** Writes the timed words of a node that is new, or that {@code follows} the current one. Returns its deadline. */
+    private long stamp(
+            Cursor cursor,
+            long words,
+            long keyHash,
+            boolean follows,
+            boolean keepsLifetime,
+            @Nullable Lifetime lifetime) {
+        long first =
+                keepsLifetime ? TimedWords.time(cursor.expiry()) | TimedWords.OWN : expiry.newExpiry(cursor, lifetime);
+        long limit = keepsLifetime ? TimedWords.time(first) : cursor.limit;
+        writeTimedWords(
+                words,
+                first | TimedWords.stripeField(keyHash),
+                TimedWords.withTime(eviction.newUse(cursor, follows), limit));
+        return TimedWords.time(first);
+    }
+
+    private void writeTimedWords(long address, long expiryWord, long useWord) {
+        memory.putLongPlain(address, expiryWord);
+        memory.putLongPlain(address + TimedWords.USE, useWord);
+    }
+
+    /** Tells the reaper of a node that has been linked. The pass for a new policy may have gone by a node that follows the old one. */
+    private void announce(long deadline, long policyVersion) {
+        if (root.get(Root.POLICY_VERSION) != policyVersion) {
+            earliest.forget();
+        } else if (deadline != PartitionClock.NEVER) {
+            earliest.announce(deadline);
         }
     }
 
@@ -274,19 +529,40 @@ public final class Partition {
     }
 
     /** The value of an addition's node is written once it is known. */
-    private long newNode(Cursor cursor, KeyOp op, long hash, byte[] key, byte[] value) {
-        if (op == KeyOp.ADD) {
-            return Nodes.create(memory, cursor.guard, hash, key, Long.BYTES);
+    private long newNode(Cursor cursor, KeyOp op, long header, byte[] key, byte[] value) {
+        int length = op == KeyOp.ADD ? Long.BYTES : value.length;
+        if (Nodes.isTimed(header)) {
+            eviction.requireFits(Eviction.weight(Nodes.valueOffset(header, key.length) + length));
         }
-        long node = Nodes.create(memory, cursor.guard, hash, key, value.length);
-        memory.write(Nodes.valueAddress(node, key.length, value.length), value, 0, value.length);
+        long node = Nodes.create(memory, cursor.guard, header, key, length);
+        if (op != KeyOp.ADD) {
+            memory.write(node + Nodes.valueOffset(header, key.length), value, 0, length);
+        }
         return node;
     }
 
-    private boolean supersede(Cursor cursor, long fresh, long keyHash) {
+    /**
+     * Removes the current node, and puts {@code fresh} in its place unless that is 0. Every change of an existing node comes here. Returns
+     * false if the node had changed, or if room had to be made. Afterwards no node is current.
+     *
+     * @param weight that of the new node, or 0 if it is not timed
+     * @param keyHash only decides whose turn it is to shrink the table
+     */
+    boolean change(Cursor cursor, Cause cause, long fresh, long weight, long keyHash) {
         long colour = cursor.colour();
-        if (!cursor.supersede(fresh)) {
+        long growth = weight - cursor.weight();
+        if (growth > 0 && !eviction.reserve(cursor, cursor.hash(), growth, colour)) {
             return false;
+        }
+        boolean changed = cursor.supersede(fresh);
+        if (changed ? growth < 0 : growth > 0) {
+            root.addToWeight(-Math.abs(growth), colour);
+        }
+        if (!changed) {
+            return false;
+        }
+        if (cause == Cause.EXPIRED || cause == Cause.EVICTED) {
+            root.add(cause == Cause.EXPIRED ? Root.EXPIRATIONS : Root.EVICTIONS, 1);
         }
         if (fresh == 0) {
             table.afterRemoval(cursor, keyHash, root.addToCount(-1, colour));
@@ -294,11 +570,18 @@ public final class Partition {
         return true;
     }
 
-    private boolean insert(Cursor cursor, long fresh, long keyHash) {
+    /** Links the node of an absent key where the cursor has stopped. Every insertion comes here. Fails as {@link #change} does. */
+    private boolean insert(Cursor cursor, long fresh, long weight, long keyHash) {
         long colour = root.newColour();
+        if (weight > 0 && !eviction.reserve(cursor, Nodes.hash(keyHash), weight, colour)) {
+            return false;
+        }
         long count = root.addToCount(1, colour);
         if (!cursor.insert(fresh, Nodes.hash(keyHash), colour)) {
             root.addToCount(-1, colour);
+            if (weight > 0) {
+                root.addToWeight(-weight, colour);
+            }
             return false;
         }
         table.afterInsertion(cursor, keyHash, count);

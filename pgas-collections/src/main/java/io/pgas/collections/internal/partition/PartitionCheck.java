@@ -20,6 +20,7 @@ final class PartitionCheck implements Cursor.Visitor {
     private long bound;
 
     private long entries;
+    private long weight;
     private long linkedBuckets;
 
     PartitionCheck(Partition partition, long seed, ReachedBlocks reached) {
@@ -37,6 +38,7 @@ final class PartitionCheck implements Cursor.Visitor {
         Damage.require(
                 countReadyBuckets(cursor.guard) == linkedBuckets, "some of its buckets are cut off from the rest");
         Damage.require(partition.root.count() >= entries, "it has more entries than it counts");
+        Damage.require(partition.root.weight() >= weight, "its entries weigh more than it counts");
     }
 
     @Override
@@ -52,6 +54,7 @@ final class PartitionCheck implements Cursor.Visitor {
         Damage.require(keysOfLastHash.add(ByteBuffer.wrap(key)), "a key has two entries");
         bound = hash;
         entries++;
+        weight += cursor.weight();
         return true;
     }
 

@@ -15,8 +15,6 @@ import io.pgas.internal.pool.Relocator;
  * {@link BucketTable} has the argument for the other blocks.
  */
 public final class PartitionRelocator implements Relocator {
-    private static final int PIECE_BYTES = 4096;
-
     private final Partition partition;
     private final Memory memory;
 
@@ -28,8 +26,7 @@ public final class PartitionRelocator implements Relocator {
     @Override
     public void relocate(Guard guard, Evacuation evacuation) {
         Cursor cursor = Cursor.of(guard, partition);
-        byte[] piece = new byte[PIECE_BYTES];
-        evacuation.forEachBlock(block -> move(cursor, block, evacuation, piece));
+        evacuation.forEachBlock(block -> move(cursor, block, evacuation));
         partition.table.relocate(cursor, evacuation);
     }
 
@@ -43,21 +40,15 @@ public final class PartitionRelocator implements Relocator {
         return false;
     }
 
-    private void move(Cursor cursor, long block, Evacuation evacuation, byte[] piece) {
+    private void move(Cursor cursor, long block, Evacuation evacuation) {
         cursor.guard.abortIfClosing();
         long hash = Nodes.hash(memory.getLongVolatile(block + Nodes.HEADER));
         while (cursor.seekNode(hash, block)) {
-            int bytes = cursor.nodeBytes();
-            long copy = evacuation.allocate(bytes);
+            long copy = evacuation.allocate(cursor.nodeBytes());
             if (copy == 0) {
                 return;
             }
-            for (int done = Nodes.HEADER; done < bytes; done += piece.length) {
-                int length = Math.min(piece.length, bytes - done);
-                memory.read(block + done, piece, 0, length);
-                memory.write(copy + done, piece, 0, length);
-            }
-            if (cursor.supersede(copy)) {
+            if (partition.move(cursor, copy)) {
                 return;
             }
             cursor.guard.free(copy);

@@ -23,11 +23,14 @@ import java.util.function.Consumer;
  *
  * <p>Only the last step changes the count of all entries. The first three assume nothing about colours, so a sweeper may stop
  * or die anywhere. A remover that dies meanwhile adds to the error, which this recount or the next one takes away.
+ *
+ * <p>The weight of the timed entries is corrected in the same way, and the {@link EarliestDeadline} is forgotten.
  */
 final class Recount {
     private final Partition partition;
     private final Root root;
     private long recoloured;
+    private long recolouredWeight;
 
     Recount(Partition partition) {
         this.partition = partition;
@@ -37,24 +40,29 @@ final class Recount {
     /** Returns the steps, for {@link io.pgas.internal.pool.Tracer#repairs}. */
     List<Consumer<Guard>> steps(Tally tally) {
         return List.of(
-                _ -> root.setNewColour(Links.COLOUR),
+                _ -> {
+                    partition.reviewEntries();
+                    root.setNewColour(Links.COLOUR);
+                },
                 guard -> recolourAll(guard, Links.COLOUR),
                 _ -> {
                     root.countAllAsColoured();
                     root.setNewColour(0);
                 },
                 guard -> recolourAll(guard, 0),
-                _ -> tally.add(Tally.Item.MISCOUNTS, root.replaceColouredCount(recoloured)));
+                _ -> tally.add(Tally.Item.MISCOUNTS, root.replaceColouredCount(recoloured, recolouredWeight)));
     }
 
     private void recolourAll(Guard guard, long colour) {
         recoloured = 0;
+        recolouredWeight = 0;
         Cursor.of(guard, partition).walk(cursor -> {
             if (cursor.colour() == colour) {
                 return true;
             }
             boolean done = cursor.recolour(colour);
             recoloured += done ? 1 : 0;
+            recolouredWeight += done ? cursor.weight() : 0;
             return done;
         });
     }

@@ -14,16 +14,41 @@ import io.pgas.internal.pool.Pool;
  *    8  the {@link Directory}
  *   16  the colour of new entries: see {@link Recount}
  *   24  the owner of the root's buckets: see {@link BucketTable}
+ *   32  how often the {@link Policy} has changed
  *   64  how many entries are coloured, modulo 2^30:30 | the count of entries:34
+ *   72  likewise the weight of the timed entries: see {@link Eviction}
+ *   80  how many evictions, expirations, hits and misses there have been
+ *  128  the policy: its lifetimes after a write and after a read, this partition's share of the weight, and the map's bound
+ *  160  the {@link PartitionClock}'s three words
+ *  184  the tick of the {@link Eviction} policy
+ *  192  the two words of the {@link EarliestDeadline}
+ *  512  unused
  * 1024  the buckets of the first levels, by index
  * </pre>
  */
 final class Root {
+    static final int POLICY_VERSION = 32;
+    static final int EVICTIONS = 80;
+    static final int EXPIRATIONS = 88;
+    static final int HITS = 96;
+    static final int MISSES = 104;
+    static final int AFTER_WRITE = 128;
+    static final int AFTER_ACCESS = 136;
+    static final int SHARE = 144;
+    static final int MAXIMUM_BYTES = 152;
+    static final int CLOCK_ANCHOR = 160;
+    static final int CLOCK_SKEW = 168;
+    static final int CLOCK_LATEST = 176;
+    static final int TICK = 184;
+    static final int EARLIEST = 192;
+    static final int NEXT_EARLIEST = 200;
+
     private static final int LEVEL = 0;
     private static final int DIRECTORY = 8;
     private static final int NEW_COLOUR = 16;
     private static final int OWNER = 24;
     private static final int COUNT = 64;
+    private static final int WEIGHT = 72;
     private static final int BUCKETS = 1024;
     private static final int COUNT_BITS = 34;
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
@@ -37,6 +62,36 @@ final class Root {
         this.memory = pool.memory();
         this.geometry = geometry;
         this.root = pool.root();
+    }
+
+    long address(int word) {
+        return root + word;
+    }
+
+    long get(int word) {
+        return memory.getLongVolatile(root + word);
+    }
+
+    void add(int word, long delta) {
+        memory.getAndAddLong(root + word, delta);
+    }
+
+    boolean hasPolicy() {
+        return (get(AFTER_WRITE) | get(AFTER_ACCESS) | get(SHARE)) != 0;
+    }
+
+    Policy policy() {
+        return new Policy(get(AFTER_WRITE), get(AFTER_ACCESS), get(MAXIMUM_BYTES));
+    }
+
+    /** The bound is written last, so that a caller that dies leaves a {@link #policy} that differs from its own. */
+    void setPolicy(Policy policy, int partitions) {
+        long share = policy.maximumBytes() / partitions / Eviction.UNIT_BYTES;
+        memory.putLongVolatile(root + AFTER_WRITE, policy.afterWrite());
+        memory.putLongVolatile(root + AFTER_ACCESS, policy.afterAccess());
+        memory.putLongVolatile(root + SHARE, policy.maximumBytes() == 0 ? 0 : Math.max(1, share));
+        memory.putLongVolatile(root + MAXIMUM_BYTES, policy.maximumBytes());
+        add(POLICY_VERSION, 1);
     }
 
     long levelAddress() {
@@ -86,8 +141,29 @@ final class Root {
 
     /** Counts entries of one colour in or out, and returns the count of all entries. */
     long addToCount(long entries, long colour) {
-        long delta = entries * (1 + (colour << COLOUR_SHIFT));
+        long delta = inColour(entries, colour);
         return (memory.getAndAddLong(root + COUNT, delta) + delta) & COUNT_MASK;
+    }
+
+    long weight() {
+        return get(WEIGHT) & COUNT_MASK;
+    }
+
+    void addToWeight(long weight, long colour) {
+        add(WEIGHT, inColour(weight, colour));
+    }
+
+    /** Does the same and returns true, unless the sum would be above {@code most}. */
+    boolean addToWeightWithin(long weight, long colour, long most) {
+        while (true) {
+            long word = get(WEIGHT);
+            if ((word & COUNT_MASK) + weight > most) {
+                return false;
+            }
+            if (memory.compareAndSetLong(root + WEIGHT, word, word + inColour(weight, colour))) {
+                return true;
+            }
+        }
     }
 
     long newColour() {
@@ -100,19 +176,33 @@ final class Root {
 
     /** Declares all that has been counted to be coloured. No operation on an entry without colour may be under way. */
     void countAllAsColoured() {
-        long word = memory.getLongVolatile(root + COUNT);
-        // Rivals change both halves alike, so the difference holds however late it is added.
-        memory.getAndAddLong(root + COUNT, (word - (word >>> COUNT_BITS)) << COUNT_BITS);
+        declareColoured(COUNT);
+        declareColoured(WEIGHT);
     }
 
     /**
-     * Replaces the count of coloured entries by the number that were found, which now have no colour, and returns by how
-     * much it was too high. No operation on a coloured entry may be under way.
+     * Replaces the count and the weight of the coloured entries by those that were found, which now have no colour, and returns by how
+     * much the count was too high. No operation on a coloured entry may be under way.
      */
-    long replaceColouredCount(long found) {
-        long coloured = memory.getLongVolatile(root + COUNT) & ~COUNT_MASK;
+    long replaceColouredCount(long found, long foundWeight) {
+        replaceColoured(WEIGHT, foundWeight);
+        return replaceColoured(COUNT, found);
+    }
+
+    private void declareColoured(int sum) {
+        long word = get(sum);
+        // Rivals change both halves alike, so the difference holds however late it is added.
+        add(sum, (word - (word >>> COUNT_BITS)) << COUNT_BITS);
+    }
+
+    private long replaceColoured(int sum, long found) {
+        long coloured = get(sum) & ~COUNT_MASK;
         long excess = (coloured - (found << COUNT_BITS)) >> COUNT_BITS;
-        memory.getAndAddLong(root + COUNT, -coloured - excess);
+        add(sum, -coloured - excess);
         return excess;
+    }
+
+    private static long inColour(long amount, long colour) {
+        return amount * (1 + (colour << COLOUR_SHIFT));
     }
 }

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.shard;
 
+import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.shard.ShardHandler.Target;
 import io.pgas.internal.route.Completion;
 import io.pgas.internal.route.Exchange;
@@ -34,6 +35,10 @@ public record KeyOperation<A>(
     /** A longer request gains nothing by waiting to share a datagram. */
     private static final int MOST_SMALL_BYTES = 4 << 10;
 
+    /** An operation may put a word of its own in front of the expected value. */
+    private static final Form<byte[]> EXPECTED = new Form<byte[]>(Output::putBytes, Wire::getBytes)
+            .checked(bytes -> bytes.length <= Long.BYTES + Encodings.MAX_BYTES, "the length of an expected value");
+
     @FunctionalInterface
     public interface Body<A> {
         byte @Nullable [] apply(A algorithm, long hash, byte[] key, byte[] value, byte[] expected);
@@ -46,7 +51,7 @@ public record KeyOperation<A>(
                 readHash(arguments),
                 Form.BYTES.read(arguments),
                 Form.BYTES.read(arguments),
-                Form.BYTES.read(arguments));
+                EXPECTED.read(arguments));
         if (result != null && (result.length == 0 || result[0] == ESCAPE)) {
             return Wire.allocate(1 + result.length).put(ESCAPE).put(result).flip();
         }

@@ -139,15 +139,16 @@ class RelocationStepsTest {
     @Test
     void anEntryWithADeadlineIsReadMovedAndCheckedLikeAnyOther() {
         SharedPartition map = SharedPartition.create(0);
-        // A value of three words leaves room to turn this into a timed node with a value of one.
-        map.partition().apply(KeyOp.SET, hash(5), bytes(5), new byte[3 * Long.BYTES], Partition.NOTHING);
-        long node = map.linkedBlocks().getFirst();
+        map.partition().store(KeyOp.SET, hash(5), bytes(5), bytes(55), Partition.NOTHING, Lifetime.own(1_000_000));
         Memory memory = map.pool().memory();
-        long[] words = {Nodes.header(Nodes.hash(hash(5)), Long.BYTES, Long.BYTES) | Nodes.TIMED, 111, 222, 5, 55};
-        IntStream.range(0, words.length).forEach(word -> memory.putLongPlain(node + 8L * (word + 1), words[word]));
+        long node = map.linkedBlocks().getFirst();
+        long[] words = IntStream.range(0, 5)
+                .mapToLong(word -> memory.getLongPlain(node + 8L * (word + 1)))
+                .toArray();
 
         map.compact();
         long moved = map.linkedBlocks().getFirst();
+        assertNotEquals(node, moved);
         IntStream.range(0, words.length)
                 .forEach(word -> assertEquals(words[word], memory.getLongPlain(moved + 8L * (word + 1))));
         assertEquals(55, map.get(5));

@@ -5,7 +5,9 @@ import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.memory.Zone;
 import io.pgas.internal.ordered.CopyHeader;
+import io.pgas.internal.pool.ChangedStripes;
 import io.pgas.internal.pool.Pools;
+import io.pgas.internal.pool.Upkeep;
 import io.pgas.internal.route.Handler;
 import io.pgas.replication.internal.copy.Layout;
 import io.pgas.replication.internal.copy.Overlay;
@@ -30,6 +32,7 @@ final class ShardHeap implements Heap, ShardMachine {
     private final EventCounts events;
     private final IntFunction<Handler> handlers;
     private final Map<Class<?>, Object> attachments = new HashMap<>();
+    private final ChangedStripes changedStripes = ChangedStripes.of(this);
 
     ShardHeap(int shard, UUID service, Overlay overlay, Function<Heap, IntFunction<Handler>> handlersOf) {
         this.shard = shard;
@@ -54,6 +57,21 @@ final class ShardHeap implements Heap, ShardMachine {
     public boolean maintain() {
         Pools pools = Pools.of(this);
         return pools.anchor() != null && pools.compactInBackground();
+    }
+
+    @Override
+    public boolean needsUpkeep() {
+        return Upkeep.of(this).isDue();
+    }
+
+    @Override
+    public void upkeep() {
+        Upkeep.of(this).step();
+    }
+
+    @Override
+    public long takeChangedStripes() {
+        return changedStripes.take();
     }
 
     @Override

@@ -18,6 +18,7 @@ import io.pgas.replication.internal.protocol.Sessions.Session;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 
 /**
  * Runs callers' operations on a primary, turns their changes into entries, and holds each answer back until it is true.
@@ -55,6 +56,7 @@ final class Calls {
     private final Snapshots snapshots;
     private ShardMachine machine;
     private long nextMaintenance;
+    private long nextUpkeep;
     private long lookedAt;
     private long maintainedThrough;
 
@@ -119,6 +121,9 @@ final class Calls {
 
     void onTimer(long now) {
         conditions.onTimer(now);
+        if (!snapshots.isPausing(now) && now >= nextUpkeep && hasTimeToMaintain(now) && machine.needsUpkeep()) {
+            upkeep();
+        }
         if (!snapshots.isPausing(now)
                 && now >= nextMaintenance
                 && copy.log().last() > maintainedThrough
@@ -193,6 +198,7 @@ final class Calls {
             long stripes = handler.stripes(call.request());
             subject = handler.subject(call.request());
             answer = answer(handler, call.request());
+            stripes |= machine.takeChangedStripes();
             overlay.writeChanges(changes.clear());
             if (changes.length() > 0) {
                 Sessions.noteAnswer(Entries.begin(entry, stripes), call.session(), session, answer);
@@ -220,43 +226,59 @@ final class Calls {
         }
     }
 
-    /** Runs a step of housekeeping. That ends when two in a row have found nothing to do, since the first may only look. */
+    /** Runs a step of compaction. That ends when two in a row have found nothing to do, since the first may only look. */
     private void maintain() {
         long start = environment.now();
         long index = copy.log().last() + 1;
+        // A failure counts as having found nothing to do, and is tried again after the next write.
+        boolean hasMore = runUnasked("compact", machine::maintain);
+        if (copy.log().last() != index && !hasMore) {
+            maintainedThrough = lookedAt == index ? index - 1 : maintainedThrough;
+            lookedAt = index;
+        }
+        long end = environment.now();
+        // Callers get at least as much time as a step took.
+        nextMaintenance = end + (hasMore ? end - start : MAINTENANCE_NANOS);
+    }
+
+    private void upkeep() {
+        long start = environment.now();
+        boolean succeeded = runUnasked("keep up", () -> {
+            machine.upkeep();
+            return true;
+        });
+        long end = environment.now();
+        nextUpkeep = end + (succeeded ? end - start : MAINTENANCE_NANOS);
+    }
+
+    /** Runs an operation that no caller has asked for, and returns its result, or false if it has failed and been undone. */
+    private boolean runUnasked(String verb, BooleanSupplier operation) {
+        long index = copy.log().last() + 1;
         overlay.begin(index);
-        boolean hasMore = false;
+        boolean result = false;
         try {
-            boolean isUnfinished = machine.maintain();
-            // It changes no key's entry.
-            Entries.endNote(Entries.begin(entry, 0));
+            boolean returned = operation.getAsBoolean();
+            Entries.endNote(Entries.begin(entry, machine.takeChangedStripes()));
             int empty = entry.length();
             overlay.writeChanges(entry);
             if (entry.length() > empty) {
                 append(entry.build());
             }
-            hasMore = isUnfinished;
+            result = returned;
         } catch (RuntimeException | OutOfMemoryError failure) {
-            // It counts as having found nothing to do, and is tried again after the next write.
             overlay.undo();
             machine = environment.newMachine(shard, overlay);
             if (!(failure instanceof OutOfGlobalMemoryException)) {
-                environment.warn("rank " + rank + " cannot compact shard " + shard, failure);
+                environment.warn("rank " + rank + " cannot " + verb + " shard " + shard, failure);
             }
         }
         if (copy.log().last() == index) {
             overlay.keep();
         } else {
             overlay.undo();
-            if (!hasMore) {
-                maintainedThrough = lookedAt == index ? index - 1 : maintainedThrough;
-                lookedAt = index;
-            }
         }
         entry.clear();
-        long end = environment.now();
-        // Callers get at least as much time as a step took.
-        nextMaintenance = end + (hasMore ? end - start : MAINTENANCE_NANOS);
+        return result;
     }
 
     /** A condition that cannot be looked at wakes its waiters, who then meet the cause. */

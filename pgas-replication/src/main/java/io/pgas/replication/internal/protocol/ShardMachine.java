@@ -11,4 +11,17 @@ public interface ShardMachine {
     default boolean maintain() {
         return false;
     }
+
+    /** Tells, cheaply and without writing, whether the passing of time calls for {@link #upkeep}. */
+    default boolean needsUpkeep() {
+        return false;
+    }
+
+    /** Does a step of that work, such as freeing expired entries. It too is an operation like any other. */
+    default void upkeep() {}
+
+    /** Returns the stripes of the keys that were changed since the last call, beyond those that the requests named. */
+    default long takeChangedStripes() {
+        return 0;
+    }
 }

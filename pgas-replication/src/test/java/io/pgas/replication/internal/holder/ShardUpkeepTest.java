@@ -14,6 +14,7 @@ import io.pgas.collections.internal.list.ListKind;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.partition.Policy;
 import io.pgas.collections.internal.sweep.ClusterSweep;
 import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.route.Cluster;
@@ -57,7 +58,7 @@ class ShardUpkeepTest {
 
     @Test
     void aMapIsCompactedInShortSteps() {
-        GlobalMap<Long, String> map = construct(GlobalMap.class, cluster, "map", Codec.LONG, Codec.STRING);
+        GlobalMap<Long, String> map = construct(GlobalMap.class, cluster, "map", Codec.LONG, Codec.STRING, Policy.NONE);
         IntStream.range(0, COUNT).forEach(index -> map.set((long) index, all.get(index)));
         IntStream.range(0, COUNT / 2).forEach(index -> map.remove(2L * index + 1));
         compact();

@@ -8,7 +8,6 @@ import io.pgas.Pgas;
 import io.pgas.RouteKind;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -119,26 +118,27 @@ class CollectionRecipesTest {
                 earlier.poll(Duration.ofHours(1)).release();
             }
             // New and released jobs alternate, so after this one it is the poison's turn.
-            earlier.submit("dog.png");
+            earlier.submit("bird.png");
             earlier.poll(Duration.ofHours(1)).acknowledge();
-            List<String> failed = new ArrayList<>();
 
             assertThrows(CancellationException.class, () -> {
-                WorkQueue<String> jobs = WorkQueue.open(pgas, "thumbnails", Codec.STRING);
+                WorkQueue<String> jobs = WorkQueue.builder(pgas, "thumbnails", Codec.STRING)
+                        .maxAttempts(5)
+                        .open();
                 jobs.submit("cat.png");
+                jobs.submit("dog.png", Duration.ofMinutes(10));
 
                 while (true) {
                     WorkQueue.Claim<String> claim = jobs.take(Duration.ofSeconds(30));
-                    if (claim.attempt() > 5) {
-                        failed.add(claim.job());
+                    if (render(claim.job())) {
+                        claim.acknowledge();
                     } else {
-                        render(claim.job());
+                        claim.release(Duration.ofSeconds(1L << claim.attempt()));
                     }
-                    claim.acknowledge();
                 }
             });
 
-            assertEquals(List.of("poison.png"), failed);
+            assertEquals(List.of("poison.png"), earlier.deadLetters().stream().toList());
             assertEquals(Map.of("cat.png", 1L), reported);
         }
     }
@@ -148,7 +148,7 @@ class CollectionRecipesTest {
     }
 
     /** Ends the worker's loop. */
-    private void render(String job) {
+    private boolean render(String job) {
         report(job, 1);
         throw new CancellationException();
     }

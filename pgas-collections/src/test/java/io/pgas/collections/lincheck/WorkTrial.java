@@ -4,14 +4,18 @@ import static io.pgas.testing.model.Call.result;
 import static io.pgas.testing.model.Verb.ACKNOWLEDGE;
 import static io.pgas.testing.model.Verb.APPEND;
 import static io.pgas.testing.model.Verb.CLAIM;
+import static io.pgas.testing.model.Verb.CLAIM_DEAD_LETTER;
+import static io.pgas.testing.model.Verb.CLAIM_LAST;
 import static io.pgas.testing.model.Verb.EXPIRE;
 import static io.pgas.testing.model.Verb.EXTEND;
 import static io.pgas.testing.model.Verb.RELEASE;
+import static io.pgas.testing.model.Verb.RESUBMIT;
 import static io.pgas.testing.model.Verb.SIZE;
 import static io.pgas.testing.model.Verb.STIR;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.pgas.collections.Codec;
+import io.pgas.collections.internal.work.ClaimRequest;
 import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.collections.internal.work.LeasedJobs;
@@ -44,7 +48,21 @@ public final class WorkTrial extends Trial {
             // A release lowers the bounds that a search is raising.
             Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM, 0, 0), Call.of(EXPIRE), Call.of(EXTEND, 0, 0))
                     .lane(Call.of(RELEASE, 0, 0), Call.of(CLAIM, 0, 0))
-                    .lane(Call.of(CLAIM, 1, 0)));
+                    .lane(Call.of(CLAIM, 1, 0)),
+            // A late worker races the job's move to the dead letters. That move is a step of its own, so one lane only
+            // takes.
+            Scenario.after(Call.of(APPEND, 1), Call.of(CLAIM_LAST, 0, 0), Call.of(EXPIRE))
+                    .lane(Call.of(ACKNOWLEDGE, 0, 0))
+                    .lane(Call.of(CLAIM_DEAD_LETTER, 1, 0)),
+            // A dead letter whose lease has ended is resubmitted, or taken by another.
+            Scenario.after(
+                            Call.of(APPEND, 1),
+                            Call.of(CLAIM_LAST, 0, 0),
+                            Call.of(RELEASE, 0, 0),
+                            Call.of(CLAIM_DEAD_LETTER, 0, 0),
+                            Call.of(EXPIRE))
+                    .lane(Call.of(RESUBMIT, 0, 0), Call.of(CLAIM, 0, 0))
+                    .lane(Call.of(CLAIM_DEAD_LETTER, 1, 0), Call.of(ACKNOWLEDGE, 1, 0)));
 
     /** Each has a lane that moves every job. */
     static final List<Scenario> MOVES = List.of(
@@ -63,6 +81,8 @@ public final class WorkTrial extends Trial {
     private static final List<Verb> ALONE = List.of(APPEND, APPEND, APPEND, CLAIM, CLAIM, CLAIM, RELEASE, EXPIRE);
     private static final int KIND = WorkKind.INSTANCE.poolKind();
     private static final long LEASE = 1000;
+    private static final ClaimRequest ANY_JOB = ClaimRequest.ofJob(LEASE, ClaimRequest.NO_LIMIT);
+    private static final ClaimRequest DEAD_LETTER = ClaimRequest.ofDeadLetter(LEASE);
 
     private long now = 1;
     private final Grant[] grants = new Grant[Scenario.LANES];
@@ -89,7 +109,10 @@ public final class WorkTrial extends Trial {
                 jobs.submit(Codec.LONG.encode(call.value()));
                 yield 1;
             }
-            case CLAIM -> claim(jobs, call.key());
+            case CLAIM -> claim(jobs, call.key(), ANY_JOB);
+            case CLAIM_LAST -> claim(jobs, call.key(), ClaimRequest.ofJob(LEASE, 1));
+            case CLAIM_DEAD_LETTER -> claim(jobs, call.key(), DEAD_LETTER);
+            case RESUBMIT -> change(jobs, call.key(), LeasedJobs.RESUBMIT);
             case ACKNOWLEDGE -> change(jobs, call.key(), LeasedJobs.ACKNOWLEDGE);
             case RELEASE -> change(jobs, call.key(), LeasedJobs.RELEASE);
             case EXTEND -> change(jobs, call.key(), LEASE);
@@ -109,20 +132,22 @@ public final class WorkTrial extends Trial {
         now += 2 * LEASE;
         LeasedJobs jobs = partitions.getFirst();
         List<Long> unfinished = new ArrayList<>();
-        for (Grant grant; (grant = jobs.claim(LEASE, false)) != null; ) {
-            unfinished.add(decode(grant.job()));
+        for (ClaimRequest request : List.of(ANY_JOB, DEAD_LETTER)) {
+            for (Grant grant; (grant = jobs.claim(request, false)) != null; ) {
+                unfinished.add(decode(grant.job()));
+            }
         }
         assertEquals(unfinished.size(), jobs.size());
         return unfinished;
     }
 
-    private long claim(LeasedJobs jobs, int lane) {
-        Grant grant = jobs.claim(LEASE, false);
+    private long claim(LeasedJobs jobs, int lane, ClaimRequest request) {
+        Grant grant = jobs.claim(request, false);
         if (grant == null) {
             return 0;
         }
         grants[lane] = grant;
-        return 100 * decode(grant.job()) + grant.attempt();
+        return 100 * decode(grant.job()) + grant.serial();
     }
 
     private long change(LeasedJobs jobs, int lane, long lease) {

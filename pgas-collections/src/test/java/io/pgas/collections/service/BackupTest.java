@@ -115,6 +115,36 @@ class BackupTest {
     }
 
     @Test
+    void delayedJobsStayHiddenUntilTheirDateAndDeadLettersStayDead() throws IOException, InterruptedException {
+        try (InProcessService service = new InProcessService(1, RouteKind.MAPPED)) {
+            Pgas pgas = service.rank(0);
+            WorkQueue<Long> jobs =
+                    WorkQueue.builder(pgas, "jobs", Codec.LONG).maxAttempts(1).open();
+            jobs.submit(1L);
+            assertTrue(jobs.poll(LEASE).release());
+            jobs.submit(2L);
+            assertTrue(WorkQueue.open(pgas, "jobs", Codec.LONG).poll(LEASE).release(Duration.ofDays(365)));
+            jobs.submit(3L, Duration.ofDays(1));
+            Duration delay = Duration.ofMillis(200);
+            long start = System.nanoTime();
+            jobs.submit(4L, delay);
+            backUp(pgas);
+            jobs.destroy();
+            restore((Cluster) pgas);
+
+            WorkQueue<Long> restored = WorkQueue.open(pgas, "jobs", Codec.LONG);
+            assertEquals(4, restored.take(LEASE).job());
+            assertTrue(System.nanoTime() - start >= delay.toNanos());
+            assertEquals(List.of(), finish(restored).toList());
+            assertEquals(
+                    List.of(3L, 1L),
+                    List.of(restored.size(), restored.deadLetters().size()));
+            WorkQueue.Claim<Long> letter = restored.deadLetters().poll(LEASE);
+            assertEquals(List.of(1L, 2), List.of(letter.job(), letter.attempt()));
+        }
+    }
+
+    @Test
     void namesThatExistAreRefusedBeforeAnythingChanges() throws IOException {
         backUpSmallService();
         try (InProcessService service = new InProcessService(2, RouteKind.MAPPED)) {

@@ -4,12 +4,14 @@ import static io.pgas.collections.work.WatchedPartition.LONG;
 import static io.pgas.collections.work.WatchedPartition.SHORT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
+import io.pgas.collections.internal.work.ClaimRequest;
 import io.pgas.collections.internal.work.Grant;
 import io.pgas.collections.internal.work.LeasedJobs;
 import io.pgas.collections.internal.work.WorkKind;
@@ -50,6 +52,82 @@ class PartitionTest {
         allowAccesses(1000L * MANY);
         partition.outlast(LONG);
         partition.drain();
+    }
+
+    @Test
+    void delayedJobsCostAReadyOneNothingAndComeExactlyWhenDue() {
+        partition.submit(jobs, 1);
+        for (int index = 0; index < MANY; index++) {
+            allowAccesses(2000);
+            partition.submitDelayed(jobs, LONG + index % 50);
+        }
+        partition.submit(jobs, 1);
+        allowAccesses(3000);
+        assertEquals(2, partition.claimAll(10 * LONG).size());
+        partition.submit(jobs, 1);
+        allowAccesses(100);
+        partition.claim(10 * LONG);
+        allowAccesses(1000L * MANY);
+        partition.outlast(LONG - 1);
+        for (int millis = 0; millis < 50; millis++) {
+            partition.outlast(0);
+            assertEquals(MANY / 50, partition.claimAll(10 * LONG).size());
+        }
+    }
+
+    /** When the leases would have ended, the bounds of all pages have passed at once. */
+    @Test
+    void manyReleasesWithADelayMakeNoLaterOperationLong() {
+        partition.submit(jobs, MANY);
+        partition.claimAll(SHORT).forEach(grant -> partition.release(jobs, grant, LONG));
+        partition.outlast(SHORT);
+        partition.submit(jobs, 1);
+        allowAccesses(10_000);
+        partition.claim(LONG);
+        allowAccesses(1000L * MANY);
+        assertEquals(List.of(), partition.claimAll(LONG));
+        partition.drain();
+    }
+
+    @Test
+    void lastLeasesThatEndTogetherBecomeDeadLettersInShortOperationsWithoutMemory() {
+        int count = 3000;
+        partition.submit(jobs, count);
+        partition.world.heap(0).limitTo(0);
+        for (int claims = 0; claims < count; claims++) {
+            jobs.claim(ClaimRequest.ofJob(SHORT, 1), true);
+        }
+        partition.outlast(SHORT);
+        long counted;
+        do {
+            allowAccesses(20_000);
+            counted = jobs.tryCount(true);
+        } while (counted == LeasedJobs.UNFINISHED);
+        assertEquals(count, counted);
+        allowAccesses(100);
+        assertEquals(0, jobs.tryCount(false));
+        allowAccesses(10_000L * count);
+        partition.check();
+        assertNull(jobs.claim(LONG));
+        for (int left = count; left > 0; left--) {
+            assertTrue(jobs.change(jobs.claim(ClaimRequest.ofDeadLetter(LONG), true), LeasedJobs.RESUBMIT));
+        }
+        assertEquals(count, partition.claimAll(SHORT).size());
+        partition.drain();
+    }
+
+    @Test
+    void readyJobsAlternateWithThoseWhoseDelayHasEnded() {
+        partition.submit(jobs, 3);
+        for (int left = 3; left > 0; left--) {
+            partition.submitDelayed(jobs, SHORT);
+        }
+        partition.outlast(SHORT);
+        assertEquals(
+                List.of(false, true, false, true, false, true),
+                partition.claimAll(LONG).stream()
+                        .map(grant -> Codec.LONG.decode(grant.job()) >= 3)
+                        .toList());
     }
 
     @Test
@@ -162,7 +240,7 @@ class PartitionTest {
         assertFalse(successor.change(real, LeasedJobs.ACKNOWLEDGE));
         for (long slot : List.of(-1L, 0L, 32L, Long.MAX_VALUE)) {
             assertFalse(jobs.change(
-                    new Grant(0, real.token(), real.start(), slot, real.order(), 1, real.job()),
+                    new Grant(0, real.token(), real.start(), slot, real.order(), 1, 1, real.job()),
                     LeasedJobs.ACKNOWLEDGE));
         }
         assertTrue(jobs.change(real, LeasedJobs.ACKNOWLEDGE));

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -98,6 +99,20 @@ final class WatchedPartition {
         }
     }
 
+    void submitDelayed(LeasedJobs jobs, long delay) {
+        Fate fate = new Fate();
+        fates.add(fate);
+        fate.hiddenUntil = now + delay;
+        jobs.submit(Codec.LONG.encode(fates.size() - 1L), delay);
+        fate.dueBy = Math.max(fate.dueBy, now + delay + 1);
+        fate.inDoubt = false;
+    }
+
+    /** Releases a claim with a delay, which hides its job as a new lease of that length would. */
+    void release(LeasedJobs jobs, Grant grant, long delay) {
+        change(grant, delay, () -> jobs.release(grant, delay));
+    }
+
     /** Claims for a caller that may be interrupted. */
     void claimInterruptibly(LeasedJobs jobs, long lease) {
         long start = now;
@@ -129,6 +144,10 @@ final class WatchedPartition {
     }
 
     void change(LeasedJobs jobs, Grant grant, long lease) {
+        change(grant, lease, () -> jobs.change(grant, lease));
+    }
+
+    private void change(Grant grant, long lease, BooleanSupplier call) {
         Fate fate = fateOf(grant);
         long start = now;
         if (lease == LeasedJobs.ACKNOWLEDGE) {
@@ -137,7 +156,7 @@ final class WatchedPartition {
             fate.hiddenUntil = Math.min(fate.hiddenUntil, now + lease);
             fate.dueBy = Math.max(fate.dueBy, now + lease + 1);
         }
-        boolean stood = jobs.change(grant, lease);
+        boolean stood = call.getAsBoolean();
         boolean superseded = fate.latestAttempt > grant.attempt();
         assertTrue(stood || superseded || unseenClaimUntil > 0, "a claim that stands was refused");
         if (lease == LeasedJobs.ACKNOWLEDGE) {
@@ -215,7 +234,7 @@ final class WatchedPartition {
         assertTrue(fate.attempts.add(grant.attempt()), "attempt " + grant.attempt() + " was granted twice");
         if (grant.attempt() > fate.latestAttempt) {
             assertFalse(fate.acknowledged, "a job came back after its acknowledgement");
-            assertTrue(now >= fate.hiddenUntil, "a job came back before its lease had ended");
+            assertTrue(now >= fate.hiddenUntil, "a job came back before its lease or its delay had ended");
             fate.latestAttempt = grant.attempt();
             fate.hiddenUntil = start + lease;
             fate.dueBy = now + lease + 1;

@@ -43,6 +43,9 @@ class WorkEveryStepTest {
         SUBMIT_FIRST,
         SUBMIT_AFTER_A_FINISHED_JOB,
         SUBMIT_AND_GROW,
+        SUBMIT_DELAYED,
+        CLAIM_DELAYED,
+        RELEASE_WITH_DELAY,
         CLAIM_ONLY_JOB,
         CLAIM_AND_RETIRE,
         CLAIM_AGAIN,
@@ -71,7 +74,8 @@ class WorkEveryStepTest {
         SHORTEN_OWN,
         REBOOT,
         COMPACT,
-        FILL_TABLE
+        FILL_TABLE,
+        SUBMIT_DELAYED
     }
 
     @TestFactory
@@ -228,6 +232,8 @@ class WorkEveryStepTest {
     private static List<Script> scriptsFor(Operation operation, Fate fate) {
         return switch (operation) {
             case SUBMIT_AND_GROW -> List.of(Script.CHURN, Script.COMPACT);
+            case SUBMIT_DELAYED, CLAIM_DELAYED, RELEASE_WITH_DELAY ->
+                List.of(Script.CHURN, Script.REDELIVER, Script.COMPACT, Script.SUBMIT_DELAYED);
             case MOVE_JOBS -> List.of(Script.CHURN, Script.REDELIVER, Script.RELEASE_OWN, Script.COMPACT);
             case DROP_FINISHED_JOB -> List.of(Script.CHURN, Script.COMPACT);
             case SHRINK_TABLE -> List.of(Script.FILL_TABLE);
@@ -268,6 +274,16 @@ class WorkEveryStepTest {
                 case SUBMIT_AND_GROW -> {
                     partition.submit(partition.others, JOBS_IN_FIRST_PAGE);
                     yield () -> partition.submit(jobs, 1);
+                }
+                case SUBMIT_DELAYED -> () -> partition.submitDelayed(jobs, SHORT);
+                case CLAIM_DELAYED -> {
+                    partition.submitDelayed(partition.others, SHORT);
+                    partition.outlast(SHORT);
+                    yield claim;
+                }
+                case RELEASE_WITH_DELAY -> {
+                    Grant grant = claimOne(LONG);
+                    yield () -> partition.release(jobs, grant, SHORT);
                 }
                 case CLAIM_ONLY_JOB -> {
                     partition.submit(partition.others, 1);
@@ -354,6 +370,7 @@ class WorkEveryStepTest {
                     partition.compact(partition.keeper);
                     partition.tidy();
                 }
+                case SUBMIT_DELAYED -> partition.submitDelayed(partition.others, SHORT);
                 case FILL_TABLE -> hold(SLOTS_IN_FIRST_PAGE + 1);
             }
             if (!victim.isAlive() && script == Script.CHURN) {
@@ -368,7 +385,9 @@ class WorkEveryStepTest {
             partition.tidy();
             partition.check();
             long reachable = trace(partition, partition.keeper).size();
-            assertTrue(reachable <= 2, "only the last job and a page stay, not " + reachable + " blocks");
+            assertTrue(
+                    reachable <= 2,
+                    "only each lane's last job, or a job and a page, stay, not " + reachable + " blocks");
             long leaked = partition.pool.usage().blocks() - reachable;
             assertTrue(leaked >= 0 && leaked <= (victim.isAlive() ? 0 : 2), leaked + " blocks leaked");
             if (leaked > 0) {

@@ -16,6 +16,7 @@ import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.WorkQueue.Claim;
+import io.pgas.collections.WorkQueue.DeadLetters;
 import io.pgas.internal.route.Cluster;
 import io.pgas.testing.Await;
 import java.time.Duration;
@@ -114,6 +115,107 @@ abstract class WorkQueueContract {
         assertTrue(second.release());
         assertStale(second);
         assertEquals(3, here.poll(LONG).attempt());
+    }
+
+    @Test
+    void aDelayedJobWakesAWaiterNoSoonerThanItIsDue() throws Exception {
+        Duration delay = Duration.ofMillis(40);
+        here.submit(1L, LONG);
+        Waiter waiter = new Waiter(false);
+        long start = System.nanoTime();
+        here.submit(7L, delay);
+        Claim<Long> first = waiter.result.get();
+        assertTrue(System.nanoTime() - start >= delay.toNanos());
+        assertEquals(List.of(7L, 1, 2L), List.of(first.job(), first.attempt(), here.size()));
+
+        start = System.nanoTime();
+        assertTrue(first.release(delay));
+        assertStale(first);
+        Claim<Long> second = here.take(LONG);
+        assertTrue(System.nanoTime() - start >= delay.toNanos());
+        assertEquals(List.of(7L, 2), List.of(second.job(), second.attempt()));
+        assertNull(there.poll(LONG));
+    }
+
+    @Test
+    void aDelayInThePastIsNoneAndBadOptionsAreRefused() {
+        here.submit(7L, Duration.ofSeconds(Long.MIN_VALUE));
+        Claim<Long> claim = there.poll(LONG);
+        assertRefused("at most 365 days", () -> claim.release(Duration.ofSeconds(Long.MAX_VALUE)));
+        assertRefused("at least 1", () -> limitedTo(0));
+        assertTrue(claim.release(Duration.ZERO));
+        assertEquals(2, here.poll(LONG).attempt());
+    }
+
+    @Test
+    void aJobThatUsesUpItsAttemptsIsADeadLetterUntilItIsResubmitted() throws InterruptedException {
+        WorkQueue<Long> worker = limitedTo(2);
+        DeadLetters<Long> dead = here.deadLetters();
+        here.submit(7L);
+        for (int round = 0; round < 2; round++) {
+            Claim<Long> first = worker.poll(LONG);
+            assertEquals(1, first.attempt());
+            assertTrue(first.release());
+            assertNull(dead.poll(LONG));
+            Claim<Long> last = worker.poll(LONG);
+            assertTrue(last.release(LONG));
+            assertStale(last);
+            assertNull(here.poll(LONG));
+            assertEquals(List.of(0L, 1L), List.of(here.size(), dead.size()));
+
+            assertTrue(dead.poll(LONG).release());
+            Claim<Long> expired = dead.poll(SHORT);
+            Claim<Long> letter = there.deadLetters().take(LONG);
+            assertStale(expired);
+            assertNull(dead.poll(LONG, Duration.ofMillis(5)));
+            assertEquals(List.of(7L), dead.stream().toList());
+            assertTrue(letter.resubmit());
+            assertStale(letter);
+            assertStale(first);
+            assertEquals(List.of(1L, 0L), List.of(here.size(), dead.size()));
+        }
+    }
+
+    @Test
+    void theEndOfALastLeaseWakesWhoeverWaitsForADeadLetterThoughNoWorkerIsLeft() throws Exception {
+        FutureTask<Claim<Long>> waiter =
+                new FutureTask<>(() -> here.deadLetters().take(LONG));
+        Thread thread = Thread.ofPlatform().start(waiter);
+        Await.until(() -> thread.getState() == Thread.State.TIMED_WAITING, () -> "it sleeps");
+        here.submit(7L, SHORT);
+        Claim<Long> last = limitedTo(1).take(Duration.ofMillis(20));
+        assertEquals(7, waiter.get().job());
+        assertStale(last);
+        assertTrue(waiter.get().acknowledge());
+        assertEquals(List.of(0L, 0L), List.of(here.size(), here.deadLetters().size()));
+    }
+
+    @Test
+    void aRedeployCanRaiseAndLowerTheLimit() {
+        here.submit(7L);
+        assertTrue(limitedTo(2).poll(LONG).release());
+        assertTrue(limitedTo(9).poll(LONG).release());
+        assertTrue(limitedTo(9).poll(LONG).release());
+        assertNull(limitedTo(3).poll(LONG));
+        assertNull(limitedTo(9).poll(LONG));
+        assertEquals(List.of(7L), here.deadLetters().stream().toList());
+    }
+
+    @Test
+    void manyDeadLettersAreEachCountedReadAndResubmittedOnce() throws InterruptedException {
+        List<Long> all = LongStream.range(0, 300).boxed().toList();
+        all.forEach(job -> here.submit(job, Duration.ofMillis(job % 3)));
+        WorkQueue<Long> worker = limitedTo(1);
+        for (int left = all.size(); left > 0; left--) {
+            var _ = worker.take(SHORT);
+        }
+        Await.until(() -> here.size() == 0, () -> "the leases end");
+        assertEquals(all.size(), here.deadLetters().size());
+        assertEquals(all, here.deadLetters().stream().sorted().toList());
+        assertEquals(all.size(), here.deadLetters().resubmitAll());
+        assertEquals(
+                all, all.stream().map(_ -> worker.poll(LONG).job()).sorted().toList());
+        assertEquals(0, here.deadLetters().size());
     }
 
     @Test
@@ -279,12 +381,18 @@ abstract class WorkQueueContract {
         }
     }
 
+    private WorkQueue<Long> limitedTo(int attempts) {
+        return WorkQueue.builder(cluster.rank(1), name, Codec.LONG)
+                .maxAttempts(attempts)
+                .open();
+    }
+
     private long requestsToRankZero() {
         return ((Cluster) cluster.rank(1)).route(0).requestsSent();
     }
 
     private static void assertStale(Claim<Long> claim) {
-        assertFalse(claim.acknowledge() || claim.extend(LONG) || claim.release());
+        assertFalse(claim.acknowledge() || claim.extend(LONG) || claim.release() || claim.resubmit());
     }
 
     private static void assertRefused(String reason, Callable<?> call) {

@@ -87,6 +87,16 @@ class WorkProcessesTest {
             }
             dropped.forEach(job -> assertTrue(claims.get(job).attempt() > 1));
 
+            WorkQueue<Long> limited = WorkQueue.builder(pgas, "limited", Codec.LONG)
+                    .maxAttempts(1)
+                    .open();
+            for (long job = 0; job < 2; job++) {
+                limited.submit(job);
+                var _ = limited.poll(Worker.LEASE);
+            }
+            limited.submit(2L, LONG);
+            limited.submit(3L, Worker.LEASE);
+
             ranks.rank(0).kill();
             ranks.rank(1).kill();
             ranks.program(Worker.class).start(0);
@@ -95,6 +105,11 @@ class WorkProcessesTest {
             assertNull(jobs.poll(LONG));
             claims.values().forEach(claim -> assertTrue(claim.acknowledge()));
             assertEquals(0, jobs.size());
+            assertEquals(3, limited.take(LONG).job());
+            assertNull(limited.poll(LONG));
+            assertEquals(
+                    List.of(0L, 1L), limited.deadLetters().stream().sorted().toList());
+            assertEquals(2, limited.size());
         }
         Child status = ranks.program(PgasCommand.class, "status").startClient("status");
         status.awaitSuccess();

@@ -23,6 +23,10 @@ public enum Verb {
     ACKNOWLEDGE,
     EXTEND,
     RELEASE,
+    /** Claims a job that has had no attempt, with a limit of one. */
+    CLAIM_LAST,
+    CLAIM_DEAD_LETTER,
+    RESUBMIT,
     /** Ends every lease. */
     EXPIRE,
     OPEN,

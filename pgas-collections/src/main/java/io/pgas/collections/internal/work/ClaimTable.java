@@ -6,15 +6,15 @@ import io.pgas.internal.pool.Guard;
 import java.util.function.LongConsumer;
 
 /**
- * Holds every job from its first claim to its acknowledgement, and finds one whose lease has ended without reading the others. It
+ * Holds every job from its first claim, or the start of its delay, to its acknowledgement, and finds one that is due without reading the others. It
  * is a tree of pages, numbered level by level, which submitters grow and a {@link JobsRelocator} shrinks. All zero is an empty page.
  *
  * <pre>
  *   0  zero         where a job has its link and order, so that no probe takes a page for a job
- *  16  tree bound   one of the {@link Bounds}, for this page and all below it
- *  24  page bound   the same, for this page alone
- *  32  8 children   a page's address, or 0; the low bit is set while that page may be dropped
- *  96  32 slots     taken:  a job's address        vacant:  0, or the order of the last job here:63 | 1
+ *  16  3 x bounds   for each {@link Index}, two of the {@link Bounds}: for this page and all below it, and for this page alone
+ *  64  dead letters the {@link DeadCounts}
+ *  72  8 children   a page's address, or 0; the low bit is set while that page may be dropped
+ * 136  32 slots     taken:  a job's address        vacant:  0, or the order of the last job here:63 | 1
  * </pre>
  *
  * <p>The root counts the table's pages, and how many of the last are <i>closing</i>: those take no new job, unless somebody needs
@@ -26,14 +26,15 @@ import java.util.function.LongConsumer;
  * or acknowledged: the bounds are then too early, which costs one search of that page.
  */
 final class ClaimTable {
-    private static final int TREE_BOUND = 16;
-    private static final int PAGE_BOUND = 24;
-    private static final int CHILDREN = 32;
+    static final int DEAD_COUNTS = 64;
+    static final int FAN_OUT = 8;
+    static final int PAGE_SLOTS = 32;
+
+    private static final int BOUNDS = 16;
+    private static final int CHILDREN = 72;
     private static final long DROPPABLE = 1;
     private static final long ONE_CLOSING = 1L << Integer.SIZE;
-    private static final int FAN_OUT = 8;
     private static final int SLOTS = CHILDREN + FAN_OUT * Long.BYTES;
-    private static final int PAGE_SLOTS = 32;
     static final int PAGE_BYTES = SLOTS + PAGE_SLOTS * Long.BYTES;
 
     /** An eighth stays vacant, so that a few probes find a slot. */
@@ -41,6 +42,11 @@ final class ClaimTable {
 
     /** A prime above any table's size, so that stepping by it reaches every slot. */
     private static final long PROBE_STRIDE = (1L << 40) - 87;
+
+    /** Its multiples spread evenly over any range, as fractions of 2^64. */
+    private static final long GOLDEN_RATIO = 0x9E37_79B9_7F4A_7C15L;
+
+    private static final int SCATTERED_PROBES = 256;
 
     /** Deeper than a tree that fills a heap. */
     private static final int MOST_LEVELS = 12;
@@ -52,12 +58,14 @@ final class ClaimTable {
     private final Bounds bounds;
     private final long firstPage;
     private final long extraPages;
+    private final long hasTransfers;
 
     ClaimTable(Memory memory, long root) {
         this.memory = memory;
         this.bounds = new Bounds(memory, root);
         this.firstPage = root + WorkRoot.FIRST_PAGE;
         this.extraPages = root + WorkRoot.EXTRA_PAGES;
+        this.hasTransfers = root + WorkRoot.HAS_TRANSFERS;
     }
 
     /** Makes room for at least so many jobs, and returns for how many there is room. */
@@ -75,6 +83,9 @@ final class ClaimTable {
                 long page = guard.allocateImmovable(PAGE_BYTES);
                 memory.putLongVolatile(page + JobNode.ORDER, 0);
                 memory.zero(page, PAGE_BYTES);
+                for (int bound = BOUNDS; bound < DEAD_COUNTS; bound += Long.BYTES) {
+                    memory.putLongPlain(page + bound, PartitionTime.NEVER);
+                }
                 if (!memory.compareAndSetLong(linkTo(pages(word)), 0, page)) {
                     guard.free(page);
                 }
@@ -162,7 +173,7 @@ final class ClaimTable {
         }
         long address = address(slot);
         long word = memory.getLongVolatile(address);
-        if (isVacant(word) && memory.getLongVolatile(job + JobNode.STATE) == JobNode.UNCLAIMED) {
+        if (isVacant(word) && memory.getLongVolatile(job + JobNode.STATE) == JobState.UNCLAIMED) {
             memory.compareAndSetLong(address, word, job);
         }
         return slot;
@@ -189,40 +200,56 @@ final class ClaimTable {
         return slot < 0 || slot / PAGE_SLOTS >= pages() ? 0 : protectAt(guard, hazard, address(slot));
     }
 
-    /** Makes sure that a search finds the job in a slot from its new deadline on. */
-    void announce(long slot, long deadline) {
-        long number = slot / PAGE_SLOTS;
-        bounds.lower(page(number) + PAGE_BOUND, deadline);
-        for (; number > 0; number = (number - 1) / FAN_OUT) {
-            bounds.lower(page(number) + TREE_BOUND, deadline);
-        }
-        bounds.lower(firstPage + TREE_BOUND, deadline);
+    /** Returns the job at a place in a page, protected, or 0. */
+    long protectIn(Guard guard, int hazard, long page, int place) {
+        return protectAt(guard, hazard, slotAddress(page, place));
     }
 
-    /**
-     * Looks for a job that needs attention: its lease has ended, or its acknowledgement is unfinished. Returns its address,
-     * protected and negated; or else a time after {@code now} before which no lease ends.
-     */
-    long search(Guard guard, int hazard, long now) {
-        return search(guard, hazard, now, firstPage, TREE_BOUND, 0);
+    /** Makes sure that searches find the job in a slot from when its new state is due. */
+    void announce(long slot, long state) {
+        if (JobState.phase(state) <= JobState.WAITING) {
+            announce(Index.JOBS, slot, JobState.deadline(state));
+            return;
+        }
+        if (memory.getLongVolatile(hasTransfers) == 0) {
+            memory.putLongVolatile(hasTransfers, 1);
+        }
+        for (Index index : Index.values()) {
+            announce(index, slot, index.dueTime(state));
+        }
     }
 
-    /** Does the same, but starts after a slot and goes round, so that every job is reached. The slot's number may be made up. */
-    long searchAfter(Guard guard, int hazard, long now, long slot) {
-        long found = 0;
-        long number = slot / PAGE_SLOTS;
-        if (slot >= 0 && number < pages()) {
-            if (memory.getLongVolatile(page(number) + PAGE_BOUND) <= now) {
-                found = searchSlots(guard, hazard, now, page(number), (int) (slot % PAGE_SLOTS) + 1);
-            }
-            found = found < 0 ? found : searchChildren(guard, hazard, now, page(number), 0, number);
-            for (; found >= 0 && number > 0; number = (number - 1) / FAN_OUT) {
-                int nextSibling = (int) ((number - 1) % FAN_OUT) + 1;
-                long parent = (number - 1) / FAN_OUT;
-                found = searchChildren(guard, hazard, now, page(parent), nextSibling, parent);
-            }
-        }
-        return found < 0 ? found : search(guard, hazard, now);
+    /** Looks for a job that is due, and gives the result of a {@link TableSearch}. */
+    long search(Guard guard, Index index, long now) {
+        long bound = memory.getLongVolatile(treeBound(firstPage, index));
+        return bound > now ? bound : new TableSearch(memory, this, bounds, guard, index, now).fromStart();
+    }
+
+    /** Does the same, as {@link TableSearch#after}. */
+    long searchAfter(Guard guard, Index index, long now, long slot) {
+        return new TableSearch(memory, this, bounds, guard, index, now).after(slot);
+    }
+
+    /** Tells whether {@link Index#TRANSFERS} has ever listed a job. A queue without a limit never has to search it. */
+    boolean hasTransfers() {
+        return memory.getLongVolatile(hasTransfers) != 0;
+    }
+
+    static long treeBound(long page, Index index) {
+        return page + BOUNDS + 2L * Long.BYTES * index.number();
+    }
+
+    static long pageBound(long page, Index index) {
+        return treeBound(page, index) + Long.BYTES;
+    }
+
+    /** Returns how many of a page's children are counted. */
+    int childrenOf(long number) {
+        return Math.clamp(pages() - (number * FAN_OUT + 1), 0, FAN_OUT);
+    }
+
+    long child(long page, int place) {
+        return pageAt(childAddress(page, place));
     }
 
     /** Gives the address of each page that is a block, and of each job in a slot. */
@@ -269,53 +296,15 @@ final class ClaimTable {
         }
     }
 
-    private long search(Guard guard, int hazard, long now, long page, int bound, long number) {
-        long word = memory.getLongVolatile(page + bound);
-        if (word > now) {
-            return word;
-        }
-        long mark = bounds.revise(page + bound, word, now);
-        long found = bound == PAGE_BOUND
-                ? searchSlots(guard, hazard, now, page, 0)
-                : searchTree(guard, hazard, now, page, number);
-        bounds.settle(page + bound, mark, Math.max(found, 0));
-        return found;
-    }
-
-    private long searchTree(Guard guard, int hazard, long now, long page, long number) {
-        long found = search(guard, hazard, now, page, PAGE_BOUND, number);
-        return found < 0 ? found : Math.min(found, searchChildren(guard, hazard, now, page, 0, number));
-    }
-
-    private long searchChildren(Guard guard, int hazard, long now, long page, int from, long number) {
-        long found = PartitionTime.NEVER;
-        long first = number * FAN_OUT + 1;
-        long children = Math.min(FAN_OUT, pages() - first);
-        for (int index = from; index < children && found >= 0; index++) {
-            long child = pageAt(childAddress(page, index));
-            found = Math.min(found, search(guard, hazard, now, child, TREE_BOUND, first + index));
-        }
-        return found;
-    }
-
-    private long searchSlots(Guard guard, int hazard, long now, long page, int from) {
-        long earliest = PartitionTime.NEVER;
-        for (int index = from; index < PAGE_SLOTS; index++) {
-            long job;
-            long state;
-            do {
-                job = protectAt(guard, hazard, slotAddress(page, index));
-                state = job == 0 ? JobNode.UNCLAIMED : memory.getLongVolatile(job + JobNode.STATE);
-            } while (JobNode.isMoved(state));
-            if (state != JobNode.UNCLAIMED) {
-                long deadline = JobNode.deadline(state);
-                if (deadline <= now || deadline == JobNode.DONE) {
-                    return -job;
-                }
-                earliest = Math.min(earliest, deadline);
+    private void announce(Index index, long slot, long due) {
+        if (due != PartitionTime.NEVER) {
+            long number = slot / PAGE_SLOTS;
+            bounds.lower(pageBound(page(number), index), due);
+            for (; number > 0; number = (number - 1) / FAN_OUT) {
+                bounds.lower(treeBound(page(number), index), due);
             }
+            bounds.lower(treeBound(firstPage, index), due);
         }
-        return earliest;
     }
 
     /** Finishes the move of the job in a slot, if it meets one. */
@@ -328,11 +317,11 @@ final class ClaimTable {
             guard.protect(hazard, word);
             if (memory.getLongVolatile(address) == word) {
                 long state = memory.getLongVolatile(word + JobNode.STATE);
-                if (!JobNode.isMoved(state)) {
+                if (!JobState.isMoved(state)) {
                     return word;
                 }
-                Damage.require(JobNode.copyOf(state) != word, "a job has been moved to where it was");
-                if (memory.compareAndSetLong(address, word, JobNode.copyOf(state))) {
+                Damage.require(JobState.copyOf(state) != word, "a job has been moved to where it was");
+                if (memory.compareAndSetLong(address, word, JobState.copyOf(state))) {
                     guard.retire(word);
                 }
             }
@@ -355,17 +344,30 @@ final class ClaimTable {
     }
 
     private long findVacant(long order, long slots) {
-        long window = PAGE_SLOTS;
-        for (long position = order, probes = 0; probes < window; position += PROBE_STRIDE) {
-            long slot = Math.floorMod(position, window);
-            if (isVacant(memory.getLongVolatile(address(slot)))) {
+        long position = order;
+        for (long window = PAGE_SLOTS; window < slots; window *= 2, position += PROBE_STRIDE) {
+            if (isVacantSlot(Math.floorMod(position, window))) {
+                return Math.floorMod(position, window);
+            }
+        }
+        // For some sizes the stride comes to a short step, which would walk through a long run of full pages.
+        for (int probe = 0; slots > PAGE_SLOTS && probe < SCATTERED_PROBES; probe++) {
+            long slot = Math.unsignedMultiplyHigh((order * PROBE_STRIDE + probe) * GOLDEN_RATIO, slots);
+            if (isVacantSlot(slot)) {
                 return slot;
             }
-            long wider = Math.min(2 * window, slots);
-            probes = wider == window ? probes + 1 : 0;
-            window = wider;
+        }
+        for (long probes = 0, slot = Math.floorMod(position, slots); probes < slots; probes++) {
+            if (isVacantSlot(slot)) {
+                return slot;
+            }
+            slot = (slot + PROBE_STRIDE) % slots;
         }
         return -1;
+    }
+
+    private boolean isVacantSlot(long slot) {
+        return isVacant(memory.getLongVolatile(address(slot)));
     }
 
     long pages() {
@@ -380,7 +382,7 @@ final class ClaimTable {
         return pages(word) - (word >>> Integer.SIZE);
     }
 
-    private long page(long number) {
+    long page(long number) {
         return number == 0 ? firstPage : pageAt(linkTo(number));
     }
 

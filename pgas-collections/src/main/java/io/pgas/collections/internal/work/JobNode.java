@@ -11,14 +11,13 @@ import io.pgas.internal.pool.Pool;
  *
  * <pre>
  *  0  link       to the job that was submitted next, as in a {@code NodeChain}
- *  8  order      1 for the partition's first job; fixed once the job is linked
- * 16  state      deadline:42 | the attempt, counted from 1 to 2^22 - 1 and round again:22
- *                zero until the first claim; the deadline is 0 once released, and all ones once acknowledged;
- *                once the job has been moved in the table: the address of its copy / 16:42 | zero:22
+ *  8  order      counts its lane's jobs; fixed once the job is linked
+ * 16  state      a {@link JobState}
  * 24  slot       its number in the table plus one, or 0 until one has been chosen
- * 32  tally      how many acknowledgements were counted before this job's
- * 40  marks      COUNTED, PASSED and SETTLED, each set for good
- * 48  attempts   a recent attempt, from which the state's count gives the whole; at first, the attempts before a restore
+ * 32  tally      how many acknowledgements were counted before this job's. Until then 0; or, for a job that enters the table
+ *                without a claim, the complement of: the deadline:60 | the phase:3 that it is to have there
+ * 40  marks      its claims before it was last resubmitted:61 | SETTLED, PASSED and COUNTED, each set for good:3
+ * 48  claims     a recent count, from which the state's gives the whole; at first, the attempts before a restore
  * 56  length:4
  * 60  the encoded job
  * </pre>
@@ -31,15 +30,6 @@ final class JobNode {
     static final int TALLY = 32;
     static final int MARKS = 40;
 
-    /** The state of a job that nobody has claimed yet. */
-    static final long UNCLAIMED = 0;
-
-    /** The deadline of a job that has been released. */
-    static final long RELEASED = 0;
-
-    /** The deadline of a job that has been acknowledged. */
-    static final long DONE = PartitionTime.NEVER;
-
     /** The job is part of the count of acknowledgements. */
     static final long COUNTED = 1;
 
@@ -49,14 +39,11 @@ final class JobNode {
     /** Neither the table nor the count names the job any more. */
     static final long SETTLED = 4;
 
-    private static final int ATTEMPTS = 48;
+    private static final int FLAG_BITS = 3;
+    private static final long FLAGS = (1 << FLAG_BITS) - 1;
+    private static final int CLAIMS = 48;
     private static final int LENGTH = 56;
     private static final int BYTES = 60;
-    private static final int ATTEMPT_BITS = Long.SIZE - PartitionTime.BITS;
-    private static final long ATTEMPT_MASK = (1L << ATTEMPT_BITS) - 1;
-
-    /** The state's count leaves zero out, or a released job would now and then pass for an unclaimed one. */
-    private static final long ATTEMPTS_PER_LAP = ATTEMPT_MASK;
 
     private JobNode() {}
 
@@ -68,7 +55,7 @@ final class JobNode {
         }
         // After the order, so that whoever probes the block never finds the old order without the old mark.
         memory.putLongRelease(node + LINK, Node.END);
-        memory.putLongPlain(node + ATTEMPTS, earlierAttempts);
+        memory.putLongPlain(node + CLAIMS, earlierAttempts);
         // Little-endian: the job then overwrites the upper half.
         memory.putLongPlain(node + LENGTH, job.length);
         memory.write(node + BYTES, job, 0, job.length);
@@ -91,13 +78,33 @@ final class JobNode {
         return Pool.storedLength(length);
     }
 
-    static long state(long deadline, long attempt) {
-        return deadline << ATTEMPT_BITS | (Math.floorMod(attempt - 1, ATTEMPTS_PER_LAP) + 1);
+    /** Has a new job enter the table in that phase, without a claim. */
+    static void presetState(Memory memory, long node, long deadline, int phase) {
+        memory.putLongPlain(node + TALLY, ~(deadline << FLAG_BITS | phase));
     }
 
-    /** Returns the state of a released job whose next claim has that attempt again, unless that is out of the count's reach. */
-    static long stateBefore(Memory memory, long node, long attempt) {
-        return state(RELEASED, Math.max(attempt - 1, memory.getLongVolatile(node + ATTEMPTS)));
+    /** Returns the state with which an unclaimed job is to enter the table, or {@link JobState#UNCLAIMED} if a claim decides. */
+    static long presetState(Memory memory, long node) {
+        long preset = ~memory.getLongVolatile(node + TALLY);
+        return preset < 0
+                ? JobState.UNCLAIMED
+                : JobState.of(preset >>> FLAG_BITS, (int) (preset & FLAGS), claims(memory, node, JobState.UNCLAIMED));
+    }
+
+    /** Returns the state of a protected job, or {@link JobState#UNCLAIMED} for the 0 of a vacant slot. */
+    static long stateOrUnclaimed(Memory memory, long node) {
+        return node == 0 ? JobState.UNCLAIMED : memory.getLongVolatile(node + STATE);
+    }
+
+    /** Returns the state of a released job whose next claim has that serial again, unless that is out of the count's reach. */
+    static long stateBefore(Memory memory, long node, int side, long serial) {
+        long claims = Math.max(serial - 1, memory.getLongVolatile(node + CLAIMS));
+        return JobState.of(JobState.AT_ONCE, side | JobState.WAITING, claims);
+    }
+
+    /** Returns which of COUNTED, PASSED and SETTLED are set. */
+    static long marks(Memory memory, long node) {
+        return memory.getLongVolatile(node + MARKS) & FLAGS;
     }
 
     /** Returns a copy of a job that has left the chain, with that state, or 0 if there is no room. */
@@ -114,38 +121,31 @@ final class JobNode {
         return copy;
     }
 
-    static long movedTo(long copy) {
-        return (copy / Pool.BLOCK_ALIGNMENT) << ATTEMPT_BITS;
+    /** Returns how many claims a job has had, given a state that was read before. It is wrong only if the state has changed since. */
+    static long claims(Memory memory, long node, long state) {
+        long recent = memory.getLongVolatile(node + CLAIMS);
+        return state == JobState.UNCLAIMED ? recent : JobState.claims(state, recent);
     }
 
-    static boolean isMoved(long state) {
-        return state != UNCLAIMED && (state & ATTEMPT_MASK) == 0;
+    /** Returns how many of a job's claims came before it was last resubmitted, and so are not among its attempts. */
+    static long forgottenClaims(Memory memory, long node) {
+        return memory.getLongVolatile(node + MARKS) >>> FLAG_BITS;
     }
 
-    static long copyOf(long moved) {
-        return (moved >>> ATTEMPT_BITS) * Pool.BLOCK_ALIGNMENT;
+    /** Raises that number. Does no harm if repeated. */
+    static void forgetClaims(Memory memory, long node, long claims) {
+        long word;
+        do {
+            word = memory.getLongVolatile(node + MARKS);
+        } while (word >>> FLAG_BITS < claims
+                && !memory.compareAndSetLong(node + MARKS, word, claims << FLAG_BITS | (word & FLAGS)));
     }
 
-    static long deadline(long state) {
-        return state >>> ATTEMPT_BITS;
-    }
-
-    /** Returns the attempt of a state that was read before. It is wrong only if the state has changed since. */
-    static long attempt(Memory memory, long node, long state) {
-        long recent = memory.getLongVolatile(node + ATTEMPTS);
-        return recent + Math.floorMod((state & ATTEMPT_MASK) - recent, ATTEMPTS_PER_LAP);
-    }
-
-    /** Does the same for a job that may be unclaimed. */
-    static long attemptsSoFar(Memory memory, long node, long state) {
-        return state == UNCLAIMED ? memory.getLongVolatile(node + ATTEMPTS) : attempt(memory, node, state);
-    }
-
-    /** Keeps the recent attempt within reach of the state's count, given one that has just been granted. */
-    static void noteAttempt(Memory memory, long node, long attempt) {
-        long recent = memory.getLongVolatile(node + ATTEMPTS);
-        if (attempt - recent > ATTEMPTS_PER_LAP / 2) {
-            memory.compareAndSetLong(node + ATTEMPTS, recent, attempt);
+    /** Keeps the recent count within reach of the state's, given the serial of a claim that has just been granted. */
+    static void noteClaim(Memory memory, long node, long serial) {
+        long recent = memory.getLongVolatile(node + CLAIMS);
+        if (serial - recent > JobState.CLAIMS_PER_LAP / 2) {
+            memory.compareAndSetLong(node + CLAIMS, recent, serial);
         }
     }
 }

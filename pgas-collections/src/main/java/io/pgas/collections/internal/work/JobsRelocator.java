@@ -1,6 +1,6 @@
 package io.pgas.collections.internal.work;
 
-import static io.pgas.collections.internal.work.LeasedJobs.JOB_HAZARD;
+import static io.pgas.collections.internal.work.JobLane.JOB_HAZARD;
 
 import io.pgas.collections.internal.chain.Node;
 import io.pgas.collections.internal.chain.NodeChain;
@@ -11,11 +11,12 @@ import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Relocator;
 
 /**
- * Moves a partition's jobs, and shrinks its {@link ClaimTable}.
+ * Moves a lane's jobs, and shrinks its {@link ClaimTable}.
  *
  * <p><b>Correctness of a move.</b> A job that waits is moved by its {@link NodeChain}. One that has left the chain changes only
  * after its state has, so a copy is exact if the state is still the one that was read before copying. The CAS that checks this
- * forwards the job to its copy. Only the recent attempt may lag, which the next claim makes up for.
+ * forwards the job to its copy. Only the recent count of claims may lag, which the next claim makes up for. A job
+ * in transfer is left where it is.
  *
  * <p><b>Correctness of shrinking.</b> Pages are read without hazards, so it goes by <i>grace periods</i>, in each of which all other
  * operations in the pool that were under way end. Nobody waits for the shrinker: if a period does not end soon it gives up, and
@@ -30,12 +31,12 @@ import io.pgas.internal.pool.Relocator;
  */
 final class JobsRelocator implements Relocator {
     private final Memory memory;
-    private final LeasedJobs jobs;
+    private final JobLane jobs;
     private final NodeChain queue;
     private final ClaimTable table;
     private final long room;
 
-    JobsRelocator(Memory memory, LeasedJobs jobs, NodeChain queue, ClaimTable table, long room) {
+    JobsRelocator(Memory memory, JobLane jobs, NodeChain queue, ClaimTable table, long room) {
         this.memory = memory;
         this.jobs = jobs;
         this.queue = queue;
@@ -92,13 +93,13 @@ final class JobsRelocator implements Relocator {
     }
 
     private void tryMove(Guard guard, Evacuation evacuation, long job, long slot) {
-        if (memory.getLongVolatile(job + JobNode.MARKS) != JobNode.PASSED) {
+        if (JobNode.marks(memory, job) != JobNode.PASSED) {
             return;
         }
         long state = memory.getLongVolatile(job + JobNode.STATE);
-        boolean stays = JobNode.isMoved(state) || JobNode.deadline(state) == JobNode.DONE;
+        boolean stays = JobState.isMoved(state) || JobState.isDone(state) || JobState.isInTransfer(state);
         long copy = stays ? 0 : JobNode.createCopy(memory, evacuation, job, state);
-        if (copy != 0 && memory.compareAndSetLong(job + JobNode.STATE, state, JobNode.movedTo(copy))) {
+        if (copy != 0 && memory.compareAndSetLong(job + JobNode.STATE, state, JobState.movedTo(copy))) {
             table.protect(guard, JOB_HAZARD, slot);
         } else if (copy != 0) {
             guard.free(copy);

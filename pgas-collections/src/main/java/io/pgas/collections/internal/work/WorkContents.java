@@ -15,8 +15,9 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Dumps and loads a work queue: an item for each job that is not acknowledged, with the number of its claims so far. A restored job can be
- * claimed at once, since no claim on the original can be used on it. A partition's jobs stay together, and so in their order.
+ * Dumps and loads a work queue: an item for each job that is not acknowledged, whose numbers are its attempts so far, the
+ * date in milliseconds at which its delay ends or 0, and 1 if it is a dead letter. A job that was claimed can be claimed at once when
+ * restored, since no claim on the original can be used on it. A partition's jobs stay together, and so in their order.
  *
  * <p><b>Correctness of a dump.</b> A job moves from the queue to the table, where it keeps one slot until it is acknowledged, and
  * its order names it throughout. The jobs up to the head are all in the table, so one pass over that finds them. A walk along the
@@ -46,13 +47,18 @@ public final class WorkContents implements Contents {
     @Override
     public void dump(Structure structure, int rank, Consumer<Item> sink) {
         Shard<LeasedJobs> shard = structure.shard(WorkOperations.TABLE, rank);
-        Consumer<Job> jobs = job -> sink.accept(job(job.bytes(), job.attempts()));
-        long head = shard.run(WorkOperations.HEAD_ORDER);
-        long last = shard.run(WorkOperations.LAST_ORDER);
-        readTable(shard, 0, head, jobs);
-        NavigableMap<Long, Long> skipped = readQueue(shard, head, last, jobs);
+        for (int lane = 0; lane < LeasedJobs.LANES; lane++) {
+            dump(shard, lane, job -> sink.accept(itemOf(job)));
+        }
+    }
+
+    private static void dump(Shard<LeasedJobs> shard, int lane, Consumer<Job> jobs) {
+        long head = shard.run(WorkOperations.HEAD_ORDER, lane, 0);
+        long last = shard.run(WorkOperations.LAST_ORDER, lane, 0);
+        readTable(shard, lane, 0, head, jobs);
+        NavigableMap<Long, Long> skipped = readQueue(shard, lane, head, last, jobs);
         if (!skipped.isEmpty()) {
-            readTable(shard, head, skipped.lastEntry().getValue(), job -> {
+            readTable(shard, lane, head, skipped.lastEntry().getValue(), job -> {
                 Map.Entry<Long, Long> range = skipped.floorEntry(job.order());
                 if (range != null && job.order() <= range.getValue()) {
                     jobs.accept(job);
@@ -63,7 +69,10 @@ public final class WorkContents implements Contents {
 
     @Override
     public boolean isValid(Item item) {
-        return item.isElement(1) && JobPages.isAttemptCount(item.number(0));
+        return item.isElement(3)
+                && JobPages.isAttemptCount(item.number(0))
+                && item.number(1) >= 0
+                && item.number(2) >>> 1 == 0;
     }
 
     @Override
@@ -75,10 +84,7 @@ public final class WorkContents implements Contents {
     public Loader loader(Structure structure) {
         Shard<LeasedJobs>[] shards = structure.shards(WorkOperations.TABLE);
         return (fromRank, batch) -> shards[fromRank % shards.length].run(
-                WorkOperations.LOAD,
-                batch.stream()
-                        .map(item -> new Job(0, item.number(0), item.value()))
-                        .toList());
+                WorkOperations.LOAD, batch.stream().map(WorkContents::jobOf).toList());
     }
 
     @Override
@@ -86,7 +92,10 @@ public final class WorkContents implements Contents {
         LeasedJobs jobs = new LeasedJobs(pool, heap);
         return item -> {
             switch (item.type()) {
-                case JOB -> jobs.submit(item.value(), item.number(0));
+                case JOB -> {
+                    Job job = jobOf(item);
+                    jobs.load(job.bytes(), job.attempts(), job.delayMillis(), job.isDeadLetter());
+                }
                 case LEASED_JOB -> jobs.loadLeased(item.value(), item.number(0), item.number(1));
                 case CLOCK -> jobs.loadClock(item.number(0), item.number(1));
                 default -> throw new IllegalArgumentException("a work queue has no item of type " + item.type());
@@ -94,13 +103,28 @@ public final class WorkContents implements Contents {
         };
     }
 
-    private static void readTable(Shard<LeasedJobs> shard, long after, long until, Consumer<Job> sink) {
+    private static Item itemOf(Job job) {
+        if (job.isDeadLetter()) {
+            return Item.of(JOB, job.bytes(), job.attempts(), 0, 1);
+        }
+        // Part of the present millisecond has gone already.
+        return job.delayMillis() == 0
+                ? job(job.bytes(), job.attempts())
+                : Item.of(JOB, job.bytes(), job.attempts(), System.currentTimeMillis() + 1 + job.delayMillis());
+    }
+
+    private static Job jobOf(Item item) {
+        long delay = Math.clamp(item.number(1) - System.currentTimeMillis(), 0, LeasedJobs.MAX_LEASE_MILLIS);
+        return new Job(0, item.number(0), delay, item.number(2) != 0, item.value());
+    }
+
+    private static void readTable(Shard<LeasedJobs> shard, int lane, long after, long until, Consumer<Job> sink) {
         if (after == until) {
             return;
         }
         long from = 0;
         do {
-            JobPages.Page page = shard.get(WorkOperations.TABLE_PAGE, new JobPages.Query(from, after, until));
+            JobPages.Page page = shard.get(WorkOperations.TABLE_PAGE, new JobPages.Query(lane, from, after, until));
             page.jobs().forEach(sink);
             from = page.next();
         } while (from != 0);
@@ -108,10 +132,10 @@ public final class WorkContents implements Contents {
 
     /** Returns the ranges of orders that the walk did not meet: each last order by its first. */
     private static NavigableMap<Long, Long> readQueue(
-            Shard<LeasedJobs> shard, long head, long last, Consumer<Job> sink) {
+            Shard<LeasedJobs> shard, int lane, long head, long last, Consumer<Job> sink) {
         NavigableMap<Long, Long> skipped = new TreeMap<>();
         long expected = head + 1;
-        for (JobPages.Query query = new JobPages.Query(0, head, last); query.after() < last; ) {
+        for (JobPages.Query query = new JobPages.Query(lane, 0, head, last); query.after() < last; ) {
             JobPages.Page page = shard.get(WorkOperations.QUEUE_PAGE, query);
             for (Job job : page.jobs()) {
                 if (job.order() > expected) {
@@ -120,7 +144,7 @@ public final class WorkContents implements Contents {
                 expected = job.order() + 1;
                 sink.accept(job);
             }
-            query = new JobPages.Query(page.next(), page.reached(), last);
+            query = new JobPages.Query(lane, page.next(), page.reached(), last);
         }
         if (expected <= last) {
             skipped.put(expected, last);

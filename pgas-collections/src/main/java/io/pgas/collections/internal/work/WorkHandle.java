@@ -7,14 +7,18 @@ import io.pgas.PgasException;
 import io.pgas.RankUnavailableException;
 import io.pgas.RankUnavailableException.Outcome;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.collections.internal.shard.LongOperation;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
+import io.pgas.collections.internal.work.WorkOperations.Submission;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,7 @@ public final class WorkHandle {
     private final int ranks;
     private final Shard<LeasedJobs>[] partitions;
     private final Waiters<LeasedJobs> workers;
+    private final Waiters<LeasedJobs> deadLetterTakers;
 
     // Races on these only make the turns less even.
     private int nextToSubmit;
@@ -46,33 +51,44 @@ public final class WorkHandle {
         this.ranks = structure.descriptor().placement().ranks();
         this.partitions = structure.shards(WorkOperations.TABLE);
         this.workers = new Waiters<>(List.of(partitions), WorkOperations.HAS_JOB);
+        this.deadLetterTakers = new Waiters<>(List.of(partitions), WorkOperations.HAS_DEAD_LETTER);
         this.nextToSubmit = firstRank % ranks;
         this.nextToSteal = firstRank % ranks;
         this.nextFairTurn = firstRank % ranks;
     }
 
-    /** Stores a job on the next rank in turn that is available and has room. */
     public void submit(byte[] job) {
+        submit(job, 0);
+    }
+
+    /** Stores a job on the next rank in turn that is available and has room. */
+    public void submit(byte[] job, long delayMillis) {
+        Submission submission = new Submission(job, delayMillis);
         try {
-            submit(job, ranks == 1 ? null : Deadline.onSilence());
+            submit(submission, ranks == 1 ? null : Deadline.onSilence());
         } catch (DeadlineExceededException noOtherRank) {
-            submit(job, null);
+            submit(submission, null);
         }
+    }
+
+    /** Claims a job, with no limit on attempts. */
+    public @Nullable Grant claim(long leaseMillis) {
+        return claim(ClaimRequest.ofJob(leaseMillis, ClaimRequest.NO_LIMIT));
     }
 
     /**
      * Claims from the own partition, or else a mapped one, or else any. Throws only if no rank is available. A silent rank may
      * hold jobs, so this finds none only once it has answered or the cluster's timeout has passed, and tries the others meanwhile.
      */
-    public @Nullable Grant claim(long leaseMillis) {
+    public @Nullable Grant claim(ClaimRequest request) {
         Deadline timeout = null;
         while (true) {
             try {
-                return claimAnywhere(leaseMillis, ranks == 1 ? null : Deadline.onSilence(), null);
+                return claimAnywhere(request, ranks == 1 ? null : Deadline.onSilence(), null);
             } catch (DeadlineExceededException silent) {
                 timeout = timeout != null ? timeout : Deadline.after(NANOSECONDS.convert(cluster.timeout()));
                 if (timeout.hasPassed()) {
-                    return claimAnywhere(leaseMillis, Deadline.onSilence(), Deadline.onSilence());
+                    return claimAnywhere(request, Deadline.onSilence(), Deadline.onSilence());
                 }
                 Deadline pause = Deadline.after(RETRY_NANOS);
                 pause.park();
@@ -82,31 +98,64 @@ public final class WorkHandle {
     }
 
     /** Claims a job, waiting for one for at most {@code nanos}. */
-    public @Nullable Grant claim(long leaseMillis, long nanos) throws InterruptedException {
-        return workers.await(
-                nanos,
-                deadline -> claimAnywhere(leaseMillis, ranks == 1 ? deadline : deadline.forOneAttempt(), deadline));
+    public @Nullable Grant claim(ClaimRequest request, long nanos) throws InterruptedException {
+        return (request.deadLetter() ? deadLetterTakers : workers)
+                .await(
+                        nanos,
+                        deadline -> claimAnywhere(request, ranks == 1 ? deadline : deadline.forOneAttempt(), deadline));
     }
 
     /** As {@link LeasedJobs#change}. */
     public boolean change(Grant grant, long leaseMillis) {
-        return partitions[grant.rank() - firstPartition].get(
-                WorkOperations.CHANGE, new WorkOperations.Change(grant, leaseMillis));
+        return partitionOf(grant).get(WorkOperations.CHANGE, new WorkOperations.Change(grant, leaseMillis));
     }
 
+    /** As {@link LeasedJobs#release}. */
+    public boolean release(Grant grant, long delayMillis) {
+        return partitionOf(grant).get(WorkOperations.RELEASE, new WorkOperations.Release(grant, delayMillis));
+    }
+
+    /** Counts the jobs that are neither acknowledged nor dead letters. */
     public long size() {
-        long size = 0;
-        for (Shard<LeasedJobs> partition : partitions) {
-            try {
-                size += partition.run(WorkOperations.SIZE);
-            } catch (OutOfGlobalMemoryException noRoomForPartition) {
-                // The heap has been full since before the queue had a partition there, so it holds no job.
-            }
-        }
-        return size;
+        return sum(WorkOperations.COUNT_JOBS);
     }
 
-    private void submit(byte[] job, @Nullable Deadline eachRank) {
+    public long countDeadLetters() {
+        return sum(WorkOperations.COUNT_DEAD_LETTERS);
+    }
+
+    /** Reads the dead letters, a page at a time. */
+    public Stream<byte[]> deadLetters() {
+        return StreamSupport.stream(new DeadLetterReader(List.of(partitions)), false);
+    }
+
+    /** Repeats one of the two counts until it has a result. */
+    static long count(Shard<LeasedJobs> partition, LongOperation<LeasedJobs> operation) {
+        try {
+            long count;
+            do {
+                count = partition.run(operation);
+            } while (count == LeasedJobs.UNFINISHED);
+            return count;
+        } catch (OutOfGlobalMemoryException noRoomForPartition) {
+            // The heap has been full since before the queue had a partition there, so it holds no job.
+            return 0;
+        }
+    }
+
+    private long sum(LongOperation<LeasedJobs> operation) {
+        long sum = 0;
+        for (Shard<LeasedJobs> partition : partitions) {
+            sum += count(partition, operation);
+        }
+        return sum;
+    }
+
+    private Shard<LeasedJobs> partitionOf(Grant grant) {
+        return partitions[grant.rank() - firstPartition];
+    }
+
+    private void submit(Submission job, @Nullable Deadline eachRank) {
         DeadlineExceededException silent = null;
         PgasException failure = null;
         int rank = nextToSubmit;
@@ -133,14 +182,28 @@ public final class WorkHandle {
         throw silent != null ? silent : Objects.requireNonNull(failure);
     }
 
+    /** Tries the partitions until one has a job, none has upkeep left that may yield one, or {@code overall} has passed. */
+    private @Nullable Grant claimAnywhere(
+            ClaimRequest request, @Nullable Deadline eachRank, @Nullable Deadline overall) {
+        while (true) {
+            Grant grant = tryEach(request, eachRank, overall);
+            if (grant == null || !grant.isUnfinished()) {
+                return grant;
+            }
+            if (overall != null && overall.hasPassed()) {
+                return null;
+            }
+        }
+    }
+
     /**
-     * Tries each partition once.
+     * Tries each partition once. May give {@link Grant#UNFINISHED}.
      *
      * @param eachRank when to pass over a silent rank, or null for never
      * @param overall when to leave the remaining ranks out and to count the silent ones as unavailable, or null for never
      * @throws DeadlineExceededException if there is no job elsewhere, and a silent rank is still to be waited for
      */
-    private @Nullable Grant claimAnywhere(long leaseMillis, @Nullable Deadline eachRank, @Nullable Deadline overall) {
+    private @Nullable Grant tryEach(ClaimRequest request, @Nullable Deadline eachRank, @Nullable Deadline overall) {
         int first = cluster.rank();
         if (ranks > 1 && ++claimsSinceFairTurn >= FAIR_TURN) {
             claimsSinceFairTurn = 0;
@@ -151,6 +214,7 @@ public final class WorkHandle {
         DeadlineExceededException silent = null;
         Deadline overrun = null;
         boolean answered = false;
+        boolean unfinished = false;
         int start = nextToSteal;
         BitSet tried = new BitSet(0);
         // The first choice, then one round of the mapped partitions, then one of the others.
@@ -165,8 +229,10 @@ public final class WorkHandle {
                 tried.set(rank);
             }
             try {
-                Grant grant = partitions[rank].run(WorkOperations.CLAIM, leaseMillis, eachRank);
-                if (grant != null) {
+                Grant grant = partitions[rank].run(WorkOperations.CLAIM, request, eachRank);
+                if (grant != null && grant.isUnfinished()) {
+                    unfinished = true;
+                } else if (grant != null) {
                     if (step >= 0) {
                         nextToSteal = after(rank);
                     }
@@ -189,6 +255,9 @@ public final class WorkHandle {
                 // The heap has been full since before the queue had a partition there, so it holds no job.
                 answered = true;
             }
+        }
+        if (unfinished) {
+            return Grant.UNFINISHED;
         }
         if (silent != null && (overall == null || overall.isTimed())) {
             throw silent;

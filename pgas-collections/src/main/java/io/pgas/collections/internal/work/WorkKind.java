@@ -1,6 +1,7 @@
 package io.pgas.collections.internal.work;
 
 import io.pgas.collections.internal.names.Contents;
+import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Kind;
 import io.pgas.collections.internal.shard.OperationTable;
@@ -15,7 +16,7 @@ public final class WorkKind extends Kind {
 
     /** For {@link java.util.ServiceLoader}. */
     public WorkKind() {
-        super(3, "work queue", 1);
+        super(3, "work queue", 2);
     }
 
     @Override
@@ -26,6 +27,11 @@ public final class WorkKind extends Kind {
     @Override
     public Contents contents() {
         return new WorkContents();
+    }
+
+    @Override
+    public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
+        return Counts.ofEntries(new LeasedJobs(pool, heap).size());
     }
 
     @Override

@@ -22,8 +22,9 @@ class JobStateTest {
     void aJobThatIsReleasedMillionsOfTimesStillComesBack() {
         OneJob one = new OneJob();
         assertTrue(one.jobs.change(one.jobs.claim(LEASE), LeasedJobs.RELEASE));
-        for (long halfLap = 1 << 21; halfLap <= 1 << 23; halfLap += 1 << 21) {
-            one.memory.putLongVolatile(one.job + JobNode.STATE, JobNode.state(JobNode.RELEASED, halfLap - 5));
+        for (long halfLap = 1 << 18; halfLap <= 1 << 22; halfLap += 1 << 18) {
+            one.memory.putLongVolatile(
+                    one.job + JobNode.STATE, JobState.of(JobState.AT_ONCE, JobState.WAITING, halfLap - 5));
             for (long attempt = halfLap - 4; attempt < halfLap + 4; attempt++) {
                 Grant grant = one.jobs.claim(LEASE);
                 assertNotNull(grant, "the job was lost before attempt " + attempt);

@@ -25,8 +25,9 @@ class WorkFieldsTest {
         try (Guard guard = pool.enter()) {
             long job = JobNode.create(memory, guard, new byte[0], 0);
             for (long attempt = 1; attempt < 1L << 33; attempt += 100_003) {
-                assertEquals(attempt, JobNode.attempt(memory, job, JobNode.state(JobNode.DONE - 1, attempt)));
-                JobNode.noteAttempt(memory, job, attempt);
+                assertEquals(
+                        attempt, JobNode.claims(memory, job, JobState.of(JobState.DONE - 1, JobState.HELD, attempt)));
+                JobNode.noteClaim(memory, job, attempt);
             }
         }
     }
@@ -46,11 +47,13 @@ class WorkFieldsTest {
         LeasedJobs jobs = new LeasedJobs(pool, holder.heap(0));
         jobs.submit(new byte[1]);
         for (ByteBuffer request : List.of(
-                request(WorkOperations.CLAIM).putLong(0),
-                request(WorkOperations.CLAIM).putLong(Long.MAX_VALUE),
+                request(WorkOperations.CLAIM).putLong(0).putLong(1).putInt(0),
+                request(WorkOperations.CLAIM).putLong(1).putLong(0).putInt(0),
+                request(WorkOperations.SUBMIT).putInt(0).putLong(-1),
+                request(WorkOperations.CLAIM).putLong(Long.MAX_VALUE).putLong(1).putInt(0),
                 request(WorkOperations.CLAIM).putInt(1),
                 request(WorkOperations.SUBMIT).putInt(100),
-                request(WorkOperations.CHANGE).put(new byte[48]).putLong(-2))) {
+                request(WorkOperations.CHANGE).put(new byte[56]).putLong(-3))) {
             assertThrows(IllegalArgumentException.class, () -> service.serve(request.flip()));
         }
         assertEquals(1, jobs.size());

@@ -172,7 +172,10 @@ public final class PgasConfig {
             return set(Setting.ADVERTISE, address);
         }
 
-        /** Sets the file with the secret that authenticates peers and encrypts traffic ({@code PGAS_SECRET_FILE}). */
+        /**
+         * Sets the file with the secret that authenticates peers and encrypts traffic ({@code PGAS_SECRET_FILE}). A running
+         * process follows the changes that {@code pgas keygen} makes to it.
+         */
         public Builder secretFile(Path file) {
             return set(Setting.SECRET_FILE, file);
         }

@@ -47,7 +47,7 @@ abstract sealed class GuardingTransport implements Transport permits SecureTrans
     }
 
     @Override
-    public final void close() {
+    public void close() {
         inner.close();
     }
 }

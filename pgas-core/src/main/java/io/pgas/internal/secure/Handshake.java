@@ -51,6 +51,10 @@ final class Handshake {
         }
     }
 
+    Secret secret() {
+        return secret;
+    }
+
     byte[] encode(Offer offer) {
         byte[] address = offer.address.getBytes(US_ASCII);
         return sign(

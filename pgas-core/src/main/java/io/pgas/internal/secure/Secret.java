@@ -3,27 +3,20 @@ package io.pgas.internal.secure;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.pgas.PgasException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.HexFormat;
 import javax.crypto.KDF;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.HKDFParameterSpec;
+import org.jspecify.annotations.Nullable;
 
 /** What the members of a cluster share. It is never used as a key itself: each key is derived from it with HKDF-SHA256. */
 public final class Secret {
     private static final int GENERATED_BYTES = 32;
-    private static final int FEWEST_BYTES = 24;
-    private static final int MOST_BYTES = 4096;
     private static final int KEY_BYTES = 32;
-    private static final byte[] UTF8_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+    private static final int FINGERPRINT_BYTES = 4;
 
     private final byte[] material;
 
@@ -38,39 +31,19 @@ public final class Secret {
         return HexFormat.of().formatHex(bytes) + "\n";
     }
 
-    /** Reads a secret file. What editors add changes nothing: white space at either end, and a UTF-8 byte order mark. */
-    public static Secret read(Path file) {
-        byte[] bytes;
-        try (InputStream input = Files.newInputStream(file)) {
-            bytes = input.readNBytes(MOST_BYTES + 1);
-        } catch (NoSuchFileException missing) {
-            throw refuse(file, "does not exist; write one with 'pgas keygen FILE' and copy it to every host");
-        } catch (AccessDeniedException denied) {
-            throw refuse(file, "may not be read by this user; change its owner or its permissions");
-        } catch (IOException failure) {
-            throw refuse(file, "cannot be read (" + failure.getMessage() + "); name a file written by 'pgas keygen'");
-        }
-        if (bytes.length > MOST_BYTES) {
-            throw refuse(file, "has more than " + MOST_BYTES + " bytes; name a file written by 'pgas keygen'");
-        }
-        if (isUtf16(bytes)) {
-            throw refuse(file, "was saved as UTF-16, which makes it another secret; save it as UTF-8");
-        }
-        int start = Arrays.equals(bytes, 0, Math.min(bytes.length, 3), UTF8_MARK, 0, 3) ? 3 : 0;
-        int end = bytes.length;
-        while (start < end && isBlank(bytes[start])) {
-            start++;
-        }
-        while (start < end && isBlank(bytes[end - 1])) {
-            end--;
-        }
-        if (end - start < FEWEST_BYTES) {
-            throw refuse(
-                    file,
-                    "holds " + (end - start) + " bytes, and a secret needs " + FEWEST_BYTES
-                            + " or more; write one with 'pgas keygen FILE'");
-        }
-        return new Secret(Arrays.copyOfRange(bytes, start, end));
+    static Secret random() {
+        return new Secret(generate().strip().getBytes(US_ASCII));
+    }
+
+    byte[] material() {
+        return material.clone();
+    }
+
+    /** Returns a name for logs, which tells no more of the secret than a captured handshake does. */
+    String fingerprint() {
+        byte[] derived =
+                deriveKey("Generic", "pgas fingerprint 1", new byte[KEY_BYTES]).getEncoded();
+        return HexFormat.of().formatHex(derived, 0, FINGERPRINT_BYTES);
     }
 
     SecretKey deriveKey(String algorithm, String purpose, byte[] salt) {
@@ -98,20 +71,13 @@ public final class Secret {
         return "(secret)";
     }
 
-    /** Tells text in which every other byte is zero, which random bytes of this length never are. */
-    private static boolean isUtf16(byte[] bytes) {
-        int zeros = 0;
-        for (byte each : bytes) {
-            zeros += each == 0 ? 1 : 0;
-        }
-        return zeros > 0 && zeros >= bytes.length / 2 - 1;
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Secret secret && MessageDigest.isEqual(material, secret.material);
     }
 
-    private static boolean isBlank(byte each) {
-        return each == ' ' || each == '\t' || each == '\r' || each == '\n';
-    }
-
-    private static PgasException refuse(Path file, String reason) {
-        return new PgasException("PGAS_SECRET_FILE is " + file + ", which " + reason);
+    @Override
+    public int hashCode() {
+        return material.length;
     }
 }

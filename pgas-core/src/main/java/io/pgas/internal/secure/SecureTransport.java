@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  * then the answer brings a new key. What was sealed in between is lost, which the protocol above already copes with. A link's
  * counter never starts again, so no order of answers can make it use a nonce twice.
  *
+ * <p>While the secret is being changed a process accepts several, and answers an offer under the one that it came with. A link offers
+ * the secret in use, and after an offer without an answer the next, so it works while its ends have any in common. Its old key serves
+ * until a new one is agreed. The keys from a secret that is dropped end at once, in both directions.
+ *
  * <p>A frame that fails its check gets no answer but a {@link Rejection}.
  */
 public final class SecureTransport extends GuardingTransport {
@@ -41,30 +46,37 @@ public final class SecureTransport extends GuardingTransport {
     private final LongSupplier clock;
     private final long bytesPerKey;
     private final SecureRandom random = new SecureRandom();
-    private final Handshake handshake;
+    private final SecretSource source;
     private final SharedLinks links;
     private final Senders senders;
     private final Map<UUID, SecureLink> byNonce = new HashMap<>();
     private final Opener opener = new Opener();
     private final ByteBuffer sealed = Wire.allocate(MOST_FRAME_BYTES);
+    private Secrets secrets;
+
+    /** One for each secret, by preference. */
+    private List<Handshake> handshakes;
+
     private @Nullable SecureLink lastSealed;
     private long lastSweep;
 
-    SecureTransport(Transport inner, Secret secret, String ownAddress, LongSupplier clock, long bytesPerKey) {
+    SecureTransport(Transport inner, SecretSource source, String ownAddress, LongSupplier clock, long bytesPerKey) {
         super(inner);
         this.ownAddress = ownAddress;
         this.clock = clock;
         this.bytesPerKey = bytesPerKey;
-        this.handshake = new Handshake(secret);
+        this.source = source;
+        this.secrets = source.current();
+        this.handshakes = handshakesFor(secrets);
         this.links = new SharedLinks(inner);
-        this.senders = new Senders(handshake, this::newNonce);
+        this.senders = new Senders(this::newNonce);
         this.lastSweep = clock.getAsLong();
         // Loading the cipher reads files, which must not be left to an application thread that may be interrupted.
         UUID nonce = newNonce();
-        new FrameCipher(nonce, handshake.linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
+        new FrameCipher(nonce, handshakes.getFirst().linkKey(nonce, nonce)).seal(1, new byte[1], 0, 1, sealed);
     }
 
-    /** Returns what keeps strangers off a transport: the secret, which it reads, or else a check of each peer's user. */
+    /** Returns what keeps strangers off a transport: the secret, whose file it reads and follows, or else a check of each peer's user. */
     public static UnaryOperator<Transport> protection(Settings settings, String boundHost) {
         Function<Transport, String> ownAddress = inner ->
                 settings.advertised(new HostAndPort(boundHost, inner.port())).toString();
@@ -74,8 +86,13 @@ public final class SecureTransport extends GuardingTransport {
             return inner -> new StampedTransport(
                     inner, admission, ownAddress.apply(inner), System::nanoTime, new SecureRandom()::nextLong);
         }
-        Secret secret = Secret.read(file);
-        return inner -> new SecureTransport(inner, secret, ownAddress.apply(inner), System::nanoTime, BYTES_PER_KEY);
+        SecretWatcher watcher = new SecretWatcher(file);
+        return inner -> {
+            Transport secure =
+                    new SecureTransport(inner, watcher, ownAddress.apply(inner), System::nanoTime, BYTES_PER_KEY);
+            watcher.start();
+            return secure;
+        };
     }
 
     @Override
@@ -85,6 +102,7 @@ public final class SecureTransport extends GuardingTransport {
 
     @Override
     public int receive(Receiver receiver) {
+        followSecrets();
         opener.receiver = receiver;
         int work = inner.receive(opener);
         if (work == 0) {
@@ -108,8 +126,30 @@ public final class SecureTransport extends GuardingTransport {
         return work + inner.transmit();
     }
 
+    @Override
+    public void close() {
+        try (source) {
+            super.close();
+        }
+    }
+
     int knownSenders() {
         return senders.count();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The source keeps its instance until the secrets change.
+    private void followSecrets() {
+        Secrets latest = source.current();
+        if (latest != secrets) {
+            handshakes = handshakesFor(latest);
+            senders.retain(latest);
+            byNonce.values().forEach(link -> link.onChangeTo(latest));
+            secrets = latest;
+        }
+    }
+
+    private static List<Handshake> handshakesFor(Secrets secrets) {
+        return secrets.byPreference().stream().map(Handshake::new).toList();
     }
 
     /** Uses a moment with nothing to do for work that would otherwise delay the next round trip. */
@@ -154,16 +194,23 @@ public final class SecureTransport extends GuardingTransport {
         }
 
         private boolean onHandshake(byte[] bytes, int offset, int length) {
-            return switch (handshake.decode(bytes, offset, length)) {
-                case null -> {
-                    explainRefusal(length == 0 ? 0 : bytes[offset]);
-                    yield false;
+            for (Handshake handshake : handshakes) {
+                Handshake.Message message = handshake.decode(bytes, offset, length);
+                if (message != null) {
+                    return onMessage(handshake, message);
                 }
-                case Handshake.Offer offer -> onOffer(offer);
+            }
+            explainRefusal(length == 0 ? 0 : bytes[offset]);
+            return false;
+        }
+
+        private boolean onMessage(Handshake handshake, Handshake.Message message) {
+            return switch (message) {
+                case Handshake.Offer offer -> onOffer(handshake, offer);
                 case Handshake.Challenge challenge -> {
                     SecureLink link = byNonce.get(challenge.senderNonce());
                     // Unlike an offer, an answer that is accepted cannot be a recording.
-                    proven = link != null && link.onChallenge(challenge);
+                    proven = link != null && link.onChallenge(handshake, challenge);
                     yield proven;
                 }
             };
@@ -177,9 +224,9 @@ public final class SecureTransport extends GuardingTransport {
             }
         }
 
-        private boolean onOffer(Handshake.Offer offer) {
+        private boolean onOffer(Handshake handshake, Handshake.Offer offer) {
             long now = clock.getAsLong();
-            Handshake.Challenge challenge = senders.onOffer(offer, now);
+            Handshake.Challenge challenge = senders.onOffer(handshake, offer, now);
             if (challenge != null) {
                 links.answer(offer.address(), handshake.encode(challenge), now);
                 answersWaiting = links.hasAnswersWaiting();
@@ -194,6 +241,8 @@ public final class SecureTransport extends GuardingTransport {
         private UUID nonce = newNonce();
         private @Nullable UUID receiverNonce;
         private @Nullable FrameCipher seal;
+        private @Nullable Secret sealSecret;
+        private int nextSecret;
         private long counter;
         private long bytesSealed;
         private long offersSent;
@@ -264,18 +313,31 @@ public final class SecureTransport extends GuardingTransport {
             links.release(address, clock.getAsLong());
         }
 
-        boolean onChallenge(Handshake.Challenge challenge) {
+        boolean onChallenge(Handshake handshake, Handshake.Challenge challenge) {
             if (challenge.number() <= lastAnswered || challenge.number() > offersSent) {
                 return false;
             }
             lastAnswered = challenge.number();
             rejection = null;
+            nextSecret = 0;
             retryNanos = OFFER_PERIOD_NANOS;
             if (!challenge.receiverNonce().equals(receiverNonce)) {
                 receiverNonce = challenge.receiverNonce();
                 seal = new FrameCipher(receiverNonce, handshake.linkKey(nonce, receiverNonce));
+                sealSecret = handshake.secret();
             }
             return true;
+        }
+
+        void onChangeTo(Secrets latest) {
+            if (sealSecret != null && !latest.all().contains(sealSecret)) {
+                seal = null;
+                sealSecret = null;
+                receiverNonce = null;
+            }
+            nextSecret = 0;
+            nextOffer = clock.getAsLong();
+            retryNanos = FIRST_RETRY_NANOS;
         }
 
         /** Returns the cipher with which to seal a frame, or null if the frame cannot go now. */
@@ -300,9 +362,10 @@ public final class SecureTransport extends GuardingTransport {
                 nonce = newNonce();
                 byNonce.put(nonce, this);
             }
-            byte[] offer = handshake.encode(new Handshake.Offer(nonce, offersSent + 1, ownAddress));
+            byte[] offer = handshakes.get(nextSecret).encode(new Handshake.Offer(nonce, offersSent + 1, ownAddress));
             if (link.offer(offer, 0, offer.length)) {
                 offersSent++;
+                nextSecret = (nextSecret + 1) % handshakes.size();
                 nextOffer = now + retryNanos;
                 retryNanos = Math.min(2 * retryNanos, OFFER_PERIOD_NANOS);
             }

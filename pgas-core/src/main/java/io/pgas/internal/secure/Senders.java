@@ -5,12 +5,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving ends of links: a key for each sender, and the last counter seen under it. A counter that does not rise is a replay.
- * Forgetting a sender is safe, because its next offer is answered with a new nonce, and so a new key.
+ * Forgetting a sender is safe, because its next offer is answered with a new nonce, and so a new key. A link that
+ * offers several secrets is a sender for each.
  */
 final class Senders {
     /** Senders that have yet to seal a frame may be recordings, so they make room for each other and never for a proven one. */
@@ -18,45 +20,46 @@ final class Senders {
 
     private static final long IDLE_NANOS = 60_000_000_000L;
 
+    private record Name(UUID nonce, Secret secret) {}
+
     private static final class Sender {
-        final UUID nonce;
+        final Name name;
         final UUID receiverNonce;
         final FrameCipher seal;
         long lastOffer;
         long lastCounter;
         long lastHeard;
 
-        Sender(UUID nonce, UUID receiverNonce, FrameCipher seal) {
-            this.nonce = nonce;
+        Sender(Name name, UUID receiverNonce, FrameCipher seal) {
+            this.name = name;
             this.receiverNonce = receiverNonce;
             this.seal = seal;
         }
     }
 
-    private final Handshake handshake;
     private final Supplier<UUID> nonces;
-    private final Map<UUID, Sender> byNonce = new HashMap<>();
+    private final Map<Name, Sender> byName = new HashMap<>();
     private final Map<Long, Sender> byHandle = new HashMap<>();
-    private final SequencedMap<UUID, Sender> unproven = new LinkedHashMap<>();
+    private final SequencedMap<Name, Sender> unproven = new LinkedHashMap<>();
 
     private @Nullable Sender lastOpened;
 
-    Senders(Handshake handshake, Supplier<UUID> nonces) {
-        this.handshake = handshake;
+    Senders(Supplier<UUID> nonces) {
         this.nonces = nonces;
     }
 
     /** Returns the answer to an offer, or null if it is a replay. */
-    Handshake.@Nullable Challenge onOffer(Handshake.Offer offer, long now) {
-        Sender sender = byNonce.get(offer.senderNonce());
+    Handshake.@Nullable Challenge onOffer(Handshake handshake, Handshake.Offer offer, long now) {
+        Name name = new Name(offer.senderNonce(), handshake.secret());
+        Sender sender = byName.get(name);
         if (sender == null) {
-            sender = add(offer.senderNonce());
+            sender = add(handshake, name);
         } else if (offer.number() <= sender.lastOffer) {
             return null;
         }
         sender.lastOffer = offer.number();
         sender.lastHeard = now;
-        return new Handshake.Challenge(sender.nonce, offer.number(), sender.receiverNonce);
+        return new Handshake.Challenge(name.nonce, offer.number(), sender.receiverNonce);
     }
 
     /** Decrypts a sealed frame into {@code plain} and returns its length, or -1 if it is forged, altered or a replay. */
@@ -76,7 +79,7 @@ final class Senders {
         int plainLength = sender.seal.open(counter, bytes, offset, length, plain);
         if (plainLength >= 0) {
             if (sender.lastCounter == 0) {
-                unproven.remove(sender.nonce);
+                unproven.remove(sender.name);
             }
             sender.lastCounter = counter;
             lastOpened = sender;
@@ -94,33 +97,39 @@ final class Senders {
 
     /** A sender at work offers again twice a second, so offers alone show who is still there. */
     void forgetIdle(long now) {
-        byNonce.values().stream()
-                .filter(sender -> now - sender.lastHeard > IDLE_NANOS)
-                .toList()
-                .forEach(this::forget);
+        forgetIf(sender -> now - sender.lastHeard > IDLE_NANOS);
+    }
+
+    /** Forgets the keys that come from any other secret. */
+    void retain(Secrets accepted) {
+        forgetIf(sender -> !accepted.all().contains(sender.name.secret));
     }
 
     int count() {
-        return byNonce.size();
+        return byName.size();
     }
 
-    private Sender add(UUID nonce) {
+    private Sender add(Handshake handshake, Name name) {
         if (unproven.size() == MOST_UNPROVEN) {
             forget(unproven.firstEntry().getValue());
         }
         UUID receiverNonce = nonces.get();
         Sender sender = new Sender(
-                nonce, receiverNonce, new FrameCipher(receiverNonce, handshake.linkKey(nonce, receiverNonce)));
-        byNonce.put(nonce, sender);
+                name, receiverNonce, new FrameCipher(receiverNonce, handshake.linkKey(name.nonce, receiverNonce)));
+        byName.put(name, sender);
         byHandle.put(FrameCipher.handleOf(receiverNonce), sender);
-        unproven.put(nonce, sender);
+        unproven.put(name, sender);
         return sender;
+    }
+
+    private void forgetIf(Predicate<Sender> condition) {
+        byName.values().stream().filter(condition).toList().forEach(this::forget);
     }
 
     private void forget(Sender sender) {
         lastOpened = null;
-        byNonce.remove(sender.nonce);
+        byName.remove(sender.name);
         byHandle.remove(FrameCipher.handleOf(sender.receiverNonce));
-        unproven.remove(sender.nonce);
+        unproven.remove(sender.name);
     }
 }

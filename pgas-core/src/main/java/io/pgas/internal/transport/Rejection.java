@@ -34,7 +34,8 @@ public enum Rejection {
                     case SECRET_NEEDED -> "has a secret and this one has none; set PGAS_SECRET_FILE to a copy of it";
                     case SECRET_UNEXPECTED ->
                         "has no secret and this one has; set PGAS_SECRET_FILE for both, or for neither";
-                    case OTHER_SECRET -> "has a different secret; give both the same PGAS_SECRET_FILE";
+                    case OTHER_SECRET ->
+                        "has a different secret; give both the same PGAS_SECRET_FILE, the latest if it has been changed";
                     case NO_ROOM ->
                         "has no room for another connection; see its log, and free some memory there or raise its limits";
                 };

@@ -1,6 +1,7 @@
 package io.pgas.internal.secure;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -11,6 +12,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,14 +40,75 @@ class SecretTest {
         assertRefused(Files.writeString(directory.resolve("wide"), Secret.generate(), UTF_16), "UTF-16");
     }
 
+    @Test
+    void aPlainFileIsOneSecretWhateverItHoldsAndKeepsItsMeaningInAList() throws IOException {
+        byte[] binary = new byte[4096];
+        new Random(1).nextBytes(binary);
+        binary[0] = binary[4095] = 1;
+        String twoLines = Secret.generate() + Secret.generate().strip();
+        for (byte[] bytes : List.of(binary, twoLines.getBytes(UTF_8), ("base64:" + "A".repeat(40)).getBytes(UTF_8))) {
+            Secrets plain = SecretFile.read(Files.write(directory.resolve("plain"), bytes))
+                    .secrets();
+            assertEquals(Secrets.of(new Secret(bytes)), plain);
+            Secrets changing = plain.withNewSecret().usingNewest();
+            assertEquals(
+                    changing,
+                    SecretFile.read(write(SecretFile.format(changing))).secrets());
+        }
+    }
+
+    @Test
+    void aListMayBeEditedAndASlipInItIsRefused() throws IOException {
+        Secrets secrets = Secrets.of(Secret.random()).withNewSecret();
+        String list = SecretFile.format(secrets);
+        String edited = "\uFEFF# caf\u00e9\n\n" + list.replace("\n", " \r\n\t").replace("use ", "use \t");
+        assertEquals(secrets, SecretFile.read(write(edited)).secrets());
+        assertRefused(write("title\n" + list), "does not start with");
+        assertRefused(write(list.replace("secrets 1", "secrets 2")), "does not start with");
+        assertRefused(write(list.replace("accept", "except")), "in line 3");
+        assertRefused(write(list.replace("accept", "use")), "2 'use' lines");
+        assertRefused(write(list.replace("use", "accept")), "0 'use' lines");
+        assertRefused(write(list.replace("end", "accept hunter2\nend")), "holds 7 bytes in line 4");
+        assertRefused(write(list.replace("end", "accept base64:?\nend")), "malformed base64");
+    }
+
+    @Test
+    void aRunningProcessTakesNoPartOfAFileAndNoMissingOne() throws IOException {
+        String plain = Secret.generate();
+        Path file = write(plain);
+        SecretWatcher watcher = new SecretWatcher(file);
+        Secrets first = watcher.current();
+        Secrets added = first.withNewSecret();
+        Secrets switched = added.usingNewest();
+        for (Secrets next : List.of(first, added, switched, switched.withoutUnused())) {
+            Secrets before = watcher.current();
+            String whole = (next.equals(first) ? plain : SecretFile.format(next)).strip();
+            Files.delete(file);
+            for (int length = 0; length <= whole.length(); length++) {
+                watcher.look();
+                assertEquals(before, watcher.current());
+                write(whole.substring(0, length));
+            }
+            watcher.look();
+            assertEquals(next, watcher.current());
+        }
+        write(plain);
+        watcher.look();
+        assertEquals(switched.withoutUnused(), watcher.current());
+    }
+
+    private Path write(String contents) throws IOException {
+        return Files.writeString(directory.resolve("secret"), contents);
+    }
+
     private static void assertRefused(Path file, String cause) {
         String message =
-                assertThrows(PgasException.class, () -> Secret.read(file)).getMessage();
+                assertThrows(PgasException.class, () -> SecretFile.read(file)).getMessage();
         assertTrue(message.contains("PGAS_SECRET_FILE is " + file) && message.contains(cause), message);
     }
 
     private String key(String contents) throws IOException {
-        Secret secret = Secret.read(Files.writeString(directory.resolve("secret"), contents));
+        Secret secret = SecretFile.read(write(contents)).secrets().inUse();
         return HexFormat.of()
                 .formatHex(secret.deriveKey("AES", "test", new byte[16]).getEncoded());
     }

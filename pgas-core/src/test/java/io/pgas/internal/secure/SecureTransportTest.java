@@ -21,6 +21,8 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SecureTransportTest {
     private static final long SECOND = 1_000_000_000;
@@ -181,6 +183,56 @@ class SecureTransportTest {
         assertEquals(64, receiver.openLinks);
     }
 
+    /** Either end may be a step ahead, or two while the other still has the old secret. */
+    @ParameterizedTest
+    @ValueSource(strings = {"srsrsr", "rsrsrs", "ssrrsr", "ssrrrs", "rrssrs"})
+    void aChangeOfSecretLosesNoFrame(String order) {
+        Node sender = new Node("a:1", SECRET);
+        Node receiver = new Node("b:1", SECRET);
+        Secrets added = sender.secrets.withNewSecret();
+        List<Secrets> steps =
+                List.of(added, added.usingNewest(), added.usingNewest().withoutUnused());
+        Transport.Link link = sender.secure.open("b:1");
+        List<String> sent = new ArrayList<>();
+        for (char end : ("-" + order).toCharArray()) {
+            if (end != '-') {
+                Node node = end == 's' ? sender : receiver;
+                node.secrets = steps.get(steps.indexOf(node.secrets) + 1);
+            }
+            // For longer than a receiver remembers a sender that it hears no offer from.
+            for (int count = 0; count < 140; count++) {
+                exchange();
+                sent.add(Integer.toString(sent.size()));
+                send(link, sent.getLast());
+                now += SECOND / 2;
+            }
+        }
+
+        assertEquals(sent, receiver.delivered);
+    }
+
+    @Test
+    void aDroppedSecretEndsTheKeysOfBothDirectionsAtOnce() {
+        Node updated = new Node("a:1", SECRET);
+        Node stale = new Node("b:1", SECRET);
+        Transport.Link toStale = updated.secure.open("b:1");
+        Transport.Link fromStale = stale.secure.open("a:1");
+        send(toStale, "before");
+        send(fromStale, "before");
+
+        updated.secrets = updated.secrets.withNewSecret().usingNewest().withoutUnused();
+        exchange();
+        for (int attempt = 0; attempt < 3; attempt++) {
+            assertFalse(toStale.offer(new byte[8], 0, 8));
+            send(fromStale, "after");
+            now += SECOND;
+        }
+
+        assertEquals(List.of("before"), updated.delivered);
+        assertEquals(List.of("before"), stale.delivered);
+        assertEquals(Collections.nCopies(2, Rejection.OTHER_SECRET), updated.rejections);
+    }
+
     private void send(Transport.Link link, String text) {
         byte[] bytes = text.getBytes(ISO_8859_1);
         if (!link.offer(bytes, 0, bytes.length)) {
@@ -206,6 +258,7 @@ class SecureTransportTest {
         final List<String> delivered = new ArrayList<>();
         final List<Rejection> rejections = new ArrayList<>();
         final SecureTransport secure;
+        Secrets secrets;
         int openLinks;
 
         Node(String address, String secret) {
@@ -213,8 +266,8 @@ class SecureTransportTest {
         }
 
         Node(String address, String secret, long bytesPerKey) {
-            secure =
-                    new SecureTransport(this, new Secret(secret.getBytes(ISO_8859_1)), address, () -> now, bytesPerKey);
+            secrets = Secrets.of(new Secret(secret.getBytes(ISO_8859_1)));
+            secure = new SecureTransport(this, () -> secrets, address, () -> now, bytesPerKey);
             nodes.put(address, this);
         }
 

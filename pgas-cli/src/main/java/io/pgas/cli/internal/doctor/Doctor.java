@@ -5,7 +5,7 @@ import io.pgas.cli.internal.doctor.Finding.Severity;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
-import io.pgas.internal.secure.Secret;
+import io.pgas.internal.secure.SecretFile;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Doctor {
                 values.put(Setting.RANK, "0");
             }
             Settings settings = SettingsParser.parse(values);
-            Optional.ofNullable(settings.secretFile()).ifPresent(Secret::read);
+            Optional.ofNullable(settings.secretFile()).ifPresent(SecretFile::read);
             report(List.of(Finding.ok("settings", "valid, taken as those of rank " + settings.rank())));
             return settings;
         } catch (PgasException wrong) {

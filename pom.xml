@@ -26,6 +26,7 @@
     <module>pgas-replication</module>
     <module>pgas-micrometer</module>
     <module>pgas-jackson</module>
+    <module>pgas-spring-boot-starter</module>
     <module>samples</module>
     <module>pgas-cli</module>
     <module>release/bom</module>

@@ -46,6 +46,11 @@
         <artifactId>pgas-jackson</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.pgas</groupId>
+        <artifactId>pgas-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

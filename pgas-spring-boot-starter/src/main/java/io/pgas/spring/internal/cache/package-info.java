@@ -1,0 +1,5 @@
+/** Spring's caches on maps. */
+@NullMarked
+package io.pgas.spring.internal.cache;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Health and meters. */
+@NullMarked
+package io.pgas.spring.internal.observe;
+
+import org.jspecify.annotations.NullMarked;

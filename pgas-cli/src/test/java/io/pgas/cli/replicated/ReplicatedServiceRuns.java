@@ -7,9 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.Pgas;
 import io.pgas.PgasException;
+import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalCounter;
+import io.pgas.collections.GlobalMap;
 import io.pgas.internal.ordered.Survey;
+import io.pgas.testing.Await;
 import io.pgas.testing.Child;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +22,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What can happen to a replicated service, at more length than every build can afford. The layer {@code holders} runs these. */
@@ -258,6 +264,33 @@ class ReplicatedServiceRuns {
             holders.start(1);
             holders.awaitReady();
             load.verify(holders.client());
+        }
+    }
+
+    @Test
+    void aBackupStartsAgainAfterAFailover() throws IOException {
+        try (Holders holders = new Holders()) {
+            holders.awaitReady();
+            var map = GlobalMap.open(holders.client(), "map", Codec.LONG, Codec.BYTES);
+            int entries = 2000;
+            LongStream.range(0, entries).forEach(key -> map.set(key, new byte[32 << 10]));
+            Path directory = Files.createDirectory(holders.scratch().resolve("backups"));
+            Path file = directory.resolve("backup");
+
+            Child backup = holders.run("backup", "--timeout", "60s", file.toString());
+            Await.until(
+                    () -> Stream.of(directory.toFile().listFiles()).anyMatch(partial -> partial.length() > 1 << 20),
+                    () -> "the backup is reading its snapshot\n" + backup.transcript());
+            backup.pause();
+            holders.kill(0);
+            map.set(-1L, new byte[1]);
+            backup.resume();
+
+            backup.awaitSuccess();
+            assertContains(backup.errors(), "the backup starts again");
+            assertEquals(List.of("backup"), List.of(directory.toFile().list()));
+            map.destroy();
+            assertContains(holders.output("restore", "--timeout", "60s", file.toString()), "2,001 items");
         }
     }
 

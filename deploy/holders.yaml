@@ -22,10 +22,13 @@ metadata: {name: shop}
 spec:
   serviceName: shop
   replicas: 3
+  # One by one, the first would wait for ever for a majority.
   podManagementPolicy: Parallel
   selector: {matchLabels: {app: shop}}
   template:
-    metadata: {labels: {app: shop}}
+    metadata:
+      labels: {app: shop}
+      annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9400"}
     spec:
       # Handing over takes up to 10 s, and sealing reads all the data.
       terminationGracePeriodSeconds: 120
@@ -48,7 +51,8 @@ spec:
       containers:
         - name: holder
           image: example/pgas
-          command: [pgas, serve]
+          command: [pgas, serve, --http, "0.0.0.0:9400"]
+          ports: [{name: http, containerPort: 9400}]
           env:
             - {name: NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
             - {name: PGAS_CLUSTER, value: shop}
@@ -66,11 +70,8 @@ spec:
             - {name: PGAS_SIZE, value: "3"}
             - {name: PGAS_DIR, value: /var/lib/pgas}
             - {name: PGAS_HEAP_LIMIT, value: 2g}
-          readinessProbe:
-            exec: {command: [pgas, status, --ready]}
-            periodSeconds: 15
-            timeoutSeconds: 15
-            failureThreshold: 1
+          readinessProbe: {httpGet: {path: /ready, port: http}, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 2}
+          livenessProbe: {httpGet: {path: /live, port: http}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
           resources:
             requests: {cpu: "1", memory: 3Gi}
             limits: {memory: 3Gi}

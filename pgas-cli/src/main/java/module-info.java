@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.pgas.cli {
     requires io.pgas;
     requires io.pgas.collections;
+    requires jdk.httpserver;
     requires org.apache.commons.cli;
     requires static jdk.compiler;
     requires static org.jspecify;

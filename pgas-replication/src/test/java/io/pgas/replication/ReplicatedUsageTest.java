@@ -24,7 +24,7 @@ class ReplicatedUsageTest {
             Pgas client = holders.client();
             GlobalQueue.open(client, "queue", Codec.LONG).addAll(List.of(1L, 2L, 3L));
             GlobalList.open(client, "list", Codec.LONG).addAll(List.of(1L, 2L));
-            ClusterUsage whole = await(client, ClusterUsage::isReady);
+            ClusterUsage whole = await(client, usage -> usage.isReady() && usage.isAvailable());
             assertTrue(whole.isReplicated());
             assertEquals(
                     3, whole.holders().stream().filter(it -> it.fullness() > 0).count());

@@ -4,7 +4,9 @@ import io.pgas.cli.internal.program.BuiltIn;
 import io.pgas.cli.internal.program.Resources;
 import io.pgas.cli.internal.service.BackupCommand;
 import io.pgas.cli.internal.service.CleanCommand;
+import io.pgas.cli.internal.service.DestroyCommand;
 import io.pgas.cli.internal.service.DrainCommand;
+import io.pgas.cli.internal.service.DumpCommand;
 import io.pgas.cli.internal.service.RestoreCommand;
 import io.pgas.cli.internal.service.ServeCommand;
 import io.pgas.cli.internal.service.StatusCommand;
@@ -26,6 +28,8 @@ public final class PgasCommand implements Command {
         subcommands.put("exec", new ExecCommand());
         subcommands.put("serve", new ServeCommand());
         subcommands.put("status", new StatusCommand());
+        subcommands.put("dump", new DumpCommand());
+        subcommands.put("destroy", new DestroyCommand());
         subcommands.put("drain", new DrainCommand());
         subcommands.put("sweep", new SweepCommand());
         subcommands.put("backup", new BackupCommand());

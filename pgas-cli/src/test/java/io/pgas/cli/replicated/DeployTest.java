@@ -29,7 +29,7 @@ class DeployTest {
             }
             Pod web = pods.add("clients.yaml", "Deployment", 0);
             holders.stream().map(Pod::start).toList().forEach(holder -> holder.awaitLine("joined"));
-            awaitReady(holders.get(2));
+            holders.forEach(holder -> holder.awaitProbe("readinessProbe", 200));
             Child sample = web.start();
             Child minority = holders.get(0).startBeside(Caller.class);
             Child majority = holders.get(1).startBeside(Caller.class);
@@ -42,9 +42,12 @@ class DeployTest {
             assertEquals("before", ask(majority, "put during"));
             assertEquals("refused", ask(minority, "get"));
             assertEquals("refused", ask(minority, "put lost"));
+            holders.get(0).awaitProbe("readinessProbe", 503);
+            holders.get(0).awaitProbe("livenessProbe", 200);
+            holders.get(1).awaitProbe("readinessProbe", 200);
 
             pods.network().heal();
-            awaitReady(holders.get(0));
+            holders.get(0).awaitProbe("readinessProbe", 200);
             assertEquals("during", ask(minority, "get"));
         }
     }
@@ -59,16 +62,6 @@ class DeployTest {
                     started.getFirst().output().toString().contains("{OWN=1, AERON=1}"),
                     started.getFirst().transcript());
         }
-    }
-
-    private static void awaitReady(Pod holder) {
-        Child[] probe = new Child[1];
-        Await.until(
-                () -> {
-                    probe[0] = holder.probe();
-                    return probe[0].awaitExit() == 0;
-                },
-                () -> "the probe succeeds\n" + probe[0].transcript());
     }
 
     private static String ask(Child caller, String request) {

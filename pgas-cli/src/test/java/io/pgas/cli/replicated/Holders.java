@@ -40,6 +40,7 @@ final class Holders implements AutoCloseable {
             .map(port -> "127.0.0.1:" + port)
             .toList();
     private final Map<Integer, Child> running = new TreeMap<>();
+    private final Map<Child, String> urls = new HashMap<>();
     private final List<Child> started = new ArrayList<>();
     private final List<Pgas> clients = new ArrayList<>();
     private Pgas observer;
@@ -64,12 +65,18 @@ final class Holders implements AutoCloseable {
         return running.get(rank);
     }
 
+    /** Returns where a holder serves that path. */
+    String url(int rank, String path) {
+        return urls.computeIfAbsent(holder(rank), child -> child.awaitLine("listening on")) + path;
+    }
+
     void start(int rank) {
         start(rank, directory(rank));
     }
 
     void start(int rank, Path directory) {
-        ProcessBuilder builder = command("serve", "--rank", Integer.toString(rank), "--dir", directory.toString());
+        ProcessBuilder builder =
+                command("serve", "--rank", Integer.toString(rank), "--dir", directory.toString(), "--http", "0");
         builder.environment().putAll(environment);
         started.add(Child.start("rank " + rank, builder));
         running.put(rank, started.getLast());

@@ -1,5 +1,6 @@
 package io.pgas.cli.replicated;
 
+import io.pgas.cli.Http;
 import io.pgas.testing.Child;
 import io.pgas.testing.Installation;
 import io.pgas.testing.Network;
@@ -116,9 +117,26 @@ final class Pods implements AutoCloseable {
             return run(environment, words(at(container, "command")));
         }
 
-        /** Runs the readiness probe's command. */
-        Child probe() {
-            return run(environment, words(at(container, "readinessProbe", "exec", "command")));
+        /** Waits until a probe's request to the pod's address is answered with that status. */
+        void awaitProbe(String probe, int status) {
+            Object port = ((List<?>) at(container, "ports"))
+                    .stream()
+                            .filter(each -> at(each, "name").equals(at(container, probe, "httpGet", "port")))
+                            .map(each -> at(each, "containerPort"))
+                            .findFirst()
+                            .orElseThrow();
+            String url = "http://" + network.address(host) + ":" + port + at(container, probe, "httpGet", "path");
+            run(
+                            Map.of(),
+                            List.of(
+                                    "pgas",
+                                    "exec",
+                                    "-cp",
+                                    Installation.TEST_CLASSES,
+                                    Http.class.getName(),
+                                    url,
+                                    Integer.toString(status)))
+                    .awaitSuccess();
         }
 
         /** Runs a client that is told only where the holder's files are, and how to look names up. */

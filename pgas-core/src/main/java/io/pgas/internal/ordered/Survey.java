@@ -179,6 +179,26 @@ public record Survey(int founders, Map<Integer, HolderReport> reports) {
 
     /** Says, in words that follow "rank N", why a holder takes no full part; or nothing. */
     public String problemOf(int rank) {
+        return problemOf(rank, false);
+    }
+
+    /**
+     * Says likewise why a holder is not ready, which means that stopping another holder is not as safe as this one can make it. Neither
+     * another's absence counts, nor an election, nor a copy that is to replace one that is still in sync.
+     */
+    public String unreadinessOf(int rank) {
+        String problem = problemOf(rank, true);
+        long lacking = IntStream.range(0, shards().size())
+                .filter(shard -> awaited(shard).contains(rank))
+                .filter(shard -> shards().get(shard).members().stream()
+                                .filter(member -> member.rank() != rank)
+                                .count()
+                        < COPIES)
+                .count();
+        return !problem.isEmpty() || lacking == 0 ? problem : "has yet to bring " + lacking + " of its copies in sync";
+    }
+
+    private String problemOf(int rank, boolean allowsElection) {
         HolderReport report = reports.get(rank);
         if (report == null) {
             return "does not answer as a holder";
@@ -193,11 +213,21 @@ public record Survey(int founders, Map<Integer, HolderReport> reports) {
         if (agreed == null || agreed.voter() != report.voter()) {
             return "has yet to be admitted by the voters";
         }
-        boolean isVoting = report.hasLeader()
+        Identity voter = new Identity(rank, report.voter());
+        boolean isVoting = (report.hasLeader()
+                        || (allowsElection && report.voters().contains(voter) && hasMajority(report.voters())))
                 && reports.values().stream()
                         .filter(HolderReport::hasLeader)
-                        .allMatch(other -> other.voters().contains(new Identity(rank, report.voter())));
+                        .allMatch(other -> other.voters().contains(voter));
         return agreed.votes() && !isVoting ? "is not voting yet, or cannot reach a majority of the voters" : "";
+    }
+
+    private boolean hasMajority(List<Identity> voters) {
+        long answered = voters.stream()
+                .filter(voter -> reports.containsKey(voter.rank())
+                        && reports.get(voter.rank()).voter() == voter.identity())
+                .count();
+        return 2 * answered > voters.size();
     }
 
     private boolean hasLostVoters(HolderReport latest) {

@@ -12,6 +12,11 @@ public final class Json {
         return items.isEmpty() ? "[]" : "[\n    " + String.join(",\n    ", items) + "\n  ]";
     }
 
+    /** Returns a JSON string, or null for an empty text. */
+    public static String quoteIfAny(String text) {
+        return text.isEmpty() ? "null" : quote(text);
+    }
+
     /** Returns a text as a JSON string, in ASCII whatever the terminal's encoding. */
     public static String quote(String text) {
         return text.chars()

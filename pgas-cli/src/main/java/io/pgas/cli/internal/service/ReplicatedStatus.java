@@ -3,52 +3,30 @@ package io.pgas.cli.internal.service;
 import static io.pgas.cli.internal.json.Json.array;
 import static io.pgas.cli.internal.json.Json.quote;
 
-import io.pgas.PgasException;
 import io.pgas.cli.internal.json.Json;
-import io.pgas.collections.internal.names.Inventory;
+import io.pgas.collections.internal.names.Overview;
 import io.pgas.internal.ordered.HolderReport;
 import io.pgas.internal.ordered.HolderReport.Holder;
 import io.pgas.internal.ordered.Survey;
-import io.pgas.internal.route.Cluster;
-import io.pgas.internal.runtime.RunningRank;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a client sees of a replicated service, for people and, in the form that docs/replicated-services.md gives, for programs. */
-record ReplicatedStatus(
-        String cluster, Survey survey, IntFunction<String> addresses, List<Status.Structure> structures) {
-    static ReplicatedStatus of(String cluster, RunningRank client, Duration timeout) {
-        Survey survey = Survey.take(client.size(), client.holders(), timeout);
-        Cluster shards = client.structures();
-        List<CompletableFuture<List<Inventory.Part>>> parts = IntStream.range(
-                        0, survey.shards().size())
-                .filter(shard -> survey.inSync(shard).size() > 1)
-                .mapToObj(shard ->
-                        CompletableFuture.supplyAsync(() -> partsOn(shards, shard), Thread::startVirtualThread))
-                .toList();
-        return new ReplicatedStatus(
-                cluster, survey, client::addressOf, Status.sum(parts.stream().flatMap(each -> each.join().stream())));
-    }
-
+record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFunction<String> addresses) {
     String table() {
         StringBuilder text = new StringBuilder("service " + cluster + ": "
                 + survey.reports().size() + " of " + survey.ranks().size() + " holders up, three copies, "
-                + (survey.problems().isEmpty() ? "ready" : "not ready") + "\n\n");
+                + (overview.problems().isEmpty() ? "ready" : "not ready") + "\n\n");
         Tables.append(
                 text,
-                List.of("RANK", "STATE", "ADDRESS", "VOTE", "LEADS", "COPIES", "AWAITED", "LAG", "MEMORY", "LIMIT"),
+                List.of(
+                        "RANK", "STATE", "ADDRESS", "VOTE", "LEADS", "COPIES", "AWAITED", "LAG", "MEMORY", "LIMIT",
+                        "FULL"),
                 survey.ranks().stream().map(this::row));
-        if (!structures.isEmpty()) {
-            Tables.append(
-                    text.append('\n'),
-                    List.of("STRUCTURE", "KIND", "SHARDS", "MEMORY"),
-                    structures.stream().map(StatusTable::row));
-        }
+        StructureRows.appendTable(text, overview.structures(), "shards");
         if (count(this::isIrregular) > 0) {
             Tables.append(
                     text.append('\n'),
@@ -58,9 +36,7 @@ record ReplicatedStatus(
                             .mapToObj(shard -> List.of(
                                     Integer.toString(shard), list(survey.inSync(shard)), list(survey.awaited(shard)))));
         }
-        survey.problems()
-                .forEach(problem ->
-                        text.append('\n').append(Tables.printable(problem)).append('\n'));
+        Tables.appendProblems(text, overview.problems());
         return text.toString();
     }
 
@@ -68,9 +44,10 @@ record ReplicatedStatus(
         return "{\n  \"cluster\": " + quote(cluster)
                 + ",\n  \"size\": " + survey.founders()
                 + ",\n  \"copies\": " + Survey.COPIES
-                + ",\n  \"ready\": " + survey.problems().isEmpty()
+                + ",\n  \"ready\": " + overview.problems().isEmpty()
+                + ",\n  \"available\": " + overview.isComplete()
                 + ",\n  \"problems\": "
-                + array(survey.problems().stream().map(Json::quote).toList())
+                + array(overview.problems().stream().map(Json::quote).toList())
                 + ",\n  \"ranks\": "
                 + array(survey.ranks().stream().map(this::rankJson).toList())
                 + ",\n  \"shards\": "
@@ -78,19 +55,8 @@ record ReplicatedStatus(
                         .mapToObj(this::shardJson)
                         .toList())
                 + ",\n  \"structures\": "
-                + array(structures.stream()
-                        .map(structure -> StatusJson.structure(structure, "shards"))
-                        .toList())
+                + StructureRows.json(overview.structures(), "shards")
                 + "\n}\n";
-    }
-
-    private static List<Inventory.Part> partsOn(Cluster shards, int shard) {
-        try {
-            return Inventory.of(shards, shard).parts();
-        } catch (PgasException unavailable) {
-            // The survey says why.
-            return List.of();
-        }
     }
 
     private List<String> row(int rank) {
@@ -105,7 +71,8 @@ record ReplicatedStatus(
                         count(shard -> survey.awaited(shard).contains(rank)),
                         report == null ? "-" : lag(rank),
                         report == null ? "-" : Tables.bytes(report.reservedBytes()),
-                        report == null ? "-" : Tables.bytes(report.limitBytes()))
+                        report == null ? "-" : Tables.bytes(report.limitBytes()),
+                        report == null ? "-" : Tables.percent(report.reservedBytes(), report.limitBytes()))
                 .map(String::valueOf)
                 .toList();
     }
@@ -114,7 +81,7 @@ record ReplicatedStatus(
         HolderReport report = survey.reports().get(rank);
         return "{\"rank\": " + rank
                 + ", \"state\": " + quote(state(rank))
-                + ", \"address\": " + StatusJson.quoteIfAny(addresses.apply(rank))
+                + ", \"address\": " + Json.quoteIfAny(addresses.apply(rank))
                 + ", \"votes\": " + votes(rank)
                 + ", \"lag\": " + (report == null ? "null" : lag(rank))
                 + ", \"reservedBytes\": " + (report == null ? "null" : report.reservedBytes())

@@ -10,6 +10,7 @@ import io.pgas.internal.config.SettingsParser;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A rank of a service that only holds data. */
 public final class ServeCommand implements Command {
@@ -22,17 +23,35 @@ public final class ServeCommand implements Command {
                         "If its network fails, it exits with status 1, so that it can be restarted."))
                 .option("--rank R", "This rank's number (PGAS_RANK).")
                 .option("--size N", "The number of ranks (PGAS_SIZE).")
-                .option("--bind ADDRESS", "host or host:port to listen on (PGAS_BIND).");
+                .option("--bind ADDRESS", "host or host:port to listen on (PGAS_BIND).")
+                .option(
+                        "--http ADDRESS",
+                        "Serves /metrics, /live and /ready at this port of loopback, or at host:port.");
     }
 
     @Override
     public int run(Arguments arguments) throws InterruptedException {
         Settings settings = settings(arguments);
-        RunningRank pgas = Startup.join(settings);
+        String address = arguments.value("--http");
+        try (HttpEndpoints http = address == null ? null : new HttpEndpoints(address)) {
+            if (http != null) {
+                System.out.println("listening on " + http.url());
+            }
+            return serve(Startup.join(settings), http);
+        }
+    }
+
+    private static int serve(RunningRank pgas, @Nullable HttpEndpoints http) throws InterruptedException {
+        if (http != null) {
+            http.onJoined(pgas);
+        }
         Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(() -> {
             // Being told to stop is how this command succeeds.
             int status = 1;
             try {
+                if (http != null) {
+                    http.onStopping();
+                }
                 pgas.close();
                 status = pgas.hasNetworkFailed() ? 1 : 0;
             } finally {

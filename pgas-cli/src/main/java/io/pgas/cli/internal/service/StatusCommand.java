@@ -4,14 +4,19 @@ import io.pgas.cli.internal.syntax.Arguments;
 import io.pgas.cli.internal.syntax.Command;
 import io.pgas.cli.internal.syntax.Syntax;
 import io.pgas.cli.internal.syntax.UsageException;
+import io.pgas.collections.internal.names.Overview;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.ordered.Survey;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.Startup;
+import java.time.Duration;
 import java.util.List;
 
 /** Joins a service as a client, and reports what that client sees. */
 public final class StatusCommand implements Command {
+    /** Lets a call to an absent rank fail by its own timeout, which tells why. */
+    private static final Duration SLACK = Duration.ofSeconds(2);
+
     @Override
     public Syntax syntax() {
         return ServiceOptions.addTo(new Syntax(
@@ -34,22 +39,28 @@ public final class StatusCommand implements Command {
                 "--ready prints no JSON; --json alone has \"ready\"");
         try (RunningRank client = Startup.join(settings)) {
             boolean keepsCopies = client.keepsCopies();
-            if (arguments.has("--ready")) {
-                List<String> problems = keepsCopies
-                        ? Survey.take(client.size(), client.holders(), settings.timeout())
-                                .problems()
-                        : Status.of(cluster, client, settings.timeout()).problems();
-                problems.forEach(problem -> System.out.println(Tables.printable(problem)));
-                return problems.isEmpty() ? 0 : 1;
+            if (keepsCopies && arguments.has("--ready")) {
+                return printProblems(Survey.take(client.size(), client.holders(), settings.timeout())
+                        .problems());
             }
-            if (keepsCopies) {
-                ReplicatedStatus status = ReplicatedStatus.of(cluster, client, settings.timeout());
+            Overview overview = Overview.take(client, settings.timeout().plus(keepsCopies ? Duration.ZERO : SLACK));
+            if (arguments.has("--ready")) {
+                return printProblems(overview.problems());
+            }
+            Survey survey = overview.survey();
+            if (survey != null) {
+                ReplicatedStatus status = new ReplicatedStatus(cluster, overview, survey, client::addressOf);
                 System.out.print(arguments.has("--json") ? status.json() : status.table());
             } else {
-                Status status = Status.of(cluster, client, settings.timeout());
-                System.out.print(arguments.has("--json") ? StatusJson.of(status) : StatusTable.of(status));
+                DirectStatus status = new DirectStatus(cluster, overview, client::addressOf);
+                System.out.print(arguments.has("--json") ? status.json() : status.table());
             }
         }
         return 0;
+    }
+
+    private static int printProblems(List<String> problems) {
+        problems.forEach(problem -> System.out.println(Tables.printable(problem)));
+        return problems.isEmpty() ? 0 : 1;
     }
 }

@@ -25,6 +25,14 @@ final class Tables {
         }
     }
 
+    static void appendProblems(StringBuilder text, List<String> problems) {
+        problems.forEach(problem -> text.append('\n').append(printable(problem)).append('\n'));
+    }
+
+    static String percent(long part, long whole) {
+        return Math.round(100.0 * part / Math.max(1, whole)) + "%";
+    }
+
     static String bytes(long count) {
         double amount = count / 1024.0;
         int unit = 0;

@@ -3,15 +3,17 @@ package io.pgas.collections.internal.counter;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Item;
+import io.pgas.collections.internal.names.NamedNumbers;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Dumps and loads a counter: one item, whose number is its value. */
-public final class CounterContents implements Contents {
+public final class CounterContents implements Contents, NamedNumbers {
     public static Item value(long value) {
         return Item.ofNumbers(0, value);
     }
@@ -19,6 +21,11 @@ public final class CounterContents implements Contents {
     @Override
     public void dump(Structure structure, int rank, Consumer<Item> sink) {
         sink.accept(value(structure.shard(CounterOperations.TABLE, rank).run(CounterOperations.GET)));
+    }
+
+    @Override
+    public Map<String, Long> describe(Item item) {
+        return Map.of("value", item.number(0));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Item;
+import io.pgas.collections.internal.names.NamedNumbers;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
@@ -14,6 +15,7 @@ import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.pool.Pool;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -23,7 +25,7 @@ import java.util.stream.IntStream;
  * <p>One shard is rebuilt from other items: one for each slot in turn, and one for the root. They keep every {@link NodePointer},
  * since the nodes on other ranks link to them.
  */
-public final class ListContents implements Contents {
+public final class ListContents implements Contents, NamedNumbers {
     private static final int ELEMENT = 0;
     private static final int NODE = 1;
     private static final int FREE_SLOT = 2;
@@ -62,6 +64,11 @@ public final class ListContents implements Contents {
                 return;
             }
         }
+    }
+
+    @Override
+    public Map<String, Long> describe(Item item) {
+        return Map.of();
     }
 
     @Override

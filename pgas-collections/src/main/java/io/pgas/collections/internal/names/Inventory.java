@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A heap's memory, and the parts of structures in it. */
 public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
@@ -63,6 +64,13 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
             } while (from != 0);
         }
         return names.values();
+    }
+
+    /** Returns what a name stands for, whatever its kind, or null. Creates nothing. */
+    public static @Nullable Registration lookUp(Cluster cluster, String name) {
+        Descriptor anyKind =
+                Descriptor.of(name, Kind.all().getFirst(), 0, Placement.everywhere(cluster.size()), List.of());
+        return Structure.listed(cluster, anyKind).lookUp();
     }
 
     static Inventory take(Heap heap) {

@@ -138,13 +138,9 @@ public record Overview(
                 heaps.put(shard, inventory);
             }
         }
-        List<String> problems = new ArrayList<>(survey.problems());
-        if (problems.isEmpty() && heaps.size() < shards.size()) {
-            problems.add((shards.size() - heaps.size()) + " of " + shards.size() + " shards did not answer in time");
-        }
         List<Rank> ranks =
                 survey.ranks().stream().map(rank -> holder(survey, rank)).toList();
-        return new Overview(ranks, StructureTotal.of(heaps), heaps.size() == shards.size(), problems, survey);
+        return new Overview(ranks, StructureTotal.of(heaps), heaps.size() == shards.size(), survey.problems(), survey);
     }
 
     private static @Nullable Inventory inventoryOf(Cluster shards, int shard) {

@@ -117,6 +117,18 @@ class PartitionTest {
     }
 
     @Test
+    void operatorsSeeEveryStoredJobCounted() {
+        partition.submit(jobs, 2);
+        partition.submitDelayed(jobs, LONG);
+        assertTrue(jobs.change(jobs.claim(ClaimRequest.ofJob(LONG, 1), true), LeasedJobs.RELEASE));
+        assertEquals(
+                3,
+                WorkKind.INSTANCE
+                        .counts(partition.pool, partition.keeper.heap(0), null)
+                        .entries());
+    }
+
+    @Test
     void readyJobsAlternateWithThoseWhoseDelayHasEnded() {
         partition.submit(jobs, 3);
         for (int left = 3; left > 0; left--) {

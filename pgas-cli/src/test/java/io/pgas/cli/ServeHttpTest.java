@@ -49,8 +49,9 @@ class ServeHttpTest {
                         "pgas_holder_up{holder=\"0\"} 1",
                         "pgas_cluster_ready 1");
                 assertTrue(metrics.containsAll(expected), String.join("\n", metrics));
-                assertTrue(halfSent.getInputStream().available() == 0
-                        && neverRead.getInputStream().read() == 'H');
+                // The others were answered while this one was still waited for.
+                halfSent.getOutputStream().write("TP/1.1\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+                assertEquals('H', halfSent.getInputStream().read());
 
                 try (Scratch other = Scratch.inSharedMemory();
                         Child rival = serve(other, Integer.toString(port))) {

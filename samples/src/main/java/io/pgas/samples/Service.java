@@ -7,7 +7,10 @@ import com.sun.net.httpserver.HttpServer;
 import io.pgas.Pgas;
 import io.pgas.PgasException;
 import io.pgas.collections.Codec;
+import io.pgas.collections.GlobalLock;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.GlobalTopic;
+import io.pgas.collections.LockLostException;
 import io.pgas.collections.WorkQueue;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,38 +26,41 @@ import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/**
- * An HTTP service that turns texts into capitals, slowly. Its instances share a rate limiter, a job queue and the results, so any of
- * them takes any request, and finishes the job of one that is killed.
- */
+/** An HTTP service that turns texts into capitals, slowly. Any instance takes any request, and finishes the job of one that is killed. */
 public final class Service {
-    /** How many jobs a caller has posted in the minute that began with its first. Times are milliseconds of the epoch. */
-    public record Quota(long expires, long used) {}
+    private record Job(String id, String text) {}
 
-    /** A text to work on. */
-    public record Job(String id, String text) {}
-
-    /** What to answer about a job. */
-    public record Result(long expires, int status, String text) {}
+    private record Result(int status, String text) {}
 
     private record Options(String host, int port, int limit, int workMillis) {}
 
+    private interface Chore {
+        void run() throws InterruptedException;
+    }
+
     private static final int MOST_BODY_BYTES = 4096;
-    private static final int WORKERS = 4;
     private static final Duration WINDOW = Duration.ofMinutes(1);
     private static final Duration RETENTION = Duration.ofMinutes(10);
     private static final Duration LEASE = Duration.ofSeconds(2);
 
     private final Options options;
-    private final GlobalMap<String, Quota> quotas;
+    private final GlobalMap<String, Long> quotas;
     private final GlobalMap<String, Result> results;
     private final WorkQueue<Job> jobs;
+    private final GlobalTopic<String> news;
+    private final GlobalLock leadership;
 
     private Service(Pgas pgas, Options options) {
         this.options = options;
-        this.quotas = GlobalMap.open(pgas, "quotas", Codec.STRING, Codec.ofRecord(Quota.class));
-        this.results = GlobalMap.open(pgas, "results", Codec.STRING, Codec.ofRecord(Result.class));
-        this.jobs = WorkQueue.open(pgas, "jobs", Codec.ofRecord(Job.class));
+        quotas = GlobalMap.builder(pgas, "quotas", Codec.STRING, Codec.LONG)
+                .expireAfterWrite(WINDOW)
+                .open();
+        results = GlobalMap.open(pgas, "results", Codec.STRING, Codec.ofRecord(Result.class));
+        jobs = WorkQueue.builder(pgas, "jobs", Codec.ofRecord(Job.class))
+                .maxAttempts(3)
+                .open();
+        news = GlobalTopic.open(pgas, "news", Codec.STRING);
+        leadership = GlobalLock.open(pgas, "leadership");
     }
 
     /** Runs one instance, as a rank or a client, until SIGTERM or SIGINT. */
@@ -68,12 +74,13 @@ public final class Service {
 
         Pgas pgas = Pgas.join();
         Service service = new Service(pgas, options);
+        service.news.subscribe(System.out::println);
         HttpServer server = listen(options.host, options.port == 0 ? 0 : options.port + Math.max(pgas.rank(), 0));
         server.createContext("/", service::handle);
         server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
         ExecutorService background = Executors.newVirtualThreadPerTaskExecutor();
-        background.execute(() -> repeat(service::forgetExpired));
-        for (int worker = 0; worker < WORKERS; worker++) {
+        background.execute(() -> repeat(service::lead));
+        for (int worker = 0; worker < 4; worker++) {
             background.execute(() -> repeat(service::work));
         }
         server.start();
@@ -83,12 +90,11 @@ public final class Service {
             background.shutdownNow();
             background.close();
             pgas.close();
-            // A JVM that a signal ends would report failure.
-            Runtime.getRuntime().halt(0);
+            Runtime.getRuntime().halt(0); // A JVM that a signal ends would report failure.
         }));
         String host = options.host.contains(":") ? "[" + options.host + "]" : options.host;
-        System.out.println(
-                "POST a text to http://" + host + ":" + server.getAddress().getPort() + "/jobs");
+        int port = server.getAddress().getPort();
+        System.out.println("POST a text to http://" + host + ":" + port + "/jobs");
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -99,14 +105,12 @@ public final class Service {
                 exchange.getResponseHeaders().set("Allow", method);
                 reply(exchange, 405, "use " + method);
             } else if (path.equals("/health")) {
-                // A rank that is down fails only some requests, and on every instance alike, so it is no reason to
-                // leave.
-                reply(exchange, 200, "ok");
+                reply(exchange, 200, "ok"); // A rank that is down affects all instances alike.
             } else if (path.equals("/jobs")) {
                 submit(exchange);
             } else {
-                Result result = path.startsWith("/jobs/") ? results.get(path.substring("/jobs/".length())) : null;
-                reply(exchange, result == null ? 404 : result.status, result == null ? "not found" : result.text);
+                Result result = results.getOrDefault(path, new Result(404, "not found"));
+                reply(exchange, result.status, result.text);
             }
         } catch (PgasException unavailableOrFull) {
             System.err.println(unavailableOrFull.getMessage());
@@ -126,21 +130,18 @@ public final class Service {
             return;
         }
         String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
-        long now = System.currentTimeMillis();
-        Quota quota = Objects.requireNonNull(quotas.merge(
-                exchange.getRemoteAddress().getAddress().getHostAddress(),
-                new Quota(now + WINDOW.toMillis(), 1),
-                (old, fresh) -> old.expires <= now ? fresh : new Quota(old.expires, old.used + 1)));
-        if (quota.used > options.limit) {
-            exchange.getResponseHeaders().set("Retry-After", Long.toString(Math.ceilDiv(quota.expires - now, 1000)));
+        String caller = exchange.getRemoteAddress().getAddress().getHostAddress();
+        quotas.putIfAbsent(caller, 0L, WINDOW); // Adding keeps an entry's own deadline.
+        if (quotas.addAndGet(caller, 1) > options.limit) {
+            exchange.getResponseHeaders().set("Retry-After", Long.toString(WINDOW.toSeconds()));
             reply(exchange, 429, "the limit is " + options.limit + " jobs a minute");
             return;
         }
-        String id = UUID.randomUUID().toString();
-        results.set(id, new Result(now + RETENTION.toMillis(), 202, "not finished yet"));
-        jobs.submit(new Job(id, text));
-        exchange.getResponseHeaders().set("Location", "/jobs/" + id);
-        reply(exchange, 202, "/jobs/" + id);
+        Job job = new Job("/jobs/" + UUID.randomUUID(), text);
+        results.set(job.id, new Result(202, "not finished yet"), RETENTION);
+        jobs.submit(job);
+        exchange.getResponseHeaders().set("Location", job.id);
+        reply(exchange, 202, job.id);
     }
 
     private static void reply(HttpExchange exchange, int status, String text) throws IOException {
@@ -154,41 +155,37 @@ public final class Service {
     /** The lease is short, so that a death is soon made up for, and is extended for as long as the work goes on. */
     private void work() throws InterruptedException {
         WorkQueue.Claim<Job> claim = jobs.take(LEASE);
-        Job job = claim.job();
-        System.out.println("started " + job.id + ", attempt " + claim.attempt());
+        System.out.println("started " + claim.job().id + ", attempt " + claim.attempt());
         try {
-            long step = LEASE.toMillis() / 4;
-            for (long left = options.workMillis; left > 0; left -= step) {
-                Thread.sleep(Math.min(left, step));
-                if (!claim.extend(LEASE)) {
-                    return;
-                }
+            for (long left = options.workMillis; left > 0 && claim.extend(LEASE); left -= 500) {
+                Thread.sleep(Math.min(left, 500));
             }
         } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-            claim.release();
-            return;
+            claim.resubmit();
+            throw stopping;
         }
-        // The result comes first: a death in between repeats the job, where the other order would lose it.
-        long expires = System.currentTimeMillis() + RETENTION.toMillis();
-        results.set(job.id, new Result(expires, 200, job.text.toUpperCase(Locale.ROOT)));
+        if (claim.job().text.isBlank()) { // Stands for any failure that might pass.
+            claim.release(Duration.ofMillis(250L << claim.attempt()));
+        } else {
+            finish(claim, new Result(200, claim.job().text.toUpperCase(Locale.ROOT)));
+        }
+    }
+
+    /** One instance at a time answers for the jobs that have used up their attempts. */
+    private void lead() throws InterruptedException {
+        leadership.lockInterruptibly();
+        try {
+            finish(jobs.deadLetters().take(LEASE), new Result(500, "failed three times"));
+        } finally {
+            leadership.unlock();
+        }
+    }
+
+    /** The result comes first: a death in between repeats the job, where the other order would lose it. */
+    private void finish(WorkQueue.Claim<Job> claim, Result result) {
+        results.set(claim.job().id, result, RETENTION);
+        news.publish("finished " + claim.job().id + " with " + result.status);
         claim.acknowledge();
-    }
-
-    /** Removes by key and value, which spares an entry that has been renewed meanwhile. */
-    private void forgetExpired() throws InterruptedException {
-        long now = System.currentTimeMillis();
-        quotas.entrySet().stream()
-                .filter(entry -> entry.getValue().expires <= now)
-                .forEach(entry -> quotas.remove(entry.getKey(), entry.getValue()));
-        results.entrySet().stream()
-                .filter(entry -> entry.getValue().expires <= now)
-                .forEach(entry -> results.remove(entry.getKey(), entry.getValue()));
-        Thread.sleep(WINDOW);
-    }
-
-    private interface Chore {
-        void run() throws InterruptedException;
     }
 
     /** Runs a chore until the thread is interrupted, and outlasts ranks that are down. */
@@ -197,8 +194,8 @@ public final class Service {
             while (!Thread.currentThread().isInterrupted()) {
                 try {
                     chore.run();
-                } catch (PgasException unavailableOrFull) {
-                    System.err.println(unavailableOrFull.getMessage());
+                } catch (PgasException | LockLostException passing) {
+                    System.err.println(passing.getMessage());
                     Thread.sleep(LEASE);
                 }
             }
@@ -217,21 +214,20 @@ public final class Service {
     }
 
     private static Options parse(String[] arguments) {
-        Map<String, String> values = new HashMap<>(
-                Map.of("--host", "127.0.0.1", "--port", "8080", "--limit", "10", "--work-millis", "1000"));
+        Map<String, String> values = new HashMap<>();
         for (int index = 0; index < arguments.length; index += 2) {
-            String name = arguments[index];
-            String value = index + 1 < arguments.length ? arguments[index + 1] : "";
-            if (values.put(name, value) == null || !value.matches(name.equals("--host") ? ".+" : "\\d{1,9}")) {
-                System.err.println("cannot use " + name + " " + value
+            String option = arguments[index] + " " + (index + 1 < arguments.length ? arguments[index + 1] : "");
+            if (!option.matches("--host .+|--(port|limit|work-millis) \\d{1,9}")) {
+                System.err.println("cannot use " + option
                         + "; the options are --host ADDRESS, --port N, --limit N and --work-millis N");
                 System.exit(2);
             }
+            values.put(arguments[index], arguments[index + 1]);
         }
         return new Options(
-                Objects.requireNonNull(values.get("--host")),
-                Integer.parseInt(Objects.requireNonNull(values.get("--port"))),
-                Integer.parseInt(Objects.requireNonNull(values.get("--limit"))),
-                Integer.parseInt(Objects.requireNonNull(values.get("--work-millis"))));
+                values.getOrDefault("--host", "127.0.0.1"),
+                Integer.parseInt(values.getOrDefault("--port", "8080")),
+                Integer.parseInt(values.getOrDefault("--limit", "10")),
+                Integer.parseInt(values.getOrDefault("--work-millis", "1000")));
     }
 }

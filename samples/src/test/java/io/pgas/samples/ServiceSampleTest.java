@@ -2,12 +2,12 @@ package io.pgas.samples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
-import io.pgas.collections.Codec;
-import io.pgas.collections.GlobalMap;
+import io.pgas.collections.GlobalLock;
 import io.pgas.testing.Await;
 import io.pgas.testing.Child;
 import io.pgas.testing.Layout;
@@ -40,32 +40,36 @@ class ServiceSampleTest {
                     .size(1)
                     .rank(0)
                     .build())) {
-                var quotas = GlobalMap.open(holder, "quotas", Codec.STRING, Codec.ofRecord(Service.Quota.class));
-                quotas.put("long gone", new Service.Quota(0, 1));
-
                 Child victim = start(ranks, "shm", 600_000);
                 URI first = URI.create(victim.awaitLine("POST a text to"));
                 assertEquals("127.0.0.1", first.getHost());
                 String job = post(first, "<b>é</b>".getBytes(UTF_8)).body().strip();
                 victim.awaitLine("started");
+                Await.until(GlobalLock.open(holder, "leadership")::isLocked, () -> "the first instance leads");
                 assertEquals(202, get(first.resolve(job)).statusCode());
 
                 survivor = start(ranks, "aeron", 0);
                 second = URI.create(survivor.awaitLine("POST a text to"));
-                assertEquals(202, post(second, new byte[4096]).statusCode());
+                String failing =
+                        post(second, " ".repeat(4096).getBytes(UTF_8)).body().strip();
                 assertRetryLater(429, post(first, new byte[1]));
                 victim.kill();
                 assertRetryLater(429, post(second, new byte[1]));
                 assertRefusesBadRequests(second);
 
-                survivor.awaitLine("started " + job.substring("/jobs/".length()) + ", attempt");
-                Await.until(() -> get(second.resolve(job)).statusCode() == 200, () -> "the job is finished");
+                awaitOutput(survivor, "finished " + job + " with 200");
                 HttpResponse<String> result = get(second.resolve(job));
                 assertEquals("<B>É</B>\n", result.body());
                 assertEquals(
                         "text/plain; charset=utf-8",
                         result.headers().firstValue("Content-Type").orElseThrow());
-                Await.until(() -> !quotas.containsKey("long gone"), () -> "the expired quota is forgotten");
+
+                // The victim led, so this also shows that its lock has passed on.
+                awaitOutput(survivor, "finished " + failing + " with 500");
+                assertEquals(
+                        "failed three times\n", get(second.resolve(failing)).body());
+                assertTrue(survivor.output().contains("started " + failing + ", attempt 3"));
+                assertFalse(survivor.output().contains("started " + failing + ", attempt 4"));
             }
 
             assertRetryLater(503, post(second, new byte[1]));
@@ -73,6 +77,10 @@ class ServiceSampleTest {
             survivor.signal("TERM");
             survivor.awaitSuccess();
         }
+    }
+
+    private static void awaitOutput(Child instance, String line) {
+        Await.until(() -> instance.output().contains(line), () -> line + "\n" + instance.transcript());
     }
 
     private void assertRefusesBadRequests(URI jobs) {

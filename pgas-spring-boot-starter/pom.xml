@@ -62,6 +62,13 @@
       <version>4.2.0</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <!-- Health has these annotations, and javac warns if it cannot read them. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <version>2.23</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -80,7 +80,14 @@ final class Deployment implements AutoCloseable {
     /** Waits for the health indicator to say whether every holder is up and every copy in sync. */
     void awaitReadiness(boolean ready) {
         String detail = "\"ready\":" + ready;
-        Await.until(() -> get("/actuator/health/pgas").contains(detail), () -> get("/actuator/health/pgas"));
+        Await.until(() -> health().contains(detail), this::health);
+    }
+
+    /** Asks without a session, since reading one needs the holders. */
+    String health() {
+        try (Browser probe = new Browser("a probe", new Findings())) {
+            return probe.get(serving.getFirst(), "/actuator/health/pgas");
+        }
     }
 
     String get(String path) {

@@ -36,6 +36,7 @@ class RollingRestartRuns {
         deployment.awaitJobOnEveryInstance();
 
         deployment.awaitReadiness(false);
+        assertTrue(deployment.health().contains("UP"), deployment::health);
         assertEquals("1", deployment.get("/sessions"));
         assertTrue(deployment.get("/actuator/metrics/cache.gets").contains("prices"));
         assertEquals(Map.of(), deployment.finish());
@@ -66,6 +67,7 @@ class RollingRestartRuns {
         for (int rank = 0; rank < 3; rank++) {
             deployment.killHolder(rank);
         }
+        assertTrue(deployment.health().contains("DOWN"), deployment::health);
         assertBroken(Promise.NO_REQUEST_FAILS);
     }
 

@@ -85,6 +85,7 @@ final class PgasSession implements Session {
         }
         stored.keySet().removeAll(assigned);
         stored.putAll(written);
+        snapshots.keySet().removeAll(assigned);
         snapshots.putAll(written);
         assigned.clear();
         storedId = id;
@@ -145,10 +146,14 @@ final class PgasSession implements Session {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // It asks whether this is the object that was read.
     public synchronized void setAttribute(String name, @Nullable Object value) {
-        if (value != null) {
-            // Fails here, and not when the response is already on its way.
-            var _ = encode(name, value);
+        // An unfit value fails here, and not when the response is already on its way.
+        byte[] bytes = value == null ? null : encode(name, value);
+        // Spring sets every session-scoped bean again that a request has used, which must not undo another request's
+        // change.
+        if (bytes != null && value == objects.get(name) && Arrays.equals(bytes, snapshots.get(name))) {
+            return;
         }
         objects.put(name, value);
         assigned.add(name);

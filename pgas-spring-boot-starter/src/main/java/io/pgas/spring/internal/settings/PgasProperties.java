@@ -4,6 +4,8 @@ import io.pgas.PgasException;
 import io.pgas.internal.config.Setting;
 import io.pgas.internal.config.Settings;
 import io.pgas.internal.config.SettingsParser;
+import io.pgas.internal.runtime.Startup;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -133,6 +135,11 @@ public final class PgasProperties {
             throw property.refuse("names of packages or classes, without wildcards, such as com.example.model");
         }
         return property == null ? List.of() : property.asList();
+    }
+
+    /** Returns where this process keeps its heap, if it has one. */
+    public Path directory() {
+        return Path.of(name("pgas.dir", Startup.DEFAULT_DIRECTORY.toString()));
     }
 
     public String cachePrefix() {

@@ -67,7 +67,7 @@ class PgasSessionRepositoryTest {
     @Test
     void aRequestWritesOnlyWhatItChanged() {
         Session slow = sessions.findById(id);
-        slow.getAttribute("first");
+        slow.setAttribute("first", slow.getAttribute("first"));
         slow.setAttribute("slow", true);
         request(id, session -> {
             session.removeAttribute("first");

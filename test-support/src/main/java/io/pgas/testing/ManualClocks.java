@@ -1,7 +1,9 @@
 package io.pgas.testing;
 
+import io.pgas.LocalCluster;
 import io.pgas.internal.heap.Clocks;
 import io.pgas.internal.heap.Heap;
+import io.pgas.internal.route.Cluster;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -15,6 +17,17 @@ public final class ManualClocks implements Clocks {
     public void attachTo(Heap heap) {
         if (!equals(heap.attachment(Clocks.class, _ -> this))) {
             throw new IllegalStateException("the heap has other clocks already");
+        }
+    }
+
+    /** Does the same for each heap that any rank has mapped. */
+    public void attachTo(LocalCluster cluster) {
+        int size = cluster.rank(0).size();
+        for (int pair = 0; pair < size * size; pair++) {
+            Heap heap = ((Cluster) cluster.rank(pair / size)).route(pair % size).heap();
+            if (heap != null) {
+                attachTo(heap);
+            }
         }
     }
 

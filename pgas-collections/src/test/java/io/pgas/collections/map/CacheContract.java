@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.LocalCluster;
+import io.pgas.Pgas;
 import io.pgas.PgasConfig.Transport;
 import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
@@ -65,12 +66,7 @@ abstract class CacheContract {
         Transport transport = route == RouteKind.AERON ? Transport.AERON : Transport.SHM;
         cluster = LocalCluster.start(2, config -> config.transport(transport).heapLimit(128 << 20));
         assertEquals(route, cluster.rank(1).routeKind(0));
-        for (int pair = 0; pair < 4; pair++) {
-            Heap heap = ((Cluster) cluster.rank(pair / 2)).route(pair % 2).heap();
-            if (heap != null) {
-                clocks.attachTo(heap);
-            }
-        }
+        clocks.attachTo(cluster);
     }
 
     @AfterEach
@@ -291,6 +287,25 @@ abstract class CacheContract {
         forKeys(map::get);
         plain().getAll(List.of(1L, 2L));
         Await.until(() -> counts().equals(new Counts(1, 2, KEYS, 0, 0)), () -> "the reads are counted: " + counts());
+    }
+
+    @Test
+    void theManualsExampleRuns() {
+        Pgas pgas = cluster.rank(1);
+        GlobalMap<String, String> pages = GlobalMap.builder(pgas, "pages", Codec.STRING, Codec.STRING)
+                .expireAfterAccess(Duration.ofMinutes(30))
+                .maximumBytes(64 << 20)
+                .open();
+        String page = pages.computeIfAbsent("/index.html", path -> render(path));
+        pages.set("/news.html", render("/news.html"), Duration.ofSeconds(10));
+
+        clocks.advance(MILLIS);
+        assertEquals(Map.of("/index.html", page), pages);
+        pages.destroy();
+    }
+
+    private static String render(String path) {
+        return "<title>" + path + "</title>";
     }
 
     @Test

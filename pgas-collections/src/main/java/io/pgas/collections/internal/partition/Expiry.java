@@ -103,16 +103,16 @@ final class Expiry {
         return time(expiry) > now && setDeadline(cursor, expiry, Math.min(time(use), idleDeadlineFrom(now)));
     }
 
-    /**
-     * Cuts the current node's lifetime down to the map's, which may have been longer when it was written. Returns false if the node
-     * has to be sought again.
-     */
-    boolean shorten(Cursor cursor, long earlierTime) {
+    /** Tells whether the current node, which is timed, has longer to live than one that was written at that time. */
+    boolean outlastsPolicy(Cursor cursor, long now) {
+        long expiry = cursor.expiry();
+        return !isOwn(expiry) && (time(cursor.use()) > limitFrom(now) || time(expiry) > idleDeadlineFrom(now));
+    }
+
+    /** Cuts such a node's lifetime down to the map's. Returns false if the node has to be sought again. */
+    boolean shorten(Cursor cursor) {
         long expiry = cursor.expiry();
         long use = cursor.use();
-        if (isOwn(expiry) || (time(use) <= limitFrom(earlierTime) && time(expiry) <= idleDeadlineFrom(earlierTime))) {
-            return true;
-        }
         long now = clock.now();
         long limit = Math.min(time(use), limitFrom(now));
         long deadline = Math.min(limit, idleDeadlineFrom(now));

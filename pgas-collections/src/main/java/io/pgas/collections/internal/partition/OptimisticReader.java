@@ -128,6 +128,8 @@ final class OptimisticReader {
             return UNSURE;
         }
         long position = hash & -BucketGeometry.width((int) view.peek(levelAddress));
+        // Timed words push many a value into one more cache line, whose miss would otherwise come after the others.
+        boolean looksFurther = peekAtPolicy(Root.POLICY_VERSION) != 0;
         long word = readBucket(version, position);
         if (!Links.isReady(word)) {
             word = readEarlierBucket(version, position, word);
@@ -144,7 +146,7 @@ final class OptimisticReader {
             long node = Links.node(word);
             long next = view.peek(node);
             long header = view.peek(node + Nodes.HEADER);
-            long ahead = view.peekAtNextLine(node);
+            long ahead = view.peekAhead(node, 1) + (looksFurther ? view.peekAhead(node, 2) : 0);
             boolean isCandidate = Nodes.hash(header) == hash && !Links.isMarked(next);
             boolean hasKey = isCandidate && hasKey(node, header, key);
             if (!view.confirm(version, node, LONGEST_HEAD) || ahead == UNLIKELY || !Links.mayHaveHash(word, header)) {

@@ -54,9 +54,9 @@ final class OptimisticView {
         }
     }
 
-    /** Peeks one cache line further on, or else at the last word of the same page. */
-    long peekAtNextLine(long address) {
-        return peek(Math.min(address + CACHE_LINE, address | (Memory.PAGE_BYTES - Long.BYTES)));
+    /** Peeks so many cache lines further on, or else at the last word of the same page. */
+    long peekAhead(long address, int lines) {
+        return peek(Math.min(address + (long) lines * CACHE_LINE, address | (Memory.PAGE_BYTES - Long.BYTES)));
     }
 
     /** Tells whether all that has been read is sound, given the range that holds the peeks since the last confirmation. */

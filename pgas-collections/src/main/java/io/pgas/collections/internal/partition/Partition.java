@@ -308,7 +308,7 @@ public final class Partition {
         if (changedStripes != null) {
             changedStripes.add(cursor.isTimed() ? TimedWords.stripes(cursor.expiry()) : -1);
         }
-        return change(cursor, cause, 0, 0, (cursor.hash() >>> Integer.SIZE) % DISCARDS_PER_TURN == 0 ? 0 : 1);
+        return change(cursor, cause, 0, 0, 0);
     }
 
     /** Puts a copy of the current node, made in that block, in its place, unless the node has changed. */
@@ -550,8 +550,9 @@ public final class Partition {
      */
     boolean change(Cursor cursor, Cause cause, long fresh, long weight, long keyHash) {
         long colour = cursor.colour();
+        long hash = cursor.hash();
         long growth = weight - cursor.weight();
-        if (growth > 0 && !eviction.reserve(cursor, cursor.hash(), growth, colour)) {
+        if (growth > 0 && !eviction.reserve(cursor, hash, growth, colour)) {
             return false;
         }
         boolean changed = cursor.supersede(fresh);
@@ -561,11 +562,15 @@ public final class Partition {
         if (!changed) {
             return false;
         }
-        if (cause == Cause.EXPIRED || cause == Cause.EVICTED) {
+        boolean isDiscard = cause == Cause.EXPIRED || cause == Cause.EVICTED;
+        if (isDiscard) {
             root.add(cause == Cause.EXPIRED ? Root.EXPIRATIONS : Root.EVICTIONS, 1);
         }
         if (fresh == 0) {
-            table.afterRemoval(cursor, keyHash, root.addToCount(-1, colour));
+            long count = root.addToCount(-1, colour);
+            if (!isDiscard || (hash >>> Integer.SIZE) % DISCARDS_PER_TURN == 0) {
+                table.afterRemoval(cursor, keyHash, count);
+            }
         }
         return true;
     }

@@ -111,7 +111,7 @@ public final class Prefetcher {
             long sum = 0;
             for (int key = 0; key < count; key++) {
                 words[key] = view.peek(places[key]);
-                sum += areNodes ? view.peekAtNextLine(places[key]) : 0;
+                sum += areNodes ? view.peekAhead(places[key], 1) : 0;
             }
             secondLines = sum;
         }

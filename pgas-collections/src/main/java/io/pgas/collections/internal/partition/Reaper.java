@@ -152,8 +152,11 @@ public final class Reaper {
             partition.discardCurrent(cursor, Cause.EXPIRED);
             return false;
         }
-        if (!expiry.shorten(cursor, now)) {
-            return false;
+        if (expiry.outlastsPolicy(cursor, now)) {
+            paidVisits += VISITS_PER_FREED_ENTRY;
+            if (!expiry.shorten(cursor)) {
+                return false;
+            }
         }
         earliest.lowerNext(TimedWords.time(cursor.expiry()));
         return true;

@@ -28,6 +28,7 @@ import io.pgas.internal.pool.Pool;
  */
 final class Root {
     static final int POLICY_VERSION = 32;
+    static final int WEIGHT = 72;
     static final int EVICTIONS = 80;
     static final int EXPIRATIONS = 88;
     static final int HITS = 96;
@@ -48,7 +49,6 @@ final class Root {
     private static final int NEW_COLOUR = 16;
     private static final int OWNER = 24;
     private static final int COUNT = 64;
-    private static final int WEIGHT = 72;
     private static final int BUCKETS = 1024;
     private static final int COUNT_BITS = 34;
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;

@@ -249,6 +249,10 @@ final class Calls {
         });
         long end = environment.now();
         nextUpkeep = end + (succeeded ? end - start : MAINTENANCE_NANOS);
+        if (succeeded && machine.needsUpkeep()) {
+            // Many entries are expiring, and compaction would move those that are about to be freed.
+            nextMaintenance = Math.max(nextMaintenance, nextUpkeep + 2 * Timing.TICK);
+        }
     }
 
     /** Runs an operation that no caller has asked for, and returns its result, or false if it has failed and been undone. */

@@ -53,6 +53,19 @@ final class LoneShard implements Route {
                 Proxy.newProxyInstance(LoneShard.class.getClassLoader(), new Class<?>[] {Cluster.class}, calls);
     }
 
+    Heap ownHeap() {
+        return heap;
+    }
+
+    /** Runs a step of upkeep if one is due, and tells whether it was. */
+    boolean keepUp() {
+        return heap.needsUpkeep()
+                && commit(() -> {
+                    heap.upkeep();
+                    return true;
+                });
+    }
+
     boolean maintain() {
         return commit(heap::maintain);
     }

@@ -76,15 +76,20 @@ final class Dataset {
     /** Returns keys drawn by Zipf's law, a power of two of them. */
     int[] skewedKeys() {
         if (skewedKeys == null) {
-            double[] cumulative = new double[keys];
-            Arrays.setAll(cumulative, key -> Math.pow(key + 1, -ZIPF_EXPONENT));
-            Arrays.parallelPrefix(cumulative, Double::sum);
-            skewedKeys = new SplittableRandom(1)
-                    .doubles(SKEWED_DRAWS, 0, cumulative[keys - 1])
-                    .mapToInt(draw -> Arrays.binarySearch(cumulative, draw))
-                    .map(found -> found < 0 ? ~found : found)
-                    .toArray();
+            skewedKeys = zipf(keys, SKEWED_DRAWS);
         }
         return skewedKeys;
+    }
+
+    /** Draws from so many keys by Zipf's law, the same ones each time. */
+    static int[] zipf(int keys, int draws) {
+        double[] cumulative = new double[keys];
+        Arrays.setAll(cumulative, key -> Math.pow(key + 1, -ZIPF_EXPONENT));
+        Arrays.parallelPrefix(cumulative, Double::sum);
+        return new SplittableRandom(1)
+                .doubles(draws, 0, cumulative[keys - 1])
+                .mapToInt(draw -> Arrays.binarySearch(cumulative, draw))
+                .map(found -> found < 0 ? ~found : found)
+                .toArray();
     }
 }

@@ -3,6 +3,8 @@ package io.pgas.benchmarks.workers;
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
+import io.pgas.collections.GlobalMapBuilder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,20 +17,30 @@ final class PgasStore implements Store {
     private final byte[] reused = Dataset.newValue();
     private final List<CompletableFuture<byte @Nullable []>> window = new ArrayList<>();
 
-    private PgasStore(Pgas pgas) {
-        map = GlobalMap.open(pgas, "map", Codec.LONG, Codec.BYTES);
+    /** The settings after the number of keys, if any, are the lifetimes after a write and after an access: seconds, or 0 for none. */
+    private PgasStore(Pgas pgas, Assignment assignment) {
+        GlobalMapBuilder<Long, byte[]> builder = GlobalMap.builder(pgas, "map", Codec.LONG, Codec.BYTES);
+        if (assignment.settings().size() > 1 && assignment.setting(1) > 0) {
+            builder.expireAfterWrite(Duration.ofSeconds(assignment.setting(1)));
+        }
+        if (assignment.settings().size() > 2 && assignment.setting(2) > 0) {
+            builder.expireAfterAccess(Duration.ofSeconds(assignment.setting(2)));
+        }
+        map = builder.open();
     }
 
     /** In a job every rank is a caller. A service's only rank just serves its client, so that no key is local. */
     static Object open(Assignment assignment) {
         Pgas pgas = Ranks.join();
-        return assignment.index() >= pgas.size() ? pgas : Dataset.load(new PgasStore(pgas), assignment, pgas.size());
+        return assignment.index() >= pgas.size()
+                ? pgas
+                : Dataset.load(new PgasStore(pgas, assignment), assignment, pgas.size());
     }
 
     /** The first worker is a client, and the others are holders. */
     static Object openReplicated(Assignment assignment) {
         Pgas pgas = Pgas.join();
-        return assignment.index() > 0 ? pgas : Dataset.load(new PgasStore(pgas), assignment, 1);
+        return assignment.index() > 0 ? pgas : Dataset.load(new PgasStore(pgas, assignment), assignment, 1);
     }
 
     @Override

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * session's next number, and keeps each answer until a later call says that it has arrived. So a call that comes again is answered
  * again, and calls take effect in order. A <i>round</i> sends all open calls to one rank; any refusal or failure ends it.
  *
+ * <p>The answer to a call that changed nothing is known only to the primary that gave it. So each sending names the latest epoch that
+ * this process knows, and a primary that began later refuses it. A sending that was delayed then cannot run after the call has ended.
+ *
  * <p>A call gets a number in another session only if each sending of it has been refused, so that it can never run in the old one.
  * Any other call whose session has gone fails with an unknown outcome. Opening a session ends the last, so a call that was given up
  * cannot take effect after a later one.
@@ -150,14 +153,14 @@ final class Session {
             owesAcknowledgement = false;
             messenger.send(
                     primary(),
-                    new ShardMessages.Call(id, 0, answered, 0, Wire.allocate(0)).encode(shard),
+                    new ShardMessages.Call(id, 0, answered, 0, Wire.allocate(0)).encode(shard, epoch()),
                     Completion.IGNORED);
         }
     }
 
     /** Takes word of a primary. */
     void learn(Lead heard) {
-        if (heard.epoch() <= (lead == null ? 0 : lead.epoch())) {
+        if (heard.epoch() <= epoch()) {
             return;
         }
         boolean moved = heard.rank() != primary();
@@ -165,9 +168,9 @@ final class Session {
         if (moved) {
             watches.failAll(unavailable(false, "has become the primary of shard " + shard));
             endRound();
-            if (!open.isEmpty()) {
-                startRound();
-            }
+        }
+        if (state == State.WAITING && !open.isEmpty()) {
+            startRound();
         }
     }
 
@@ -191,7 +194,7 @@ final class Session {
     private void startRound() {
         if (id == NONE) {
             state = State.OPENING;
-            messenger.send(primary(), ShardMessages.open(shard, endedId), new Sending(null));
+            messenger.send(primary(), ShardMessages.open(shard, epoch(), endedId), new Sending(null));
             return;
         }
         state = State.SENDING;
@@ -210,7 +213,7 @@ final class Session {
                 request.sequence = ++lastSequence;
             }
             ByteBuffer call = new ShardMessages.Call(id, request.sequence, answered, request.handler, request.bytes)
-                    .encode(shard);
+                    .encode(shard, epoch());
             request.unrefused++;
             unansweredInRound++;
             owesAcknowledgement = false;
@@ -255,6 +258,10 @@ final class Session {
             first.completion.succeeded(Wire.allocate(0));
             open.remove();
         }
+    }
+
+    private long epoch() {
+        return lead == null ? 0 : lead.epoch();
     }
 
     private int primary() {

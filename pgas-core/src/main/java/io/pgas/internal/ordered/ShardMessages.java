@@ -7,9 +7,9 @@ import java.nio.ByteBuffer;
  * What callers ask of the holders of replicated shards, and the answers. Each starts with its kind (u8).
  *
  * <pre>
- * CALL    shard (u8), session (i64), sequence (i64), the last sequence whose answer the caller has (i64), handler (u8), its request;
- *         with sequence 0 it only says what the caller has
- * OPEN    shard (u8), a session to end, or 0 (i64); its RESULT is the new session (i64)
+ * CALL    shard (u8), the latest epoch that the caller knows (i64), session (i64), sequence (i64), the last sequence whose answer the
+ *         caller has (i64), handler (u8), its request; with sequence 0 it only says what the caller has
+ * OPEN    shard (u8), that epoch (i64), a session to end, or 0 (i64); its RESULT is the new session (i64)
  * LOOKUP  nothing; its RESULT is, for each shard, an epoch (i64) and that epoch's primary (i32)
  * WATCH   shard (u8), 1 to subscribe or 0 to relay (u8), handler (u8), its request; its RESULT is whether others wait (u8)
  * STATUS  nothing; answered by a {@link HolderReport}
@@ -41,18 +41,19 @@ public final class ShardMessages {
     public static final byte BUSY = 4;
     public static final byte NO_SESSION = 5;
 
-    private static final int CALL_BYTES = 3 + 3 * Long.BYTES;
+    private static final int CALL_BYTES = 3 + 4 * Long.BYTES;
 
-    /** A call, after its kind and its shard. */
+    /** A call, after its kind, its shard and the epoch. */
     public record Call(long session, long sequence, long answered, int handler, ByteBuffer request) {
         public static Call read(ByteBuffer from) {
             return new Call(Wire.getLong(from), Wire.getLong(from), Wire.getLong(from), Wire.getByte(from), from);
         }
 
-        ByteBuffer encode(int shard) {
+        ByteBuffer encode(int shard, long epoch) {
             return Wire.allocate(CALL_BYTES + request.remaining())
                     .put(CALL)
                     .put((byte) shard)
+                    .putLong(epoch)
                     .putLong(session)
                     .putLong(sequence)
                     .putLong(answered)
@@ -99,10 +100,11 @@ public final class ShardMessages {
                 .flip();
     }
 
-    static ByteBuffer open(int shard, long ended) {
-        return Wire.allocate(2 + Long.BYTES)
+    static ByteBuffer open(int shard, long epoch, long ended) {
+        return Wire.allocate(2 + 2 * Long.BYTES)
                 .put(OPEN)
                 .put((byte) shard)
+                .putLong(epoch)
                 .putLong(ended)
                 .flip();
     }

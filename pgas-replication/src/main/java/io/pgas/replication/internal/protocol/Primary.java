@@ -49,6 +49,7 @@ final class Primary {
 
     private final int shard;
     private final int rank;
+    private final long firstEpoch;
     private final Copy copy;
     private final Sessions sessions;
     private final Promises promises;
@@ -76,6 +77,7 @@ final class Primary {
             IntFunction<Peer> peers) {
         this.shard = shard;
         this.rank = config.primary();
+        this.firstEpoch = config.epoch();
         this.config = config;
         this.copy = copy;
         this.sessions = sessions;
@@ -86,6 +88,11 @@ final class Primary {
 
     int shard() {
         return shard;
+    }
+
+    /** Returns the epoch since which this copy has led without a break. */
+    long firstEpoch() {
+        return firstEpoch;
     }
 
     ShardConfig config() {

@@ -56,6 +56,11 @@ final class Replica {
                     primary == null ? lead.answer(ShardMessages.ELSEWHERE) : ShardMessages.answer(ShardMessages.BUSY));
             return;
         }
+        if (kind != ShardMessages.WATCH && Wire.getLong(request) < primary.firstEpoch()) {
+            // It may have been delayed, and answered meanwhile by a primary that made no entry for it.
+            responder.respond(lead.answer(ShardMessages.ELSEWHERE));
+            return;
+        }
         if (kind == ShardMessages.OPEN) {
             calls.open(Wire.getLong(request), responder, now);
         } else if (kind == ShardMessages.WATCH) {

@@ -50,7 +50,12 @@ final class Trio {
     /** How many bytes each holder can receive in a millisecond. */
     int bandwidth = Integer.MAX_VALUE;
 
+    /** How often a primary has run a caller's operation. */
+    int operationsRun;
+
     private final Queue<Runnable> replies = new ArrayDeque<>();
+    private final Queue<Runnable> delayed = new ArrayDeque<>();
+    private int delayedRank = -1;
     private long now = MILLISECOND;
     private long pausedNanos;
 
@@ -63,7 +68,7 @@ final class Trio {
                                 .mapToObj(rank -> new Member(rank, 2))
                                 .toList()));
         nodes = IntStream.range(0, 3).mapToObj(Node::new).toList();
-        caller = new ShardCaller(SHARDS, () -> 3, this::send, () -> now - pausedNanos, 30_000 * MILLISECOND);
+        caller = new ShardCaller(SHARDS, () -> 3, this::sendFromCaller, () -> now - pausedNanos, 30_000 * MILLISECOND);
         run(2000);
     }
 
@@ -106,6 +111,32 @@ final class Trio {
     void spread() {
         nodes.forEach(node -> node.spreads = true);
         run(3000);
+    }
+
+    /** Moves every lead back to rank 0. */
+    void gather() {
+        nodes.forEach(node -> node.spreads = false);
+        run(3000);
+    }
+
+    /** Keeps what the caller sends to a rank in the network, until {@link #endDelay}. */
+    void delayRequestsTo(int rank) {
+        delayedRank = rank;
+    }
+
+    void endDelay() {
+        delayedRank = -1;
+        while (!delayed.isEmpty()) {
+            delayed.remove().run();
+        }
+    }
+
+    private void sendFromCaller(int rank, ByteBuffer request, Completion completion) {
+        if (rank == delayedRank) {
+            delayed.add(() -> send(rank, request, completion));
+        } else {
+            send(rank, request, completion);
+        }
     }
 
     private void send(int rank, ByteBuffer request, Completion completion) {
@@ -205,7 +236,10 @@ final class Trio {
             return new ShardMachine() {
                 @Override
                 public Handler handler(int id) {
-                    return request -> serve(overlay, id, (int) request.getLong());
+                    return request -> {
+                        operationsRun++;
+                        return serve(overlay, id, (int) request.getLong());
+                    };
                 }
 
                 @Override

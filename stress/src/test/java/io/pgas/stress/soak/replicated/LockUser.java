@@ -9,8 +9,8 @@ import io.pgas.collections.LockLostException;
 import io.pgas.stress.soak.Watchdog;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** One thread's use of one lock, which it notes in a {@link LockHistory}. */
 final class LockUser {
@@ -20,7 +20,9 @@ final class LockUser {
     private static final Duration LEASE = Duration.ofMillis(1500);
 
     private static final Duration BETWEEN_CHECKS = Duration.ofMillis(40);
-    private static final int MOST_CHECKS = 75;
+
+    /** Long enough for the others to take over from a holder that is cut off, even after a failover. */
+    private static final int LONG_HOLD_CHECKS = 250;
 
     private final Pgas pgas;
     private final int number;
@@ -35,15 +37,16 @@ final class LockUser {
         this.watchdog = watchdog;
     }
 
-    /** Tells whether it got the lock. Half of the locks are held briefly, and the others for up to two leases. */
-    boolean holdOnce() {
+    /** Tells whether the service answered. One lock is held briefly, and the others for long unless the client is in a hurry. */
+    boolean holdOnce(BooleanSupplier isInAHurry) {
         try {
             lock = lock != null ? lock : GlobalLock.open(pgas, "lock-" + number, LEASE);
             if (watchdog.time(this::tryLock) == 0) {
-                return false;
+                // A rival may just be holding it for long, but nobody does so with the first lock.
+                return number != 0;
             }
             try {
-                hold(1 + ThreadLocalRandom.current().nextInt(number % 2 == 0 ? 2 : MOST_CHECKS));
+                hold(number == 0 ? 2 : LONG_HOLD_CHECKS, isInAHurry);
             } finally {
                 lock.unlock();
             }
@@ -63,9 +66,9 @@ final class LockUser {
         }
     }
 
-    private void hold(int checks) {
+    private void hold(int checks, BooleanSupplier isInAHurry) {
         long granted = System.nanoTime();
-        for (int check = 0; check < checks; check++) {
+        for (int check = 0; check == 0 || (check < checks && !isInAHurry.getAsBoolean()); check++) {
             long beforeCheck = System.nanoTime();
             LockHistory.append(journal, new LockHistory.Hold(number, lock.fencingToken(), granted, beforeCheck));
             LockSupport.parkNanos(BETWEEN_CHECKS.toNanos());

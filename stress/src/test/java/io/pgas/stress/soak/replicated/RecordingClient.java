@@ -42,6 +42,7 @@ final class RecordingClient {
     private final AtomicInteger journals = new AtomicInteger();
     private final List<Caller> callers = new ArrayList<>();
     private volatile boolean calling = true;
+    private volatile boolean awaitsProgress;
 
     private RecordingClient(Pgas pgas, String journalPrefix, long origin) {
         this.pgas = pgas;
@@ -87,7 +88,7 @@ final class RecordingClient {
             AtomicLong answered = new AtomicLong();
             Thread thread = Thread.ofVirtual().start(() -> {
                 while (calling) {
-                    answered.addAndGet(user.holdOnce() ? 1 : 0);
+                    answered.addAndGet(user.holdOnce(() -> awaitsProgress || !calling) ? 1 : 0);
                     LockSupport.parkNanos(WRITERS_PAUSE.toNanos());
                 }
             });
@@ -130,6 +131,7 @@ final class RecordingClient {
 
     /** Returns once every thread has had a further call answered. */
     private String awaitProgress() {
+        awaitsProgress = true;
         List<Long> before =
                 callers.stream().map(caller -> caller.answered.get()).toList();
         for (int index = 0; index < callers.size(); index++) {
@@ -137,6 +139,7 @@ final class RecordingClient {
             long count = before.get(index);
             Await.until(() -> caller.answered.get() > count, () -> "every thread's calls are answered");
         }
+        awaitsProgress = false;
         return "";
     }
 

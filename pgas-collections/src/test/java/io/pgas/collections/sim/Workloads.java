@@ -10,7 +10,8 @@ enum Workloads {
     LIST,
     MAP,
     JOBS,
-    LOCK;
+    LOCK,
+    TOPIC;
 
     Workload create(World world, Cluster observer) {
         return switch (this) {
@@ -21,6 +22,7 @@ enum Workloads {
             case MAP -> new MapUse(world, observer);
             case JOBS -> new JobUse(world, observer);
             case LOCK -> new LockUse(world, observer);
+            case TOPIC -> new TopicUse(world, observer);
         };
     }
 }

@@ -5,10 +5,12 @@ import static io.pgas.collections.internal.partition.Partition.NOTHING;
 import io.pgas.Pgas;
 import io.pgas.collections.internal.codec.Encodings;
 import io.pgas.collections.internal.codec.Sought;
+import io.pgas.collections.internal.events.Follower.Listener;
 import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.map.EntryView;
 import io.pgas.collections.internal.map.KeyView;
 import io.pgas.collections.internal.map.ValueView;
+import io.pgas.collections.internal.partition.Change;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Lifetime;
 import io.pgas.collections.internal.partition.Policy;
@@ -26,7 +28,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -71,9 +75,15 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     private final Collection<V> values;
     private final Set<Entry<K, V>> entries;
 
-    GlobalMap(Cluster cluster, String name, Codec<K> keyCodec, Codec<V> valueCodec, @Nullable Policy policy) {
+    GlobalMap(
+            Cluster cluster,
+            String name,
+            Codec<K> keyCodec,
+            Codec<V> valueCodec,
+            @Nullable Policy policy,
+            boolean needsFeed) {
         this.name = name;
-        this.map = new ByteMap(cluster, name, keyCodec, valueCodec, policy);
+        this.map = new ByteMap(cluster, name, keyCodec, valueCodec, policy, needsFeed);
         this.keyCodec = keyCodec;
         this.valueCodec = valueCodec;
         this.holdsLongs = Codec.LONG.equals(valueCodec);
@@ -94,7 +104,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
     }
 
     /**
-     * Returns a builder, which opens the map of that name with lifetimes for its entries or a bound on its memory.
+     * Returns a builder, which opens the map of that name with lifetimes for its entries, a bound on its memory or a change feed.
      *
      * @throws IllegalArgumentException if the key codec is not {@linkplain Codec#isCanonical canonical}
      */
@@ -435,6 +445,37 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
      */
     public void destroy() {
         map.destroy();
+    }
+
+    /**
+     * Subscribes to the changes of a map that has a {@linkplain GlobalMapBuilder#changeFeed change feed}, and returns once every later
+     * one will reach the listener. Each comes once, and those of one key in their order. No writer waits for a subscriber. A gap is logged as a warning.
+     *
+     * @throws IllegalStateException if the map has no change feed
+     */
+    public Subscription subscribe(Consumer<? super MapChange<K, V>> listener) {
+        return follow(listener, null);
+    }
+
+    /**
+     * Does the same, but tells {@code onGap} how many changes it may have missed. They have all been made by then, so a listener that
+     * keeps a copy of entries should drop it. After a rank has lost its heap, the number is not known, and is 1.
+     */
+    public Subscription subscribe(Consumer<? super MapChange<K, V>> listener, LongConsumer onGap) {
+        return follow(listener, Objects.requireNonNull(onGap));
+    }
+
+    private Subscription follow(Consumer<? super MapChange<K, V>> listener, @Nullable LongConsumer onGap) {
+        return new Subscription(
+                map.follow(new Listener<>(this::decodeChange, Objects.requireNonNull(listener), onGap)));
+    }
+
+    private MapChange<K, V> decodeChange(byte[] event) {
+        Change change = Change.read(event);
+        return new MapChange<>(
+                MapChange.Type.valueOf(change.type().name()),
+                keyCodec.decode(change.key()),
+                valueCodec.decode(change.value()));
     }
 
     /** Compares with the bytes that it read, so a function may change the object that it is given. */

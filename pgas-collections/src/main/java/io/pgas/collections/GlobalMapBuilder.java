@@ -6,7 +6,7 @@ import io.pgas.internal.route.Cluster;
 import java.time.Duration;
 
 /**
- * Opens a {@link GlobalMap} whose entries expire or are evicted. It comes from {@link GlobalMap#builder}, and is for one thread.
+ * Opens a {@link GlobalMap} whose entries expire or are evicted, or whose changes can be followed. It comes from {@link GlobalMap#builder}, and is for one thread.
  *
  * <p><b>The last to open wins.</b> The options are stored in the map, and hold for every handle in every process. {@link #open}
  * replaces all of them, also with none, so versions of an application that differ in them can run side by side. Writes follow the new
@@ -27,6 +27,7 @@ public final class GlobalMapBuilder<K, V> {
     private long afterWrite;
     private long afterAccess;
     private long maximumBytes;
+    private boolean needsFeed;
 
     GlobalMapBuilder(Cluster cluster, String name, Codec<K> keyCodec, Codec<V> valueCodec) {
         this.cluster = cluster;
@@ -75,16 +76,27 @@ public final class GlobalMapBuilder<K, V> {
     }
 
     /**
+     * Has the map record its changes, for {@link GlobalMap#subscribe(java.util.function.Consumer)}. Unlike the other options this is fixed
+     * when the map is created. The newest 8 MiB of changes are retained on each rank, or in all in a replicated service, and do not
+     * count towards {@link #maximumBytes}.
+     */
+    public GlobalMapBuilder<K, V> changeFeed() {
+        needsFeed = true;
+        return this;
+    }
+
+    /**
      * Does a {@link GlobalMap#open}, and stores the options in each partition, which takes a round trip for each. One that is
      * unavailable gets them when this handle first uses it.
      *
-     * @throws IllegalArgumentException as {@link GlobalMap#open} does, or if the bound leaves a partition no room for any entry
+     * @throws IllegalArgumentException as {@link GlobalMap#open} does, or if the bound leaves a partition no room for any entry, or if a change feed is asked for and the map exists without one
      */
     public GlobalMap<K, V> open() {
-        return new GlobalMap<>(cluster, name, keyCodec, valueCodec, new Policy(afterWrite, afterAccess, maximumBytes));
+        return new GlobalMap<>(
+                cluster, name, keyCodec, valueCodec, new Policy(afterWrite, afterAccess, maximumBytes), needsFeed);
     }
 
     GlobalMap<K, V> openAsItIs() {
-        return new GlobalMap<>(cluster, name, keyCodec, valueCodec, null);
+        return new GlobalMap<>(cluster, name, keyCodec, valueCodec, null, false);
     }
 }

@@ -114,7 +114,7 @@ class EventLogStepsTest {
         }
 
         void move() {
-            participant.pools(0).compact(pool, new EventBlocks(log));
+            participant.pools(0).compact(pool, new EventBlocks(pool, 0));
         }
 
         void drain() {
@@ -193,7 +193,7 @@ class EventLogStepsTest {
             Participant participant = survivor.participant;
             assertEquals(
                     List.of(), HeapSweep.run(participant.heap(0), Duration.ZERO).obstacles());
-            EventBlocks blocks = new EventBlocks(survivor.log);
+            EventBlocks blocks = new EventBlocks(survivor.pool, 0);
             StructureCheck check = new StructureCheck(participant.pools(0));
             assertTrue(
                     check.check("it", survivor.pool, blocks),

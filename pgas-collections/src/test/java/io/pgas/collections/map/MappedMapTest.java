@@ -36,7 +36,8 @@ class MappedMapTest extends MapContract {
         return Stream.of(
                 concurrentMapSuite("expiring after writes", () -> open(map -> map.expireAfterWrite(hour))),
                 concurrentMapSuite("expiring after reads", () -> open(map -> map.expireAfterAccess(hour))),
-                concurrentMapSuite("bounded", () -> open(map -> map.maximumBytes(1 << 20))));
+                concurrentMapSuite("bounded", () -> open(map -> map.maximumBytes(1 << 20))),
+                concurrentMapSuite("with a change feed", () -> open(map -> map.changeFeed())));
     }
 
     @Test

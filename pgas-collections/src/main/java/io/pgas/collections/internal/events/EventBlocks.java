@@ -7,6 +7,7 @@ import io.pgas.internal.memory.Damage;
 import io.pgas.internal.pool.Bookmark;
 import io.pgas.internal.pool.Evacuation;
 import io.pgas.internal.pool.Guard;
+import io.pgas.internal.pool.Pool;
 import io.pgas.internal.pool.ReachedBlocks;
 import io.pgas.internal.pool.Relocator;
 import io.pgas.internal.pool.Tracer;
@@ -14,12 +15,11 @@ import java.util.function.LongConsumer;
 
 /** Traces, checks and moves the blocks of an {@link EventLog}. A copy takes a block's place by one compare-and-swap of its slot. */
 public final class EventBlocks implements Tracer, Relocator {
-    private final EventLog log;
     private final EventRing ring;
 
-    public EventBlocks(EventLog log) {
-        this.log = log;
-        this.ring = log.ring();
+    /** The log's words are {@code offset} bytes into the pool's root. */
+    public EventBlocks(Pool pool, int offset) {
+        this.ring = new EventRing(pool.memory(), pool.root() + offset);
     }
 
     @Override
@@ -38,7 +38,7 @@ public final class EventBlocks implements Tracer, Relocator {
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
         forEachPage(page -> reached.add(page, ring.pageBytes()));
-        long tail = log.tail();
+        long tail = ring.next();
         long head = ring.read(ring.head());
         Damage.require(head >= 0 && head <= tail && tail - head <= ring.slots() + 1, "its log's ends do not fit");
         long end = -1;
@@ -64,13 +64,13 @@ public final class EventBlocks implements Tracer, Relocator {
     public void relocate(Guard guard, Evacuation evacuation) {
         Bookmark bookmark = evacuation.bookmark(ring.root());
         long head = ring.read(ring.head());
-        long tail = bookmark.isAtEnd ? 0 : log.tail();
+        long tail = bookmark.isAtEnd ? 0 : ring.next();
         for (long number = Math.max(head, Math.max(bookmark.place, tail - ring.slots())); number < tail; number++) {
             if (!evacuation.mayContinue()) {
                 bookmark.place = number;
                 return;
             }
-            long word = log.protect(guard, number);
+            long word = ring.protect(guard, number);
             if (word != 0 && evacuation.contains(block(word))) {
                 move(guard, evacuation, number, word);
             }

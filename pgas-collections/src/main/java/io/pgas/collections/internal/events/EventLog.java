@@ -35,9 +35,6 @@ public final class EventLog {
     public static final int ROOT_BYTES = EventRing.ROOT_BYTES;
     public static final long MOST_RETAINED_BYTES = 1 << 30;
 
-    /** The only hazard that the log uses, so that it can share a guard with another algorithm. */
-    static final int HAZARD = Guard.HAZARDS - 1;
-
     private static final int MOST_BATCH_EVENTS = 1024;
     private static final int BATCH_BYTES = 32 << 10;
 
@@ -89,14 +86,14 @@ public final class EventLog {
     /** Returns where a reader starts that is to get all later events. */
     public Position end() {
         try (Guard _ = pool.enter()) {
-            return new Position(tail(), ring.read(ring.unrecorded()));
+            return new Position(ring.next(), ring.read(ring.unrecorded()));
         }
     }
 
     /** Returns how many events are retained. */
     public long size() {
         try (Guard _ = pool.enter()) {
-            long tail = tail();
+            long tail = ring.next();
             return Math.max(0, tail - ring.read(ring.head()));
         }
     }
@@ -106,7 +103,7 @@ public final class EventLog {
         try (Guard guard = pool.enter()) {
             long unrecorded = ring.read(ring.unrecorded());
             long head = ring.read(ring.head());
-            long tail = tail();
+            long tail = ring.next();
             if (from.number() < 0 || from.number() > tail || from.unrecorded() > unrecorded) {
                 // The position is from before the shard lost its data, so nobody knows how much was missed.
                 return new Batch(1, List.of(), 0, new Position(head, unrecorded), Batch.NO_WAIT);
@@ -141,48 +138,20 @@ public final class EventLog {
         return new Watch(pool, readers, () -> isReadable(awaited) ? 0 : Long.MAX_VALUE, true);
     }
 
-    EventRing ring() {
-        return ring;
-    }
-
-    /** Returns the number of the next event. */
-    long tail() {
-        long tail = ring.read(ring.tail());
-        Damage.require(tail >= 0, "a log's tail is out of range");
-        if (!ring.isOf(ring.word(tail), tail)) {
-            return tail;
-        }
-        memory.compareAndSetLong(ring.tail(), tail, tail + 1);
-        return tail + 1;
-    }
-
-    /** Protects an event's block, and returns its slot's word; or returns 0 if the event has been dropped. */
-    long protect(Guard guard, long number) {
-        for (long word = ring.word(number); ring.isOf(word, number) && block(word) != 0; ) {
-            guard.protect(HAZARD, block(word));
-            long again = ring.word(number);
-            if (again == word) {
-                return word;
-            }
-            word = again;
-        }
-        return 0;
-    }
-
     /** A further unrecorded event makes this look at an event that the reader has passed, which is readable. */
     private boolean isReadable(long awaited) {
         try (Guard guard = pool.enter()) {
             long number = awaited - ring.read(ring.unrecorded());
-            long tail = tail();
+            long tail = ring.next();
             return number != tail && (number < 0 || number > tail || state(protectSettled(guard, number)) != PENDING);
         }
     }
 
     private long protectSettled(Guard guard, long number) {
-        long word = protect(guard, number);
+        long word = ring.protect(guard, number);
         if (state(word) == PENDING && !memory.isAlive(memory.getLongPlain(block(word) + EventRing.WRITER))) {
             var _ = leavePending(number, IN_DOUBT);
-            return protect(guard, number);
+            return ring.protect(guard, number);
         }
         return word;
     }
@@ -228,14 +197,14 @@ public final class EventLog {
         memory.putLongPlain(block + EventRing.LENGTH, event.length);
         memory.write(block + EventRing.BYTES, event, 0, event.length);
         while (true) {
-            long number = tail();
+            long number = ring.next();
             try {
                 ring.ensurePage(guard, number);
             } catch (OutOfGlobalMemoryException full) {
                 guard.free(block);
                 throw full;
             }
-            long previous = number == 0 ? 0 : protect(guard, number - 1);
+            long previous = number == 0 ? 0 : ring.protect(guard, number - 1);
             long start = previous == 0 ? 0 : ring.end(block(previous));
             long word = ring.word(number);
             if (ring.read(ring.tail()) != number || ring.isOf(word, number)) {
@@ -260,16 +229,16 @@ public final class EventLog {
 
     /** Drops the older half, unless all that could be dropped is less than an event of that length. Tells whether it did. */
     private boolean makeRoom(Guard guard, int length) {
-        long newest = tail() - 1;
+        long newest = ring.next() - 1;
         long head = ring.read(ring.head());
-        long word = head < newest ? protect(guard, newest) : 0;
+        long word = head < newest ? ring.protect(guard, newest) : 0;
         long end = word == 0 ? 0 : ring.start(block(word));
-        word = word == 0 ? 0 : protect(guard, head);
+        word = word == 0 ? 0 : ring.protect(guard, head);
         if (word != 0 && end - ring.start(block(word)) < length) {
             return false;
         }
         dropBefore(guard, Math.min(newest, head + (newest - head) / 2 + 1), Long.MAX_VALUE);
-        guard.protect(HAZARD, 0);
+        guard.protect(EventRing.HAZARD, 0);
         return head < newest;
     }
 
@@ -277,7 +246,7 @@ public final class EventLog {
     private void dropBefore(Guard guard, long number, long cost) {
         for (long head = ring.read(ring.head()); head < number; head = ring.read(ring.head())) {
             Damage.require(number - head <= ring.slots() + 1, "a log's head is out of range");
-            long word = protect(guard, head);
+            long word = ring.protect(guard, head);
             if (word != 0) {
                 if (ring.start(block(word)) >= cost) {
                     return;

@@ -27,6 +27,9 @@ record EventRing(Memory memory, long root) {
     /** What an event costs beyond its bytes. It covers the block's header and the slot, and so bounds the number of events too. */
     static final int OVERHEAD = 128;
 
+    /** The only hazard that the log uses, so that it can share a guard with another algorithm. */
+    static final int HAZARD = Guard.HAZARDS - 1;
+
     static final long COMMITTED = 0;
     static final long PENDING = 1;
     static final long ABORTED = 2;
@@ -100,6 +103,30 @@ record EventRing(Memory memory, long root) {
     /** Replaces what an event's slot holds. */
     boolean swap(long number, long expected, long word) {
         return memory.compareAndSetLong(slot(number), expected, word);
+    }
+
+    /** Returns the number of the next event. */
+    long next() {
+        long tail = read(tail());
+        Damage.require(tail >= 0, "a log's tail is out of range");
+        if (!isOf(word(tail), tail)) {
+            return tail;
+        }
+        memory.compareAndSetLong(tail(), tail, tail + 1);
+        return tail + 1;
+    }
+
+    /** Protects an event's block, and returns its slot's word; or returns 0 if the event has been dropped. */
+    long protect(Guard guard, long number) {
+        for (long word = word(number); isOf(word, number) && block(word) != 0; ) {
+            guard.protect(HAZARD, block(word));
+            long again = word(number);
+            if (again == word) {
+                return word;
+            }
+            word = again;
+        }
+        return 0;
     }
 
     void ensurePage(Guard guard, long number) {

@@ -4,6 +4,7 @@ import static io.pgas.collections.internal.partition.Partition.NOTHING;
 
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.codec.Sought;
+import io.pgas.collections.internal.events.Follower;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.partition.KeyHash;
@@ -33,11 +34,17 @@ public final class ByteMap {
 
     /** Opens the map of that name as it is, creating it if there is none. */
     public ByteMap(Cluster cluster, String name, Codec<?> keyCodec, Codec<?> valueCodec) {
-        this(cluster, name, keyCodec, valueCodec, null);
+        this(cluster, name, keyCodec, valueCodec, null, false);
     }
 
     /** Does the same, and gives the map the policy if there is one. */
-    public ByteMap(Cluster cluster, String name, Codec<?> keyCodec, Codec<?> valueCodec, @Nullable Policy policy) {
+    public ByteMap(
+            Cluster cluster,
+            String name,
+            Codec<?> keyCodec,
+            Codec<?> valueCodec,
+            @Nullable Policy policy,
+            boolean needsFeed) {
         boolean hasPolicy = policy != null && !policy.equals(Policy.NONE);
         if (policy != null) {
             policy.requireRoomInEach(cluster.size());
@@ -49,7 +56,10 @@ public final class ByteMap {
                 MapKind.INSTANCE,
                 List.of(keyCodec, valueCodec),
                 Placement.everywhere(cluster.size()),
-                hasPolicy ? MapKind.COUNTS_READS : 0);
+                (hasPolicy ? MapKind.COUNTS_READS : 0) | (needsFeed ? MapKind.HAS_FEED : 0));
+        if (needsFeed && !hasFeed()) {
+            throw new IllegalArgumentException(describeLackOfFeed());
+        }
         this.placement = structure.descriptor().placement();
         this.seed = structure.descriptor().id();
         if (policy == null) {
@@ -183,6 +193,15 @@ public final class ByteMap {
         return new KeyBatch(this);
     }
 
+    public Follower<?> follow(Follower.Listener<?> listener) {
+        if (!hasFeed()) {
+            throw new IllegalStateException(describeLackOfFeed());
+        }
+        String subject = structure.descriptor().toString();
+        return Follower.start(
+                cluster, subject, placement.firstRank(), List.of(shards), MapOperations.CHANGES, listener);
+    }
+
     public void destroy() {
         structure.destroy();
     }
@@ -201,5 +220,14 @@ public final class ByteMap {
 
     long hash(byte[] key) {
         return KeyHash.of(seed, key);
+    }
+
+    private boolean hasFeed() {
+        return (structure.descriptor().parameter() & MapKind.HAS_FEED) != 0;
+    }
+
+    private String describeLackOfFeed() {
+        return structure.descriptor() + " was created without a change feed; create a map with changeFeed() under"
+                + " another name and copy the entries, or destroy this one first";
     }
 }

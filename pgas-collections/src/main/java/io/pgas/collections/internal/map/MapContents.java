@@ -118,7 +118,7 @@ final class MapContents implements Contents {
 
     @Override
     public Consumer<Item> shardLoader(Pool pool, Heap heap, Descriptor descriptor) {
-        Partition partition = MapKind.partition(pool, heap);
+        Partition partition = MapKind.partition(pool, heap, descriptor.parameter());
         return entry -> partition.apply(
                 KeyOp.SET, KeyHash.of(descriptor.id(), entry.key()), entry.key(), entry.value(), Partition.NOTHING);
     }

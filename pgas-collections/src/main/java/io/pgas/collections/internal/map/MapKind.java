@@ -23,8 +23,10 @@ public final class MapKind extends Kind {
     /** The flag of a map that was created with a policy, so that handles which were opened without one count their reads too. */
     static final long COUNTS_READS = 1;
 
+    static final long HAS_FEED = 2;
+
     /** All the flags, which are fixed when a map is created. */
-    static final long FLAGS = COUNTS_READS;
+    static final long FLAGS = COUNTS_READS | HAS_FEED;
 
     /** For {@link java.util.ServiceLoader}. */
     public MapKind() {
@@ -53,16 +55,16 @@ public final class MapKind extends Kind {
 
     @Override
     public PeriodicWork periodicWork(Pool pool, Heap heap, Descriptor descriptor) {
-        return new MapUpkeep(partition(pool, heap));
+        return new MapUpkeep(partition(pool, heap, descriptor.parameter()));
     }
 
     @Override
     public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
-        Statistics part = partition(pool, heap).statistics();
+        Statistics part = partition(pool, heap, descriptor.parameter()).statistics();
         return new Counts(part.entries(), part.hits(), part.misses(), part.evictions(), part.expirations());
     }
 
-    static Partition partition(Pool pool, Heap heap) {
-        return new Partition(pool, BucketGeometry.STANDARD, heap);
+    static Partition partition(Pool pool, Heap heap, long flags) {
+        return new Partition(pool, BucketGeometry.STANDARD, heap, (flags & HAS_FEED) != 0);
     }
 }

@@ -1,5 +1,6 @@
 package io.pgas.collections.internal.map;
 
+import io.pgas.collections.internal.events.LogOperations;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Lifetime;
 import io.pgas.collections.internal.partition.Page;
@@ -52,9 +53,8 @@ final class MapOperations {
             (out, page) -> out.put(ITEMS, page.items()).putLong(page.next()),
             in -> new Page(ITEMS.read(in), Wire.getLong(in)));
 
-    static final OperationTable<Partition> TABLE = MapKind.INSTANCE
-            .newTable((pool, heap, _) -> MapKind.partition(pool, heap))
-            .prefetchingWith(Prefetcher::fetch);
+    static final OperationTable<Partition> TABLE =
+            MapKind.INSTANCE.newTable(MapKind::partition).prefetchingWith(Prefetcher::fetch);
 
     private static final List<KeyOperation<Partition>> BY_KEY_OP = Stream.of(KeyOp.values())
             .map(op -> TABLE.addKeyed((map, hash, key, value, expected) -> map.apply(op, hash, key, value, expected)))
@@ -100,6 +100,8 @@ final class MapOperations {
     /** Restores entries, whose hashes are whole. */
     static final Operation<Partition, List<Page.Item>, None> LOAD =
             TABLE.addAction(ITEMS, (map, items) -> items.forEach(map::load));
+
+    static final LogOperations<Partition> CHANGES = LogOperations.addTo(TABLE, Partition::changes);
 
     private MapOperations() {}
 

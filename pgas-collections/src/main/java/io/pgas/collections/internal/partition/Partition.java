@@ -2,6 +2,7 @@ package io.pgas.collections.internal.partition;
 
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.Codec;
+import io.pgas.collections.internal.events.EventLog;
 import io.pgas.internal.heap.Clocks;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Memory;
@@ -9,8 +10,10 @@ import io.pgas.internal.pool.ChangedStripes;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.ReplyLimit;
+import io.pgas.internal.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * or absent. It may leak two blocks, and leave the count one too high: the count rises before an insertion and falls after a
  * removal, so it is never too low. A {@link Recount} corrects it. Only operations that store a value need memory.
  *
- * <p>{@link Expiry} and {@link Eviction} have the arguments for entries that go by themselves.
+ * <p>{@link Expiry} and {@link Eviction} have the arguments for entries that go by themselves, and {@link ChangeFeed} that for events.
  */
 public final class Partition {
     /** Stands for an operand that an operation does not use, and for "yes" in a result. */
@@ -70,19 +73,31 @@ public final class Partition {
     final Expiry expiry;
     final Eviction eviction;
     private final @Nullable ChangedStripes changedStripes;
+    private final @Nullable ChangeFeed feed;
     private final Pool pool;
     private final Memory memory;
 
     /** Goes by the host's clocks, in a heap that is not replicated or a partition without timed entries. */
     public Partition(Pool pool, BucketGeometry geometry) {
-        this(pool, geometry, Clocks.ofHost(), null);
+        this(pool, geometry, Clocks.ofHost(), null, null);
     }
 
-    public Partition(Pool pool, BucketGeometry geometry, Heap heap) {
-        this(pool, geometry, Clocks.of(heap), pool.memory().isReplicated() ? ChangedStripes.of(heap) : null);
+    public Partition(Pool pool, BucketGeometry geometry, Heap heap, boolean hasFeed) {
+        this(
+                pool,
+                geometry,
+                Clocks.of(heap),
+                pool.memory().isReplicated() ? ChangedStripes.of(heap) : null,
+                hasFeed ? new ChangeFeed(pool, heap.events()) : null);
     }
 
-    Partition(Pool pool, BucketGeometry geometry, Clocks clocks, @Nullable ChangedStripes changedStripes) {
+    private Partition(
+            Pool pool,
+            BucketGeometry geometry,
+            Clocks clocks,
+            @Nullable ChangedStripes changedStripes,
+            @Nullable ChangeFeed feed) {
+        this.feed = feed;
         this.pool = pool;
         this.memory = pool.memory();
         this.root = new Root(pool, geometry);
@@ -98,6 +113,12 @@ public final class Partition {
 
     public Pool pool() {
         return pool;
+    }
+
+    /** Returns the log of its change feed. */
+    public EventLog changes() {
+        Wire.require(feed != null, "the map's flags");
+        return Objects.requireNonNull(feed).log;
     }
 
     @SuppressWarnings("ReferenceEquality") // A sentinel.
@@ -465,12 +486,58 @@ public final class Partition {
                 deadline = stamp(cursor, Nodes.timedWords(fresh, header), keyHash, present, keepsLifetime, lifetime);
             }
             Cause cause = !present ? Cause.EXPIRED : fresh == 0 ? Cause.REMOVED : Cause.REPLACED;
-            if (found ? change(cursor, cause, fresh, weight, keyHash) : insert(cursor, fresh, weight, keyHash)) {
+            boolean isDone = feed != null
+                    ? changeWithEvent(feed, cursor, found, cause, fresh, weight, keyHash, key)
+                    : found ? change(cursor, cause, fresh, weight, keyHash) : insert(cursor, fresh, weight, keyHash);
+            if (isDone) {
                 if (fresh != 0) {
                     announce(deadline, policyVersion);
                 }
                 return old;
             }
+        }
+    }
+
+    /**
+     * Takes the next step of an update in a map with a feed, and tells whether that was the last. Each step is one event at most. If this
+     * throws, the new node and the key's placeholder are gone.
+     */
+    private boolean changeWithEvent(
+            ChangeFeed feed,
+            Cursor cursor,
+            boolean found,
+            Cause cause,
+            long fresh,
+            long weight,
+            long keyHash,
+            byte[] key) {
+        boolean hasPlaceholder = found && ChangeFeed.isPlaceholder(cursor);
+        try {
+            if (found && (cause != Cause.EXPIRED || hasPlaceholder)) {
+                return change(cursor, cause, fresh, weight, keyHash);
+            } else if (found) {
+                var _ = discardCurrent(cursor, Cause.EXPIRED);
+            } else if (feed.needsPlaceholders()) {
+                insertPlaceholder(cursor, keyHash, key);
+            } else {
+                return insert(cursor, fresh, weight, keyHash);
+            }
+            return false;
+        } catch (OutOfGlobalMemoryException | OutOfMemoryError full) {
+            discard(cursor, fresh);
+            // A search removes an expired node.
+            var _ = find(cursor, Nodes.hash(keyHash), key, false);
+            throw full;
+        }
+    }
+
+    /** It is not announced to the reaper, since its writer replaces it at once. If that dies, the sweep has all entries reviewed. */
+    private void insertPlaceholder(Cursor cursor, long keyHash, byte[] key) {
+        long header = Nodes.header(Nodes.hash(keyHash), key.length, 0) | Nodes.TIMED;
+        long node = Nodes.create(memory, cursor.guard, header, key, 0);
+        writeTimedWords(Nodes.timedWords(node, header), TimedWords.PLACEHOLDER, 0);
+        if (!insert(cursor, node, Eviction.weight(Nodes.valueOffset(header, key.length)), keyHash)) {
+            cursor.guard.free(node);
         }
     }
 
@@ -555,15 +622,20 @@ public final class Partition {
         if (growth > 0 && !eviction.reserve(cursor, hash, growth, colour)) {
             return false;
         }
-        boolean changed = cursor.supersede(fresh);
-        if (changed ? growth < 0 : growth > 0) {
-            root.addToWeight(-Math.abs(growth), colour);
+        boolean isDiscard = cause == Cause.EXPIRED || cause == Cause.EVICTED;
+        boolean isCounted = isDiscard && !ChangeFeed.isPlaceholder(cursor);
+        boolean changed = false;
+        try {
+            changed = feed == null ? cursor.supersede(fresh) : feed.supersede(cursor, cause, fresh);
+        } finally {
+            if (changed ? growth < 0 : growth > 0) {
+                root.addToWeight(-Math.abs(growth), colour);
+            }
         }
         if (!changed) {
             return false;
         }
-        boolean isDiscard = cause == Cause.EXPIRED || cause == Cause.EVICTED;
-        if (isDiscard) {
+        if (isCounted) {
             root.add(cause == Cause.EXPIRED ? Root.EXPIRATIONS : Root.EVICTIONS, 1);
         }
         if (fresh == 0) {
@@ -582,14 +654,19 @@ public final class Partition {
             return false;
         }
         long count = root.addToCount(1, colour);
-        if (!cursor.insert(fresh, Nodes.hash(keyHash), colour)) {
-            root.addToCount(-1, colour);
-            if (weight > 0) {
+        boolean inserted = false;
+        try {
+            long hash = Nodes.hash(keyHash);
+            inserted = feed == null ? cursor.insert(fresh, hash, colour) : feed.insert(cursor, fresh, hash, colour);
+        } finally {
+            if (!inserted) {
+                root.addToCount(-1, colour);
                 root.addToWeight(-weight, colour);
             }
-            return false;
         }
-        table.afterInsertion(cursor, keyHash, count);
-        return true;
+        if (inserted) {
+            table.afterInsertion(cursor, keyHash, count);
+        }
+        return inserted;
     }
 }

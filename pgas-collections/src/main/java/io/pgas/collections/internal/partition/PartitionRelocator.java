@@ -28,6 +28,7 @@ public final class PartitionRelocator implements Relocator {
         Cursor cursor = Cursor.of(guard, partition);
         evacuation.forEachBlock(block -> move(cursor, block, evacuation));
         partition.table.relocate(cursor, evacuation);
+        ChangeFeed.blocksOf(partition.pool()).relocate(guard, evacuation);
     }
 
     @Override

@@ -22,6 +22,7 @@ public final class PartitionTracer implements Tracer {
 
     @Override
     public void trace(Guard guard, LongConsumer reached) {
+        ChangeFeed.blocksOf(partition.pool()).trace(guard, reached);
         partition.directory.forEachBlock(guard, (block, _, _) -> reached.accept(block));
         Cursor.of(guard, partition).walk(cursor -> {
             reached.accept(cursor.node());
@@ -36,6 +37,7 @@ public final class PartitionTracer implements Tracer {
 
     @Override
     public void check(Guard guard, ReachedBlocks reached) {
+        ChangeFeed.blocksOf(partition.pool()).check(guard, reached);
         new PartitionCheck(partition, seed, reached).run(Cursor.of(guard, partition));
     }
 }

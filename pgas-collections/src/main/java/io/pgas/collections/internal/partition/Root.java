@@ -22,7 +22,7 @@ import io.pgas.internal.pool.Pool;
  *  160  the {@link PartitionClock}'s three words
  *  184  the tick of the {@link Eviction} policy
  *  192  the two words of the {@link EarliestDeadline}
- *  512  unused
+ *  512  the log of the {@link ChangeFeed}
  * 1024  the buckets of the first levels, by index
  * </pre>
  */

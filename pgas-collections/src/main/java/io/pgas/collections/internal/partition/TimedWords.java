@@ -6,12 +6,12 @@ import io.pgas.internal.route.Handler;
  * The two words of a timed node. Each changes only by CAS once the node has been published.
  *
  * <pre>
- * expiry   the key's stripe, plus one; 0 if unknown:19 | frozen:1 | own:1 | deadline:43
+ * expiry   placeholder:1 | the key's stripe, plus one, or 0:18 | frozen:1 | own:1 | deadline:43
  * use      the tick of its last counted use:17         | uses:4           | limit:43
  * </pre>
  *
  * The entry is absent from its <i>deadline</i> on. Reads may put that off as far as the <i>limit</i>, unless the lifetime is the
- * entry's <i>own</i>. {@link Expiry} explains <i>frozen</i>, and {@link Eviction} the uses.
+ * entry's <i>own</i>. {@link Expiry} explains <i>frozen</i>, {@link Eviction} the uses, and {@link ChangeFeed} placeholders.
  */
 final class TimedWords {
     /** The second word's offset from the first. */
@@ -19,6 +19,7 @@ final class TimedWords {
 
     static final long OWN = 1L << PartitionClock.BITS;
     static final long FROZEN = OWN << 1;
+    static final long PLACEHOLDER = Long.MIN_VALUE;
     static final int MOST_USES = 15;
 
     private static final int STRIPE_SHIFT = PartitionClock.BITS + 2;

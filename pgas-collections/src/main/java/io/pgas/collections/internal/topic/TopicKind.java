@@ -1,7 +1,6 @@
 package io.pgas.collections.internal.topic;
 
 import io.pgas.collections.internal.events.EventBlocks;
-import io.pgas.collections.internal.events.EventLog;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Counts;
 import io.pgas.collections.internal.names.Descriptor;
@@ -33,20 +32,16 @@ public final class TopicKind extends Kind {
 
     @Override
     public Tracer tracer(Pool pool, Heap heap, Descriptor descriptor) {
-        return new EventBlocks(log(pool, heap));
+        return new EventBlocks(pool, 0);
     }
 
     @Override
     public Relocator relocator(Pool pool, Heap heap) {
-        return new EventBlocks(log(pool, heap));
+        return new EventBlocks(pool, 0);
     }
 
     @Override
     public Counts counts(Pool pool, Heap heap, Descriptor descriptor) {
-        return Counts.ofEntries(log(pool, heap).size());
-    }
-
-    private static EventLog log(Pool pool, Heap heap) {
-        return TopicLog.of(pool, heap, 0).log();
+        return Counts.ofEntries(TopicLog.of(pool, heap, 0).log().size());
     }
 }

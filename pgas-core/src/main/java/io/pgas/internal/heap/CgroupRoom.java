@@ -87,20 +87,24 @@ public final class CgroupRoom {
         credit = Math.min(MOST_CREDIT, least / 64);
     }
 
+    /** Returns how much {@link #admit} would let be reserved now, which is negative if a group is short already. */
+    public synchronized long room(boolean sparesJvms) throws IOException {
+        Arrays.fill(jvms, 0);
+        long least = Long.MAX_VALUE;
+        for (int level = 0; level < groups.size(); level++) {
+            Usage usage = groups.get(level).usage();
+            long free = usage.limit() - usage.shared();
+            // As if it were all taken, since the other JVMs are counted only then.
+            least = Math.min(least, free - keptForProcesses(usage, 0, level, sparesJvms));
+        }
+        return least;
+    }
+
     private long roomAfter(long bytes, int level, boolean sparesJvms) throws IOException {
         MemoryCgroup group = groups.get(level);
         Usage usage = group.usage();
         long free = usage.limit() - usage.shared() - bytes;
-        long kept = usage.other() + Math.min(MARGIN, usage.limit() / 8) + usage.limit() / 64;
-        if (sparesJvms) {
-            // Counting reads a file for each process, and matters only once the heaps have half of the group.
-            if (jvms[level] == 0 && free < usage.limit() / 2) {
-                jvms[level] = group.countJvms(mounts);
-            }
-            // A Java heap that is among the shared memory has already been taken from what is free.
-            long taken = Math.max(1, jvms[level]) * sharedJavaHeap.getAsLong();
-            kept = Math.max(kept, keptForJvms(usage.limit(), jvms[level]) - taken);
-        }
+        long kept = keptForProcesses(usage, free, level, sparesJvms);
         if (free < kept) {
             throw new OutOfGlobalMemoryException("cannot reserve " + bytes + " bytes: the memory cgroup "
                     + group.directory() + " allows " + usage.limit() + ", of which shared memory has " + usage.shared()
@@ -108,6 +112,20 @@ public final class CgroupRoom {
                     + " job's limit" + (sparesJvms ? ", lower -Xmx, or set PGAS_HEAP_LIMIT" : ""));
         }
         return free - kept;
+    }
+
+    private long keptForProcesses(Usage usage, long free, int level, boolean sparesJvms) throws IOException {
+        long kept = usage.other() + Math.min(MARGIN, usage.limit() / 8) + usage.limit() / 64;
+        if (sparesJvms) {
+            // Counting reads a file for each process, and matters only once the heaps have half of the group.
+            if (jvms[level] == 0 && free < usage.limit() / 2) {
+                jvms[level] = groups.get(level).countJvms(mounts);
+            }
+            // A Java heap that is among the shared memory has already been taken from what is free.
+            long taken = Math.max(1, jvms[level]) * sharedJavaHeap.getAsLong();
+            kept = Math.max(kept, keptForJvms(usage.limit(), jvms[level]) - taken);
+        }
+        return kept;
     }
 
     /** Takes the others to be like this one. Left to their defaults, four JVMs would claim it all, and seldom use it. */

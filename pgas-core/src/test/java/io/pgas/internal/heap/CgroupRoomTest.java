@@ -125,6 +125,7 @@ class CgroupRoomTest {
     }
 
     private void assertRoom(long mebibytes, boolean sparesJvms) throws IOException {
+        assertEquals(mebibytes * MIB, room().room(sparesJvms));
         room().admit(mebibytes * MIB, sparesJvms);
         String message = assertThrows(
                         OutOfGlobalMemoryException.class, () -> room().admit(mebibytes * MIB + 1, sparesJvms))

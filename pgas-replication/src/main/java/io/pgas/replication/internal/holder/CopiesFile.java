@@ -33,11 +33,21 @@ final class CopiesFile implements AutoCloseable {
     /** What the copies leave free for their logs and for the entries that are on their way. */
     private static final long MARGIN_BYTES = 2 << 20;
 
+    /** Asking the cgroups reads several files, and what other processes hold changes slowly. */
+    private static final long CGROUP_PERIOD_NANOS = 1_000_000_000;
+
     private final HeapFile file;
     private final RawZone zone;
+    private final CgroupRoom cgroups;
+    private final boolean sparesJvms;
 
     /** The most that the copies could have when the file system was last asked. */
     private long capacity;
+
+    /** The same for the memory cgroups. */
+    private long cgroupCapacity = Long.MAX_VALUE;
+
+    private long cgroupsAskedAt = System.nanoTime() - CGROUP_PERIOD_NANOS;
 
     CopiesFile(Replication.Context context) throws IOException {
         Path path = Replication.copiesFile(context.directory(), context.rank());
@@ -59,11 +69,9 @@ final class CopiesFile implements AutoCloseable {
         }
         this.file = trusted;
         this.zone = new RawZone(trusted);
-        zone.setLimit(
-                context.limit() != 0
-                        ? context.limit()
-                        : CgroupRoom.ofThisProcess(path).limit(bytes),
-                context.limit() != 0);
+        this.cgroups = CgroupRoom.ofThisProcess(path);
+        this.sparesJvms = context.limit() == 0;
+        zone.setLimit(sparesJvms ? cgroups.limit(bytes) : context.limit(), !sparesJvms);
         measureRoom();
     }
 
@@ -71,9 +79,17 @@ final class CopiesFile implements AutoCloseable {
         return new Part(zone, shard * LAYOUT.bytes());
     }
 
-    /** Asks the file system how much is free, which takes too long to do for every entry. */
+    /** Asks the file system and the cgroups how much is free, which takes too long to do for every entry. */
     void measureRoom() {
-        capacity = zone.reservedBytes() + zone.room();
+        if (System.nanoTime() - cgroupsAskedAt >= CGROUP_PERIOD_NANOS) {
+            cgroupsAskedAt = System.nanoTime();
+            try {
+                cgroupCapacity = zone.reservedBytes() + Math.clamp(cgroups.room(sparesJvms), 0, zone.limit());
+            } catch (IOException unreadable) {
+                System.getLogger("io.pgas").log(Level.DEBUG, "cannot read the limits of the memory cgroup", unreadable);
+            }
+        }
+        capacity = Math.min(zone.reservedBytes() + zone.room(), cgroupCapacity);
     }
 
     /** Returns how much more the copies' images may take. */

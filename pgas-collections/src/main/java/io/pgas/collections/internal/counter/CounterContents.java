@@ -3,7 +3,6 @@ package io.pgas.collections.internal.counter;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Item;
-import io.pgas.collections.internal.names.NamedNumbers;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
@@ -13,7 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Dumps and loads a counter: one item, whose number is its value. */
-public final class CounterContents implements Contents, NamedNumbers {
+public final class CounterContents implements Contents {
     public static Item value(long value) {
         return Item.ofNumbers(0, value);
     }

@@ -7,7 +7,6 @@ import io.pgas.collections.internal.chain.Scan.Place;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Item;
-import io.pgas.collections.internal.names.NamedNumbers;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
@@ -25,7 +24,7 @@ import java.util.stream.IntStream;
  * <p>One shard is rebuilt from other items: one for each slot in turn, and one for the root. They keep every {@link NodePointer},
  * since the nodes on other ranks link to them.
  */
-public final class ListContents implements Contents, NamedNumbers {
+public final class ListContents implements Contents {
     private static final int ELEMENT = 0;
     private static final int NODE = 1;
     private static final int FREE_SLOT = 2;

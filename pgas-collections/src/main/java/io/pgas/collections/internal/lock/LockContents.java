@@ -8,6 +8,7 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Dumps and loads a lock: one item, whose number is the last fencing token. The holder is left out, so a loaded lock is free. */
@@ -22,6 +23,11 @@ public final class LockContents implements Contents {
     @Override
     public void dump(Structure structure, int rank, Consumer<Item> sink) {
         sink.accept(lastToken(structure.shard(LockOperations.TABLE, rank).run(LockOperations.LAST_TOKEN)));
+    }
+
+    @Override
+    public Map<String, Long> describe(Item item) {
+        return Map.of("fencingToken", item.number(0));
     }
 
     @Override

@@ -65,6 +65,12 @@ final class MapContents implements Contents {
     }
 
     @Override
+    public Map<String, Long> describe(Item item) {
+        boolean expires = item.numbers().length == LIFETIME_NUMBERS && item.number(1) != Lifetime.MOST_MILLIS;
+        return expires ? Map.of("expiresAtMillis", item.number(0) + item.number(1)) : Map.of();
+    }
+
+    @Override
     public boolean isValid(Item item) {
         try {
             if (item.type() == POLICY) {

@@ -3,6 +3,7 @@ package io.pgas.collections.internal.names;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -24,6 +25,11 @@ public interface Contents {
      * is given once, and whole. The dump ends however fast others add, and holds one page of items at a time.
      */
     void dump(Structure structure, int rank, Consumer<Item> sink);
+
+    /** Names an item's numbers for people, in a fixed order. Those that mean nothing to them are left out. */
+    default Map<String, Long> describe(Item item) {
+        return Map.of();
+    }
 
     /** Tells whether {@link #dump} can give such an item. */
     boolean isValid(Item item);

@@ -3,7 +3,6 @@ package io.pgas.collections.internal.names;
 import io.pgas.collections.internal.codec.JsonText;
 import io.pgas.collections.internal.codec.JsonView;
 import io.pgas.collections.internal.codec.ShapeParser;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,16 +41,7 @@ public final class JsonLines {
         if (hasValues || item.value().length > 0) {
             appendBytes("value", values, item.value(), out);
         }
-        if (contents instanceof NamedNumbers named) {
-            named.describe(item).forEach((name, number) -> member(name, out).append(number));
-        } else {
-            if (item.type() != 0) {
-                member("type", out).append(item.type());
-            }
-            if (item.numbers().length > 0) {
-                member("numbers", out).append(Arrays.toString(item.numbers()).replace(" ", ""));
-            }
-        }
+        contents.describe(item).forEach((name, number) -> member(name, out).append(number));
         return out.append('}').toString();
     }
 

@@ -91,7 +91,7 @@ public final class Partition {
                 hasFeed ? new ChangeFeed(pool, heap.events()) : null);
     }
 
-    private Partition(
+    Partition(
             Pool pool,
             BucketGeometry geometry,
             Clocks clocks,

@@ -9,6 +9,7 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.work.JobPages.Job;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -65,6 +66,18 @@ public final class WorkContents implements Contents {
                 }
             });
         }
+    }
+
+    @Override
+    public Map<String, Long> describe(Item item) {
+        Map<String, Long> numbers = new LinkedHashMap<>(Map.of("attempts", item.number(0)));
+        if (item.number(1) != 0) {
+            numbers.put("dueAtMillis", item.number(1));
+        }
+        if (item.number(2) != 0) {
+            numbers.put("deadLetter", 1L);
+        }
+        return numbers;
     }
 
     @Override

@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.pgas.collections.Codec;
 import io.pgas.collections.internal.counter.CounterContents;
 import io.pgas.collections.internal.counter.CounterKind;
+import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.queue.QueueKind;
+import io.pgas.collections.internal.work.WorkKind;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.DayOfWeek;
@@ -80,9 +82,16 @@ class JsonLinesTest {
         assertEquals(
                 "{\"valueBase64\":\"/w==\"}",
                 lines(QueueKind.INSTANCE, Codec.STRING).line(Item.of(0, new byte[] {-1})));
+    }
+
+    @Test
+    void lifetimesAndAttemptsHaveNames() {
         assertEquals(
-                "{\"value\":\"\",\"type\":3,\"numbers\":[1,2]}",
-                lines(QueueKind.INSTANCE, Codec.STRING).line(Item.of(3, new byte[0], 1, 2)));
+                "{\"key\":\"\",\"value\":\"\",\"expiresAtMillis\":1005}",
+                lines(MapKind.INSTANCE, Codec.STRING, Codec.STRING).line(Item.ofNumbers(0, 1000, 5, 5, 0)));
+        assertEquals(
+                "{\"value\":\"\",\"attempts\":3,\"deadLetter\":1}",
+                lines(WorkKind.INSTANCE, Codec.STRING).line(Item.ofNumbers(0, 3, 0, 1)));
     }
 
     @Test

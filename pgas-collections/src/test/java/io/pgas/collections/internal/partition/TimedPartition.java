@@ -38,7 +38,7 @@ record TimedPartition(SharedPartition map, ManualClocks clocks) {
                 new SharedPartition(
                         other.world(),
                         other.participant(),
-                        new Partition(other.pool(), BucketGeometry.TINY, own, null)),
+                        new Partition(other.pool(), BucketGeometry.TINY, own, null, null)),
                 own);
     }
 

@@ -24,7 +24,7 @@ class ShardExpiryTest {
     @Test
     void entriesThatExpireTogetherAreFreedInShortStepsAndAnIdleMapHasFew() {
         clocks.attachTo(shard.ownHeap());
-        ByteMap map = new ByteMap(shard.cluster(), "map", Codec.LONG, Codec.LONG, new Policy(HOUR, 0, 0));
+        ByteMap map = new ByteMap(shard.cluster(), "map", Codec.LONG, Codec.LONG, new Policy(HOUR, 0, 0), false);
         LongStream.range(0, COUNT).mapToObj(Codec.LONG::encode).forEach(key -> map.apply(KeyOp.SET, key, key, NOTHING));
         long full = shard.copy.reservedBytes();
         keepUpFor(HOUR / 2);

@@ -3,7 +3,6 @@ package io.pgas.collections.internal.partition;
 import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.collections.internal.events.EventBlocks;
 import io.pgas.collections.internal.events.EventLog;
-import io.pgas.collections.internal.partition.Change.Type;
 import io.pgas.internal.memory.EventCounts;
 import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
@@ -56,7 +55,7 @@ final class ChangeFeed {
         if (cause == Cause.COPIED || (fresh == 0 && isPlaceholder(cursor))) {
             return cursor.supersede(fresh);
         }
-        long event = fresh != 0 ? announce(cursor.guard, Type.PUT, fresh) : announceRemoval(cursor, cause);
+        long event = fresh != 0 ? announce(cursor.guard, Change.Type.PUT, fresh) : announceRemoval(cursor, cause);
         boolean happened = cursor.supersede(fresh);
         settle(event, happened);
         return happened;
@@ -67,7 +66,7 @@ final class ChangeFeed {
         if (needsPlaceholders()) {
             return cursor.insert(fresh, hash, colour);
         }
-        long event = announce(cursor.guard, Type.PUT, fresh);
+        long event = announce(cursor.guard, Change.Type.PUT, fresh);
         boolean happened = cursor.insert(fresh, hash, colour);
         settle(event, happened);
         return happened;
@@ -75,7 +74,9 @@ final class ChangeFeed {
 
     private long announceRemoval(Cursor cursor, Cause cause) {
         try {
-            Type type = cause == Cause.EXPIRED ? Type.EXPIRED : cause == Cause.EVICTED ? Type.EVICTED : Type.REMOVED;
+            Change.Type type = cause == Cause.EXPIRED
+                    ? Change.Type.EXPIRED
+                    : cause == Cause.EVICTED ? Change.Type.EVICTED : Change.Type.REMOVED;
             return announce(cursor.guard, type, cursor.node());
         } catch (OutOfGlobalMemoryException | OutOfMemoryError full) {
             return UNRECORDED;
@@ -90,7 +91,7 @@ final class ChangeFeed {
         }
     }
 
-    private long announce(Guard guard, Type type, long node) {
+    private long announce(Guard guard, Change.Type type, long node) {
         long header = memory.getLongPlain(node + Nodes.HEADER);
         int keyLength = Nodes.keyLength(memory, node, header);
         int valueLength = Nodes.valueLength(memory, node, header);

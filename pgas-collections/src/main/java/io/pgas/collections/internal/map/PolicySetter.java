@@ -9,6 +9,7 @@ import io.pgas.collections.internal.partition.Policy;
 import io.pgas.collections.internal.shard.Form.None;
 import io.pgas.collections.internal.shard.Shard;
 import java.lang.System.Logger.Level;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
 
@@ -62,9 +63,26 @@ final class PolicySetter {
     long token(int rank) {
         long token = structure.token(rank);
         if (setIn.get(rank) != token) {
+            // Somebody may have opened the map since this handle did.
+            policy = ranks().filter(other -> other != rank)
+                    .mapToObj(this::policyOn)
+                    .flatMap(Optional::stream)
+                    .findFirst()
+                    .orElse(policy);
             set(rank);
         }
         return token;
+    }
+
+    /** Returns the policy of a partition that has had this handle's, if it answers. */
+    private Optional<Policy> policyOn(int rank) {
+        try {
+            return setIn.get(rank) != 0 && setIn.get(rank) == structure.token(rank)
+                    ? Optional.of(shard(rank).get(MapOperations.POLICY, None.NONE))
+                    : Optional.empty();
+        } catch (RankUnavailableException unavailable) {
+            return Optional.empty();
+        }
     }
 
     private boolean tryToSet(int rank) {

@@ -7,6 +7,7 @@ import io.pgas.collections.internal.lock.OpenLocks;
 import io.pgas.collections.internal.lock.ProcessLock;
 import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,8 @@ import java.util.concurrent.locks.Lock;
  * one {@code Pgas} has on a name are the same lock. It lives on one <em>home</em> rank, which its name picks.
  *
  * <p>The lock is held on a <em>lease</em>, which the holder's process renews in the background. A process that dies, is paused or is
- * cut off loses the lock when the lease ends, and so does a thread that ends without unlocking. The holder regards the lock as lost
+ * cut off loses the lock when the lease ends, and so does a thread that ends without unlocking. Closing the
+ * {@code Pgas} releases it at once. The holder regards the lock as lost
  * before anybody else can get it, whatever happens to the date. {@link #isHeldByCurrentThread} then turns false, {@link #whenLost}
  * completes, and {@link #fencingToken}, {@link #unlock} and locking again throw {@link LockLostException}. The other threads of its
  * process wait until it has unlocked. A pause can come right after any check, so a resource that must never see two writers has to
@@ -41,8 +43,8 @@ public final class GlobalLock implements Lock {
     private GlobalLock(Pgas pgas, String name, Duration lease) {
         Cluster cluster = ((Cluster) pgas).structures();
         Placement home = Placement.on(Placement.registrarOf(name, cluster.size()));
-        this.lock = OpenLocks.lockOf(
-                cluster, Structure.open(cluster, name, LockKind.INSTANCE, List.of(), home, lease.toMillis()));
+        this.lock = OpenLocks.of((Attachments.Owner) pgas)
+                .lockOf(cluster, Structure.open(cluster, name, LockKind.INSTANCE, List.of(), home, lease.toMillis()));
     }
 
     /**

@@ -196,6 +196,25 @@ class LockTest {
     }
 
     @Test
+    void closingGivesUpTheLockAndThePlaceInItsLine() {
+        Pgas waiting = service.client();
+        lock.lock();
+        Running<Boolean> remote =
+                Running.start(() -> GlobalLock.open(waiting, "it").tryLock(60, SECONDS));
+        Running<Boolean> local = Running.start(() -> lock.tryLock(60, SECONDS)).parked();
+        awaitWaiters(1);
+        waiting.close();
+        assertInstanceOf(IllegalStateException.class, remote.failure());
+        assertEquals(0, LockPeek.waiters(home, "it"));
+
+        client.close();
+        assertFalse(lock.isHeldByCurrentThread());
+        assertTrue(rival.tryLock());
+        assertInstanceOf(IllegalStateException.class, local.failure());
+        assertThrows(LockLostException.class, lock::unlock);
+    }
+
+    @Test
     void aThreadThatEndsWithoutUnlockingLosesTheLock() throws Exception {
         GlobalLock brief = GlobalLock.open(client, "brief", SHORT_LEASE);
         CompletableFuture<LockLostException> lost = Running.start(() -> {

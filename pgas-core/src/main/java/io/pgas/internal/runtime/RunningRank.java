@@ -22,6 +22,7 @@ import io.pgas.internal.protocol.Endpoint;
 import io.pgas.internal.reclaim.Collector;
 import io.pgas.internal.reclaim.Reclamation;
 import io.pgas.internal.reclaim.RemoteHolder;
+import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Route;
 import io.pgas.internal.window.WindowHost;
@@ -38,7 +39,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A rank or a client that has joined: the public calls, over whichever {@link Member} its settings ask for. */
-public final class RunningRank extends CollectiveCalls implements Pgas, Cluster, WindowHost {
+public final class RunningRank extends CollectiveCalls implements Pgas, Cluster, WindowHost, Attachments.Owner {
     private final Member member;
     private final Settings settings;
     private final @Nullable Progress progress;
@@ -50,6 +51,7 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     private final Windows windows;
     private final Reclamation reclamation;
     private final @Nullable JmxEntry jmx;
+    private final Attachments attachments = new Attachments();
     private final ReentrantLock closing = new ReentrantLock();
     private volatile boolean halted;
     private final CompletableFuture<Boolean> left = new CompletableFuture<>();
@@ -173,6 +175,11 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
     @Override
     public Executor callbacks() {
         return routes.callbacks();
+    }
+
+    @Override
+    public Attachments attachments() {
+        return attachments;
     }
 
     @Override
@@ -358,6 +365,7 @@ public final class RunningRank extends CollectiveCalls implements Pgas, Cluster,
         }
         routes.close();
         unlessHalted(() -> {
+            runWhileClosing(attachments::onClosing);
             reclamation.leave();
             routes.drain();
         });

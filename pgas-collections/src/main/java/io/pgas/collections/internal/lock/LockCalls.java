@@ -84,9 +84,9 @@ final class LockCalls {
                 : cluster.within(deadline, () -> shard.get(operation, bid));
     }
 
-    /** One call that wants the lock. It belongs to that call's thread. */
+    /** One call that wants the lock. It belongs to that call's thread, but any may read its bid. */
     final class Acquisition {
-        private Bid bid;
+        private volatile Bid bid;
 
         /** Whether the last request may have been granted without this knowing. */
         private boolean isInDoubt;
@@ -99,6 +99,10 @@ final class LockCalls {
 
         private Acquisition(boolean waits) {
             this.bid = Bid.of(Bid.newClaim(), waits);
+        }
+
+        Bid bid() {
+            return bid;
         }
 
         /** Makes one attempt. Without a deadline it waits for a silent rank as any untimed call does. */

@@ -1,21 +1,19 @@
 package io.pgas.collections.internal.lock;
 
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.WeakHashMap;
+import java.util.Objects;
 
 /**
  * The locks that one member has open, so that all its handles on a name share one {@link ProcessLock}. A lock is forgotten once it
  * has no handle and is not held; while it is held, its timer refers to it.
  */
-public final class OpenLocks {
-    private static final Map<Cluster, OpenLocks> BY_MEMBER = Collections.synchronizedMap(new WeakHashMap<>());
-
+public final class OpenLocks implements Attachments.Attachment {
     private static final class Entry extends WeakReference<ProcessLock> {
         final long id;
 
@@ -30,11 +28,16 @@ public final class OpenLocks {
 
     private OpenLocks() {}
 
-    public static ProcessLock lockOf(Cluster cluster, Structure structure) {
-        return BY_MEMBER.computeIfAbsent(cluster, _ -> new OpenLocks()).find(cluster, structure);
+    public static OpenLocks of(Attachments.Owner member) {
+        return member.attachments().get(OpenLocks.class, OpenLocks::new);
     }
 
-    private synchronized ProcessLock find(Cluster cluster, Structure structure) {
+    @Override
+    public synchronized void onClosing() {
+        byId.values().stream().map(Entry::get).filter(Objects::nonNull).forEach(ProcessLock::close);
+    }
+
+    public synchronized ProcessLock lockOf(Cluster cluster, Structure structure) {
         while (forgotten.poll() instanceof Entry gone) {
             byId.remove(gone.id, gone);
         }

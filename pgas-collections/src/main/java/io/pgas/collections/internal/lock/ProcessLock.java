@@ -28,6 +28,9 @@ public final class ProcessLock {
     private volatile @Nullable Thread owner;
     private volatile @Nullable Lease lease;
 
+    /** That of the thread with the permit, until it gives up or unlocks. */
+    private volatile @Nullable Acquisition current;
+
     /** Why the lock can never be used again, or null. */
     private volatile @Nullable String ending;
 
@@ -54,7 +57,7 @@ public final class ProcessLock {
             return;
         }
         permit.acquireUninterruptibly();
-        Acquisition acquisition = calls.begin(true);
+        Acquisition acquisition = begin(true);
         Lease granted = null;
         try {
             checkUsable();
@@ -75,7 +78,7 @@ public final class ProcessLock {
             checkUsable();
             return false;
         }
-        Acquisition acquisition = calls.begin(false);
+        Acquisition acquisition = begin(false);
         Lease granted = null;
         try {
             checkUsable();
@@ -99,7 +102,7 @@ public final class ProcessLock {
             checkUsable();
             return false;
         }
-        Acquisition acquisition = calls.begin(nanos > 0);
+        Acquisition acquisition = begin(nanos > 0);
         Lease granted = null;
         try {
             checkUsable();
@@ -161,6 +164,15 @@ public final class ProcessLock {
         }
         end("this lock has been destroyed; open its name again to make a new one");
         structure.destroy();
+    }
+
+    /** Gives up the lock, or the place in its line. An attempt that is under way is served first, and its grant is released too. */
+    void close() {
+        end("this Pgas has closed; join again to go on");
+        Acquisition last = current;
+        if (last != null) {
+            calls.leave(last.bid(), Deadline.after(0));
+        }
     }
 
     /** Makes the holder lose the lock, and every waiting and later call throw. */
@@ -233,11 +245,21 @@ public final class ProcessLock {
         }
     }
 
+    private Acquisition begin(boolean waits) {
+        Acquisition acquisition = calls.begin(waits);
+        // After the end, threads pass the semaphore side by side.
+        if (ending == null) {
+            current = acquisition;
+        }
+        return acquisition;
+    }
+
     private void finish(Acquisition acquisition, @Nullable Lease granted) {
         if (granted == null) {
             try {
                 acquisition.abandon();
             } finally {
+                forgetAcquisition();
                 permit.release();
             }
             return;
@@ -246,12 +268,23 @@ public final class ProcessLock {
         lease = granted;
         owner = Thread.currentThread();
         renewer.start();
+        String reason = ending;
+        if (reason != null) {
+            granted.lose(reason);
+        }
     }
 
     private void disown() {
         owner = null;
         lease = null;
+        forgetAcquisition();
         permit.release();
+    }
+
+    private void forgetAcquisition() {
+        if (ending == null) {
+            current = null;
+        }
     }
 
     private boolean reenter() {

@@ -99,6 +99,7 @@ public final class Main implements Callable<Integer> {
                         MapRows.all(ours),
                         new NetworkRows(ours).all(),
                         new ReplicatedRows(ours).all(),
+                        LockRows.all(ours),
                         BottleneckRows.all(ours),
                         new CollectiveRows(ours).all(),
                         new ComputeRows(ours).all())

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Our map. */
 final class PgasStore implements Store {
+    final Pgas pgas;
     private final GlobalMap<Long, byte[]> map;
     private final byte[] reused = Dataset.newValue();
     private final List<CompletableFuture<byte @Nullable []>> window = new ArrayList<>();
 
     /** The settings after the number of keys, if any, are the lifetimes after a write and after an access: seconds, or 0 for none. */
     private PgasStore(Pgas pgas, Assignment assignment) {
+        this.pgas = pgas;
         GlobalMapBuilder<Long, byte[]> builder = GlobalMap.builder(pgas, "map", Codec.LONG, Codec.BYTES);
         if (assignment.settings().size() > 1 && assignment.setting(1) > 0) {
             builder.expireAfterWrite(Duration.ofSeconds(assignment.setting(1)));

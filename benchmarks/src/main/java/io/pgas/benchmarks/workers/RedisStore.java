@@ -13,8 +13,8 @@ final class RedisStore implements Store {
     private static final int TIMEOUT_MILLIS = 30_000;
 
     private final int port;
-    private final int replicas;
-    private final Jedis redis;
+    final int replicas;
+    final Jedis redis;
     private final List<Response<byte[]>> gets = new ArrayList<>();
     private final List<Response<String>> puts = new ArrayList<>();
 

@@ -8,6 +8,8 @@ import io.pgas.PgasException;
 import io.pgas.collections.internal.counter.CounterContents;
 import io.pgas.collections.internal.counter.CounterKind;
 import io.pgas.collections.internal.list.ListKind;
+import io.pgas.collections.internal.lock.LockContents;
+import io.pgas.collections.internal.lock.LockKind;
 import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Contents;
 import io.pgas.collections.internal.names.Descriptor;
@@ -68,11 +70,18 @@ public final class BackupTarget {
 
     static List<byte[]> seeds() {
         Map<Kind, Item> items = Map.of(
-                MapKind.INSTANCE, Item.entry(new byte[] {1}, new byte[] {2, 3}),
-                QueueKind.INSTANCE, QueueContents.element(new byte[] {4}),
-                ListKind.INSTANCE, Item.of(0, new byte[] {5}, 2),
-                WorkKind.INSTANCE, WorkContents.job(new byte[] {6}, 3),
-                CounterKind.INSTANCE, CounterContents.value(-7));
+                MapKind.INSTANCE,
+                Item.entry(new byte[] {1}, new byte[] {2, 3}),
+                QueueKind.INSTANCE,
+                QueueContents.element(new byte[] {4}),
+                ListKind.INSTANCE,
+                Item.of(0, new byte[] {5}, 2),
+                WorkKind.INSTANCE,
+                WorkContents.job(new byte[] {6}, 3),
+                CounterKind.INSTANCE,
+                CounterContents.value(-7),
+                LockKind.INSTANCE,
+                LockContents.lastToken(8));
         return Kind.all().stream().map(kind -> seed(kind, items.get(kind))).toList();
     }
 
@@ -83,10 +92,13 @@ public final class BackupTarget {
             writer.begin(Descriptor.of(
                     name,
                     kind,
-                    kind.contents().isValidParameter(0) ? 0 : 5,
+                    kind.contents().isValidParameter(0) ? 0 : 500,
                     Placement.everywhere(3),
                     List.of("codec")));
-            writer.items(2, List.of(item, item));
+            // A topic has no items.
+            if (item != null) {
+                writer.items(2, List.of(item, item));
+            }
             writer.end(!name.equals("discarded"));
         }
         writer.finish();

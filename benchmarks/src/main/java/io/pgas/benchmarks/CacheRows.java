@@ -43,12 +43,9 @@ final class CacheRows {
                 hits("cache-zipf", "keys by Zipf's law", Trace.ZIPF, programs, caffeine),
                 hits("cache-scans", "the same mixed with scans", Trace.SCANS, programs, caffeine),
                 hits("cache-shifts", "popular keys that change", Trace.SHIFTS, programs, caffeine),
-                new RowBuilder(
-                                MapRows.LARGE + "-expiry",
-                                "freeing ten million expired entries, from the first deadline",
-                                Unit.TIME)
-                        .add(OURS, programs, new Freeing(1, 20))
-                        .add("pgas, three copies", programs, new Freeing(OurDeployments.HOLDERS, 90))
+                new RowBuilder(MapRows.LARGE + "-expiry", "freeing ten million entries that expire together", Unit.TIME)
+                        .add(OURS, programs, new Freeing(1))
+                        .add("pgas, three copies", programs, new Freeing(OurDeployments.HOLDERS))
                         .toRow());
     }
 
@@ -94,15 +91,14 @@ final class CacheRows {
         }
     }
 
-    /** Fails if that takes too long. The lifetime is in seconds. */
-    private record Freeing(int copies, int lifetime) implements Work {
+    /** Fails if that takes too long. */
+    private record Freeing(int copies) implements Work {
         @Override
         public Sample play(ProcessGroup group, Duration length) throws IOException, InterruptedException {
-            List<Object> arguments = new ArrayList<>(
-                    List.of(EXPIRING, lifetime, Files.createTempDirectory(group.directory(), "expiry")));
+            List<Object> arguments =
+                    new ArrayList<>(List.of(EXPIRING, Files.createTempDirectory(group.directory(), "expiry")));
             arguments.addAll(FreePorts.udp(copies));
-            Sample sample = new FreshWork(
-                            same -> run(same, MassExpiry.class, arguments), "MiB (\\d+) ms after the first")
+            Sample sample = new FreshWork(same -> run(same, MassExpiry.class, arguments), "MiB in (\\d+) ms")
                     .play(group, length);
             if (sample.cost() > MOST_FREEING.toNanos()) {
                 throw new IOException("freeing took " + Math.round(sample.cost() / 1e9) + " s");

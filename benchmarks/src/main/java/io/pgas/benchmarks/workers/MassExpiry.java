@@ -16,23 +16,23 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
- * Fills a map whose entries then all expire, and times how long their memory takes to come back while a client calls a thousand times
- * a second. The holders share this JVM.
+ * Fills a map, has all its entries expire by cutting the map's lifetime to a millisecond, and times how long their memory takes to come
+ * back while a client goes on calling. The holders share this JVM.
  */
 public final class MassExpiry {
     private static final String NAME = "expiring";
     private static final int BATCH = 10_000;
-    private static final int CALLS_PER_LOOK = 200;
+    private static final int CALLS_PER_LOOK = 100;
+    private static final long KEPT_BYTES = 8 << 20;
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private MassExpiry() {}
 
-    /** Takes the number of entries, their lifetime in seconds, which must outlast the filling, a directory, and each holder's port. */
+    /** Takes the number of entries, a directory, and each holder's port. */
     public static void main(String[] arguments) {
         int entries = Integer.parseInt(arguments[0]);
-        Duration lifetime = Duration.ofSeconds(Long.parseLong(arguments[1]));
-        Path directory = Path.of(arguments[2]);
-        List<String> seeds = IntStream.range(3, arguments.length)
+        Path directory = Path.of(arguments[1]);
+        List<String> seeds = IntStream.range(2, arguments.length)
                 .mapToObj(index -> "127.0.0.1:" + arguments[index])
                 .toList();
         List<Pgas> members = new ArrayList<>();
@@ -46,7 +46,7 @@ public final class MassExpiry {
                         .build()));
             }
             members.add(Pgas.join(config(directory, 0, seeds).client().build()));
-            run(members.getLast(), entries, lifetime);
+            run(members.getLast(), entries);
         } finally {
             members.reversed().forEach(Pgas::close);
         }
@@ -59,11 +59,8 @@ public final class MassExpiry {
                 .seeds(seeds);
     }
 
-    private static void run(Pgas client, int entries, Duration lifetime) {
-        GlobalMap<Long, Long> map = GlobalMap.builder(client, NAME, Codec.LONG, Codec.LONG)
-                .expireAfterWrite(lifetime)
-                .open();
-        long firstDeadline = System.nanoTime() + lifetime.toNanos();
+    private static void run(Pgas client, int entries) {
+        GlobalMap<Long, Long> map = open(client, Duration.ofDays(1));
         Map<Long, Long> batch = new HashMap<>();
         for (long key = 0; key < entries; key++) {
             batch.put(key, key);
@@ -72,29 +69,40 @@ public final class MassExpiry {
                 batch.clear();
             }
         }
-        long lastDeadline = System.nanoTime() + lifetime.toNanos();
         ClusterUsage.Structure full = usage(client);
-        Worker.check(full.entries() == entries, "the filling took longer than the lifetime");
-        LockSupport.parkNanos(firstDeadline - System.nanoTime());
+        Worker.check(full.entries() == entries, "the map is not full");
 
+        // One pass over a partition shortens its entries' lifetimes, so the next finds that all have expired.
+        long cut = System.nanoTime();
+        open(client, Duration.ofMillis(1));
+        long lastWhole = cut;
         long longestCall = 0;
         for (ClusterUsage.Structure left = full; !isFreed(left, full); left = usage(client)) {
-            Worker.check(System.nanoTime() - firstDeadline < PATIENCE.toNanos(), "memory stays in use: " + left);
+            Worker.check(System.nanoTime() - cut < PATIENCE.toNanos(), "memory stays in use: " + left);
+            lastWhole = left.isComplete() && left.expirations() == 0 ? System.nanoTime() : lastWhole;
             longestCall = Math.max(longestCall, callForAWhile(map));
         }
         long end = System.nanoTime();
         System.out.printf(
                 Locale.ROOT,
-                "freed %d MiB %.0f ms after the first deadline, and %.0f ms after the last; the longest call took %.1f ms%n",
+                "freed %d MiB in %.0f ms, %.0f ms after the cut; the longest call took %.1f ms%n",
                 full.reservedBytes() >> 20,
-                (end - firstDeadline) / 1e6,
-                (end - lastDeadline) / 1e6,
+                (end - lastWhole) / 1e6,
+                (end - cut) / 1e6,
                 longestCall / 1e6);
     }
 
-    /** The caller's own entry stays, and so may a little memory in each partition. */
+    private static GlobalMap<Long, Long> open(Pgas client, Duration lifetime) {
+        return GlobalMap.builder(client, NAME, Codec.LONG, Codec.LONG)
+                .expireAfterWrite(lifetime)
+                .open();
+    }
+
+    /** Each partition may keep a little memory. */
     private static boolean isFreed(ClusterUsage.Structure left, ClusterUsage.Structure full) {
-        return left.isComplete() && left.entries() <= 1 && left.reservedBytes() <= full.reservedBytes() / 20;
+        return left.isComplete()
+                && left.entries() == 0
+                && left.reservedBytes() <= KEPT_BYTES + full.reservedBytes() / 50;
     }
 
     /** Returns the longest time that a write and a read took. */
@@ -103,7 +111,7 @@ public final class MassExpiry {
         for (long call = 0; call < CALLS_PER_LOOK; call++) {
             long start = System.nanoTime();
             long key = -start;
-            map.set(key, call);
+            map.set(key, call, PATIENCE);
             Worker.check(Long.valueOf(call).equals(map.remove(key)), "a live entry has gone");
             longest = Math.max(longest, System.nanoTime() - start);
             LockSupport.parkNanos(Duration.ofMillis(2).toNanos());

@@ -283,6 +283,7 @@ final class Calls {
         }
         if (copy.log().last() == index) {
             overlay.keep();
+            conditions.onAnyChanged(environment.now());
         } else {
             overlay.undo();
         }

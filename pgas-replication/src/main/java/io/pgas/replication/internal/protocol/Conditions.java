@@ -78,6 +78,11 @@ final class Conditions {
         }
     }
 
+    /** Takes a change that may have been to any structure. */
+    void onAnyChanged(long now) {
+        bySubject.keySet().forEach(subject -> onChanged(subject, now));
+    }
+
     void onTimer(long now) {
         bySubject.values().removeIf(conditions -> {
             for (Condition condition : conditions) {

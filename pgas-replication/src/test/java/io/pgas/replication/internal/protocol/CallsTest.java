@@ -2,6 +2,7 @@ package io.pgas.replication.internal.protocol;
 
 import static io.pgas.replication.internal.protocol.Trio.READ;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -29,5 +30,16 @@ class CallsTest {
         CompletableFuture<Integer> third = trio.call(1, READ, 3);
         trio.run(100);
         assertEquals(3, third.resultNow());
+    }
+
+    /** So a subscriber hears at once of an entry that has expired unread. */
+    @Test
+    void aChangeThatNoCallerAskedForWakesThoseWhoWait() {
+        CompletableFuture<Integer> woken = trio.watch(0);
+        trio.run(100);
+        assertFalse(woken.isDone());
+        trio.needsUpkeep = true;
+        trio.run(100);
+        assertEquals(1, woken.getNow(0));
     }
 }

@@ -47,6 +47,9 @@ final class Trio {
     Consumer<Overlay> maintenance = _ -> {};
     BooleanSupplier hasMoreMaintenance = () -> false;
 
+    /** Whether the next step of upkeep is due. It makes the one condition true, which is that something has been reserved. */
+    boolean needsUpkeep;
+
     /** How many bytes each holder can receive in a millisecond. */
     int bandwidth = Integer.MAX_VALUE;
 
@@ -75,7 +78,19 @@ final class Trio {
     /** Gives the length of the answer. */
     CompletableFuture<Integer> call(int shard, int operation, int bytes) {
         CompletableFuture<Integer> result = new CompletableFuture<>();
-        caller.submit(shard, operation, Wire.ofLong(bytes), new Completion() {
+        caller.submit(shard, operation, Wire.ofLong(bytes), completing(result));
+        return result;
+    }
+
+    /** Subscribes to the condition. */
+    CompletableFuture<Integer> watch(int shard) {
+        CompletableFuture<Integer> result = new CompletableFuture<>();
+        caller.watch(shard, Wire.allocate(1), true, completing(result));
+        return result;
+    }
+
+    private static Completion completing(CompletableFuture<Integer> result) {
+        return new Completion() {
             @Override
             public void succeeded(ByteBuffer reply) {
                 result.complete(reply.remaining());
@@ -85,8 +100,7 @@ final class Trio {
             public void failed(RuntimeException failure) {
                 result.completeExceptionally(failure);
             }
-        });
-        return result;
+        };
     }
 
     void run(int millis) {
@@ -236,10 +250,29 @@ final class Trio {
             return new ShardMachine() {
                 @Override
                 public Handler handler(int id) {
-                    return request -> {
-                        operationsRun++;
-                        return serve(overlay, id, (int) request.getLong());
+                    return new Handler() {
+                        @Override
+                        public ByteBuffer serve(ByteBuffer request) {
+                            operationsRun++;
+                            return Trio.serve(overlay, id, (int) request.getLong());
+                        }
+
+                        @Override
+                        public long nanosUntilTrue(ByteBuffer request) {
+                            return overlay.reservedBytes() > 0 ? 0 : Long.MAX_VALUE;
+                        }
                     };
+                }
+
+                @Override
+                public boolean needsUpkeep() {
+                    return needsUpkeep;
+                }
+
+                @Override
+                public void upkeep() {
+                    needsUpkeep = false;
+                    Trio.serve(overlay, RESERVE, PAGE_BYTES);
                 }
 
                 @Override

@@ -60,6 +60,15 @@ class ChangeFeedStepsTest {
     }
 
     @Test
+    void aCopyThatIsReadAfterSubscribingIsNotLeftStaleByAWriteThatWasUnderWay() {
+        for (long first : List.of(NONE, 1L)) {
+            for (long victims : List.of(NONE, VICTIMS)) {
+                assertTrue(EveryStep.check(Fate.FROZEN, () -> new Trial(first).subscribing(victims)) > 2);
+            }
+        }
+    }
+
+    @Test
     void swapsThatAreAReadAndAWriteAreCaught() {
         assertThrows(
                 AssertionError.class,
@@ -83,6 +92,9 @@ class ChangeFeedStepsTest {
         final Partition survivors = partitionOf(survivor);
         final List<Step> steps = new ArrayList<>();
 
+        Position start;
+        long copy;
+
         Trial(long first) {
             write(survivors, first);
         }
@@ -97,6 +109,26 @@ class ChangeFeedStepsTest {
                         script.forEach(value -> write(survivors, value));
                     },
                     this::check);
+        }
+
+        Scene subscribing(long victims) {
+            Partition own = partitionOf(victim);
+            return new Scene(
+                    victim,
+                    () -> write(own, victims),
+                    () -> {
+                        start = survivors.changes().end();
+                        copy = decode(survivors.get(hash, KEY));
+                    },
+                    () -> {
+                        Batch batch = survivors.changes().read(start);
+                        assertEquals(0, batch.missed() + batch.missedAfter());
+                        for (byte[] event : batch.events()) {
+                            Change change = Change.read(event);
+                            copy = change.type() == Change.Type.PUT ? decode(change.value()) : NONE;
+                        }
+                        assertEquals(victims, copy);
+                    });
         }
 
         private Partition partitionOf(Participant participant) {

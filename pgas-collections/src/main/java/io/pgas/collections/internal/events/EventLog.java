@@ -29,7 +29,8 @@ import java.util.List;
  * newest event is never dropped, since the next one takes the running cost from it.
  *
  * <p>A writer that must tie an event to a change elsewhere {@linkplain #announce announces} it, makes the change, and {@linkplain #settle
- * settles} it. Readers do not pass a pending event, unless its writer is dead: then they count it as missed. Writers ignore it.
+ * settles} it. Readers do not pass a pending event, unless its writer is dead: then they count it as missed. Writers ignore it. A new
+ * reader starts at the oldest such event, since its change may yet be made.
  */
 public final class EventLog {
     public static final int ROOT_BYTES = EventRing.ROOT_BYTES;
@@ -64,6 +65,9 @@ public final class EventLog {
 
     /** Does the same for an event that is pending, and returns its number. The caller must go on to {@link #settle} it. */
     public long announce(Guard guard, byte[] event, long retainedBytes) {
+        if (!memory.isReplicated() && ring.read(ring.mayHavePending()) == 0) {
+            memory.putLongVolatile(ring.mayHavePending(), 1);
+        }
         return link(guard, event, retainedBytes, PENDING);
     }
 
@@ -83,10 +87,18 @@ public final class EventLog {
         readers.signalAll();
     }
 
-    /** Returns where a reader starts that is to get all later events. */
+    /** Returns where a reader starts that is to get all later events, and those that are not yet settled. */
     public Position end() {
-        try (Guard _ = pool.enter()) {
-            return new Position(ring.next(), ring.read(ring.unrecorded()));
+        try (Guard guard = pool.enter()) {
+            long tail = ring.next();
+            long number = ring.read(ring.mayHavePending()) == 0
+                    ? tail
+                    : Math.clamp(ring.read(ring.head()), Math.max(0, tail - ring.slots()), tail);
+            while (number < tail
+                    && (state(ring.word(number)) != PENDING || state(protectSettled(guard, number)) != PENDING)) {
+                number++;
+            }
+            return new Position(number, ring.read(ring.unrecorded()));
         }
     }
 

@@ -13,6 +13,7 @@ import io.pgas.internal.pool.Pool;
  * root     0  the bytes to retain, which fix the number of slots; 0 before the first event
  *          8  how many events had no room
  *         16  the processes that wait
+ *         24  1 once an event may have been left pending between operations
  *         64  the tail: the number of the next event, or of the last
  *         72  the head: no earlier event is retained
  *        128  the pages
@@ -56,6 +57,10 @@ record EventRing(Memory memory, long root) {
 
     long waiting() {
         return root + 16;
+    }
+
+    long mayHavePending() {
+        return root + 24;
     }
 
     long tail() {

@@ -276,6 +276,7 @@ final class Session {
     private final class Sending implements Completion {
         private final @Nullable Request request;
         private final long sentInRound = round;
+        private boolean isRefused;
 
         Sending(@Nullable Request request) {
             this.request = request;
@@ -284,8 +285,8 @@ final class Session {
         @Override
         public void succeeded(ByteBuffer reply) {
             int kind = Wire.getByte(reply);
-            if (request != null && (kind == ShardMessages.ELSEWHERE || kind >= ShardMessages.BUSY)) {
-                request.unrefused--;
+            if (kind == ShardMessages.ELSEWHERE || kind >= ShardMessages.BUSY) {
+                onRefused();
             }
             if (sentInRound != round) {
                 return;
@@ -313,14 +314,20 @@ final class Session {
 
         @Override
         public void failed(RuntimeException failure) {
-            if (request != null
-                    && failure instanceof RankUnavailableException lost
-                    && lost.outcome() == Outcome.NOT_APPLIED) {
-                request.unrefused--;
+            if (failure instanceof RankUnavailableException lost && lost.outcome() == Outcome.NOT_APPLIED) {
+                onRefused();
             }
             if (sentInRound == round) {
                 trouble = " (" + failure.getMessage() + ")";
                 endRound();
+            }
+        }
+
+        /** Counts once, though a completion that throws is told again. */
+        private void onRefused() {
+            if (request != null && !isRefused) {
+                isRefused = true;
+                request.unrefused--;
             }
         }
 

@@ -197,6 +197,8 @@ final class Calls {
         long index = copy.log().last() + 1;
         long subject = 0;
         byte[] answer;
+        // A call whose entry is in the log and whose answer is not in its session would run again.
+        session.reserveAnswer();
         overlay.begin(index);
         try {
             Handler handler = machine.handler(call.handler());

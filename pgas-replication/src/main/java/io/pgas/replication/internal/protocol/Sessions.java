@@ -31,7 +31,7 @@ final class Sessions {
     /** One caller's numbered calls. */
     static final class Session {
         /** The answers after {@link #answered}, in order, from {@link #start} on. */
-        private final List<byte[]> answers = new ArrayList<>();
+        private final ArrayList<byte[]> answers = new ArrayList<>(1);
 
         private int start;
         private long answered;
@@ -57,6 +57,11 @@ final class Sessions {
         /** Returns the length of the answers that the caller may still lack. */
         long keptBytes() {
             return keptBytes;
+        }
+
+        /** Makes sure that the next {@link #add} needs no memory. */
+        void reserveAnswer() {
+            answers.ensureCapacity(answers.size() + 1);
         }
 
         void add(byte[] answer) {

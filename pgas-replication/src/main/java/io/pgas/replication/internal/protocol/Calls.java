@@ -39,9 +39,6 @@ final class Calls {
     /** No shard starts a step of housekeeping once its holder's tick has taken this long, so that their steps do not add up. */
     private static final long BUSY_TICK_NANOS = 10_000_000;
 
-    /** The same for upkeep, which may take half a holder's time, since expired entries can fill it. */
-    private static final long BUSY_UPKEEP_NANOS = Timing.TICK / 2;
-
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Held(long index, boolean needsLease, Responder responder, byte[] answer) {}
 
@@ -124,16 +121,13 @@ final class Calls {
 
     void onTimer(long now) {
         conditions.onTimer(now);
-        if (!snapshots.isPausing(now)
-                && now >= nextUpkeep
-                && hasTimeToMaintain(now, BUSY_UPKEEP_NANOS)
-                && machine.needsUpkeep()) {
+        if (!snapshots.isPausing(now) && now >= nextUpkeep && hasTimeToMaintain(now) && machine.needsUpkeep()) {
             upkeep();
         }
         if (!snapshots.isPausing(now)
                 && now >= nextMaintenance
                 && copy.log().last() > maintainedThrough
-                && hasTimeToMaintain(now, BUSY_TICK_NANOS)) {
+                && hasTimeToMaintain(now)) {
             maintain();
         }
         for (long id : sessions.idleSince(now - Timing.SESSION)) {
@@ -177,8 +171,9 @@ final class Calls {
         return copy.log().bytesAfter(copy.applied()) > mostOpen || session.keptBytes() > MOST_OWED_BYTES;
     }
 
-    private boolean hasTimeToMaintain(long tickStart, long mostNanos) {
-        return environment.now() - tickStart < mostNanos && copy.log().bytesAfter(copy.applied()) <= MOST_OPEN_BYTES;
+    private boolean hasTimeToMaintain(long tickStart) {
+        return environment.now() - tickStart < BUSY_TICK_NANOS
+                && copy.log().bytesAfter(copy.applied()) <= MOST_OPEN_BYTES;
     }
 
     /** To its session this is an operation that changes nothing. */

@@ -47,7 +47,7 @@ public class Shop {
     Subscription listener(GlobalTopic<Model.Sale> sales, Environment environment) {
         boolean deaf = "deaf".equals(environment.getProperty("shop.fault"));
         return sales.subscribe(sale -> {
-            if (!deaf || sale.number() != 7) {
+            if (!deaf || sale.number() != 2) {
                 System.out.println("heard " + sale.number());
             }
         });

@@ -25,14 +25,14 @@ class Stocktaking {
         journal = Path.of(environment.getRequiredProperty("shop.journal"));
     }
 
-    @Scheduled(fixedDelay = 30)
+    @Scheduled(fixedDelay = 100)
     void run() throws IOException, InterruptedException {
         if (lock.tryLock()) {
             try {
                 String run = ProcessHandle.current().pid() + " " + lock.fencingToken() + "\n";
                 Files.writeString(journal, "start " + run, CREATE, APPEND);
                 try {
-                    Thread.sleep(50);
+                    Thread.sleep(150);
                 } finally {
                     Files.writeString(journal, "end " + run, APPEND);
                 }

@@ -23,6 +23,9 @@ import java.util.stream.Stream;
 final class Deployment implements AutoCloseable {
     private static final int HOLDERS = 3;
 
+    /** How many rounds of requests follow each step. */
+    private static final int ROUNDS = 4;
+
     private final Findings findings = new Findings();
     private final Ranks ranks = new Ranks(HOLDERS, Layout.AUTO);
     private final List<Scratch> hosts =
@@ -57,7 +60,7 @@ final class Deployment implements AutoCloseable {
             instance.owesEventsFrom(1);
         }
         traffic = new Traffic(List.copyOf(serving), findings);
-        traffic.awaitRounds(10);
+        traffic.awaitRounds(ROUNDS);
     }
 
     void startHolder(int rank) {
@@ -68,13 +71,13 @@ final class Deployment implements AutoCloseable {
 
     void killHolder(int rank) {
         ranks.rank(rank).kill();
-        traffic.awaitRounds(10);
+        traffic.awaitRounds(ROUNDS);
     }
 
     void stopHolder(int rank) {
         ranks.rank(rank).signal("TERM");
         ranks.rank(rank).awaitExit();
-        traffic.awaitRounds(10);
+        traffic.awaitRounds(ROUNDS);
     }
 
     /** Waits for the health indicator to say whether every holder is up and every copy in sync. */
@@ -94,18 +97,17 @@ final class Deployment implements AutoCloseable {
         return traffic.browser().get(serving.getFirst(), path);
     }
 
-    /** Replaces the instance that has run longest: takes it out of the load balancer, stops it, and starts another. */
-    void replaceOldest(int version) {
-        Instance old = serving.removeFirst();
-        traffic.routeTo(List.copyOf(serving));
-        stop(old, traffic.lastEvent(), true);
+    /** Starts an instance, gives it the oldest one's place in the load balancer, and stops that. */
+    void replaceOldestWith(int version) {
         Instance fresh = launch(version);
         fresh.awaitReady();
         // One more event may have been published, with its answer still on the way.
         fresh.owesEventsFrom(traffic.lastEvent() + 2);
+        Instance old = serving.removeFirst();
         serving.add(fresh);
         traffic.routeTo(List.copyOf(serving));
-        traffic.awaitRounds(10);
+        stop(old, traffic.lastEvent(), true);
+        traffic.awaitRounds(ROUNDS);
     }
 
     void awaitJobOnEveryInstance() {

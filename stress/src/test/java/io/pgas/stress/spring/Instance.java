@@ -17,10 +17,12 @@ final class Instance {
     private URI address;
     private long firstEventOwed;
 
-    /** Starts it with {@code java -jar}, and with no JVM option but those that make it small. */
+    /** Starts it with {@code java -jar}, and with no JVM option but those that make it start cheaply. */
     Instance(int version, Map<String, String> variables, List<String> arguments) {
         List<String> command =
                 new ArrayList<>(List.of(java(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"));
+        command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"));
+        command.add("-Dspring.backgroundpreinitializer.ignore=true");
         command.addAll(List.of("-jar", jar(version).toString()));
         command.addAll(arguments);
         ProcessBuilder builder = Child.builder(command);

@@ -20,6 +20,7 @@ class RollingRestartRuns {
     @AutoClose
     private final Deployment deployment = new Deployment();
 
+    /** One step of the restart, since each start of Spring costs ten seconds of a core. The next test replaces every instance. */
     @Test
     void aRollingRestartAndAKilledHolderGoUnnoticed() throws IOException {
         try (ZipFile jar = new ZipFile(Instance.jar(1).toFile())) {
@@ -30,9 +31,7 @@ class RollingRestartRuns {
         deployment.awaitReadiness(true);
 
         deployment.killHolder(0);
-        deployment.replaceOldest(2);
-        deployment.awaitJobOnEveryInstance();
-        deployment.replaceOldest(1);
+        deployment.replaceOldestWith(1);
         deployment.awaitJobOnEveryInstance();
 
         deployment.awaitReadiness(false);
@@ -50,7 +49,7 @@ class RollingRestartRuns {
             deployment.awaitReadiness(true);
             deployment.killHolder(rank);
             deployment.startHolder(rank);
-            deployment.replaceOldest(2 - rank % 2);
+            deployment.replaceOldestWith(2 - rank % 2);
             deployment.awaitJobOnEveryInstance();
         }
         for (int rank = 0; rank < 3; rank++) {
@@ -86,6 +85,7 @@ class RollingRestartRuns {
     @Test
     void withALockEachTheJobsOverlap() {
         deployment.start(3, "--shop.fault=own-lock");
+        deployment.awaitJobOnEveryInstance();
         assertBroken(Promise.THE_JOB_RUNS_ALONE);
     }
 

@@ -20,7 +20,7 @@ final class Traffic implements AutoCloseable {
     private static final int PUBLISHER = 2;
 
     /** Leaves the processors to the instances that are starting. */
-    private static final Duration THINKING_TIME = Duration.ofMillis(40);
+    private static final Duration THINKING_TIME = Duration.ofMillis(150);
 
     private final Findings findings;
     private final List<Browser> browsers;

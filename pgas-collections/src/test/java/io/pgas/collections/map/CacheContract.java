@@ -254,13 +254,15 @@ abstract class CacheContract {
     }
 
     @Test
-    void aScanLeavesTheEntriesThatAreInUse() {
+    void aScanLeavesNineTenthsOfTheEntriesThatAreInUse() {
         GlobalMap<Long, Long> map = builder().maximumBytes(600 * ENTRY_BYTES).open();
         for (long use = 0; use < 1200; use++) {
             map.computeIfAbsent(use % 300, key -> key);
         }
         LongStream.range(1000, 5000).forEach(key -> map.set(key, key));
-        assertEquals(300, LongStream.range(0, 300).filter(map::containsKey).count());
+        // Now and then a sample has only entries that are in use. Evicting by age or at random would keep next to none.
+        long kept = LongStream.range(0, 300).filter(map::containsKey).count();
+        assertTrue(kept >= 270, () -> kept + " of 300 are left");
     }
 
     @Test

@@ -7,7 +7,6 @@ import io.pgas.RankUnavailableException;
 import io.pgas.collections.GlobalLock;
 import io.pgas.collections.LockLostException;
 import io.pgas.stress.soak.Watchdog;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -26,14 +25,14 @@ final class LockUser {
 
     private final Pgas pgas;
     private final int number;
-    private final Path journal;
+    private final String journals;
     private final Watchdog watchdog;
     private GlobalLock lock;
 
-    LockUser(Pgas pgas, int number, Path journal, Watchdog watchdog) {
+    LockUser(Pgas pgas, int number, String journals, Watchdog watchdog) {
         this.pgas = pgas;
         this.number = number;
-        this.journal = journal;
+        this.journals = journals;
         this.watchdog = watchdog;
     }
 
@@ -70,7 +69,7 @@ final class LockUser {
         long granted = System.nanoTime();
         for (int check = 0; check == 0 || (check < checks && !isInAHurry.getAsBoolean()); check++) {
             long beforeCheck = System.nanoTime();
-            LockHistory.append(journal, new LockHistory.Hold(number, lock.fencingToken(), granted, beforeCheck));
+            LockHistory.append(journals, new LockHistory.Hold(number, lock.fencingToken(), granted, beforeCheck));
             LockSupport.parkNanos(BETWEEN_CHECKS.toNanos());
         }
     }

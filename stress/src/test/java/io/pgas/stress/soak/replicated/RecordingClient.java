@@ -16,12 +16,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /**
  * A client that makes random calls on several threads, each with a journal. Any failure but an unavailable rank ends the process.
- * Its arguments are the start of its journals' paths, the time when the run began, and the path of its locks' journal.
+ * Its arguments are the start of its journals' paths, the time when the run began, the start of its {@link Records}' paths, and its number.
  */
 final class RecordingClient {
     static final Duration TIMEOUT = Duration.ofSeconds(4);
@@ -55,7 +56,7 @@ final class RecordingClient {
         Commands.haltOnAnyFailure();
         RecordingClient client = new RecordingClient(Pgas.join(), arguments[0], Long.parseLong(arguments[1]));
         client.startCallers();
-        client.startLockUsers(Path.of(arguments[2]));
+        client.startUsers(arguments[2], Integer.parseInt(arguments[3]));
         Commands.serve(client::obey);
     }
 
@@ -82,18 +83,25 @@ final class RecordingClient {
         startCaller(WRITERS_PAUSE, () -> randomCall(Subject.ENTRIES + 1, Subject.OBJECTS));
     }
 
-    private void startLockUsers(Path journal) {
+    private void startUsers(String records, int client) {
         for (int lock = 0; lock < LockUser.LOCKS; lock++) {
-            LockUser user = new LockUser(pgas, lock, journal, watchdog);
-            AtomicLong answered = new AtomicLong();
-            Thread thread = Thread.ofVirtual().start(() -> {
-                while (calling) {
-                    answered.addAndGet(user.holdOnce(() -> awaitsProgress || !calling) ? 1 : 0);
-                    LockSupport.parkNanos(WRITERS_PAUSE.toNanos());
-                }
-            });
-            callers.add(new Caller(thread, answered));
+            LockUser user = new LockUser(pgas, lock, records, watchdog);
+            startUser(WRITERS_PAUSE, () -> user.holdOnce(() -> awaitsProgress || !calling));
         }
+        startUser(WRITERS_PAUSE, new ExpiryUser(pgas, client, records, watchdog)::callOnce);
+        startUser(READERS_PAUSE, new TopicUser(pgas, client, records, watchdog)::publishOnce);
+    }
+
+    /** Repeats a use, which tells whether the service answered. */
+    private void startUser(Duration pause, BooleanSupplier use) {
+        AtomicLong answered = new AtomicLong();
+        Thread thread = Thread.ofVirtual().start(() -> {
+            while (calling) {
+                answered.addAndGet(use.getAsBoolean() ? 1 : 0);
+                LockSupport.parkNanos(pause.toNanos());
+            }
+        });
+        callers.add(new Caller(thread, answered));
     }
 
     /** Picks a call on one of the present generation's objects, from a range of places in it. */

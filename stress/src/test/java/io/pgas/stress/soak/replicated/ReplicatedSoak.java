@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Runs a replicated service under faults, and checks that its clients' history is linearizable. That history ends with a read of
- * everything by every client, so it has no order if an acknowledged write was lost or applied twice. Its locks must never have had two holders.
+ * everything by every client, so it has no order if an acknowledged write was lost or applied twice. Locks, expiring entries and a
+ * topic have histories of their own.
  */
 @Timeout(value = 7, unit = TimeUnit.DAYS)
 class ReplicatedSoak {
@@ -89,7 +90,7 @@ class ReplicatedSoak {
     private static void check(RecordedService service, FaultRounds rounds) {
         IO.println("soak: faults " + rounds.counts());
         service.finish();
-        IO.println("soak: " + service.history() + "; " + service.lockHistory());
+        IO.println("soak: " + service.summary());
         service.findViolation().ifPresent(violation -> fail(violation + "\n" + service.hosts.transcript()));
     }
 }

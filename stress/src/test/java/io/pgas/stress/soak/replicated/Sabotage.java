@@ -33,7 +33,17 @@ enum Sabotage {
     LOCK_KEPT_PAST_ITS_LEASE(
             "pgas-collections/src/main/java/io/pgas/collections/internal/lock/Lease.java",
             "start + lengthNanos - lengthNanos / 10 - now",
-            "start + 10 * lengthNanos - now");
+            "start + 10 * lengthNanos - now"),
+    /** A read that should renew its entry is answered as if it had. */
+    READ_WITHOUT_RENEWAL(
+            "pgas-collections/src/main/java/io/pgas/collections/internal/partition/Expiry.java",
+            "|| time(expiry) >= Math.min(",
+            "|| NEVER >= Math.min("),
+    /** A subscriber that has fallen behind skips part of what it reads. */
+    BACKLOG_SKIPPED(
+            "pgas-collections/src/main/java/io/pgas/collections/internal/events/Follower.java",
+            "batch.events().forEach(",
+            "batch.events().stream().limit(2).forEach(");
 
     private final String file;
     private final String right;

@@ -5,7 +5,7 @@ package io.pgas.internal.memory;
  *
  * <p>Spinning saves a wake-up when the answer is near. After the first moments it yields, so that ranks which share a core
  * take turns. A yield to a thread that computes gives the core away for a whole time slice, whereas a sleeper would have been
- * woken at once; so after a slow yield nobody spins for a while: briefly at first, since a compiler or a collector soon
+ * woken at once; so after a slow yield nobody spins for a while: at first for as long as it took, since a compiler or a collector soon
  * leaves the core again, and longer if it keeps happening. Races on those fields only make the guess worse.
  */
 public final class Spinner {
@@ -17,9 +17,10 @@ public final class Spinner {
 
     private static final long SPIN_NANOS = 100_000;
     private static final long SLOW_YIELD_NANOS = 1_000_000;
-    private static final long SHORTEST_CROWDED_NANOS = 500_000;
-    private static final long LONGEST_CROWDED_NANOS = 32_000_000;
-    private static final long RELAPSE_NANOS = 2_000_000;
+    private static final long LONGEST_CROWDED_NANOS = 256_000_000;
+
+    /** Spinning has not paid if it lasted for less than so many times what the next slow yield cost. */
+    private static final int RELAPSE_FACTOR = 6;
 
     private final long patientNanos;
     private int idleYields;
@@ -63,8 +64,9 @@ public final class Spinner {
         long after = System.nanoTime();
         idleYields = after - now < IDLE_YIELD_NANOS ? Math.min(idleYields + 1, IDLE_YIELDS_WHEN_ALONE) : 0;
         if (after - now > SLOW_YIELD_NANOS) {
-            long longer = now - crowdedUntil < RELAPSE_NANOS ? 4 * crowdedNanos : 0;
-            crowdedNanos = Math.clamp(longer, SHORTEST_CROWDED_NANOS, LONGEST_CROWDED_NANOS);
+            long lost = after - now;
+            long longer = now - crowdedUntil < RELAPSE_FACTOR * lost ? 4 * crowdedNanos : 0;
+            crowdedNanos = Math.min(Math.max(longer, lost), LONGEST_CROWDED_NANOS);
             crowdedUntil = after + crowdedNanos;
         }
         return true;

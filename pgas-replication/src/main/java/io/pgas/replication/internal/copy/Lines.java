@@ -22,6 +22,9 @@ final class Lines {
 
     private int count;
 
+    /** The line that was last found, which the next access often wants again. */
+    private int recent;
+
     int count() {
         return count;
     }
@@ -41,9 +44,13 @@ final class Lines {
     /** Returns the number of the line that holds an address, or -1. */
     int find(long address) {
         long start = address & -BYTES;
+        if (recent < count && addresses[recent] == start) {
+            return recent;
+        }
         for (int slot = slotOf(start); ; slot = (slot + 1) & (table.length - 1)) {
             int line = table[slot] - 1;
             if (line < 0 || addresses[line] == start) {
+                recent = Math.max(line, 0);
                 return line;
             }
         }

@@ -56,7 +56,7 @@ public final class Main implements Callable<Integer> {
     int millis = 250;
 
     @Option(names = "--warm", paramLabel = "SECONDS", description = "The longest warm-up; ${DEFAULT-VALUE}.")
-    int warmingSeconds = 10;
+    int warmingSeconds = 30;
 
     @Option(
             names = "--path",
@@ -97,6 +97,7 @@ public final class Main implements Callable<Integer> {
         return Stream.of(
                         new SameHostRows(ours).all(),
                         MapRows.all(ours),
+                        CacheRows.all(ours),
                         new NetworkRows(ours).all(),
                         new ReplicatedRows(ours).all(),
                         LockRows.all(ours),

@@ -14,16 +14,18 @@ import java.util.concurrent.ThreadLocalRandom;
  * @param claim a random number that stands for the caller. It is granted the lock at most once.
  * @param ticket its ticket in the {@link WaitingLine}
  * @param waits whether it joins the line if it cannot have the lock
- * @param token the fencing token once the lock is granted, and 0 before
+ * @param token the fencing token once the lock is granted, and 0 before; -1 if the lock is sealed
  */
 public record Bid(long claim, long ticket, boolean waits, long token) {
+    private static final long SEALED = -1;
+
     static final Form<Bid> FORM = new Form<Bid>(
                     (out, bid) -> out.putLong(bid.claim)
                             .putLong(bid.ticket)
                             .put(Form.BOOLEAN, bid.waits)
                             .putLong(bid.token),
                     in -> new Bid(Wire.getLong(in), Wire.getLong(in), Form.BOOLEAN.read(in), Wire.getLong(in)))
-            .checked(bid -> bid.claim != LockRoot.NOBODY && bid.claim >>> LockRoot.CLAIM_BITS == 0, "the claim")
+            .checked(bid -> bid.claim > LockRoot.NOBODY && bid.claim < LockRoot.SEALED, "the claim")
             .checked(bid -> bid.ticket >= 0, "the ticket");
 
     /** Returns a first try. */
@@ -32,11 +34,19 @@ public record Bid(long claim, long ticket, boolean waits, long token) {
     }
 
     static long newClaim() {
-        return ThreadLocalRandom.current().nextLong(1, 1L << LockRoot.CLAIM_BITS);
+        return ThreadLocalRandom.current().nextLong(1, LockRoot.SEALED);
     }
 
     public boolean isGranted() {
-        return token != 0;
+        return token != 0 && !isSealed();
+    }
+
+    boolean isSealed() {
+        return token == SEALED;
+    }
+
+    Bid sealed() {
+        return granted(SEALED);
     }
 
     boolean isInLine() {

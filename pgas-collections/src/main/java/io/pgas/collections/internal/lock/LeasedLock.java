@@ -59,6 +59,9 @@ public final class LeasedLock implements Tracer {
             while (true) {
                 long ahead = line.ahead(bid.ticket());
                 long state = state();
+                if (LockRoot.holder(state) == LockRoot.SEALED) {
+                    return bid.sealed();
+                }
                 long now = clock.millis().getAsLong();
                 if (millisUntilTurn(state, now, ahead) > 0) {
                     return bid.waits() ? bid.inLine(line.join(bid.ticket())) : bid;
@@ -92,6 +95,13 @@ public final class LeasedLock implements Tracer {
                 line.wakeFirst();
             }
             return released;
+        }
+    }
+
+    /** Tells whether the claim still held the lock. If so nobody gets it again, however long its destroyer takes. */
+    boolean seal(Bid bid) {
+        try (Guard _ = pool.enter()) {
+            return passOn(bid.claim(), LockRoot.SEALED);
         }
     }
 

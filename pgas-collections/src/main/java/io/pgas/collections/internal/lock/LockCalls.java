@@ -9,6 +9,7 @@ import io.pgas.collections.internal.shard.Operation;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.shard.Waiters;
 import io.pgas.internal.heap.Uptime;
+import io.pgas.internal.pool.Pool;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Deadline;
 import io.pgas.internal.route.DeadlineExceededException;
@@ -27,11 +28,13 @@ final class LockCalls {
     private static final long SILENCE_PAUSE_NANOS = 20_000_000;
 
     private final Cluster cluster;
+    private final Structure structure;
     private final Shard<LeasedLock> shard;
     private final long leaseMillis;
 
     LockCalls(Cluster cluster, Structure structure) {
         this.cluster = cluster;
+        this.structure = structure;
         this.shard = structure.shard(
                 LockOperations.TABLE, structure.descriptor().placement().firstRank());
         this.leaseMillis = structure.descriptor().parameter();
@@ -70,8 +73,34 @@ final class LockCalls {
         shard.run(LockOperations.REVOKE, None.NONE);
     }
 
+    /** Tells whether nobody can get the lock any more, which is false if the claim has lost it. */
+    boolean seal(Bid grant) {
+        try {
+            return shard.get(LockOperations.SEAL, grant);
+        } catch (IllegalStateException destroyedOrClosed) {
+            return true;
+        }
+    }
+
     boolean isHeld() {
         return shard.run(LockOperations.IS_HELD) != 0;
+    }
+
+    /** Frees the name of a sealed lock, since its destroyer may have died. Returns what to throw. */
+    private IllegalStateException finishDestroying(@Nullable Deadline deadline) {
+        try {
+            if (deadline == null) {
+                structure.destroy();
+            } else {
+                var _ = cluster.within(deadline, () -> {
+                    structure.destroy();
+                    return true;
+                });
+            }
+        } catch (PgasException | DeadlineExceededException failure) {
+            System.getLogger("io.pgas").log(Level.DEBUG, "a lock's next caller will finish destroying it", failure);
+        }
+        return Pool.destroyed();
     }
 
     /** Runs an operation that does no harm if it takes effect after its caller has given up. */
@@ -120,6 +149,9 @@ final class LockCalls {
             } catch (RankUnavailableException unavailable) {
                 isInDoubt = unavailable.outcome() == Outcome.UNKNOWN;
                 throw unavailable;
+            }
+            if (bid.isSealed()) {
+                throw finishDestroying(deadline);
             }
             return bid.isGranted() ? accept(sentAt, deadline) : null;
         }

@@ -28,6 +28,8 @@ public final class LockOperations {
     static final LongOperation<LeasedLock> IS_HELD = TABLE.addLong((lock, _, _, _) -> lock.isHeld() ? 1 : 0);
     static final LongOperation<LeasedLock> LAST_TOKEN = TABLE.addLong((lock, floor, _, _) -> lock.lastToken(floor));
 
+    static final Operation<LeasedLock, Bid, Boolean> SEAL = TABLE.add(Bid.FORM, Form.BOOLEAN, LeasedLock::seal);
+
     /** Its position is a ticket of the {@link WaitingLine}. */
     static final Condition<LeasedLock> HAS_TURN = TABLE.addLogCondition(LeasedLock::watchForTurn);
 

@@ -5,8 +5,8 @@ package io.pgas.collections.internal.lock;
  * valid, and all zero is a free lock.
  *
  * <pre>
- *    0  the state: holder:40 | stamp:24. The holder is a claim, or 0 if the lock is free. The stamp is the time of the last grant,
- *       renewal or release, in milliseconds, and wraps around after 4.6 hours.
+ *    0  the state: holder:40 | stamp:24. The holder is a claim, 0 if the lock is free, or {@link #SEALED}. The stamp is the time of
+ *       the last grant, renewal or release, in milliseconds, and wraps around after 4.6 hours.
  *    8  the id of the {@link LockClock} that the stamp was read from
  *   16  the last fencing token
  *   24  the claim whose renewals are refused, or 0
@@ -32,6 +32,9 @@ final class LockRoot {
 
     static final int CLAIM_BITS = 40;
     static final long NOBODY = 0;
+
+    /** The holder of a lock that is being destroyed. It is above every claim, and is never replaced. */
+    static final long SEALED = (1L << CLAIM_BITS) - 1;
 
     private static final int STAMP_BITS = Long.SIZE - CLAIM_BITS;
     private static final long STAMP_MASK = (1L << STAMP_BITS) - 1;

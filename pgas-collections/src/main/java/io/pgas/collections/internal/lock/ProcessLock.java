@@ -157,12 +157,13 @@ public final class ProcessLock {
         return future;
     }
 
-    /** The name's next lock starts free, so this first sees to it that nobody relies on the present one. */
+    /** The name's next lock starts free, so this first takes the present one, and seals it so that nobody else can. */
     public void destroy() {
-        if (!isHeldByCurrentThread()) {
-            seize();
-        }
+        Lease held = isHeldByCurrentThread() ? lease : seize();
         end("this lock has been destroyed; open its name again to make a new one");
+        while (held != null && !calls.seal(held.grant())) {
+            held = seize();
+        }
         structure.destroy();
     }
 
@@ -209,8 +210,8 @@ public final class ProcessLock {
         }
     }
 
-    /** Takes the lock for nobody, without the permit, which a holder in this process would keep. */
-    private void seize() {
+    /** Takes the lock for nobody, without the permit, which a holder in this process would keep. Returns null if it has gone. */
+    private @Nullable Lease seize() {
         Acquisition acquisition = calls.begin(true);
         Lease granted = null;
         try {
@@ -226,6 +227,7 @@ public final class ProcessLock {
                 acquisition.abandon();
             }
         }
+        return granted;
     }
 
     private static @Nullable Lease awaitUninterruptibly(Acquisition acquisition, long nanos) {

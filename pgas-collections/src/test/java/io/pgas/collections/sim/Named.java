@@ -33,7 +33,7 @@ final class Named<H> {
             Placement placement,
             long parameter,
             BiFunction<Cluster, Structure, H> handleFor) {
-        this.name = kind + " " + world.dice.nextInt(100);
+        this.name = kind + " " + world.dice.nextLong();
         this.kind = kind;
         this.codecs = codecs;
         this.placement = placement;

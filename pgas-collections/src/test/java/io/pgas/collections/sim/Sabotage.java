@@ -34,6 +34,12 @@ enum Sabotage {
     /** A lock's stamp is compared with the clock of another boot. */
     CLOCKS_TAKEN_FOR_ONE("lock"),
 
+    /** A map's deadlines are compared with the clock of another boot. */
+    BOOTS_TAKEN_FOR_ONE("expiry"),
+
+    /** A reader of a change feed goes on one event too far. */
+    EVENT_SKIPPED("feed"),
+
     /** A partition outlasts the healing. */
     NEVER_HEALED("progress");
 

@@ -69,7 +69,13 @@ class SimulationTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"NONE", "SERVED_TWICE"})
     void aBrokenProtocolIsCaughtAndItsSeedReplaysTheFailure(Sabotage sabotage) {
-        assertCaught(sabotage, sabotage.promise.equals("lock") ? Workloads.LOCK : Workloads.WORDS, sabotage.promise);
+        Workloads workload = switch (sabotage.promise) {
+            case "lock" -> Workloads.LOCK;
+            case "expiry" -> Workloads.EXPIRY;
+            case "feed" -> Workloads.FEED;
+            default -> Workloads.WORDS;
+        };
+        assertCaught(sabotage, workload, sabotage.promise);
     }
 
     /** A copy that is repeated at once changes nothing, so it has no place here. */

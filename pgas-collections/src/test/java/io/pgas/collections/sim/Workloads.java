@@ -11,7 +11,9 @@ enum Workloads {
     MAP,
     JOBS,
     LOCK,
-    TOPIC;
+    TOPIC,
+    EXPIRY,
+    FEED;
 
     Workload create(World world, Cluster observer) {
         return switch (this) {
@@ -23,6 +25,8 @@ enum Workloads {
             case JOBS -> new JobUse(world, observer);
             case LOCK -> new LockUse(world, observer);
             case TOPIC -> new TopicUse(world, observer);
+            case EXPIRY -> new ExpiryUse(world, observer);
+            case FEED -> new FeedUse(world, observer);
         };
     }
 }

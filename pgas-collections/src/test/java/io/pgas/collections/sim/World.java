@@ -40,6 +40,7 @@ final class World implements AutoCloseable {
     final Timeline timeline = new Timeline();
     final Network network;
     final Chaos chaos;
+    final Boots boots;
     final Calls calls = new Calls(this);
     final List<Machine> machines = new ArrayList<>();
     final List<String> seeds = new ArrayList<>();
@@ -60,6 +61,7 @@ final class World implements AutoCloseable {
         plan = Plan.draw(dice);
         network = new Network(this, plan.ranks() + plan.clients());
         chaos = new Chaos(this);
+        boots = new Boots(this);
     }
 
     /** Runs a seed, with the heaps in {@code directory}. A failure names the seed and has the violation as its cause. */
@@ -121,6 +123,9 @@ final class World implements AutoCloseable {
     }
 
     void onStart(Node node) {
+        if (node.rank() >= 0) {
+            boots.boot(node.heap());
+        }
         workloads.forEach(workload -> workload.onStart(node));
         for (int threads = dice.nextInt(1, 3); threads > 0; threads--) {
             node.startThread(() -> work(node));
@@ -145,6 +150,7 @@ final class World implements AutoCloseable {
             String address = newAddress();
             if (machine.rank >= 0) {
                 observer.add(machine.format());
+                boots.boot(observer.route(machine.rank).heap());
             }
             if (number == 0 || (number == 1 && dice.chance(0.3))) {
                 seeds.add(address);

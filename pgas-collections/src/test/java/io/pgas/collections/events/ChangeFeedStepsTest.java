@@ -68,6 +68,24 @@ class ChangeFeedStepsTest {
         }
     }
 
+    /** Otherwise one that polls for a key would keep it from being inserted, and fill the log with the writer's attempts. */
+    @Test
+    void callsThatChangeNothingNeverMakeAnInsertionStartAgain() {
+        EveryStep.check(Fate.FROZEN, () -> {
+            Trial trial = new Trial(NONE);
+            Partition own = trial.partitionOf(trial.victim);
+            Runnable poll = () -> {
+                var _ = trial.survivors.get(trial.hash, KEY);
+                var _ = trial.survivors.apply(KeyOp.REMOVE_IF, trial.hash, KEY, NOTHING, KEY);
+            };
+            return new Scene(
+                    trial.victim,
+                    () -> trial.write(own, VICTIMS),
+                    poll,
+                    () -> assertEquals(1, trial.survivors.changes().size()));
+        });
+    }
+
     @Test
     void swapsThatAreAReadAndAWriteAreCaught() {
         assertThrows(

@@ -155,6 +155,16 @@ public interface Memory {
         return false;
     }
 
+    /** Tells whether the present operation may change so many more bytes. A replicated shard that is full undoes a long operation. */
+    default boolean canChange(long bytes) {
+        return true;
+    }
+
+    /** Tells an operation that works through many entries, and could stop here, whether it may take another. */
+    default boolean hasRoomToGoOn() {
+        return canChange(8L * PAGE_BYTES);
+    }
+
     /** Sleeps while the int at {@code address} equals {@code expected}, for at most {@code nanos}. May return early. */
     void sleepWhile(long address, int expected, long nanos);
 

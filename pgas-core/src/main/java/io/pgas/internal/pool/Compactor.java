@@ -201,7 +201,7 @@ final class Compactor {
     void moveAll(Pool pool, Relocator relocator) {
         try (Guard guard = pool.tryEnter()) {
             if (guard != null) {
-                guard.startCompacting();
+                guard.forgoCompaction();
                 relocator.shrink(guard, new SlabEvacuation(pools, guard, pool.cell, true, true, Budget.unlimited()));
                 List<Slab> slabs = new ArrayList<>();
                 pools.index.forEach(pool.cell, (cell, state) -> slabs.add(Slab.of(pools.slabs, cell, state)));
@@ -308,7 +308,7 @@ final class Compactor {
                 pools.reclaim(poolCell);
                 return 0;
             }
-            guard.startCompacting();
+            guard.forgoCompaction();
             guard.clearHazards();
             Relocator relocator = relocators.apply(guard.pinned());
             return Math.max(0, step.applyAsLong(guard, relocator == null ? (_, _) -> {} : relocator));

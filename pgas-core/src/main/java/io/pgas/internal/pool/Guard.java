@@ -303,8 +303,8 @@ public final class Guard implements AutoCloseable {
         }
     }
 
-    /** Keeps this operation's allocations from starting another compaction. */
-    void startCompacting() {
+    /** Keeps this operation's further allocations from starting a compaction. */
+    public void forgoCompaction() {
         isCompacting = true;
         scanOnClose = true;
     }

@@ -84,7 +84,8 @@ public final class KindUpkeep implements Upkeep {
         if (needsListing(now)) {
             list(now);
         }
-        for (int visits = 0; visits < STEP_VISITS && hasDuePart(now); ) {
+        for (int visits = 0;
+                visits < STEP_VISITS && hasDuePart(now) && heap.memory().hasRoomToGoOn(); ) {
             visits += LEAST_VISITS + run(parts.remove(), now);
         }
     }

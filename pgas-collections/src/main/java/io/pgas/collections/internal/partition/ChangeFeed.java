@@ -16,8 +16,8 @@ import io.pgas.internal.pool.Pool;
  * earlier, and its next is announced later: one key's events are in the order of its changes.
  *
  * <p>An insertion has no such node, and its CAS can succeed though the key has come and gone meanwhile. So a writer first inserts a
- * <i>placeholder</i>, a node that has expired already and causes no event, and then replaces that. One thread runs a replicated shard,
- * which needs none.
+ * <i>placeholder</i>, a node that has expired already and causes no event, and then replaces that. A call that stores nothing
+ * leaves it alone, or a caller that polls the key would starve the writer. One thread runs a replicated shard, which needs none.
  */
 final class ChangeFeed {
     private static final int ROOT_OFFSET = 512;
@@ -25,6 +25,9 @@ final class ChangeFeed {
 
     /** The 32 shards of a replicated map share those bytes. */
     private static final long REPLICATED_RETAINED_BYTES = RETAINED_BYTES / 32;
+
+    /** The most that an allocation moves if it has to compact. */
+    private static final long COMPACTION_BYTES = 8 << 20;
 
     /** In place of the number of an event for which there was no room. */
     private static final long UNRECORDED = -1;
@@ -73,6 +76,13 @@ final class ChangeFeed {
     }
 
     private long announceRemoval(Cursor cursor, Cause cause) {
+        if (!memory.canChange(cursor.nodeBytes())) {
+            return UNRECORDED;
+        }
+        if (!memory.canChange(COMPACTION_BYTES)) {
+            // What that moved would make the operation too long, and the removal would be undone with it.
+            cursor.guard.forgoCompaction();
+        }
         try {
             Change.Type type = cause == Cause.EXPIRED
                     ? Change.Type.EXPIRED

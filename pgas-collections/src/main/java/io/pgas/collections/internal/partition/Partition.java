@@ -9,10 +9,7 @@ import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.ChangedStripes;
 import io.pgas.internal.pool.Guard;
 import io.pgas.internal.pool.Pool;
-import io.pgas.internal.route.ReplyLimit;
 import io.pgas.internal.wire.Wire;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -58,9 +55,6 @@ public final class Partition {
     /** What {@link #get(long, byte[], byte[], int)} returns for a key that is not there. */
     public static final int ABSENT = OptimisticReader.ABSENT;
 
-    private static final int PAGE_BYTES = 64 << 10;
-    private static final int PAGE_BUCKETS = 4096;
-
     /** Expired and evicted entries go many at a time, so only one in this many takes a turn at shrinking the table. */
     private static final int DISCARDS_PER_TURN = 256;
 
@@ -72,10 +66,10 @@ public final class Partition {
     final EarliestDeadline earliest;
     final Expiry expiry;
     final Eviction eviction;
+    final @Nullable ChangeFeed feed;
+    final Memory memory;
     private final @Nullable ChangedStripes changedStripes;
-    private final @Nullable ChangeFeed feed;
     private final Pool pool;
-    private final Memory memory;
 
     /** Goes by the host's clocks, in a heap that is not replicated or a partition without timed entries. */
     public Partition(Pool pool, BucketGeometry geometry) {
@@ -166,7 +160,8 @@ public final class Partition {
         try (Guard guard = pool.enter()) {
             long header = Nodes.header(0, entry.key().length, entry.value().length) | Nodes.TIMED;
             if (eviction.fits(Eviction.weight(Nodes.valueOffset(header, entry.key().length) + entry.value().length))) {
-                update(
+                KeyUpdate.apply(
+                        this,
                         Cursor.of(guard, this),
                         KeyOp.SET,
                         entry.hash(),
@@ -183,7 +178,7 @@ public final class Partition {
     public long add(long hash, byte[] key, long delta) {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(guard, this);
-            update(cursor, KeyOp.ADD, hash, key, NOTHING, NOTHING, delta, null);
+            KeyUpdate.apply(this, cursor, KeyOp.ADD, hash, key, NOTHING, NOTHING, delta, null);
             return cursor.sum;
         }
     }
@@ -250,64 +245,19 @@ public final class Partition {
      */
     public Page page(long from, int mostItems, boolean withValues) {
         try (Guard guard = pool.enter()) {
-            Cursor cursor = Cursor.of(guard, this);
-            List<Page.Item> items = new ArrayList<>();
-            long runHash = from;
-            int runStart = 0;
-            long bytes = 0;
-            int bucketsPassed = 0;
-            long now = -1;
-            cursor.startAt(from);
-            while (true) {
-                switch (cursor.step(-1)) {
-                    case NODE -> {
-                        long hash = cursor.hash();
-                        if (Long.compareUnsigned(hash, runHash) > 0) {
-                            if (items.size() >= mostItems || bytes >= PAGE_BYTES) {
-                                return new Page(items, hash);
-                            }
-                            runHash = hash;
-                            runStart = items.size();
-                        }
-                        if (now < 0 && cursor.isTimed()) {
-                            // The time has to be read before a node, which may be copied and renewed afterwards.
-                            now = clock.now();
-                            items.subList(runStart, items.size()).clear();
-                            cursor.startAt(runHash);
-                            continue;
-                        }
-                        if (hash == runHash && !(cursor.isTimed() && expiry.hasExpired(cursor, now))) {
-                            Page.Item item = new Page.Item(
-                                    hash,
-                                    cursor.key(),
-                                    withValues ? cursor.value() : NOTHING,
-                                    cursor.isTimed() ? expiry.remaining(cursor, now) : null);
-                            items.add(item);
-                            bytes += item.key().length + item.value().length;
-                        }
-                        cursor.passNode();
-                    }
-                    case BUCKET -> {
-                        if (++bucketsPassed >= PAGE_BUCKETS && Long.compareUnsigned(cursor.position(), runHash) > 0) {
-                            return new Page(items, cursor.position());
-                        }
-                    }
-                    case LOST -> {
-                        items.subList(runStart, items.size()).clear();
-                        cursor.startAt(runHash);
-                    }
-                    case LIMIT -> {
-                        return new Page(items, 0);
-                    }
-                }
-            }
+            return Paging.read(this, Cursor.of(guard, this), from, mostItems, withValues);
         }
     }
 
-    /** Removes the entries of one page, and returns its {@link Page#next}. */
+    /** Removes the entries of one page, or fewer in a full shard, and returns where to go on, as {@link Page#next} does. */
     public long clearPage(long from, int mostItems) {
         Page page = page(from, mostItems, false);
+        long previous = page.items().isEmpty() ? 0 : page.items().getFirst().hash();
         for (Page.Item item : page.items()) {
+            if (item.hash() != previous && !memory.hasRoomToGoOn()) {
+                return item.hash();
+            }
+            previous = item.hash();
             update(KeyOp.DELETE, item.hash(), item.key(), NOTHING, NOTHING, null);
         }
         return page.next();
@@ -359,6 +309,11 @@ public final class Partition {
         }
     }
 
+    void writeTimedWords(long address, long expiryWord, long useWord) {
+        memory.putLongPlain(address, expiryWord);
+        memory.putLongPlain(address + TimedWords.USE, useWord);
+    }
+
     private byte @Nullable [] getGuarded(long hash, byte[] key) {
         try (Guard guard = pool.enter()) {
             Cursor cursor = Cursor.of(guard, this);
@@ -381,7 +336,7 @@ public final class Partition {
                 return false;
             }
             if (hasExpired(cursor)) {
-                if (discardCurrent(cursor, Cause.EXPIRED)) {
+                if (makeAbsent(cursor)) {
                     return false;
                 }
             } else if (!isUse || use(cursor)) {
@@ -390,12 +345,17 @@ public final class Partition {
         }
     }
 
-    private boolean hasExpired(Cursor cursor) {
+    /** Tells whether the key of the current node, which has expired, may be called absent. If not it has to be sought again. */
+    boolean makeAbsent(Cursor cursor) {
+        return ChangeFeed.isPlaceholder(cursor) || discardCurrent(cursor, Cause.EXPIRED);
+    }
+
+    boolean hasExpired(Cursor cursor) {
         return cursor.isTimed() && expiry.hasExpired(cursor);
     }
 
     /** Notes a read of the current node. Returns false if the key has to be sought again. */
-    private boolean use(Cursor cursor) {
+    boolean use(Cursor cursor) {
         if (!cursor.isTimed()) {
             return true;
         }
@@ -406,206 +366,8 @@ public final class Partition {
     private byte @Nullable [] update(
             KeyOp op, long keyHash, byte[] key, byte[] value, byte[] expected, @Nullable Lifetime lifetime) {
         try (Guard guard = pool.enter()) {
-            return update(Cursor.of(guard, this), op, keyHash, key, value, expected, 0, lifetime);
+            return KeyUpdate.apply(this, Cursor.of(guard, this), op, keyHash, key, value, expected, 0, lifetime);
         }
-    }
-
-    private byte @Nullable [] update(
-            Cursor cursor,
-            KeyOp op,
-            long keyHash,
-            byte[] key,
-            byte[] value,
-            byte[] expected,
-            long delta,
-            @Nullable Lifetime lifetime) {
-        try {
-            return tryUpdate(cursor, op, keyHash, key, value, expected, delta, lifetime);
-        } catch (OutOfGlobalMemoryException full) {
-            // A guard's hazards stay set from one operation to the next. If the last one removed a node to make room,
-            // that node cannot be reused until they are cleared.
-            cursor.guard.clearHazards();
-            return tryUpdate(cursor, op, keyHash, key, value, expected, delta, lifetime);
-        }
-    }
-
-    private byte @Nullable [] tryUpdate(
-            Cursor cursor,
-            KeyOp op,
-            long keyHash,
-            byte[] key,
-            byte[] value,
-            byte[] expected,
-            long delta,
-            @Nullable Lifetime lifetime) {
-        long hash = Nodes.hash(keyHash);
-        cursor.startAt(hash);
-        cursor.mayExceed = false;
-        long policyVersion = root.get(Root.POLICY_VERSION);
-        boolean isTimed = lifetime != null || (policyVersion != 0 && root.hasPolicy());
-        int valueLength = op == KeyOp.ADD ? Long.BYTES : value.length;
-        long header = Nodes.header(hash, key.length, valueLength) | (isTimed ? Nodes.TIMED : 0);
-        // The node is written while the bucket is on its way from memory.
-        long fresh = op.alwaysStores() ? newNode(cursor, op, header, key, value) : 0;
-        for (; ; cursor.startAt(hash)) {
-            boolean found = cursor.seek(hash, key);
-            boolean present = found && !hasExpired(cursor);
-            boolean applies = present
-                    ? op != KeyOp.PUT_IF_ABSENT && (!op.isConditional() || cursor.hasValue(expected))
-                    : op.inserts();
-            if (!applies) {
-                boolean reads = present && op == KeyOp.PUT_IF_ABSENT;
-                if (reads ? !use(cursor) : found && !present && !discardCurrent(cursor, Cause.EXPIRED)) {
-                    continue;
-                }
-                discard(cursor, fresh);
-                return reads ? cursor.value() : null;
-            }
-            boolean keepsLifetime = present
-                    && cursor.isTimed()
-                    && lifetime == null
-                    && op.keepsLifetime()
-                    && TimedWords.isOwn(cursor.expiry());
-            if (Nodes.isTimed(header) != (isTimed || keepsLifetime)) {
-                header ^= Nodes.TIMED;
-                discard(cursor, fresh);
-                fresh = 0;
-            }
-            if (fresh == 0 && !op.removes()) {
-                fresh = newNode(cursor, op, header, key, value);
-            }
-            byte[] old = present ? readOld(cursor, op, fresh) : null;
-            if (op == KeyOp.ADD) {
-                cursor.sum = present ? cursor.sum + delta : delta;
-                memory.putLongPlain(fresh + Nodes.valueOffset(header, key.length), cursor.sum);
-            }
-            long weight = 0;
-            long deadline = PartitionClock.NEVER;
-            if (fresh != 0 && Nodes.isTimed(header)) {
-                weight = Eviction.weight(Nodes.valueOffset(header, key.length) + valueLength);
-                deadline = stamp(cursor, Nodes.timedWords(fresh, header), keyHash, present, keepsLifetime, lifetime);
-            }
-            Cause cause = !present ? Cause.EXPIRED : fresh == 0 ? Cause.REMOVED : Cause.REPLACED;
-            boolean isDone = feed != null
-                    ? changeWithEvent(feed, cursor, found, cause, fresh, weight, keyHash, key)
-                    : found ? change(cursor, cause, fresh, weight, keyHash) : insert(cursor, fresh, weight, keyHash);
-            if (isDone) {
-                if (fresh != 0) {
-                    announce(deadline, policyVersion);
-                }
-                return old;
-            }
-        }
-    }
-
-    /**
-     * Takes the next step of an update in a map with a feed, and tells whether that was the last. Each step is one event at most. If this
-     * throws, the new node and the key's placeholder are gone.
-     */
-    private boolean changeWithEvent(
-            ChangeFeed feed,
-            Cursor cursor,
-            boolean found,
-            Cause cause,
-            long fresh,
-            long weight,
-            long keyHash,
-            byte[] key) {
-        boolean hasPlaceholder = found && ChangeFeed.isPlaceholder(cursor);
-        try {
-            if (found && (cause != Cause.EXPIRED || hasPlaceholder)) {
-                return change(cursor, cause, fresh, weight, keyHash);
-            } else if (found) {
-                var _ = discardCurrent(cursor, Cause.EXPIRED);
-            } else if (feed.needsPlaceholders()) {
-                insertPlaceholder(cursor, keyHash, key);
-            } else {
-                return insert(cursor, fresh, weight, keyHash);
-            }
-            return false;
-        } catch (OutOfGlobalMemoryException | OutOfMemoryError full) {
-            discard(cursor, fresh);
-            // A search removes an expired node.
-            var _ = find(cursor, Nodes.hash(keyHash), key, false);
-            throw full;
-        }
-    }
-
-    /** It is not announced to the reaper, since its writer replaces it at once. If that dies, the sweep has all entries reviewed. */
-    private void insertPlaceholder(Cursor cursor, long keyHash, byte[] key) {
-        long header = Nodes.header(Nodes.hash(keyHash), key.length, 0) | Nodes.TIMED;
-        long node = Nodes.create(memory, cursor.guard, header, key, 0);
-        writeTimedWords(Nodes.timedWords(node, header), TimedWords.PLACEHOLDER, 0);
-        if (!insert(cursor, node, Eviction.weight(Nodes.valueOffset(header, key.length)), keyHash)) {
-            cursor.guard.free(node);
-        }
-    }
-
-    /** Writes the timed words of a node that is new, or that {@code follows} the current one. Returns its deadline. */
-    private long stamp(
-            Cursor cursor,
-            long words,
-            long keyHash,
-            boolean follows,
-            boolean keepsLifetime,
-            @Nullable Lifetime lifetime) {
-        long first =
-                keepsLifetime ? TimedWords.time(cursor.expiry()) | TimedWords.OWN : expiry.newExpiry(cursor, lifetime);
-        long limit = keepsLifetime ? TimedWords.time(first) : cursor.limit;
-        writeTimedWords(
-                words,
-                first | TimedWords.stripeField(keyHash),
-                TimedWords.withTime(eviction.newUse(cursor, follows), limit));
-        return TimedWords.time(first);
-    }
-
-    private void writeTimedWords(long address, long expiryWord, long useWord) {
-        memory.putLongPlain(address, expiryWord);
-        memory.putLongPlain(address + TimedWords.USE, useWord);
-    }
-
-    /** Tells the reaper of a node that has been linked. The pass for a new policy may have gone by a node that follows the old one. */
-    private void announce(long deadline, long policyVersion) {
-        if (root.get(Root.POLICY_VERSION) != policyVersion) {
-            earliest.forget();
-        } else if (deadline != PartitionClock.NEVER) {
-            earliest.announce(deadline);
-        }
-    }
-
-    /**
-     * Takes what an operation needs from the node that it is about to supersede, and returns its result. If the value cannot be
-     * added to, or there is no room for its copy, the operation ends, and its new node goes.
-     */
-    private static byte @Nullable [] readOld(Cursor cursor, KeyOp op, long fresh) {
-        try {
-            if (op == KeyOp.ADD) {
-                cursor.sum = cursor.longValue();
-            }
-            return op == KeyOp.SET ? null : op.givesOldValue() ? cursor.value() : NOTHING;
-        } catch (IllegalArgumentException | ReplyLimit.Exceeded | OutOfMemoryError refused) {
-            discard(cursor, fresh);
-            throw refused;
-        }
-    }
-
-    private static void discard(Cursor cursor, long fresh) {
-        if (fresh != 0) {
-            cursor.guard.free(fresh);
-        }
-    }
-
-    /** The value of an addition's node is written once it is known. */
-    private long newNode(Cursor cursor, KeyOp op, long header, byte[] key, byte[] value) {
-        int length = op == KeyOp.ADD ? Long.BYTES : value.length;
-        if (Nodes.isTimed(header)) {
-            eviction.requireFits(Eviction.weight(Nodes.valueOffset(header, key.length) + length));
-        }
-        long node = Nodes.create(memory, cursor.guard, header, key, length);
-        if (op != KeyOp.ADD) {
-            memory.write(node + Nodes.valueOffset(header, key.length), value, 0, length);
-        }
-        return node;
     }
 
     /**
@@ -648,7 +410,7 @@ public final class Partition {
     }
 
     /** Links the node of an absent key where the cursor has stopped. Every insertion comes here. Fails as {@link #change} does. */
-    private boolean insert(Cursor cursor, long fresh, long weight, long keyHash) {
+    boolean insert(Cursor cursor, long fresh, long weight, long keyHash) {
         long colour = root.newColour();
         if (weight > 0 && !eviction.reserve(cursor, Nodes.hash(keyHash), weight, colour)) {
             return false;

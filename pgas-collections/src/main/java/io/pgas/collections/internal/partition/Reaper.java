@@ -3,6 +3,7 @@ package io.pgas.collections.internal.partition;
 import static io.pgas.collections.internal.partition.PartitionClock.NEVER;
 
 import io.pgas.OutOfGlobalMemoryException;
+import io.pgas.internal.memory.Memory;
 import io.pgas.internal.pool.Guard;
 
 /**
@@ -44,6 +45,7 @@ public final class Reaper {
     private static final long IDLE_RECORD_SLACK = 60 * SECOND;
 
     private final Partition partition;
+    private final Memory memory;
     private final EarliestDeadline earliest;
     private final Expiry expiry;
     private final Eviction eviction;
@@ -55,6 +57,7 @@ public final class Reaper {
     /** One thread uses it. */
     public Reaper(Partition partition) {
         this.partition = partition;
+        this.memory = partition.root.memory;
         this.earliest = partition.earliest;
         this.expiry = partition.expiry;
         this.eviction = partition.eviction;
@@ -81,6 +84,9 @@ public final class Reaper {
                 // No key has this hash.
                 if (eviction.hasRoomFor(0) || eviction.evictOne(cursor, 1) < 0) {
                     return false;
+                }
+                if (!memory.hasRoomToGoOn()) {
+                    break;
                 }
             }
             return true;
@@ -117,7 +123,7 @@ public final class Reaper {
                 case NODE -> {
                     long hash = cursor.hash();
                     if (Long.compareUnsigned(hash, reached) > 0) {
-                        if (visits >= STEP_VISITS) {
+                        if (visits >= STEP_VISITS || (visits > 0 && !memory.hasRoomToGoOn())) {
                             return hash;
                         }
                         reached = hash;
@@ -166,6 +172,7 @@ public final class Reaper {
     private boolean adopt(Cursor cursor) {
         long weight = Eviction.weight(cursor.nodeBytes() + Nodes.TIMED_BYTES);
         int work = cursor.nodeBytes() / BYTES_PER_VISIT;
+        isHeapFull |= !memory.canChange(cursor.nodeBytes());
         if (!eviction.hasRoomFor(weight) || (isHeapFull && partition.root.get(Root.SHARE) != 0)) {
             paidVisits += VISITS_PER_FREED_ENTRY;
             eviction.evictCurrent(cursor);

@@ -96,7 +96,7 @@ public final class Copy {
     }
 
     public Overlay newOverlay(Overlay.Quota quota) {
-        return new Overlay(storage, quota);
+        return new Overlay(storage, quota, log().steadyBytes() / 2);
     }
 
     /** Keeps the image as it is now, until the snapshot is closed. */

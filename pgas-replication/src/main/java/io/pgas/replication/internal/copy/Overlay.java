@@ -1,5 +1,6 @@
 package io.pgas.replication.internal.copy;
 
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.internal.wire.MessageBuilder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -19,7 +20,7 @@ public final class Overlay {
     /** Decides whether a shard may grow. */
     @FunctionalInterface
     public interface Quota {
-        /** Throws {@link io.pgas.OutOfGlobalMemoryException} unless so many more bytes may be reserved. */
+        /** Throws {@link OutOfGlobalMemoryException} unless so many more bytes may be reserved. */
         void admit(long bytes);
     }
 
@@ -41,6 +42,7 @@ public final class Overlay {
 
     private final Storage storage;
     private final Quota quota;
+    private final long alwaysAdmittedBytes;
     private final Lines lines = new Lines();
     private final byte[] original = new byte[Lines.BYTES];
 
@@ -52,11 +54,14 @@ public final class Overlay {
     private final List<Saved> saved = new ArrayList<>();
     private long index;
     private int olderLines;
+    private long admittedBytes;
 
     private long lastKept;
     private int linesAfterClearing;
 
-    Overlay(Storage storage, Quota quota) {
+    /** An operation that changes at most {@code alwaysAdmittedBytes} makes an entry that is not held to the quota. */
+    Overlay(Storage storage, Quota quota, long alwaysAdmittedBytes) {
+        this.alwaysAdmittedBytes = alwaysAdmittedBytes;
         this.storage = storage;
         this.quota = quota;
     }
@@ -66,6 +71,22 @@ public final class Overlay {
         assert entryIndex > lastKept && saved.isEmpty() && pageChanges.isEmpty();
         index = entryIndex;
         olderLines = lines.count();
+        admittedBytes = alwaysAdmittedBytes;
+    }
+
+    /** Tells whether the open operation's entry would still be admitted if it changed so many more bytes. */
+    public boolean canChange(long bytes) {
+        long total = bytes + (long) (saved.size() + lines.count() - olderLines) * Lines.BYTES;
+        if (total > admittedBytes) {
+            try {
+                // They need room in the log and perhaps in the image. The rest spares the next calls the question.
+                quota.admit(3 * total);
+            } catch (OutOfGlobalMemoryException full) {
+                return false;
+            }
+            admittedBytes = total + total / 4;
+        }
+        return true;
     }
 
     /** Writes what the open operation has changed, as {@link Redo} records. */

@@ -54,7 +54,7 @@ public final class Snapshot implements Storage {
 
     /** Returns an overlay whose writes never reach the image. */
     public Overlay newOverlay() {
-        return new Overlay(this, _ -> {});
+        return new Overlay(this, _ -> {}, Long.MAX_VALUE);
     }
 
     /** Counts memory that is kept for this snapshot, and closes it if that is too much. */

@@ -166,6 +166,11 @@ record OverlayMemory(Overlay overlay) implements Memory {
     }
 
     @Override
+    public boolean canChange(long bytes) {
+        return overlay.canChange(bytes);
+    }
+
+    @Override
     public void sleepWhile(long address, int expected, long nanos) {}
 
     @Override

@@ -1,5 +1,6 @@
 package io.pgas.replication.internal.holder;
 
+import io.pgas.OutOfGlobalMemoryException;
 import io.pgas.RouteKind;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.memory.Zone;
@@ -24,6 +25,10 @@ import java.util.function.Supplier;
 /** One replicated shard with no other copies, whose operations run on the caller's thread and commit at once. */
 final class LoneShard implements Route {
     int longestEntry;
+
+    /** Whether it refuses, as a full holder does, to grow and to take an entry that is longer than the log's steady part. */
+    boolean isFull;
+
     volatile boolean wasReadByAnotherThread;
 
     /** The thread of the latest operation, since JUnit may make a test on one thread and run it on another. */
@@ -36,7 +41,7 @@ final class LoneShard implements Route {
     LoneShard() {
         copy = new Copy(new Watched(new ArrayStorage()), CopiesFile.LAYOUT);
         copy.found(1, ShardHeap.firstPoolPage());
-        overlay = copy.newOverlay(_ -> {});
+        overlay = copy.newOverlay(this::admit);
         heap = new ShardHeap(0, new UUID(1, 1), overlay, Handlers::new);
     }
 
@@ -102,6 +107,12 @@ final class LoneShard implements Route {
     @Override
     public void awaitEvent(int event, int ticket, long nanos) {}
 
+    private void admit(long bytes) {
+        if (isFull) {
+            throw new OutOfGlobalMemoryException("no room for " + bytes + " bytes");
+        }
+    }
+
     private <T> T commit(Supplier<T> operation) {
         owner = Thread.currentThread();
         long index = copy.log().last() + 1;
@@ -111,6 +122,9 @@ final class LoneShard implements Route {
         Entries.endNote(Entries.begin(entry, 0));
         overlay.writeChanges(entry);
         longestEntry = Math.max(longestEntry, entry.length());
+        if (entry.length() > copy.log().steadyBytes()) {
+            admit(entry.length());
+        }
         copy.appendOwn(entry.build());
         overlay.keep();
         copy.applyTo(index);

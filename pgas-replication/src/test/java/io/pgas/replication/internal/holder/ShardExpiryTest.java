@@ -10,8 +10,11 @@ import io.pgas.collections.internal.map.ByteMap;
 import io.pgas.collections.internal.partition.KeyOp;
 import io.pgas.collections.internal.partition.Policy;
 import io.pgas.testing.ManualClocks;
+import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the passing of time costs a replicated shard's primary. */
 class ShardExpiryTest {
@@ -45,6 +48,43 @@ class ShardExpiryTest {
                 shard.copy.reservedBytes() < full / 4,
                 () -> shard.copy.reservedBytes() + " of " + full + " bytes are left");
         assertFalse(map.everyRank().items(false).hasNext());
+    }
+
+    enum Emptying {
+        UPKEEP,
+        SIZE,
+        CLEAR,
+        LOWER_BOUND
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UPKEEP,false", "UPKEEP,true", "SIZE,false", "CLEAR,true", "LOWER_BOUND,true"})
+    void aFullHolderStillFreesEntries(Emptying way, boolean hasFeed) {
+        clocks.attachTo(shard.ownHeap());
+        ByteMap map = open(new Policy(HOUR, 0, 0), hasFeed);
+        Random random = new Random(1);
+        byte[] value = new byte[hasFeed ? 1000 : Long.BYTES];
+        for (long key = 0; key < (hasFeed ? 1000 : COUNT); key++) {
+            random.nextBytes(value);
+            map.apply(KeyOp.SET, Codec.LONG.encode(key), value, NOTHING);
+        }
+        shard.isFull = true;
+        switch (way) {
+            case UPKEEP, SIZE -> clocks.advance(2 * HOUR);
+            case CLEAR -> map.everyRank().clear();
+            case LOWER_BOUND -> open(new Policy(HOUR, 0, 64), hasFeed);
+        }
+        if (way == Emptying.UPKEEP || way == Emptying.LOWER_BOUND) {
+            keepUpFor(20_000);
+            shard.longestEntry = 0;
+            assertEquals(0, map.everyRank().size());
+            assertTrue(shard.longestEntry < 100, "the count had to free entries");
+        }
+        assertEquals(0, map.everyRank().size());
+    }
+
+    private ByteMap open(Policy policy, boolean hasFeed) {
+        return new ByteMap(shard.cluster(), "map", Codec.LONG, Codec.LONG, policy, hasFeed);
     }
 
     /** Ticks as a holder does, and returns how many steps there were. */

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * same collective calls in the same order, one at a time. None returns before every rank
  * has entered it. It waits for as long as the other ranks live, and does not heed interrupts. It throws
  * {@link RankUnavailableException} if a rank was lost or closed before taking part, or did not answer over Aeron by the
- * deadline, and so does every later one; it throws {@link PgasException} on every rank if they made different calls.
+ * deadline, and so does every later one; ranks that had already heard from that one may return normally. It throws
+ * {@link PgasException} on every rank if they made different calls.
  * Only a job has collectives: in a service, whose ranks come and go, they throw {@link UnsupportedOperationException}.
  *
  * <p>Calls also differ if their roots, their reductions, or the types or lengths of their data do. A rank with a bad
@@ -42,7 +43,8 @@ public sealed interface Communicator permits Pgas, Team {
     /**
      * Returns the team of the ranks that passed the same {@code color}. They are numbered in order of {@code key}, and of
      * their ranks here where keys are equal. Colors and keys may be any ints. A team takes a few kilobytes of each member's
-     * heap, and up to half a mebibyte once it has carried long data.
+     * heap, and up to half a mebibyte once it has carried long data. If a lost rank makes this throw on some members of a
+     * new team and return on others, that team's collectives throw too.
      *
      * @throws OutOfGlobalMemoryException on every rank, with nothing left attached, if any has no room
      */
@@ -145,7 +147,8 @@ public sealed interface Communicator permits Pgas, Team {
 
     /**
      * Replaces each element by the reduction of those at its index on the ranks from 0 to this one. They are combined from
-     * left to right, as a loop over the ranks would. It takes the data that {@link #allReduce(Reduction, Span)} does.
+     * left to right, as a loop over the ranks would, so the last rank's result may differ in its last bits from an
+     * all-reduce's. It takes the data that {@link #allReduce(Reduction, Span)} does.
      */
     void scan(Reduction reduction, Span data);
 

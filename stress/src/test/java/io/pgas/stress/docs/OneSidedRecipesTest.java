@@ -60,6 +60,11 @@ class OneSidedRecipesTest {
         assertEquals(List.of("ranks 2", "ranks 2"), Ranks.run(2, Layout.SHM, Joining.class));
     }
 
+    @Test
+    void theProgramOfTheGuideCountsEveryPrimeOnce() {
+        assertEquals(List.of("1228 of 1229 primes are on odd ranks"), Ranks.run(4, Layout.SHM, Primes.class));
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"MAPPED", "AERON"})
     void aColumnOfAMatrix(RouteKind route) {

@@ -29,37 +29,40 @@ import java.util.function.Function;
 // The constants' classes are internal, and nothing may touch one before this interface is initialized.
 @SuppressWarnings("ClassInitializationDeadlock")
 public interface Codec<T> {
-    /** Any string, as UTF-8. An unpaired surrogate takes the three bytes of its code point, so it survives. */
+    /** Any string, as UTF-8. An unpaired surrogate takes the three bytes of its code point, so it survives. Its id is {@code string}. */
     Codec<String> STRING = new StringCodec();
 
-    /** Eight bytes, little-endian. */
+    /** Eight bytes, little-endian. Its id is {@code long}. */
     Codec<Long> LONG = new LongCodec();
 
-    /** The bytes themselves, so arrays count as equal when their contents are. */
+    /** The bytes themselves, so arrays count as equal when their contents are. Its id is {@code bytes}. */
     Codec<byte[]> BYTES = new ByteArrayCodec();
 
-    /** Four bytes, little-endian. */
+    /** Four bytes, little-endian. Its id is {@code int}. */
     Codec<Integer> INTEGER = Scalars.ofInteger();
 
-    /** Two bytes, little-endian. */
+    /** Two bytes, little-endian. Its id is {@code short}. */
     Codec<Short> SHORT = Scalars.ofShort();
 
-    /** Eight bytes. As in {@link Double#equals}, all NaNs are one value and the two zeros differ. */
+    /**
+     * Eight bytes, little-endian. As in {@link Double#equals}, all NaNs are one value and the two zeros differ.
+     * Its id is {@code double}.
+     */
     Codec<Double> DOUBLE = Scalars.ofDouble();
 
-    /** Four bytes. As in {@link Float#equals}, all NaNs are one value and the two zeros differ. */
+    /** Four bytes, little-endian. As in {@link Float#equals}, all NaNs are one value and the two zeros differ. Its id is {@code float}. */
     Codec<Float> FLOAT = Scalars.ofFloat();
 
-    /** One byte. */
+    /** One byte. Its id is {@code boolean}. */
     Codec<Boolean> BOOLEAN = Scalars.ofBoolean();
 
-    /** The shortest two's-complement form. */
+    /** The shortest two's-complement form, big-endian. Its id is {@code big-integer}. */
     Codec<BigInteger> BIG_INTEGER = Scalars.ofBigInteger();
 
-    /** The scale and the unscaled value. As in {@link BigDecimal#equals}, 1.0 and 1.00 differ. */
+    /** The scale and the unscaled value. As in {@link BigDecimal#equals}, 1.0 and 1.00 differ. Its id is {@code big-decimal}. */
     Codec<BigDecimal> BIG_DECIMAL = Scalars.ofBigDecimal();
 
-    /** Sixteen bytes, in the order in which a UUID is printed. */
+    /** Sixteen bytes, in the order in which a UUID is printed. Its id is {@code uuid}. */
     Codec<UUID> UUID = Scalars.ofUuid();
 
     /**
@@ -79,6 +82,16 @@ public interface Codec<T> {
      * {@link java.util.Map} or {@link java.util.Optional} of such values, or the {@link #type} of one of
      * {@code componentCodecs}, which take precedence. Equal sets and maps have the same bytes in any order. Lists, sets
      * and maps come back unmodifiable. The codec is {@linkplain #isCanonical canonical} if all that it uses are.
+     *
+     * <p>The values of {@code java.time} are {@code Instant}, {@code Duration}, {@code Period}, {@code LocalDate},
+     * {@code LocalTime}, {@code LocalDateTime}, {@code OffsetTime}, {@code OffsetDateTime}, {@code ZonedDateTime},
+     * {@code Year}, {@code YearMonth}, {@code MonthDay}, {@code ZoneId} and {@code ZoneOffset}. They are equal as by
+     * {@code equals}, so one instant at two offsets is two values. If a zone's rules change, a stored
+     * {@code ZonedDateTime} keeps its instant but may come back with another offset, so prefer {@code Instant} in keys.
+     *
+     * <p>Sets and maps come back sorted by the bytes of their elements or keys. The declaration bounds a decoder's depth, and
+     * the input's length its memory. An id of over 200 characters holds a digest of the shape; the error for a mismatch
+     * still spells out both shapes, up to 4,000 characters each.
      *
      * <p>{@code type} may itself be a sealed interface or a sealed abstract class. A sealed type's value is stored with
      * the simple name of its subtype, which must be a type that a component may have. The id holds all the subtypes.

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A linked list that every rank can open by name, in order of appending. Each element lives off-heap on the rank that
  * appended it, or if a client did, on the rank that the name hashes to, and the nodes are linked across ranks.
- * Duplicates are allowed.
+ * In a replicated service all lie on one shard. Duplicates are allowed.
  *
  * <p>{@code add}, {@code remove}, {@code contains} and {@code isEmpty} are linearizable and lock-free: a process that
  * stops or dies in one leaves it whole or absent, and holds up only those who reach its heap over Aeron. {@code add}
@@ -32,6 +32,14 @@ import org.jspecify.annotations.Nullable;
  * {@link IllegalArgumentException}. Adding throws {@link io.pgas.OutOfGlobalMemoryException} when that heap is full;
  * removing needs no memory. An operation throws {@link io.pgas.RankUnavailableException} if it reaches a node on a lost
  * rank, and {@link IllegalStateException} once the list is destroyed or the caller's rank has closed.
+ *
+ * <p>If a lost rank leaves the outcome unknown, the element may have been added or removed; an {@code addAll} that had added
+ * some says so too. {@code removeAll} and {@code retainAll} ask the other collection, so they go by its {@code equals}.
+ *
+ * <p>Where nothing is mapped, {@code add} takes three round trips, or one if this handle also made the last append, and
+ * two more for each race that it loses. Removing a node that has been found takes three to five. A run has at most 1,024
+ * nodes. An iterator's pages grow from 16 elements to 1,024 or 256 KiB, and one whose place is removed starts again at the
+ * head and skips what it has seen.
  *
  * @param <E> the type of the elements
  */

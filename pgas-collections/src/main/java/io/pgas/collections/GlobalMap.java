@@ -53,11 +53,13 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Blocking.</b> An operation on one key waits for nobody where its partition is mapped, and otherwise takes one
  * round trip, which does not heed interrupts; a handle's first on each rank takes more. The functions of
  * {@code compute}, {@code merge} and their kin run in the caller without a lock, and run again if the key changes
- * meanwhile.
+ * meanwhile. They take one trip to read, one to write, and up to two more for each conflict. Iteration takes one for
+ * each page of up to 1,024 entries or 64 KiB.
  *
  * <p><b>Failure.</b> An operation that needs a lost rank throws {@link io.pgas.RankUnavailableException}, and was
  * applied at most once. One that stores a value in a full heap throws {@link io.pgas.OutOfGlobalMemoryException} and
- * changes nothing; reads and removals still work. A process that dies in an operation leaves it whole or absent. After
+ * changes nothing, even if it would replace a value, since the new one is written before the old one goes; reads and
+ * removals still work. A process that dies in an operation leaves it whole or absent. After
  * {@link #destroy}, or once the {@code Pgas} is closed, operations throw {@link IllegalStateException}.
  *
  * @param <K> the type of the keys
@@ -125,6 +127,7 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Returns the rank whose partition holds, or would hold, a key. It only computes, and never changes for this map.
+     * In a replicated service the rank is nominal, and need not hold a copy.
      */
     public int rankOf(K key) {
         return map.rankOf(keyBytes(key));
@@ -430,7 +433,8 @@ public final class GlobalMap<K, V> extends AbstractMap<K, V> implements Concurre
 
     /**
      * Returns a view, like {@link #entrySet}, of the entries in this rank's own partition. Using it sends nothing, and
-     * the views of all ranks together hold each entry once. In a client it is empty.
+     * the views of all ranks together hold each entry once. In a client it is empty. In a replicated service it
+     * holds the keys whose {@link #rankOf} is this rank, and reading them may take round trips.
      */
     public Set<Entry<K, V>> localEntrySet() {
         return new EntryView<>(map.ownRank(), keyCodec, valueCodec);

@@ -41,6 +41,13 @@ import org.jspecify.annotations.Nullable;
  * cannot decode leaves the queue, and the codec's exception carries its bytes in a suppressed
  * {@link UndeliveredElementsException}. Waiters are not served in any order.
  *
+ * <p>Bulk operations take a round trip for each batch of up to 1,024 elements or about 256 KiB; an iterator's batches
+ * start at 16. An {@code addAll} that loses the home after adding some reports an unknown outcome. {@code removeAll} and
+ * {@code retainAll} ask the other collection, so they go by its {@code equals}. A call that waits takes two or three
+ * more trips each time that it sleeps. Elements that go back to the front stand in the order of their return. If
+ * {@code drainTo} cannot put them back, because the home is lost or full, its exception carries them in a suppressed
+ * {@link UndeliveredElementsException}.
+ *
  * <h2 id="silence">A silent home</h2>
  *
  * <p>A timeout or an interrupt ends a call within about a second, also if the home does not answer. An element that
@@ -84,7 +91,7 @@ public final class GlobalQueue<E> extends AbstractQueue<E> implements BlockingQu
         return structure.descriptor().name();
     }
 
-    /** Returns the rank that holds the elements. */
+    /** Returns the rank that holds the elements. In a replicated service the rank is nominal, and need not hold a copy. */
     public int home() {
         return structure.nominalRank(handle.home());
     }

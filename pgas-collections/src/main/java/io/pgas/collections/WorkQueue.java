@@ -112,6 +112,7 @@ public final class WorkQueue<E> {
      * Claims a job for the length of the lease, or returns null if no available rank has one. Does not wait for a job:
      * the duration is not a timeout. Before it returns null, it waits for a rank that does not answer, up to the cluster's
      * timeout. Needs no memory in any heap.
+     * It takes time logarithmic in the number of jobs that are claimed, released or dead letters.
      *
      * @throws io.pgas.RankUnavailableException if no rank is available
      */

@@ -2,6 +2,10 @@
  * Lock-free collections outside the Java heap, which ranks and clients share by name. The rules of {@link io.pgas} hold
  * here too, except that a method which declares {@link java.lang.InterruptedException} heeds interrupts.
  *
+ * <p>These pages speak of the rank that holds a structure's part. In a replicated service a shard with three copies takes
+ * that rank's place. Calls then wait out a failover and go on, and a shard counts as lost only if it stays out of reach for
+ * the cluster's timeout. Only a map's reads can use mapped memory there; other operations go to the shard's primary.
+ *
  * <h2 id="names">Names</h2>
  *
  * <p>All kinds share one namespace, in which a name has 1 to 255 characters. Opening finds the structure or creates an

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 
-/** What a client sees of a service with one copy, for people and, in the form that docs/operating.md gives, for programs. */
+/** What a client sees of a service with one copy, for people and, in the form that docs/monitoring.md gives, for programs. */
 record DirectStatus(String cluster, Overview overview, IntFunction<String> addresses) {
     private static final String UNKNOWN = "-";
 

@@ -14,7 +14,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a client sees of a replicated service, for people and, in the form that docs/replicated-services.md gives, for programs. */
+/** What a client sees of a replicated service, for people and, in the form that docs/monitoring.md gives, for programs. */
 record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFunction<String> addresses) {
     String table() {
         StringBuilder text = new StringBuilder("service " + cluster + ": "

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a sweep recovered on each rank, in the forms that docs/operating.md gives. */
+/** What a sweep recovered on each rank, in the forms that docs/monitoring.md gives. */
 record SweepReport(String cluster, String unit, List<Tally> ranks) {
     private record Column(Item item, String heading, String member) {
         String cell(Tally tally) {

@@ -23,7 +23,7 @@ public final class ClusterUsage {
      *
      * @param rank its rank
      * @param reservedBytes how much it has taken
-     * @param limitBytes how much it may take
+     * @param limitBytes how much it may take, by its limit and by the room in its file system
      */
     public record Holder(int rank, long reservedBytes, long limitBytes) {
         /** Returns the share of its limit that it has taken, where 1 is full. */

@@ -105,6 +105,13 @@ public final class FormattedHeap implements Heap {
         return memory.getLongVolatile(HeapHeader.LIMIT);
     }
 
+    @Override
+    public long capacity() {
+        return memory instanceof MappedMemory mapped
+                ? Math.min(limit(), reservedBytes() + mapped.file().freeBytes())
+                : limit();
+    }
+
     public void setLimit(long limit) {
         memory.putLongVolatile(HeapHeader.LIMIT, limit);
     }

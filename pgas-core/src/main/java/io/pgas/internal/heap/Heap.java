@@ -52,6 +52,11 @@ public interface Heap {
     /** Returns the most bytes that may be reserved. */
     long limit();
 
+    /** Returns the same, or less if its file system has no room for that now. */
+    default long capacity() {
+        return limit();
+    }
+
     /**
      * Returns this process's one object of {@code type} for this heap, creating it on first use. Racing callers may each
      * run {@code factory}; one result is kept.

@@ -87,7 +87,7 @@ public record Inventory(long reservedBytes, long limitBytes, List<Part> parts) {
                     usage == null ? 0 : usage.reservedBytes(),
                     countsOf(registration, heap)));
         }
-        return new Inventory(heap.reservedBytes(), heap.limit(), parts);
+        return new Inventory(heap.reservedBytes(), heap.capacity(), parts);
     }
 
     private static Counts countsOf(Registration part, Heap heap) {

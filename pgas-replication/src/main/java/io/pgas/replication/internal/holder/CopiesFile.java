@@ -102,7 +102,7 @@ final class CopiesFile implements AutoCloseable {
     }
 
     long limitBytes() {
-        return zone.limit();
+        return Math.min(zone.limit(), capacity);
     }
 
     @Override

@@ -103,10 +103,6 @@ public final class PgasCacheManager implements CacheManager {
                     .filter(limit -> limit > 0)
                     .min()
                     .orElse(16 * USUAL_MAXIMUM_BYTES);
-            // A limit does not count its file system, and a container's /dev/shm has only 64 MB.
-            long fileSystem =
-                    pgas.rank() < 0 ? 0 : properties.directory().toFile().getTotalSpace();
-            smallest = fileSystem > 0 ? Math.min(smallest, fileSystem) : smallest;
             usualMaximumBytes =
                     Math.min(USUAL_MAXIMUM_BYTES, smallest * pgas.size() / (usage.isReplicated() ? 3 : 1) / 16);
         }

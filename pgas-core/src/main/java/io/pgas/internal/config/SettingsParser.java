@@ -105,6 +105,9 @@ public final class SettingsParser {
 
     private int rank(int size, boolean service) {
         if (values.containsKey(Setting.RANK) && !values.containsKey(Setting.SIZE)) {
+            // A misspelt "client" needs no size.
+            int most = PointerLayout.MAX_RANKS - 1;
+            var _ = quantity(Setting.RANK, 0, Map.of("", 1L), 0, most, "a number from 0 to " + most + ", or client");
             throw new PgasException("PGAS_RANK is set but PGAS_SIZE is not; set it to the number of ranks");
         }
         if (size > 1 && !values.containsKey(Setting.RANK)) {

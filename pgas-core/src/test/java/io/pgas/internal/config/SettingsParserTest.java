@@ -23,6 +23,13 @@ class SettingsParserTest {
     }
 
     @Test
+    void aMisspeltClientIsNotAskedForASize() {
+        String message =
+                assertThrows(PgasException.class, () -> parse("RANK=clinet")).getMessage();
+        assertTrue(message.contains("clinet") && message.contains("or client"), message);
+    }
+
+    @Test
     void quantitiesTakeUnitsInAnyCase() {
         Settings settings = parse("TIMEOUT=5M HEAP_LIMIT=2G");
         assertEquals(Duration.ofMinutes(5), settings.timeout());

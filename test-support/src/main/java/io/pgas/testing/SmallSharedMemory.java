@@ -40,7 +40,8 @@ public final class SmallSharedMemory implements AutoCloseable {
         holder.close();
     }
 
-    private List<String> entering() {
+    /** Returns what goes before a command that is to run in the namespace. */
+    public List<String> entering() {
         return List.of("nsenter", "--mount", "--target", Long.toString(holder.pid()), "--wd");
     }
 

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -43,9 +44,16 @@ final class Holders implements AutoCloseable {
     private final Map<Child, String> urls = new HashMap<>();
     private final List<Child> started = new ArrayList<>();
     private final List<Pgas> clients = new ArrayList<>();
+    private final IntFunction<List<String>> prefixes;
     private Pgas observer;
 
     Holders() {
+        this(_ -> List.of());
+    }
+
+    /** Takes what goes before each holder's command. */
+    Holders(IntFunction<List<String>> prefixes) {
+        this.prefixes = prefixes;
         IntStream.range(0, FOUNDERS).forEach(this::start);
     }
 
@@ -77,6 +85,7 @@ final class Holders implements AutoCloseable {
     void start(int rank, Path directory) {
         ProcessBuilder builder =
                 command("serve", "--rank", Integer.toString(rank), "--dir", directory.toString(), "--http", "0");
+        builder.command().addAll(0, prefixes.apply(rank));
         builder.environment().putAll(environment);
         started.add(Child.start("rank " + rank, builder));
         running.put(rank, started.getLast());

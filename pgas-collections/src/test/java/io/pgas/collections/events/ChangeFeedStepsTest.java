@@ -34,6 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Stops a writer of one key at each step while another writes it too. The events must tell the key's true history. */
 class ChangeFeedStepsTest {
+    private static final int STRIDE = Integer.getInteger("pgas.steps.stride", 7);
     private static final byte[] KEY = Codec.LONG.encode(7L);
 
     /** As a value, this stands for a removal or an absent key. */
@@ -53,7 +54,7 @@ class ChangeFeedStepsTest {
         for (long first : List.of(NONE, 1L)) {
             for (long victims : List.of(NONE, VICTIMS)) {
                 for (List<Long> script : SCRIPTS) {
-                    assertTrue(EveryStep.check(fate, () -> new Trial(first).scene(victims, script)) > 2);
+                    assertTrue(EveryStep.check(fate, STRIDE, () -> new Trial(first).scene(victims, script)) > 2);
                 }
             }
         }

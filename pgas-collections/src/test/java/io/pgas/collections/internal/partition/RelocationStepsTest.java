@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Moving blocks, and growing and shrinking the table, with the caller frozen or killed at each access. */
 class RelocationStepsTest {
     /** The operations are long, so the short run tries only some of their steps. */
-    private static final int STRIDE = Integer.getInteger("pgas.relocation.stride", 23);
+    private static final int STRIDE = Integer.getInteger("pgas.steps.stride", 23);
 
     /** Keys below {@link #LASTING} stay, the victim's follow, and the rivals add theirs from {@link #THEIRS} on. */
     private static final int LASTING = 2;

@@ -41,7 +41,7 @@ class ReplicatedAtScale {
                     map.set(stored[0], new byte[16_000]);
                 }
             });
-            IO.println("scale: 64 MiB hold " + (stored[0] * 16_000 >> 20) + " MiB of values");
+            IO.println("scale: 64 MiB hold " + ((stored[0] * 16_000) >> 20) + " MiB of values");
             assertTrue(ClusterUsage.of(holders.client()).holders().stream()
                     .allMatch(holder -> holder.limitBytes() <= 64 << 20));
             assertEquals(stored[0], map.size());

@@ -31,7 +31,10 @@ public sealed interface Pgas extends Communicator, AutoCloseable permits Running
         return Startup.join(config.settings());
     }
 
-    /** Returns this rank's number, from 0 to {@code size() - 1}, or -1 in a client. Works after closing too. */
+    /**
+     * Returns this rank's number, from 0 to {@code size() - 1}; more in a holder that has joined a replicated service
+     * later; or -1 in a client. Works after closing too.
+     */
     @Override
     int rank();
 

@@ -16,6 +16,7 @@ import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.partition.Policy;
 import io.pgas.collections.internal.sweep.ClusterSweep;
+import io.pgas.collections.internal.work.ClaimRequest;
 import io.pgas.collections.internal.work.WorkKind;
 import io.pgas.internal.route.Cluster;
 import java.lang.reflect.Constructor;
@@ -58,7 +59,8 @@ class ShardUpkeepTest {
 
     @Test
     void aMapIsCompactedInShortSteps() {
-        GlobalMap<Long, String> map = construct(GlobalMap.class, cluster, "map", Codec.LONG, Codec.STRING, Policy.NONE);
+        GlobalMap<Long, String> map =
+                construct(GlobalMap.class, cluster, "map", Codec.LONG, Codec.STRING, Policy.NONE, false);
         IntStream.range(0, COUNT).forEach(index -> map.set((long) index, all.get(index)));
         IntStream.range(0, COUNT / 2).forEach(index -> map.remove(2L * index + 1));
         compact();
@@ -67,7 +69,8 @@ class ShardUpkeepTest {
 
     @Test
     void claimedJobsAreCompactedInShortSteps() throws InterruptedException {
-        WorkQueue<String> jobs = construct(WorkQueue.class, cluster, open(WorkKind.INSTANCE), Codec.STRING);
+        WorkQueue<String> jobs =
+                construct(WorkQueue.class, cluster, open(WorkKind.INSTANCE), Codec.STRING, ClaimRequest.NO_LIMIT);
         all.forEach(jobs::submit);
         List<Runnable> acknowledgements = new ArrayList<>();
         for (int index = 0; index < COUNT; index++) {

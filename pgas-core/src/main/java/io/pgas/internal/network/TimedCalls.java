@@ -123,7 +123,7 @@ final class TimedCalls {
         } catch (RankUnavailableException lost) {
             // The caller's own request has not been sent.
             String reason = String.valueOf(lost.getMessage()).replaceFirst("^rank \\d+ ", "");
-            throw new RankUnavailableException(rank, Outcome.NOT_APPLIED, reason);
+            throw new RankUnavailableException(lost.rank(), Outcome.NOT_APPLIED, reason);
         }
     }
 
@@ -202,9 +202,10 @@ final class TimedCalls {
                         System.getLogger("io.pgas")
                                 .log(
                                         Level.WARNING,
-                                        "rank " + rank + " never answered a poll that was given up. If it applied the"
-                                                + " poll just before it fell silent, a queue has lost that element, or"
-                                                + " a job waits for the end of its lease");
+                                        "rank " + progress.endpoint().servingRank(rank)
+                                                + " never answered a call that was given up."
+                                                + " If it applied that just before it fell silent, a queue has lost an"
+                                                + " element, or a job or a lock waits for the end of its lease");
                     }
                 }
                 case WITHDRAWN -> {}
@@ -270,7 +271,7 @@ final class TimedCalls {
                     undo != null
                             ? new DeadlineExceededException(rank)
                             : new RankUnavailableException(
-                                    rank,
+                                    progress.endpoint().servingRank(rank),
                                     Outcome.UNKNOWN,
                                     "has not answered a request for " + Math.max(silence, overtime) / 1_000_000
                                             + " ms, and may be stopped, cut off or overloaded"));

@@ -76,7 +76,7 @@ final class Session {
     private final Deque<Request> open = new LinkedList<>();
 
     private final Watches watches = new Watches();
-    private @Nullable Lead lead;
+    private volatile @Nullable Lead lead;
     private State state = State.WAITING;
     private long round;
     private int unansweredInRound;
@@ -264,8 +264,9 @@ final class Session {
         return lead == null ? 0 : lead.epoch();
     }
 
-    private int primary() {
-        return lead == null ? shard % ranks.getAsInt() : lead.rank();
+    int primary() {
+        Lead known = lead;
+        return known == null ? shard % ranks.getAsInt() : known.rank();
     }
 
     private RankUnavailableException unavailable(boolean inDoubt, String reason) {

@@ -66,6 +66,11 @@ public final class ShardCaller {
         return sessions.get(shard).silenceNanos();
     }
 
+    /** Returns the last known primary of a shard. Any thread may call this. */
+    public int primaryOf(int shard) {
+        return sessions.get(shard).primary();
+    }
+
     /** Tells whether {@link #onTimer} is due every tick. Otherwise twice a second will do. */
     public boolean isBusy() {
         return sessions.stream().anyMatch(Session::isBusy);

@@ -194,6 +194,11 @@ public final class Endpoint implements Connections {
         return server.owesAnyOf(ranks);
     }
 
+    /** Returns the rank that a call's failure should name: its own, or a replicated shard's primary. Any thread may call this. */
+    public int servingRank(int rank) {
+        return shards != null && ShardRouter.isShard(rank) ? shards.primaryOf(rank) : rank;
+    }
+
     /** Returns the ranks to which this one has opened a connection. */
     public List<Integer> connectedRanks() {
         return caller.connections().stream().map(outbound -> outbound.rank).toList();

@@ -65,6 +65,10 @@ public final class ShardRouter implements Messenger {
         return shards.silenceNanos(rank - FIRST_SHARD);
     }
 
+    int primaryOf(int rank) {
+        return shards.primaryOf(rank - FIRST_SHARD);
+    }
+
     boolean hasCalls() {
         return shards.hasCalls();
     }

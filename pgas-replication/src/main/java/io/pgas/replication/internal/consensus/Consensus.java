@@ -47,6 +47,7 @@ public final class Consensus implements AutoCloseable {
     private static final Kind[] KINDS = Kind.values();
     private static final long PAUSE_MILLIS = 250;
     private static final long SHORT_PAUSE_MILLIS = 50;
+    private static final long LONGEST_ANSWER_SECONDS = 5;
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Replication.Context context;
@@ -73,6 +74,9 @@ public final class Consensus implements AutoCloseable {
     private volatile int reportedLeader = -1;
 
     private int nextToAsk;
+
+    /** When Ratis was started or last knew a leader, or no other holder knew one either. */
+    private long lastInTouch;
 
     public Consensus(Replication.Context context, Listener listener) throws IOException {
         this.context = context;
@@ -114,10 +118,11 @@ public final class Consensus implements AutoCloseable {
             return;
         }
         ByteBuffer body = Wire.allocate(request.remaining()).put(request).flip();
-        workers.execute(() -> {
-            ByteBuffer reply = answer(kind, body);
-            context.network().execute(() -> responder.respond(reply));
-        });
+        // A caller sends nothing more while several of its requests are unanswered, so each must end.
+        var _ = CompletableFuture.supplyAsync(() -> answer(kind, body), workers)
+                .orTimeout(LONGEST_ANSWER_SECONDS, TimeUnit.SECONDS)
+                .exceptionally(VoterLink::refusal)
+                .thenAccept(reply -> context.network().execute(() -> responder.respond(reply)));
     }
 
     /** As {@link io.pgas.replication.internal.protocol.ConfigStore#propose}. Those of several shards share an entry. */
@@ -307,6 +312,7 @@ public final class Consensus implements AutoCloseable {
         } else {
             reportedLeader = -1;
         }
+        restartRatisIfLeftOut();
         MessageBuilder commands = leader < 0 ? new MessageBuilder() : takeCommands(known, leader == context.rank());
         if (commands.length() > 0) {
             var _ = link.start(leader, Kind.PROPOSE, commands.build())
@@ -329,7 +335,27 @@ public final class Consensus implements AutoCloseable {
         if (known.voters().contains(files.voter)
                 || (running == null && files.hasLog(first) && !known.retired().contains(files.voter))) {
             ratis = new Ratis(files, first, link, this::learn);
+            lastInTouch = System.nanoTime();
             wakeUps.release();
+        }
+    }
+
+    /** A voter that reaches a leader which never reaches it does not count towards a majority. Starting again loses nothing. */
+    private void restartRatisIfLeftOut() {
+        Ratis running = ratis;
+        Agreement known = latest;
+        if (running == null
+                || known == null
+                || reportedLeader < 0
+                || !known.voters().contains(files.voter)) {
+            lastInTouch = System.nanoTime();
+        } else if (System.nanoTime() - lastInTouch > QUIET_NANOS) {
+            log(
+                    Level.WARNING,
+                    "rank " + context.rank() + " has long not heard from the voters' leader, rank " + reportedLeader
+                            + ", and restarts its voter, which was " + running.describeState(),
+                    null);
+            stopRatis();
         }
     }
 

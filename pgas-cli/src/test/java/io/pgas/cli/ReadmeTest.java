@@ -15,23 +15,38 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Takes the program, the command and the expected output from the README itself. */
+/** Takes the programs, the command and the expected output from the README itself. */
 @Tag("processes")
 class ReadmeTest {
     private static final Path README = Installation.SOURCE_SCRIPT.resolveSibling("README.md");
 
     @Test
+    void theServiceLinesCountASale(@TempDir Path directory) throws IOException {
+        String lines = find("(?s)```java\n(try .*?)```").group(1);
+        Files.writeString(
+                directory.resolve("Sale.java"),
+                "import io.pgas.*; import io.pgas.collections.*; void main() {\n" + lines + "}");
+
+        assertPrints("1", directory, "exec", "Sale.java");
+    }
+
+    @Test
     void theProgramPrintsWhatTheReadmeSays(@TempDir Path directory) throws IOException {
-        Matcher program = find("(?s)```java\n(.*?)```");
+        Matcher program = find("(?s)```java\n(import .*?)```");
         Matcher promise = find("`\\./pgas (run [^`]* (\\w+\\.java))`\\s+prints\\s+`([^`]+)`");
         Files.writeString(directory.resolve(promise.group(2)), program.group(1));
-        ProcessBuilder builder = Installation.command(promise.group(1).split(" ", -1));
+
+        assertPrints(promise.group(3), directory, promise.group(1).split(" ", -1));
+    }
+
+    private static void assertPrints(String line, Path directory, String... command) throws IOException {
+        ProcessBuilder builder = Installation.command(command);
         builder.directory(directory.toFile());
 
         try (Child job = Child.start("the README's program", builder)) {
             job.awaitSuccess();
 
-            assertEquals(List.of(promise.group(3)), job.output());
+            assertEquals(List.of(line), job.output());
             assertEquals("", job.errors());
         }
     }

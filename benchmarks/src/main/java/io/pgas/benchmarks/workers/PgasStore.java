@@ -3,7 +3,6 @@ package io.pgas.benchmarks.workers;
 import io.pgas.Pgas;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ final class PgasStore implements Store {
     /** The settings after the number of keys, if any, are the lifetimes after a write and after an access: seconds, or 0 for none. */
     private PgasStore(Pgas pgas, Assignment assignment) {
         this.pgas = pgas;
-        GlobalMapBuilder<Long, byte[]> builder = GlobalMap.builder(pgas, "map", Codec.LONG, Codec.BYTES);
+        GlobalMap.Builder<Long, byte[]> builder = GlobalMap.builder(pgas, "map", Codec.LONG, Codec.BYTES);
         if (assignment.settings().size() > 1 && assignment.setting(1) > 0) {
             builder.expireAfterWrite(Duration.ofSeconds(assignment.setting(1)));
         }

@@ -14,7 +14,6 @@ import io.pgas.PgasConfig.Transport;
 import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.collections.internal.map.MapKind;
 import io.pgas.collections.internal.names.Catalog;
 import io.pgas.collections.internal.names.Counts;
@@ -339,7 +338,7 @@ abstract class CacheContract {
                 () -> "the upkeep is done: " + counts() + " in " + reservedBytes());
     }
 
-    private GlobalMapBuilder<Long, Long> builder() {
+    private GlobalMap.Builder<Long, Long> builder() {
         return GlobalMap.builder(cluster.rank(1), NAME, Codec.LONG, Codec.LONG);
     }
 

@@ -21,7 +21,6 @@ import io.pgas.RouteKind;
 import io.pgas.collections.BufferedAdder;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.GuavaSuites;
 import io.pgas.internal.route.Cluster;
@@ -119,7 +118,7 @@ abstract class MapContract {
                 .createTestSuite());
     }
 
-    GlobalMap<String, String> open(UnaryOperator<GlobalMapBuilder<String, String>> options) {
+    GlobalMap<String, String> open(UnaryOperator<GlobalMap.Builder<String, String>> options) {
         GlobalMap<String, String> map = options.apply(
                         GlobalMap.builder(caller, "built " + opened.size(), Codec.STRING, Codec.STRING))
                 .open();

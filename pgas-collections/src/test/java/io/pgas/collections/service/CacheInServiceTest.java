@@ -11,7 +11,6 @@ import io.pgas.RouteKind;
 import io.pgas.collections.ClusterUsage;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.testing.Await;
 import java.io.IOException;
 import java.time.Duration;
@@ -61,7 +60,7 @@ class CacheInServiceTest {
         }
     }
 
-    private static GlobalMapBuilder<Long, Long> builder(Pgas member) {
+    private static GlobalMap.Builder<Long, Long> builder(Pgas member) {
         return GlobalMap.builder(member, NAME, Codec.LONG, Codec.LONG);
     }
 }

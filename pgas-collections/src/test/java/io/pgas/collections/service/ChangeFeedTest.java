@@ -17,7 +17,6 @@ import io.pgas.RankUnavailableException;
 import io.pgas.RouteKind;
 import io.pgas.collections.Codec;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.collections.MapChange;
 import io.pgas.testing.Await;
 import io.pgas.testing.Threads;
@@ -56,12 +55,12 @@ class ChangeFeedTest {
         client = service.client();
     }
 
-    private static GlobalMapBuilder<Long, Long> builder(Pgas member) {
+    private static GlobalMap.Builder<Long, Long> builder(Pgas member) {
         return GlobalMap.builder(member, InProcessService.nameRegisteredOn(0, 2), Codec.LONG, Codec.LONG)
                 .changeFeed();
     }
 
-    private GlobalMap<Long, Long> subscribed(GlobalMapBuilder<Long, Long> builder) {
+    private GlobalMap<Long, Long> subscribed(GlobalMap.Builder<Long, Long> builder) {
         GlobalMap<Long, Long> map = builder.open();
         map.subscribe(changes::add, missed::addAndGet);
         return map;

@@ -22,7 +22,7 @@ public final class BackupCommand implements Command {
         return BackupFiles.addOptions(new Syntax(
                         "pgas backup",
                         "Writes all structures of a service to a file, while it goes on serving.",
-                        "It takes a rank's or a client's settings, and needs to reach every rank's heap."))
+                        "It takes a rank's or a client's settings, and needs to reach all the data."))
                 .operand(
                         "FILE",
                         "The file, which only you can read. It appears, or replaces an earlier one, once it is complete.");

@@ -24,7 +24,7 @@ public final class RestoreCommand implements Command {
                         "pgas restore",
                         "Loads a backup into a running service of any size.",
                         "It changes nothing if the file is damaged or one of its names exists. If it is killed, run it again.",
-                        "It takes a rank's or a client's settings, and needs to reach every rank's heap."))
+                        "It takes a rank's or a client's settings, and needs to reach all the data."))
                 .option("--abandon", "Takes no FILE, and destroys what an unfinished restore has left.")
                 .operand("FILE", "What 'pgas backup' wrote.");
     }

@@ -49,6 +49,10 @@ class WatchingTest {
                             .toList()
                             .containsAll(expected),
                     () -> "the metrics have " + expected);
+            String table = holders.output("status");
+            assertTrue(table.contains("IN SYNC ON  AWAITED ON  SHARDS\n0,1         2           0,1,2,3,"), table);
+            String json = holders.output("status", "--json");
+            assertTrue(json.contains("\"awaited\": [2]}"), json);
 
             // A rolling restart stops the next holder as soon as this one is ready.
             holders.wipe(2);

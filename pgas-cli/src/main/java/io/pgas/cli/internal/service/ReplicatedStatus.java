@@ -8,7 +8,10 @@ import io.pgas.collections.internal.names.Overview;
 import io.pgas.internal.ordered.HolderReport;
 import io.pgas.internal.ordered.HolderReport.Holder;
 import io.pgas.internal.ordered.Survey;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -27,15 +30,7 @@ record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFun
                         "FULL"),
                 survey.ranks().stream().map(this::row));
         StructureRows.appendTable(text, overview.structures(), "shards");
-        if (count(this::isIrregular) > 0) {
-            Tables.append(
-                    text.append('\n'),
-                    List.of("SHARD", "IN SYNC", "MOVING TO"),
-                    IntStream.range(0, survey.shards().size())
-                            .filter(this::isIrregular)
-                            .mapToObj(shard -> List.of(
-                                    Integer.toString(shard), list(survey.inSync(shard)), list(survey.awaited(shard)))));
-        }
+        appendAwaited(text);
         Tables.appendProblems(text, overview.problems());
         return text.toString();
     }
@@ -57,6 +52,25 @@ record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFun
                 + ",\n  \"structures\": "
                 + StructureRows.json(overview.structures(), "shards")
                 + "\n}\n";
+    }
+
+    /** Shards that have and await the same holders share a row, since one holder's absence can affect them all. */
+    private void appendAwaited(StringBuilder text) {
+        Map<List<String>, List<Integer>> alike = new LinkedHashMap<>();
+        for (int shard = 0; shard < survey.shards().size(); shard++) {
+            if (!survey.awaited(shard).isEmpty()) {
+                List<String> holders = List.of(list(survey.inSync(shard)), list(survey.awaited(shard)));
+                alike.computeIfAbsent(holders, _ -> new ArrayList<>()).add(shard);
+            }
+        }
+        if (!alike.isEmpty()) {
+            Tables.append(
+                    text.append('\n'),
+                    List.of("IN SYNC ON", "AWAITED ON", "SHARDS"),
+                    alike.entrySet().stream()
+                            .map(row -> List.of(
+                                    row.getKey().getFirst(), row.getKey().getLast(), list(row.getValue()))));
+        }
     }
 
     private List<String> row(int rank) {
@@ -90,7 +104,7 @@ record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFun
 
     private String shardJson(int shard) {
         return "{\"shard\": " + shard + ", \"primary\": " + primary(shard) + ", \"inSync\": " + survey.inSync(shard)
-                + ", \"movingTo\": " + survey.awaited(shard) + "}";
+                + ", \"awaited\": " + survey.awaited(shard) + "}";
     }
 
     private String state(int rank) {
@@ -118,17 +132,14 @@ record ReplicatedStatus(String cluster, Overview overview, Survey survey, IntFun
                 .sum();
     }
 
-    private boolean isIrregular(int shard) {
-        return !survey.awaited(shard).isEmpty();
-    }
-
     private long count(IntPredicate shards) {
         return IntStream.range(0, survey.shards().size()).filter(shards).count();
     }
 
-    private static String list(List<Integer> ranks) {
-        return ranks.isEmpty()
+    private static String list(List<Integer> numbers) {
+        return numbers.isEmpty()
                 ? "none"
-                : String.join(",", ranks.stream().map(String::valueOf).toList());
+                : String.join(
+                        ",", numbers.stream().sorted().map(String::valueOf).toList());
     }
 }

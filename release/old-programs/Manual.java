@@ -156,13 +156,13 @@ public final class Manual {
             memory.put(histogram, new long[] {10, 20, 30, 40, 50});
             // example one-sided-3
             halo.join();
-            expect(
-                    List.of(21L, 30L, 31L, 40L, 50L),
-                    List.of(memory.getLong(histogram.plus(8)), ticket.join(), memory.getLong(counter), top[0], bottom[0]));
+            expect(21L, memory.getLong(histogram.plus(8 * bin)));
+            expect(List.of(30L, 31L), List.of(ticket.join(), memory.getLong(counter)));
+            expect(List.of(40L, 50L), List.of(top[0], bottom[0]));
         }
     }
 
-    /** The example is both the sender and the receiver, so each rank signals itself. */
+    /** The example is both the sender and the receiver, so each rank waits for its own signal. */
     static void signals(Pgas pgas) {
         var memory = pgas.memory();
         long[] message = {42};

@@ -18,25 +18,29 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${project.basedir}/../../CHANGELOG.md</source>
-      <fileMode>0644</fileMode>
-    </file>
-    <file>
       <source>${project.basedir}/THIRD-PARTY.md</source>
       <fileMode>0644</fileMode>
     </file>
   </files>
 
   <fileSets>
+    <!-- The manual, and all that it links to. -->
     <fileSet>
-      <directory>${project.basedir}/../../docs</directory>
-      <outputDirectory>docs</outputDirectory>
-      <fileMode>0644</fileMode>
-      <directoryMode>0755</directoryMode>
-    </fileSet>
-    <fileSet>
-      <directory>${project.basedir}/../../deploy</directory>
-      <outputDirectory>deploy</outputDirectory>
+      <directory>${project.basedir}/../..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>docs/**</include>
+        <include>deploy/**</include>
+        <include>samples/src/main/java/**</include>
+        <include>release/consumer/**</include>
+        <include>release/spring-consumer/**</include>
+      </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

@@ -16,9 +16,13 @@ import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.WorkQueue;
 import io.pgas.collections.internal.names.Inventory;
 import io.pgas.collections.internal.sweep.ClusterSweep;
+import io.pgas.collections.internal.work.LeaseClock;
 import io.pgas.internal.pool.Tally;
+import io.pgas.internal.route.Cluster;
 import io.pgas.testing.Await;
+import io.pgas.testing.PageArchive;
 import io.pgas.testing.Scratch;
+import io.pgas.testing.StoredService;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -29,6 +33,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -40,6 +45,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  * users' heaps: mend the code. <b>A released fixture is never made anew.</b>
  */
 class Format1Test {
+    /** What the clock of the leases read when the fixture was written. */
+    private static final long WRITTEN_AT_MILLIS = 1_000_000;
+
     private static final List<String> QUEUE = List.of("first", Format1.text(70_000));
     private static final List<String> LIST = List.of("a0", "a1", Format1.text(5000) + 0, Format1.text(5000) + 1);
 
@@ -53,14 +61,17 @@ class Format1Test {
                 Files.delete(StoredService.directory(scratch.path()).resolve("roster"));
             }
             Map<Long, String> entries = Format1.entries();
+            AtomicLong millis = new AtomicLong(WRITTEN_AT_MILLIS);
             try (StoredService service = new StoredService(scratch.path())) {
+                timeLeasesBy(millis, service);
                 checkNames(service);
                 checkContents(service, entries, QUEUE, LIST);
                 checkSegments(service.rank(0), service.rank(1));
-                checkJobs(service);
+                checkJobs(service, millis);
                 write(service.rank(1), entries);
             }
             try (StoredService service = new StoredService(scratch.path())) {
+                timeLeasesBy(millis, service);
                 checkContents(service, entries, List.of(QUEUE.get(1), "x", "y", "z", "full"), List.of("a1", "b", "c"));
                 assertEquals(
                         "new", Format1.jobs(service.rank(0)).poll(Format1.LEASE).job());
@@ -78,6 +89,14 @@ class Format1Test {
                         service.cluster(), Format1.map(service.rank(0)).rankOf(2L));
                 assertTrue(fuller.limitBytes() == 1 << 20 && fuller.reservedBytes() > 1 << 20, fuller::toString);
                 checkContents(service, Format1.entries(), QUEUE, LIST);
+            }
+        }
+    }
+
+    private static void timeLeasesBy(AtomicLong millis, StoredService service) {
+        for (int member = 0; member < StoredService.SIZE; member++) {
+            for (int rank = 0; rank < StoredService.SIZE; rank++) {
+                ((Cluster) service.rank(member)).route(rank).heap().attachment(LeaseClock.class, _ -> millis::get);
             }
         }
     }
@@ -142,14 +161,14 @@ class Format1Test {
         }
     }
 
-    private static void checkJobs(StoredService service) {
+    private static void checkJobs(StoredService service, AtomicLong millis) {
         WorkQueue<String> jobs = Format1.jobs(service.rank(0));
         Map<String, Integer> expected = new TreeMap<>(Map.of("released", 2));
         IntStream.range(0, Format1.WAITING_JOBS).forEach(job -> expected.put("job " + job, 1));
         assertEquals(expected.size() + 1, jobs.size());
-        service.letPass(Format1.LEASE.minusSeconds(1));
+        millis.addAndGet(Format1.LEASE.minusSeconds(1).toMillis());
         assertEquals(expected, finishAll(jobs));
-        service.letPass(Format1.LEASE);
+        millis.addAndGet(Format1.LEASE.toMillis());
         assertEquals(Map.of("claimed", 2), finishAll(jobs));
         assertEquals(0, jobs.size());
     }

@@ -9,6 +9,7 @@ import io.pgas.internal.route.Cluster;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.internal.runtime.StoredHeapCheck;
 import io.pgas.testing.Await;
+import io.pgas.testing.PageArchive;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -7,6 +7,7 @@ import io.pgas.PgasException;
 import io.pgas.internal.heap.HeapHeader;
 import io.pgas.testing.Child;
 import io.pgas.testing.Layout;
+import io.pgas.testing.PageArchive;
 import io.pgas.testing.Program;
 import io.pgas.testing.Ranks;
 import java.io.File;

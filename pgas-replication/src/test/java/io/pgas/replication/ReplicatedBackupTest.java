@@ -15,8 +15,13 @@ import io.pgas.collections.internal.backup.Backup;
 import io.pgas.collections.internal.backup.CheckedBackup;
 import io.pgas.collections.internal.backup.Restore;
 import io.pgas.collections.internal.backup.SnapshotLostException;
+import io.pgas.collections.internal.names.Inventory;
+import io.pgas.collections.internal.names.Placement;
 import io.pgas.internal.route.Cluster;
 import io.pgas.testing.Await;
+import io.pgas.testing.Scratch;
+import io.pgas.testing.StoredService;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -28,6 +33,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,6 +41,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class ReplicatedBackupTest {
+    private static final int HOMED_QUEUES = 6;
+
     @Test
     void aBackupIsOfOneInstantOrFails(@TempDir Path directory) throws Exception {
         try (Holders holders = new Holders(3)) {
@@ -50,6 +58,11 @@ class ReplicatedBackupTest {
             var counter = GlobalCounter.open(client, "counter");
             var queue = GlobalQueue.open(client, "queue", Codec.LONG);
             var jobs = WorkQueue.open(client, "jobs", Codec.LONG);
+            List<GlobalQueue<Long>> homed = IntStream.range(0, HOMED_QUEUES)
+                    .mapToObj(index -> GlobalQueue.builder(client, "homed " + index, Codec.LONG)
+                            .home(index % 3)
+                            .open())
+                    .toList();
             queue.addAll(upTo(1000));
             upTo(3).forEach(jobs::submit);
             var _ = jobs.take(Duration.ofHours(1));
@@ -84,12 +97,18 @@ class ReplicatedBackupTest {
             }
             assertTrue(writer.get());
 
+            Placement placement = Inventory.lookUp(shards, "jobs").descriptor().placement();
             map.destroy();
             list.destroy();
             counter.destroy();
             jobs.destroy();
-            try (FileChannel channel = FileChannel.open(file)) {
-                Restore.run(shards, CheckedBackup.read(channel, "the backup", _ -> {}), _ -> {});
+            homed.forEach(GlobalQueue::destroy);
+            restore(file, shards);
+            assertHomes(client);
+            try (Scratch scratch = Scratch.inSharedMemory();
+                    StoredService smaller = new StoredService(scratch.path())) {
+                restore(file, smaller.cluster());
+                assertHomes(smaller.rank(0));
             }
             Set<Long> keys = Set.copyOf(
                     GlobalMap.open(client, "map", Codec.LONG, Codec.LONG).keySet());
@@ -104,6 +123,8 @@ class ReplicatedBackupTest {
                             && keys.size() <= count + 1,
                     () -> keys.size() + " keys, " + elements.size() + " elements and a count of " + count);
             assertEquals(upTo(1000), List.copyOf(GlobalQueue.open(client, "queue", Codec.LONG)));
+            assertEquals(
+                    placement, Inventory.lookUp(shards, "jobs").descriptor().placement());
             assertEquals(3, WorkQueue.open(client, "jobs", Codec.LONG).size());
 
             isFirstBatch.set(true);
@@ -114,6 +135,20 @@ class ReplicatedBackupTest {
                             holders.halt(1);
                         }
                     }));
+        }
+    }
+
+    private static void restore(Path file, Cluster cluster) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            Restore.run(cluster, CheckedBackup.read(channel, "the backup", _ -> {}), _ -> {});
+        }
+    }
+
+    private static void assertHomes(Pgas pgas) {
+        for (int index = 0; index < HOMED_QUEUES; index++) {
+            assertEquals(
+                    index % 3 % pgas.size(),
+                    GlobalQueue.open(pgas, "homed " + index, Codec.LONG).home());
         }
     }
 

@@ -473,11 +473,16 @@ class BackupTest {
     private boolean isKilledAfter(int operations, Pgas pgas) throws IOException {
         AtomicInteger left = new AtomicInteger(operations);
         Cluster mortal = (Cluster) Proxy.newProxyInstance(
-                Cluster.class.getClassLoader(), new Class<?>[] {Cluster.class}, (_, method, arguments) -> {
+                Cluster.class.getClassLoader(), new Class<?>[] {Cluster.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("route") && left.getAndDecrement() <= 0) {
                         throw new Killed();
                     }
-                    return method.invoke(pgas, arguments);
+                    // It must be its own ranks, or it would count as replicated.
+                    return switch (method.getName()) {
+                        case "ranks" -> proxy;
+                        case "equals" -> Proxy.isProxyClass(arguments[0].getClass());
+                        default -> method.invoke(pgas, arguments);
+                    };
                 });
         try {
             restore(mortal);

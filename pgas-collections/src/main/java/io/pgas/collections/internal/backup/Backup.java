@@ -5,6 +5,7 @@ import io.pgas.collections.internal.chain.Batches;
 import io.pgas.collections.internal.names.Descriptor;
 import io.pgas.collections.internal.names.Inventory;
 import io.pgas.collections.internal.names.Item;
+import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Registration;
 import io.pgas.collections.internal.names.Registration.Stage;
 import io.pgas.collections.internal.names.Structure;
@@ -79,7 +80,7 @@ public final class Backup {
         }
         Structure structure = Structure.listed(cluster, descriptor);
         long before = written;
-        out.begin(descriptor);
+        out.begin(descriptor.placed(storedPlacement(descriptor), descriptor.parameter()));
         try {
             dumpShards(structure);
         } catch (IllegalStateException perhapsDestroyed) {
@@ -104,9 +105,20 @@ public final class Backup {
                         descriptor.placement().endRank())
                 .filter(structure::hasPartOn)
                 .forEach(rank -> {
-                    descriptor.kind().contents().dump(structure, rank, item -> add(rank, item));
-                    flush(rank);
+                    int stored = storedRank(descriptor, rank);
+                    descriptor.kind().contents().dump(structure, rank, item -> add(stored, item));
+                    flush(stored);
                 });
+    }
+
+    private Placement storedPlacement(Descriptor descriptor) {
+        Placement placement = descriptor.placement();
+        return new Placement(storedRank(descriptor, placement.firstRank()), placement.ranks());
+    }
+
+    /** A structure with one part is stored under its nominal rank, which users know as its home, and not under its shard. */
+    private int storedRank(Descriptor descriptor, int rank) {
+        return descriptor.placement().ranks() == 1 ? cluster.nominalRank(rank) : rank;
     }
 
     private void add(int rank, Item item) {

@@ -98,8 +98,7 @@ public final class Restore {
         List<Descriptor> taken = new ArrayList<>();
         boolean isUnfinished = false;
         for (Descriptor dumped : backup.structures()) {
-            Descriptor wanted =
-                    dumped.kind().contents().resize(dumped, cluster.size()).withOrigin(backup.id());
+            Descriptor wanted = dumped.kind().contents().resize(dumped, cluster).withOrigin(backup.id());
             Registration found = Structure.listed(cluster, wanted).lookUp();
             if (found != null && found.stage() == Stage.LIVE) {
                 taken.add(found.descriptor());

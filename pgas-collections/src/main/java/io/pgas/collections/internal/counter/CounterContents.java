@@ -8,6 +8,7 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -33,8 +34,8 @@ public final class CounterContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), clusterSize)), 0);
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), cluster.size())), 0);
     }
 
     @Override

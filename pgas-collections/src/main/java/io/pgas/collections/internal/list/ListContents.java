@@ -13,6 +13,7 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.heap.PointerLayout;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -81,8 +82,9 @@ public final class ListContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.everywhere(clusterSize), Placement.registrarOf(dumped.name(), clusterSize));
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(
+                Placement.everywhere(cluster.size()), Placement.registrarOf(dumped.name(), cluster.size()));
     }
 
     /** Keeps the nodes spread over the ranks, since no one heap need have room for them all. */

@@ -8,6 +8,7 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -41,8 +42,8 @@ public final class LockContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), clusterSize)), dumped.parameter());
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), cluster.size())), dumped.parameter());
     }
 
     @Override

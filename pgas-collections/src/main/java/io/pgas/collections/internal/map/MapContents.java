@@ -16,6 +16,7 @@ import io.pgas.collections.internal.shard.Pipeline;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,8 +93,8 @@ final class MapContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.everywhere(clusterSize), dumped.parameter());
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(Placement.everywhere(cluster.size()), dumped.parameter());
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.pgas.collections.internal.names;
 
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -39,8 +40,8 @@ public interface Contents {
         return parameter == 0;
     }
 
-    /** Returns the descriptor that a dumped structure has in a cluster of that size. */
-    Descriptor resize(Descriptor dumped, int clusterSize);
+    /** Returns the descriptor that a dumped structure has when it is restored into that cluster. */
+    Descriptor resize(Descriptor dumped, Cluster cluster);
 
     Loader loader(Structure structure);
 

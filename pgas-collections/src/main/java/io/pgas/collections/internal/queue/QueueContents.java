@@ -12,6 +12,7 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.collections.internal.shard.Shard;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -52,8 +53,9 @@ public final class QueueContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.on(dumped.placement().firstRank() % clusterSize), dumped.parameter());
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        int home = dumped.placement().firstRank() % cluster.ranks().size();
+        return dumped.placed(Placement.under(home, dumped.name(), cluster), dumped.parameter());
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.pgas.collections.internal.names.Placement;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.function.Consumer;
 
 /** A topic has no items: its messages are kept only for present subscribers, and none of those outlives the structure. */
@@ -26,8 +27,8 @@ final class TopicContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), clusterSize)), dumped.parameter());
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(Placement.on(Placement.registrarOf(dumped.name(), cluster.size())), dumped.parameter());
     }
 
     @Override

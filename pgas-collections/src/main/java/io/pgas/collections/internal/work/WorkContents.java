@@ -9,6 +9,7 @@ import io.pgas.collections.internal.shard.Shard;
 import io.pgas.collections.internal.work.JobPages.Job;
 import io.pgas.internal.heap.Heap;
 import io.pgas.internal.pool.Pool;
+import io.pgas.internal.route.Cluster;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -89,8 +90,8 @@ public final class WorkContents implements Contents {
     }
 
     @Override
-    public Descriptor resize(Descriptor dumped, int clusterSize) {
-        return dumped.placed(Placement.everywhere(clusterSize), 0);
+    public Descriptor resize(Descriptor dumped, Cluster cluster) {
+        return dumped.placed(Placement.spread(dumped.name(), cluster), 0);
     }
 
     @Override

@@ -119,7 +119,7 @@ public final class BackupTarget {
 
         @Override
         public void begin(Descriptor dumped) {
-            Descriptor structure = dumped.kind().contents().resize(dumped, cluster.size());
+            Descriptor structure = dumped.kind().contents().resize(dumped, cluster);
             new RestoredName(cluster, structure).reserve();
             loader = structure.kind().contents().loader(Structure.listed(cluster, structure));
         }

@@ -2,9 +2,13 @@ package io.pgas.replication;
 
 import io.pgas.Pgas;
 import io.pgas.PgasConfig;
+import io.pgas.internal.host.HolderFiles;
+import io.pgas.internal.host.Leftovers;
 import io.pgas.internal.runtime.RunningRank;
 import io.pgas.testing.Ports;
 import io.pgas.testing.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,12 +17,24 @@ import java.util.stream.Stream;
 
 /** A replicated service in this JVM, over Aeron on loopback. Each holder has a directory of its own. */
 final class Holders implements AutoCloseable {
+    /** May give a holder files and settings for its first start. */
+    @FunctionalInterface
+    interface Preparation {
+        void prepare(HolderFiles files, PgasConfig.Builder settings) throws IOException;
+    }
+
+    private static final String NAME = "copies";
+
     private final Scratch scratch = Scratch.inSharedMemory();
     private final List<String> seeds;
     private final Pgas[] holders;
     private final List<Pgas> clients = new ArrayList<>();
 
     Holders(int count) {
+        this(count, (_, _) -> {});
+    }
+
+    Holders(int count, Preparation preparation) {
         seeds = Stream.generate(Ports::free)
                 .distinct()
                 .limit(count)
@@ -26,7 +42,13 @@ final class Holders implements AutoCloseable {
                 .toList();
         holders = new Pgas[count];
         for (int rank = 0; rank < count; rank++) {
-            start(rank);
+            PgasConfig.Builder settings = holderConfig(rank);
+            try {
+                preparation.prepare(new HolderFiles(clusterDirectory(rank), rank), settings);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
+            holders[rank] = Pgas.join(settings.build());
         }
     }
 
@@ -38,13 +60,12 @@ final class Holders implements AutoCloseable {
         return scratch.path().resolve("host-" + rank);
     }
 
+    Path clusterDirectory(int rank) {
+        return Leftovers.clusterDirectory(directory(rank), NAME);
+    }
+
     void start(int rank) {
-        holders[rank] = Pgas.join(config(directory(rank))
-                .mode(PgasConfig.Mode.SERVICE)
-                .rank(rank)
-                .size(holders.length)
-                .copies(3)
-                .build());
+        holders[rank] = Pgas.join(holderConfig(rank).build());
     }
 
     void stop(int rank) {
@@ -75,9 +96,17 @@ final class Holders implements AutoCloseable {
         scratch.close();
     }
 
+    private PgasConfig.Builder holderConfig(int rank) {
+        return config(directory(rank))
+                .mode(PgasConfig.Mode.SERVICE)
+                .rank(rank)
+                .size(holders.length)
+                .copies(3);
+    }
+
     private PgasConfig.Builder config(Path directory) {
         return PgasConfig.builder()
-                .cluster("copies")
+                .cluster(NAME)
                 .directory(directory)
                 .seeds(seeds)
                 .timeout(Duration.ofSeconds(30));

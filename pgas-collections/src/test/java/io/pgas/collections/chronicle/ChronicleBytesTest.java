@@ -14,6 +14,7 @@ import io.pgas.Window;
 import io.pgas.collections.Codec;
 import java.nio.BufferOverflowException;
 import java.nio.BufferUnderflowException;
+import java.util.HexFormat;
 import java.util.List;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.BytesMarshallable;
@@ -55,6 +56,17 @@ class ChronicleBytesTest {
                 codec.id(),
                 ChronicleBytes.codec(Renamed.Trade.class, Renamed.Trade::new).id());
         assertThrows(IllegalArgumentException.class, () -> codec.encode(new Trade() {}));
+    }
+
+    /** Release 0.2.0 stored these bytes, so another version of Chronicle must keep them. */
+    @Test
+    void theStoredBytesNeverChange() {
+        Codec<Trade> codec = ChronicleBytes.codec(Trade.class, Trade::new);
+        byte[] stored = HexFormat.of().parseHex("0361c3a9f9ffffffffffffff");
+        Trade trade = codec.decode(stored);
+        assertEquals("aé", trade.symbol);
+        assertEquals(-7, trade.quantity);
+        assertEquals(HexFormat.of().formatHex(stored), HexFormat.of().formatHex(codec.encode(trade)));
     }
 
     @Test

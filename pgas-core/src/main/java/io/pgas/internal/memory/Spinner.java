@@ -49,7 +49,6 @@ public final class Spinner {
     }
 
     /** Does what {@link #spin(long)} does, but goes on for {@code extraNanos} longer than usual unless another thread wants the core. */
-    @SuppressWarnings("ThreadPriorityCheck")
     public boolean spin(long since, long extraNanos) {
         long now = System.nanoTime();
         boolean alone = idleYields >= IDLE_YIELDS_WHEN_ALONE;
@@ -57,13 +56,19 @@ public final class Spinner {
             Thread.onSpinWait();
             return true;
         }
-        if (now - since > SPIN_NANOS + (alone ? extraNanos : 0) || now - crowdedUntil < 0) {
+        return now - since <= SPIN_NANOS + (alone ? extraNanos : 0) && yieldUnlessCrowded(now, 0);
+    }
+
+    /** Yields, or returns false if that has lately been slow. The first {@code expectedNanos} do not count towards that. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public boolean yieldUnlessCrowded(long now, long expectedNanos) {
+        if (now - crowdedUntil < 0) {
             return false;
         }
         Thread.yield();
         long after = System.nanoTime();
         idleYields = after - now < IDLE_YIELD_NANOS ? Math.min(idleYields + 1, IDLE_YIELDS_WHEN_ALONE) : 0;
-        if (after - now > SLOW_YIELD_NANOS) {
+        if (after - now > SLOW_YIELD_NANOS + expectedNanos) {
             long lost = after - now;
             long longer = now - crowdedUntil < RELAPSE_FACTOR * lost ? 4 * crowdedNanos : 0;
             crowdedNanos = Math.min(Math.max(longer, lost), LONGEST_CROWDED_NANOS);

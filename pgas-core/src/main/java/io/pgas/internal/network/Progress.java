@@ -50,6 +50,9 @@ public final class Progress {
     /** With more waiting callers than this, their turns on the cores cost more than waking them does. */
     private static final int MOST_YIELDING_CALLERS = 16;
 
+    /** A yield may take this long for each other caller before the core counts as taken by a thread that computes. */
+    private static final long CALLER_TURN_NANOS = 100_000;
+
     private final Transport transport;
     private final Endpoint endpoint;
     private final DutyCycle cycle;
@@ -58,6 +61,7 @@ public final class Progress {
     private final Thread thread;
     private final Spinner spinner = new Spinner(PATIENT_NANOS);
     private final Spinner yielder = new Spinner(0);
+    private final Spinner batcher = new Spinner(0);
     private final Bursts bursts = new Bursts(System.nanoTime());
     private final Queue<Publications> publishing = new ConcurrentLinkedQueue<>();
     private final CountDownLatch failed = new CountDownLatch(1);
@@ -66,8 +70,11 @@ public final class Progress {
     private final AtomicBoolean stepping = new AtomicBoolean();
 
     private final AtomicBoolean callerSpinning = new AtomicBoolean();
-    private final AtomicInteger callersYielding = new AtomicInteger();
+    private final AtomicInteger callersWaiting = new AtomicInteger();
+
+    /** Those of the waiting callers that have parked, and whose calls have not ended. */
     private final AtomicInteger callersParked = new AtomicInteger();
+
     private volatile boolean callerStepped;
     private volatile boolean handedOver;
     private volatile boolean threadWantsToStep;
@@ -230,28 +237,16 @@ public final class Progress {
         }
         long start = System.nanoTime();
         bursts.onWait(start, reply.publishes());
-        if (callerSpinning.compareAndSet(false, true) || yieldToSpinningCaller(reply, start)) {
-            Publications gathered;
-            try {
-                gathered = spin(reply, reply.publishes(), start);
-            } finally {
-                callerSpinning.set(false);
+        int others = callersWaiting.getAndIncrement();
+        try {
+            if (others > callersParked.get()) {
+                // Those that are awake may have their replies. Their next calls can then share a datagram with this
+                // one.
+                batcher.yieldUnlessCrowded(start, others * CALLER_TURN_NANOS);
             }
-            if (callersParked.get() > 0 || !reply.isDone()) {
-                handOver();
-            }
-            if (gathered != null) {
-                gathered.run();
-            }
-        }
-        if (!reply.isDone()) {
-            callersParked.incrementAndGet();
-            // A spinning caller does the work meanwhile, and hands over when it leaves.
-            if (!callerSpinning.get()) {
-                handOver();
-            }
-            reply.sleepUntilDone();
-            callersParked.decrementAndGet();
+            spinOrPark(reply, start);
+        } finally {
+            callersWaiting.decrementAndGet();
         }
         bursts.onWaitEnded(System.nanoTime());
     }
@@ -291,23 +286,43 @@ public final class Progress {
         shutDown();
     }
 
+    private void spinOrPark(Reply reply, long start) {
+        if (!reply.isDone() && (callerSpinning.compareAndSet(false, true) || yieldToSpinningCaller(reply, start))) {
+            Publications gathered;
+            try {
+                gathered = spin(reply, reply.publishes(), start);
+            } finally {
+                callerSpinning.set(false);
+            }
+            if (callersParked.get() > 0 || !reply.isDone()) {
+                handOver();
+            }
+            if (gathered != null) {
+                gathered.run();
+            }
+        }
+        if (!reply.isDone()) {
+            callersParked.incrementAndGet();
+            // A spinning caller does the work meanwhile, and hands over when it leaves.
+            if (!callerSpinning.get()) {
+                handOver();
+            }
+            reply.sleepUntilDone(callersParked);
+        }
+    }
+
     /** Lets another caller step for this one for a moment. Returns true if that one has left, and this has taken its place. */
     private boolean yieldToSpinningCaller(Reply reply, long start) {
-        if (Thread.currentThread().isVirtual()) {
-            // Yielding costs it as much as parking does.
+        // A virtual thread that kept yielding would keep a second carrier busy.
+        if (Thread.currentThread().isVirtual() || callersWaiting.get() > MOST_YIELDING_CALLERS + 1) {
             return false;
         }
-        try {
-            boolean areFew = callersYielding.incrementAndGet() + callersParked.get() <= MOST_YIELDING_CALLERS;
-            while (areFew && !reply.isDone() && yielder.spin(start)) {
-                if (!callerSpinning.get() && callerSpinning.compareAndSet(false, true)) {
-                    return true;
-                }
+        while (!reply.isDone() && yielder.spin(start)) {
+            if (!callerSpinning.get() && callerSpinning.compareAndSet(false, true)) {
+                return true;
             }
-            return false;
-        } finally {
-            callersYielding.decrementAndGet();
         }
+        return false;
     }
 
     /** Returns the publications that are left to this thread. */

@@ -3,17 +3,23 @@ package io.pgas.internal.route;
 import io.pgas.RankUnavailableException;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a call for the one thread that waits for it. */
 public final class Reply implements Completion, BooleanSupplier {
+    private static final AtomicReferenceFieldUpdater<Reply, AtomicInteger> COUNTED =
+            AtomicReferenceFieldUpdater.newUpdater(Reply.class, AtomicInteger.class, "counted");
+
     private final boolean publishes;
     private final @Nullable ByteBuffer room;
     private final @Nullable Runnable sleep;
     private volatile @Nullable Object outcome;
     private volatile @Nullable Thread sleeper;
+    private volatile @Nullable AtomicInteger counted;
 
     public Reply() {
         this(false, null, null);
@@ -87,6 +93,16 @@ public final class Reply implements Completion, BooleanSupplier {
                 && lost.outcome() == RankUnavailableException.Outcome.NOT_APPLIED;
     }
 
+    /** Does what {@link #sleepUntilDone()} does, and takes one off a count as soon as the call ends, which is before its thread runs. */
+    public void sleepUntilDone(AtomicInteger sleepers) {
+        counted = sleepers;
+        try {
+            sleepUntilDone();
+        } finally {
+            uncount();
+        }
+    }
+
     /** Parks until the call has ended, keeping the thread's interrupt flag. */
     public void sleepUntilDone() {
         sleeper = Thread.currentThread();
@@ -112,7 +128,15 @@ public final class Reply implements Completion, BooleanSupplier {
         };
     }
 
+    private void uncount() {
+        if (counted != null && COUNTED.getAndSet(this, null) instanceof AtomicInteger sleepers) {
+            sleepers.decrementAndGet();
+        }
+    }
+
     private void finish(Object result) {
+        // Before the outcome, after which this may be reset and have another sleeper.
+        uncount();
         outcome = result;
         LockSupport.unpark(sleeper);
     }

@@ -6,7 +6,6 @@ import io.pgas.collections.GlobalCounter;
 import io.pgas.collections.GlobalList;
 import io.pgas.collections.GlobalLock;
 import io.pgas.collections.GlobalMap;
-import io.pgas.collections.GlobalMapBuilder;
 import io.pgas.collections.GlobalQueue;
 import io.pgas.collections.GlobalTopic;
 import io.pgas.collections.WorkQueue;
@@ -113,7 +112,7 @@ final class MakeFixtures {
     }
 
     private static void fillCaches(Pgas pgas) {
-        for (GlobalMapBuilder<String, String> builder : List.of(
+        for (GlobalMap.Builder<String, String> builder : List.of(
                 cache(pgas, "own lifetime"),
                 cache(pgas, "after write").expireAfterWrite(Format2.AFTER_WRITE),
                 cache(pgas, "after access").expireAfterAccess(Format2.AFTER_ACCESS),
@@ -129,7 +128,7 @@ final class MakeFixtures {
         }
     }
 
-    private static GlobalMapBuilder<String, String> cache(Pgas pgas, String name) {
+    private static GlobalMap.Builder<String, String> cache(Pgas pgas, String name) {
         return GlobalMap.builder(pgas, name, Codec.STRING, Codec.STRING);
     }
 

@@ -39,6 +39,7 @@ import org.apache.ratis.util.TimeDuration;
 /** One run of an embedded Ratis server. */
 final class Ratis implements AutoCloseable {
     private static final long TRANSFER_MILLIS = 1000;
+    private static final long EMPTY_ENTRY_NANOS = 1_000_000_000;
     private static final int ENTRIES_PER_SNAPSHOT = 512;
 
     private final RaftGroupId group;
@@ -46,6 +47,7 @@ final class Ratis implements AutoCloseable {
     private final RaftServer.Division division;
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
+    private long nextEmptyEntry = System.nanoTime();
 
     /** Starts a founder with its fellows as voters, and any other with none, until the leader adds it. */
     Ratis(VoterFiles files, Agreement founding, VoterLink link, Consumer<Agreement> listener) throws IOException {
@@ -111,15 +113,24 @@ final class Ratis implements AutoCloseable {
                 .thenApply(Ratis::contentOf);
     }
 
-    /** Starts to make the voters those of an agreement, if this is the leader and they differ. */
+    /** Starts to make the voters those of an agreement, if this is the leader and they differ. One thread calls it, repeatedly. */
     void alignVoters(Agreement agreement) throws IOException {
         List<RaftPeer> wanted = peersOf(agreement);
-        if (division.getInfo().isLeaderReady()
-                && !idsOf(division.getRaftConf().getCurrentPeers()).equals(idsOf(wanted))) {
-            // It is refused while an earlier change is under way, and tried again.
-            var _ = server.setConfigurationAsync(
-                    new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), wanted));
+        long now = System.nanoTime();
+        if (!division.getInfo().isLeaderReady()
+                || idsOf(division.getRaftConf().getCurrentPeers()).equals(idsOf(wanted))) {
+            nextEmptyEntry = now + EMPTY_ENTRY_NANOS;
+            return;
         }
+        if (now - nextEmptyEntry >= 0) {
+            // Ratis sees that a new voter has caught up only by its answer to an entry that it lacked.
+            // If the last such answer was lost, it would wait for the next entry.
+            nextEmptyEntry = now + EMPTY_ENTRY_NANOS;
+            var _ = submit(Wire.allocate(0));
+        }
+        // It is refused while an earlier change is under way, and tried again.
+        var _ = server.setConfigurationAsync(
+                new SetConfigurationRequest(client, server.getId(), group, calls.incrementAndGet(), wanted));
     }
 
     /** Passes the lead to the follower that is furthest on, if this has it, so that the others need not wait for an election. */

@@ -11,6 +11,7 @@ import io.pgas.replication.internal.protocol.ShardConfig;
 import io.pgas.testing.Await;
 import io.pgas.testing.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,10 +19,15 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,6 +38,8 @@ class ConsensusTest {
     private final Scratch scratch = Scratch.inSharedMemory();
     private final ExecutorService network = Executors.newSingleThreadExecutor();
     private final Map<Integer, Node> nodes = new ConcurrentHashMap<>();
+    private final AtomicLong messages = new AtomicLong();
+    private volatile double lossRate;
 
     @AfterEach
     void close() {
@@ -63,6 +71,77 @@ class ConsensusTest {
         nodes.remove(2).consensus.close();
         advance(empty);
         Await.until(() -> empty.latest.equals(first.latest) && second.latest.equals(first.latest), () -> "all agree");
+    }
+
+    @Test
+    void aNewVoterWhoseAnswerToTheWholeLogWasLostVotesThoughNothingMoreIsProposed() throws IOException {
+        for (int rank = 0; rank < 4; rank++) {
+            new Node(rank, "host-" + rank);
+        }
+        Node first = nodes.get(0);
+        advance(first);
+        nodes.remove(1).consensus.close();
+        Node empty = new Node(1, "another-host");
+        empty.losesAnswerToEntries = true;
+
+        Identity voter = new Identity(1, empty.consensus.voter().identity());
+        Await.until(() -> first.consensus.voters().contains(voter), () -> "the empty holder votes");
+        assertFalse(empty.losesAnswerToEntries);
+    }
+
+    @Test
+    void everyHolderVotesAgainAfterLostMessagesRestartsAndLostFiles() throws IOException {
+        String[] hosts = {"host-0", "host-1", "host-2", "host-3"};
+        for (int rank = 0; rank < hosts.length; rank++) {
+            new Node(rank, hosts[rank]);
+        }
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        for (int round = 0; round < Integer.getInteger("pgas.voters.rounds", 1); round++) {
+            awaitAllVoting();
+            lossRate = random.nextDouble(0.4);
+            int emptied = random.nextInt(hosts.length);
+            hosts[emptied] = "new-host-" + round;
+            for (int rank : new int[] {emptied, random.nextInt(hosts.length), random.nextInt(hosts.length)}) {
+                nodes.remove(rank).consensus.close();
+                new Node(rank, hosts[rank]);
+                long end = messages.get() + random.nextInt(40);
+                Await.until(() -> messages.get() >= end, () -> "the voters talk");
+            }
+            lossRate = 0;
+        }
+        awaitAllVoting();
+    }
+
+    private void awaitAllVoting() {
+        Set<Identity> all = nodes.values().stream()
+                .map(node -> node.consensus.voter())
+                .map(voter -> new Identity(voter.rank(), voter.identity()))
+                .collect(Collectors.toSet());
+        Await.until(
+                () -> nodes.values().stream()
+                        .allMatch(
+                                node -> node.consensus.hasLeader() && all.equals(Set.copyOf(node.consensus.voters()))),
+                () -> "all of " + all + " vote: "
+                        + nodes.values().stream()
+                                .map(node -> node.consensus.hasLeader() + " " + node.consensus.voters())
+                                .toList());
+    }
+
+    private boolean isLost() {
+        messages.incrementAndGet();
+        return ThreadLocalRandom.current().nextDouble() < lossRate;
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static boolean hasEntries(ByteBuffer request) {
+        try {
+            return request.get(1) == VoterLink.Kind.APPEND_ENTRIES.ordinal()
+                    && AppendEntriesRequestProto.parseFrom(request.duplicate().position(2))
+                                    .getEntriesCount()
+                            > 0;
+        } catch (IOException malformed) {
+            throw new UncheckedIOException(malformed);
+        }
     }
 
     private static void advance(Node node) {
@@ -104,6 +183,7 @@ class ConsensusTest {
     private final class Node implements Consensus.Listener {
         final Consensus consensus;
         volatile Agreement latest;
+        volatile boolean losesAnswerToEntries;
 
         Node(int rank, String host) throws IOException {
             Path directory = Files.createDirectories(scratch.path().resolve(host));
@@ -130,11 +210,17 @@ class ConsensusTest {
 
         private void send(int rank, ByteBuffer request, Completion completion) {
             Node target = nodes.get(rank);
-            if (target == null) {
+            if (isLost() || target == null) {
                 completion.failed(new IllegalStateException("rank " + rank + " is down"));
                 return;
             }
+            boolean hasEntries = hasEntries(request);
             target.consensus.serve(request.position(1), reply -> {
+                if (isLost() || (hasEntries && target.losesAnswerToEntries && reply.get(0) != 0)) {
+                    target.losesAnswerToEntries = false;
+                    completion.failed(new IllegalStateException("the answer was lost"));
+                    return;
+                }
                 try {
                     completion.succeeded(reply);
                 } catch (IllegalStateException refusal) {

@@ -35,6 +35,7 @@ public final class OwnHeap {
     private final BitSet accepters = new BitSet();
     private long age;
     private boolean replicated;
+    private boolean isLogged;
 
     private volatile boolean usable;
     private volatile @Nullable String refusal;
@@ -93,11 +94,15 @@ public final class OwnHeap {
         boolean refused = (!replicated && !HeapId.admits(pinned.heap(), self.heapId()))
                 || pinned.isOlderCopy(self.lineage(), self.epoch(), age);
         usable = !refused && HeapId.names(pinned.heap(), self.uuid()) && (usable || proven || !copied);
-        String reason = !refused ? null : replicated ? OUTDATED : HeapId.describeLoss(rank, pinned.heap(), self.uuid());
-        if (reason != null && refusal == null) {
-            System.getLogger("io.pgas").log(Level.ERROR, "rank " + rank + " " + reason);
+        refusal = !refused ? null : replicated ? OUTDATED : HeapId.describeLoss(rank, pinned.heap(), self.uuid());
+    }
+
+    /** Logs a refusal once. That waits for the number of copies, since with three a new heap is no loss. */
+    synchronized void logRefusal(Copies copies) {
+        if (refusal != null && !isLogged && !copies.isOpen() && copies.isReplicated() == replicated) {
+            isLogged = true;
+            System.getLogger("io.pgas").log(Level.ERROR, "rank " + self.rank() + " " + refusal);
         }
-        refusal = reason;
     }
 
     synchronized void onReplicated() {

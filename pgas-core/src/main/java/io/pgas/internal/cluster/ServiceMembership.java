@@ -99,6 +99,7 @@ public final class ServiceMembership extends Membership {
         if (own != null) {
             own.advanceAge();
             own.review();
+            own.logRefusal(copies());
         }
         for (int rank = 0; rank < view.size(); rank++) {
             view.reviewRoute(rank);

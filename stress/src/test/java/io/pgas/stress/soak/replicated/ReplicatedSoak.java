@@ -5,6 +5,7 @@ import static io.pgas.stress.soak.replicated.Fault.PACKET_LOSS;
 import static io.pgas.stress.soak.replicated.Fault.PARTITION;
 import static io.pgas.stress.soak.replicated.Fault.STOP_HOLDER;
 import static io.pgas.stress.soak.replicated.Fault.WIPE;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
@@ -91,6 +92,8 @@ class ReplicatedSoak {
         IO.println("soak: faults " + rounds.counts());
         service.finish();
         IO.println("soak: " + service.summary());
-        service.findViolation().ifPresent(violation -> fail(violation + "\n" + service.hosts.transcript()));
+        String transcript = service.hosts.transcript();
+        service.findViolation().ifPresent(violation -> fail(violation + "\n" + transcript));
+        assertFalse(transcript.contains("PGAS_ACCEPT_LOSS"), () -> "a holder reported a loss\n" + transcript);
     }
 }

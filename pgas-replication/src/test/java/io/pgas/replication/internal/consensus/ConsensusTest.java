@@ -90,7 +90,7 @@ class ConsensusTest {
     }
 
     @Test
-    void everyHolderVotesAgainAfterLostMessagesRestartsAndLostFiles() throws IOException {
+    void everyHolderVotesAgainThroughLostMessagesRestartsAndLostFiles() throws IOException {
         String[] hosts = {"host-0", "host-1", "host-2", "host-3"};
         for (int rank = 0; rank < hosts.length; rank++) {
             new Node(rank, hosts[rank]);
@@ -101,15 +101,23 @@ class ConsensusTest {
             lossRate = random.nextDouble(0.4);
             int emptied = random.nextInt(hosts.length);
             hosts[emptied] = "new-host-" + round;
-            for (int rank : new int[] {emptied, random.nextInt(hosts.length), random.nextInt(hosts.length)}) {
-                nodes.remove(rank).consensus.close();
-                new Node(rank, hosts[rank]);
+            restart(emptied, hosts[emptied]);
+            for (int more = random.nextInt(3); more > 0; more--) {
                 long end = messages.get() + random.nextInt(40);
                 Await.until(() -> messages.get() >= end, () -> "the voters talk");
+                int rank = random.nextInt(hosts.length);
+                restart(rank, hosts[rank]);
             }
+            // Further loss would cause elections, whose entries would hide a voter that is stuck.
+            Await.until(() -> !nodes.get(emptied).consensus.voters().isEmpty(), () -> "the empty holder has a log");
             lossRate = 0;
         }
         awaitAllVoting();
+    }
+
+    private void restart(int rank, String host) throws IOException {
+        nodes.remove(rank).consensus.close();
+        new Node(rank, host);
     }
 
     private void awaitAllVoting() {

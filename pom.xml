@@ -38,7 +38,7 @@
   <properties>
     <!-- The version of every module, and the time that the files in its archives carry. -->
     <revision>0.2.0</revision>
-    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
 
     <!-- A module that only tests or measures sets this, and is then neither documented nor installed. -->
     <unpublished>false</unpublished>

@@ -75,9 +75,6 @@ public final class Consensus implements AutoCloseable {
 
     private int nextToAsk;
 
-    /** When Ratis was started or last knew a leader, or no other holder knew one either. */
-    private long lastInTouch;
-
     public Consensus(Replication.Context context, Listener listener) throws IOException {
         this.context = context;
         this.listener = listener;
@@ -312,7 +309,6 @@ public final class Consensus implements AutoCloseable {
         } else {
             reportedLeader = -1;
         }
-        restartRatisIfLeftOut();
         MessageBuilder commands = leader < 0 ? new MessageBuilder() : takeCommands(known, leader == context.rank());
         if (commands.length() > 0) {
             var _ = link.start(leader, Kind.PROPOSE, commands.build())
@@ -335,27 +331,7 @@ public final class Consensus implements AutoCloseable {
         if (known.voters().contains(files.voter)
                 || (running == null && files.hasLog(first) && !known.retired().contains(files.voter))) {
             ratis = new Ratis(files, first, link, this::learn);
-            lastInTouch = System.nanoTime();
             wakeUps.release();
-        }
-    }
-
-    /** A voter that reaches a leader which never reaches it does not count towards a majority. Starting again loses nothing. */
-    private void restartRatisIfLeftOut() {
-        Ratis running = ratis;
-        Agreement known = latest;
-        if (running == null
-                || known == null
-                || reportedLeader < 0
-                || !known.voters().contains(files.voter)) {
-            lastInTouch = System.nanoTime();
-        } else if (System.nanoTime() - lastInTouch > QUIET_NANOS) {
-            log(
-                    Level.WARNING,
-                    "rank " + context.rank() + " has long not heard from the voters' leader, rank " + reportedLeader
-                            + ", and restarts its voter, which was " + running.describeState(),
-                    null);
-            stopRatis();
         }
     }
 

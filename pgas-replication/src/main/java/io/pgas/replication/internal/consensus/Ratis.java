@@ -81,11 +81,6 @@ final class Ratis implements AutoCloseable {
                 || !division.getInfo().getLifeCycleState().isClosingOrClosed();
     }
 
-    String describeState() {
-        DivisionInfo info = division.getInfo();
-        return info.getLifeCycleState() + " as " + info.getCurrentRole() + " in term " + info.getCurrentTerm();
-    }
-
     /** Returns the leader's rank, or -1 if none is known. */
     int leader() {
         RaftPeerId leader = division.getInfo().getLeaderId();

@@ -4,22 +4,25 @@ import io.pgas.RankUnavailableException;
 import io.pgas.internal.wire.Wire;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the outcome of a call for the one thread that waits for it. */
 public final class Reply implements Completion, BooleanSupplier {
-    private static final AtomicReferenceFieldUpdater<Reply, AtomicInteger> COUNTED =
-            AtomicReferenceFieldUpdater.newUpdater(Reply.class, AtomicInteger.class, "counted");
+    private static final AtomicIntegerFieldUpdater<Reply> COUNTED =
+            AtomicIntegerFieldUpdater.newUpdater(Reply.class, "counted");
 
     private final boolean publishes;
     private final @Nullable ByteBuffer room;
     private final @Nullable Runnable sleep;
     private volatile @Nullable Object outcome;
     private volatile @Nullable Thread sleeper;
-    private volatile @Nullable AtomicInteger counted;
+    private @Nullable AtomicInteger sleepers;
+
+    /** 1 while the sleeper is still to be taken off {@link #sleepers}, which this publishes. */
+    private volatile int counted;
 
     public Reply() {
         this(false, null, null);
@@ -95,7 +98,8 @@ public final class Reply implements Completion, BooleanSupplier {
 
     /** Does what {@link #sleepUntilDone()} does, and takes one off a count as soon as the call ends, which is before its thread runs. */
     public void sleepUntilDone(AtomicInteger sleepers) {
-        counted = sleepers;
+        this.sleepers = sleepers;
+        counted = 1;
         try {
             sleepUntilDone();
         } finally {
@@ -129,7 +133,7 @@ public final class Reply implements Completion, BooleanSupplier {
     }
 
     private void uncount() {
-        if (counted != null && COUNTED.getAndSet(this, null) instanceof AtomicInteger sleepers) {
+        if (counted == 1 && COUNTED.compareAndSet(this, 1, 0) && sleepers != null) {
             sleepers.decrementAndGet();
         }
     }

@@ -100,7 +100,12 @@ final class Cursor {
 
     /** Goes to the bucket of {@code hash} or, if that is not ready, to the nearest one before it that is. */
     void startAt(long hash) {
-        long width = BucketGeometry.width(partition.root.level());
+        startAt(hash, partition.root.level());
+    }
+
+    /** Any level will do, as one that is out of date must. */
+    private void startAt(long hash, int level) {
+        long width = BucketGeometry.width(level);
         position = hash & -width;
         missedOwnBucket = false;
         while (true) {
@@ -149,8 +154,19 @@ final class Cursor {
 
     /** Stops just after the bucket at a position, or where that would be inserted. A removed one there has then been unlinked. */
     void seekPosition(long wanted) {
-        startAt(wanted);
-        seek(wanted, null);
+        // A table that has shrunk may still have many finer buckets, which a start at its level would have to pass.
+        int level = Math.max(partition.root.level(), Long.SIZE - Long.numberOfTrailingZeros(wanted));
+        startAt(wanted, level);
+        for (Step step = step(wanted); step != Step.LIMIT; step = step(wanted)) {
+            if (step == Step.LOST) {
+                startAt(wanted, level);
+            } else if (step == Step.NODE) {
+                if (Long.compareUnsigned(hash(), wanted) >= 0) {
+                    return;
+                }
+                passNode();
+            }
+        }
     }
 
     /** Makes a block the current node and returns true, if it is an entry with that hash. */

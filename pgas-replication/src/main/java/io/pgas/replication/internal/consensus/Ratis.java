@@ -42,6 +42,14 @@ final class Ratis implements AutoCloseable {
     private static final long EMPTY_ENTRY_NANOS = 1_000_000_000;
     private static final int ENTRIES_PER_SNAPSHOT = 512;
 
+    static {
+        // Loading ExitUtils replaces the application's handler with one that would hide its exceptions.
+        Thread.UncaughtExceptionHandler applications = Thread.getDefaultUncaughtExceptionHandler();
+        // Ratis would otherwise end the JVM for a full disk.
+        ExitUtils.disableSystemExit();
+        Thread.setDefaultUncaughtExceptionHandler(applications);
+    }
+
     private final RaftGroupId group;
     private final RaftServer server;
     private final RaftServer.Division division;
@@ -51,8 +59,6 @@ final class Ratis implements AutoCloseable {
 
     /** Starts a founder with its fellows as voters, and any other with none, until the leader adds it. */
     Ratis(VoterFiles files, Agreement founding, VoterLink link, Consumer<Agreement> listener) throws IOException {
-        // It would otherwise end the application's JVM for a full disk.
-        ExitUtils.disableSystemExit();
         boolean isFounder = founding.voters().contains(files.voter);
         this.group = RaftGroupId.valueOf(founding.service());
         this.server = RaftServer.newBuilder()

@@ -2,6 +2,7 @@ package io.pgas.replication.internal.consensus;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.pgas.internal.ordered.HolderReport.Identity;
@@ -43,7 +44,7 @@ class ConsensusTest {
 
     @AfterEach
     void close() {
-        nodes.values().forEach(node -> node.consensus.close());
+        List.copyOf(nodes.keySet()).forEach(rank -> nodes.remove(rank).consensus.close());
         network.close();
         scratch.close();
     }
@@ -87,6 +88,17 @@ class ConsensusTest {
         Identity voter = new Identity(1, empty.consensus.voter().identity());
         Await.until(() -> first.consensus.voters().contains(voter), () -> "the empty holder votes");
         assertFalse(empty.losesAnswerToEntries);
+    }
+
+    @Test
+    void theApplicationKeepsItsHandlerOfUncaughtExceptions() throws IOException {
+        for (int rank = 0; rank < 4; rank++) {
+            new Node(rank, "host-" + rank);
+        }
+        advance(nodes.get(0));
+
+        // The test's JVM sets none, and Ratis may have been loaded by an earlier test.
+        assertNull(Thread.getDefaultUncaughtExceptionHandler());
     }
 
     @Test

@@ -240,8 +240,7 @@ public final class Progress {
         int others = callersWaiting.getAndIncrement();
         try {
             if (others > callersParked.get()) {
-                // Those that are awake may have their replies. Their next calls can then share a datagram with this
-                // one.
+                // Those that are awake may have their replies. Their next calls can then share this one's datagram.
                 batcher.yieldUnlessCrowded(start, others * CALLER_TURN_NANOS);
             }
             spinOrPark(reply, start);

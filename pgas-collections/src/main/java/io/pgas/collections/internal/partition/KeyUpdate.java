@@ -51,7 +51,7 @@ final class KeyUpdate {
         boolean isTimed = lifetime != null || (policyVersion != 0 && partition.root.hasPolicy());
         int valueLength = op == KeyOp.ADD ? Long.BYTES : value.length;
         long header = Nodes.header(hash, key.length, valueLength) | (isTimed ? Nodes.TIMED : 0);
-        // The node is written while the bucket is on its way from partition.memory.
+        // The node is written while the bucket is on its way from memory.
         long fresh = op.alwaysStores() ? newNode(partition, cursor, op, header, key, value) : 0;
         for (; ; cursor.startAt(hash)) {
             boolean found = cursor.seek(hash, key);

@@ -31,6 +31,7 @@ final class Rehearsal {
         pgas.memory().compareAndExchangeLong(word, 0, 1);
         pgas.allGather(word);
         pgas.barrier();
+        pgas.close();
     }
 
     /** Joins nothing, since the environment of a build may name a real cluster. */

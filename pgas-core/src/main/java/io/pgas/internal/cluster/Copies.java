@@ -41,6 +41,11 @@ public record Copies(int count, long id) {
         return count > 1;
     }
 
+    /** Does without {@code equals}: linking a record's generated methods would add a tenth to a job's start. */
+    boolean isInRange() {
+        return isOpen() || (count == 1 && id == 0) || count == 3;
+    }
+
     /** Tells whether this is what a member with {@code earlier} has come to know since. */
     boolean follows(Copies earlier) {
         return earlier.isOpen() ? !isOpen() : earlier.isReplicated() && earlier.id == 0 && isReplicated() && id != 0;

@@ -200,7 +200,7 @@ public record RankRecord(
                 && size <= PointerLayout.MAX_RANKS
                 && rank >= -1
                 && rank < (replicated() && size > 0 ? PointerLayout.MAX_RANKS : size)
-                && (copies.isOpen() || copies.equals(Copies.ONE) || copies.count() == 3)
+                && copies.isInRange()
                 && incarnation >= 1
                 && nonces.size() <= Lineage.REMEMBERED
                 && cluster.length() <= 100

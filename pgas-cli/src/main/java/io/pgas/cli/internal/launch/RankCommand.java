@@ -93,7 +93,7 @@ final class RankCommand {
         }
         if (job.size() > processors) {
             // A compiler then takes its core from a rank, and most of what starting up makes warm never runs again.
-            options.add("-XX:CompileThresholdScaling=5");
+            options.add("-XX:CompileThresholdScaling=10");
         }
         if (job.size() > CROWDED * processors) {
             options.add("-XX:TieredStopAtLevel=1");

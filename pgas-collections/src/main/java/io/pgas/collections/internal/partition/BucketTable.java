@@ -70,6 +70,7 @@ final class BucketTable {
         int level = root.shrinkFor(root.count());
         int provided = directory.level();
         if (provided > level) {
+            // Downwards, as within a chunk: a seek looks back for a linked bucket, and so finds one close by.
             for (int slot = geometry.slots(provided) - 1; slot >= geometry.slots(root.level()); slot--) {
                 cursor.guard.abortIfClosing();
                 drop(cursor, slot, true, evacuation::allocate);

@@ -68,6 +68,12 @@ class CodecTest {
     }
 
     @Test
+    void aSurrogateThatIsCutShortIsReplacedAndSwallowsNothing() {
+        assertEquals("\ufffd\uda00", Codec.STRING.decode(HexFormat.of().parseHex("edb7eda880")));
+        assertEquals("\ufffdk", Codec.STRING.decode(HexFormat.of().parseHex("edb76b")));
+    }
+
+    @Test
     void storedEncodingsAndIdsNeverChange() {
         assertStored(Codec.STRING, "string", "aé\uD83D\uDE00\uD800", "61c3a9f09f9880eda080");
         assertStored(Codec.LONG, "long", -2L, "feffffffffffffff");

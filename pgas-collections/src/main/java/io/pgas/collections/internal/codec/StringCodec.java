@@ -54,7 +54,9 @@ public final class StringCodec implements Codec<String> {
         var value = new StringBuilder();
         int start = 0;
         for (int index = 0; index + SURROGATE_BYTES <= bytes.length; index++) {
-            if (bytes[index] == SURROGATE_LEAD && (bytes[index + 1] & 0xE0) == 0xA0) {
+            if (bytes[index] == SURROGATE_LEAD
+                    && (bytes[index + 1] & 0xE0) == 0xA0
+                    && (bytes[index + 2] & 0xC0) == 0x80) {
                 value.append(new String(bytes, start, index - start, UTF_8));
                 value.append((char) (0xD000 | ((bytes[index + 1] & 0x3F) << 6) | (bytes[index + 2] & 0x3F)));
                 start = index + SURROGATE_BYTES;

@@ -1,5 +1,7 @@
 package io.pgas.stress.soak;
 
+import io.pgas.Pgas;
+
 /** A member's side of {@link Hosts#ask} and {@link Hosts#assertNoneBroke}. */
 public final class Commands {
     private static final int BROKEN = 70;
@@ -18,6 +20,15 @@ public final class Commands {
             failure.printStackTrace();
             Runtime.getRuntime().halt(BROKEN);
         });
+    }
+
+    /** Closes a member on SIGTERM, which may have come while it joined. */
+    public static void closeAtExit(Pgas pgas) {
+        try {
+            Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(pgas::close));
+        } catch (IllegalStateException exiting) {
+            pgas.close();
+        }
     }
 
     /** Answers each line of the input, until that ends. */

@@ -56,7 +56,7 @@ final class SoakMember {
         if (pgas.rank() < 0) {
             member.startWork();
         } else {
-            Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(pgas::close));
+            Commands.closeAtExit(pgas);
         }
         Commands.serve(member::obey);
     }

@@ -15,8 +15,7 @@ final class Holder {
 
     public static void main(String[] arguments) throws InterruptedException {
         Commands.haltOnAnyFailure();
-        Pgas pgas = Pgas.join();
-        Runtime.getRuntime().addShutdownHook(Thread.ofPlatform().unstarted(pgas::close));
+        Commands.closeAtExit(Pgas.join());
         Thread.currentThread().join();
     }
 }

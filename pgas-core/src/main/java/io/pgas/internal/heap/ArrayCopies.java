@@ -16,7 +16,7 @@ import java.nio.ByteOrder;
  * last bytes as words, which may overlap those.
  */
 final class ArrayCopies {
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int VECTOR_BYTES = 32;
 
     /** Beyond this, one more line hardly counts. */

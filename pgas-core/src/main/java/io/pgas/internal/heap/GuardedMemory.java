@@ -5,9 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import io.pgas.internal.memory.Damage;
 import io.pgas.internal.memory.Memory;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
@@ -15,8 +12,6 @@ import java.util.Objects;
  * Whether the heap is still mapped is not asked, since closing waits for the guards. Rare accesses go the general way.
  */
 final class GuardedMemory implements Memory {
-    private static final VarHandle ARRAY_WORDS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
     private static final int WORD_SHIFT = 3;
     private static final int CACHE_LINE = 64;
     private static final int FEW_BYTES = 64;
@@ -106,7 +101,7 @@ final class GuardedMemory implements Memory {
         long start = range(address, length);
         int done = 0;
         for (; done <= length - Long.BYTES; done += Long.BYTES) {
-            if (RawWords.getPlain(start + done) != (long) ARRAY_WORDS.get(bytes, offset + done)) {
+            if (RawWords.getPlain(start + done) != (long) ArrayCopies.WORDS.get(bytes, offset + done)) {
                 return false;
             }
         }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A replicated service as its structures see it: a cluster whose ranks are the shards, none of which is ever lost or mapped. So no
@@ -51,8 +52,8 @@ final class ReplicatedShards implements Cluster {
     }
 
     @Override
-    public Route existingRoute(int shard) {
-        return shards.get(shard);
+    public @Nullable Route existingRoute(int shard) {
+        return routes.isRefusing() ? null : shards.get(shard);
     }
 
     @Override

@@ -130,7 +130,11 @@ final class Routes {
     /** Returns the route to a rank if there is one already, and calls are not refused. */
     @Nullable
     Route existing(int rank) {
-        return admission.isRefusing() ? null : byRank.get(rank);
+        return isRefusing() ? null : byRank.get(rank);
+    }
+
+    boolean isRefusing() {
+        return admission.isRefusing();
     }
 
     /** Returns the route to a rank, which {@code choice} makes if there is none. Nothing is withdrawn meanwhile. */

@@ -16,6 +16,8 @@ import io.pgas.internal.route.DeadlineExceededException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +29,15 @@ final class LockCalls {
     /** A timed call to a rank that is known to be silent fails at once and sends nothing, so it is repeated only this often. */
     private static final long SILENCE_PAUSE_NANOS = 20_000_000;
 
+    private static final long ATTEMPT_POLL_NANOS = 100_000;
+
     private final Cluster cluster;
     private final Structure structure;
     private final Shard<LeasedLock> shard;
     private final long leaseMillis;
+
+    /** What has yet to be given up. Once the Pgas has begun to close, only the closing thread can do that. */
+    private final Set<Bid> pendingLeaves = ConcurrentHashMap.newKeySet();
 
     LockCalls(Cluster cluster, Structure structure) {
         this.cluster = cluster;
@@ -53,19 +60,31 @@ final class LockCalls {
     /** Gives up what a bid has. Returns false only if it is known not to have held the lock. Throws nothing. */
     boolean leave(Bid bid, @Nullable Deadline deadline) {
         try {
-            return run(LockOperations.LEAVE, bid, deadline);
+            boolean wasHeld = run(LockOperations.LEAVE, bid, deadline);
+            if (!pendingLeaves.isEmpty()) {
+                pendingLeaves.remove(bid);
+            }
+            return wasHeld;
         } catch (IllegalStateException destroyedOrClosed) {
+            pendingLeaves.add(bid);
             return false;
         } catch (PgasException | DeadlineExceededException failure) {
             System.getLogger("io.pgas").log(Level.DEBUG, "a lock is left to the end of its lease", failure);
             if (deadline != null) {
                 leaveLater(bid);
+            } else {
+                pendingLeaves.remove(bid);
             }
             return true;
         }
     }
 
+    void sendPendingLeaves() {
+        List.copyOf(pendingLeaves).forEach(bid -> leave(bid, Deadline.onSilence()));
+    }
+
     void leaveLater(Bid bid) {
+        pendingLeaves.add(bid);
         cluster.callbacks().execute(() -> leave(bid, null));
     }
 
@@ -117,6 +136,9 @@ final class LockCalls {
     final class Acquisition {
         private volatile Bid bid;
 
+        /** Whether the shard may know of a ticket that the bid still lacks. */
+        private volatile boolean isAttempting;
+
         /** Whether the last request may have been granted without this knowing. */
         private boolean isInDoubt;
 
@@ -130,7 +152,11 @@ final class LockCalls {
             this.bid = Bid.of(Bid.newClaim(), waits);
         }
 
-        Bid bid() {
+        /** Returns the bid once no attempt is under way, or else at the deadline. */
+        Bid bidAfterAttempt(Deadline deadline) {
+            while (isAttempting && !deadline.hasPassed()) {
+                LockSupport.parkNanos(this, ATTEMPT_POLL_NANOS);
+            }
             return bid;
         }
 
@@ -141,6 +167,7 @@ final class LockCalls {
             bid = isSilent ? new Bid(Bid.newClaim(), bid.ticket(), bid.waits(), 0) : bid;
             isSilent = false;
             long sentAt = Uptime.nanos();
+            isAttempting = true;
             try {
                 bid = Objects.requireNonNull(shard.run(LockOperations.ACQUIRE, bid, deadline));
             } catch (DeadlineExceededException silence) {
@@ -149,6 +176,8 @@ final class LockCalls {
             } catch (RankUnavailableException unavailable) {
                 isInDoubt = unavailable.outcome() == Outcome.UNKNOWN;
                 throw unavailable;
+            } finally {
+                isAttempting = false;
             }
             if (bid.isSealed()) {
                 throw finishDestroying(deadline);

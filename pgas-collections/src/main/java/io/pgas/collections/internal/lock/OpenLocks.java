@@ -3,6 +3,7 @@ package io.pgas.collections.internal.lock;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Deadline;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
@@ -34,7 +35,8 @@ public final class OpenLocks implements Attachments.Attachment {
 
     @Override
     public synchronized void onClosing() {
-        byId.values().stream().map(Entry::get).filter(Objects::nonNull).forEach(ProcessLock::close);
+        Deadline forAttempts = Deadline.after(Deadline.onSilence().graceNanos());
+        byId.values().stream().map(Entry::get).filter(Objects::nonNull).forEach(lock -> lock.close(forAttempts));
     }
 
     public synchronized ProcessLock lockOf(Cluster cluster, Structure structure) {

@@ -6,9 +6,12 @@ import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.heap.Uptime;
 import io.pgas.internal.route.Cluster;
 import io.pgas.internal.route.Deadline;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,9 @@ public final class ProcessLock {
 
     /** That of the thread with the permit, until it gives up or unlocks. */
     private volatile @Nullable Acquisition current;
+
+    /** Those of threads that are destroying the lock. */
+    private final Set<Acquisition> seizures = ConcurrentHashMap.newKeySet();
 
     /** Why the lock can never be used again, or null. */
     private volatile @Nullable String ending;
@@ -167,13 +173,13 @@ public final class ProcessLock {
         structure.destroy();
     }
 
-    /** Gives up the lock, or the place in its line. An attempt that is under way is served first, and its grant is released too. */
-    void close() {
+    /** Gives up the lock, or the place in its line. Users' calls are refused by now, but attempts may still be under way. */
+    void close(Deadline forAttempt) {
         end("this Pgas has closed; join again to go on");
-        Acquisition last = current;
-        if (last != null) {
-            calls.leave(last.bid(), Deadline.after(0));
-        }
+        Stream.concat(Stream.ofNullable(current), seizures.stream())
+                .forEach(open -> calls.leave(open.bidAfterAttempt(forAttempt), Deadline.onSilence()));
+        // Last, because a thread makes its leave pending before it forgets its acquisition.
+        calls.sendPendingLeaves();
     }
 
     /** Makes the holder lose the lock, and every waiting and later call throw. */
@@ -213,6 +219,7 @@ public final class ProcessLock {
     /** Takes the lock for nobody, without the permit, which a holder in this process would keep. Returns null if it has gone. */
     private @Nullable Lease seize() {
         Acquisition acquisition = calls.begin(true);
+        seizures.add(acquisition);
         Lease granted = null;
         try {
             granted = acquisition.attempt(null);
@@ -225,6 +232,7 @@ public final class ProcessLock {
         } finally {
             if (granted == null) {
                 acquisition.abandon();
+                seizures.remove(acquisition);
             }
         }
         return granted;

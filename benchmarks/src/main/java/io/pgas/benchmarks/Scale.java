@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -93,7 +95,7 @@ final class Scale {
                     "Aeron",
                     ranks,
                     contact,
-                    allocatedKib(mapped) + logsKib(process),
+                    allocatedKib(mapped) + openFilesKib(process, "/memfd:pgas-aeron"),
                     resident,
                     connections,
                     sockets(process));
@@ -112,13 +114,18 @@ final class Scale {
         return Long.parseLong(total.split("\t", -1)[0]);
     }
 
-    /** Aeron's files are in no directory, and have no holes. */
-    private static long logsKib(Path process) throws IOException {
-        long bytes = 0;
-        for (Path descriptor : descriptorsOf(process, "/memfd:pgas-aeron")) {
-            bytes += descriptor.toFile().length();
+    /** Aeron's files are in no directory, and have no holes. A log is open more than once, but counts once. */
+    static long openFilesKib(Path process, String prefix) throws IOException {
+        Map<Object, Long> lengths = new HashMap<>();
+        for (Path descriptor : descriptorsOf(process, prefix)) {
+            try {
+                BasicFileAttributes file = Files.readAttributes(descriptor, BasicFileAttributes.class);
+                lengths.put(file.fileKey(), file.size());
+            } catch (NoSuchFileException _) {
+                // It was closed meanwhile.
+            }
         }
-        return bytes >> 10;
+        return lengths.values().stream().mapToLong(Long::longValue).sum() >> 10;
     }
 
     private static long statusKib(Path process, String key) throws IOException {

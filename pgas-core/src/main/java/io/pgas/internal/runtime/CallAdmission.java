@@ -29,6 +29,11 @@ final class CallAdmission {
         ScopedValue.where(INTERNAL, true).run(task);
     }
 
+    /** Tells whether the calling thread is in {@link #runInternal}. */
+    static boolean isInternal() {
+        return INTERNAL.isBound();
+    }
+
     /** Tells whether every call is admitted at once, so that none need ask. */
     boolean isUnrestricted() {
         return !isRefusing() && delay == null;
@@ -41,7 +46,7 @@ final class CallAdmission {
     /** Returns when the calling thread may start a call. */
     void admit() {
         Runnable wait = delay;
-        if (wait != null && !closed && !INTERNAL.isBound()) {
+        if (wait != null && !closed && !isInternal()) {
             wait.run();
         }
         check();
@@ -49,7 +54,7 @@ final class CallAdmission {
 
     /** Throws if the calling thread may not start a call, and never waits. */
     void check() {
-        if (closed && (stopped || !INTERNAL.isBound())) {
+        if (closed && (stopped || !isInternal())) {
             throw new IllegalStateException(owner + " has closed; join again to go on");
         }
         Supplier<PgasException> refusal = failure;

@@ -39,6 +39,10 @@ final class Routes {
     private final IntFunction<Route> contact;
     private final ExecutorService watcherThreads;
     private final Contacts timedContacts;
+
+    /** Those of the library's own calls, which go on while the rank closes and users' contacts are refused. */
+    private final Contacts internalContacts;
+
     private final Executor callbacks;
     private final AtomicReferenceArray<@Nullable Route> byRank;
 
@@ -65,6 +69,8 @@ final class Routes {
                 .daemon()
                 .factory());
         this.timedContacts = new Contacts(this::contact, watcherThreads);
+        this.internalContacts =
+                new Contacts(this::contact, task -> watcherThreads.execute(() -> CallAdmission.runInternal(task)));
         this.callbacks = new CallbackPool("pgas-callback-" + settings.rank());
         this.view = view;
         this.byRank = new AtomicReferenceArray<>(settings.service() ? PointerLayout.MAX_RANKS : size());
@@ -100,7 +106,8 @@ final class Routes {
             return route;
         }
         Deadline deadline = Deadline.current();
-        return deadline == null ? contact(rank) : timedContacts.await(rank, deadline);
+        Contacts contacts = CallAdmission.isInternal() ? internalContacts : timedContacts;
+        return deadline == null ? contact(rank) : contacts.await(rank, deadline);
     }
 
     /** Returns where users' futures are completed. */

@@ -16,8 +16,7 @@ import io.pgas.internal.route.DeadlineExceededException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -34,16 +33,16 @@ final class LockCalls {
     private final Cluster cluster;
     private final Structure structure;
     private final Shard<LeasedLock> shard;
+    private final int home;
     private final long leaseMillis;
+    private final PendingLeaves pendingLeaves;
 
-    /** What has yet to be given up. Once the Pgas has begun to close, only the closing thread can do that. */
-    private final Set<Bid> pendingLeaves = ConcurrentHashMap.newKeySet();
-
-    LockCalls(Cluster cluster, Structure structure) {
+    LockCalls(Cluster cluster, Structure structure, PendingLeaves pendingLeaves) {
         this.cluster = cluster;
         this.structure = structure;
-        this.shard = structure.shard(
-                LockOperations.TABLE, structure.descriptor().placement().firstRank());
+        this.home = structure.descriptor().placement().firstRank();
+        this.shard = structure.shard(LockOperations.TABLE, home);
+        this.pendingLeaves = pendingLeaves;
         this.leaseMillis = structure.descriptor().parameter();
     }
 
@@ -61,12 +60,15 @@ final class LockCalls {
     boolean leave(Bid bid, @Nullable Deadline deadline) {
         try {
             boolean wasHeld = run(LockOperations.LEAVE, bid, deadline);
-            if (!pendingLeaves.isEmpty()) {
-                pendingLeaves.remove(bid);
-            }
+            pendingLeaves.remove(bid);
             return wasHeld;
         } catch (IllegalStateException destroyedOrClosed) {
-            pendingLeaves.add(bid);
+            // A member that is closing has no routes. A lock that was destroyed needs no leave.
+            if (cluster.existingRoute(home) == null) {
+                pendingLeaves.add(bid, this);
+            } else {
+                pendingLeaves.remove(bid);
+            }
             return false;
         } catch (PgasException | DeadlineExceededException failure) {
             System.getLogger("io.pgas").log(Level.DEBUG, "a lock is left to the end of its lease", failure);
@@ -79,12 +81,8 @@ final class LockCalls {
         }
     }
 
-    void sendPendingLeaves() {
-        List.copyOf(pendingLeaves).forEach(bid -> leave(bid, Deadline.onSilence()));
-    }
-
     void leaveLater(Bid bid) {
-        pendingLeaves.add(bid);
+        pendingLeaves.add(bid, this);
         cluster.callbacks().execute(() -> leave(bid, null));
     }
 
@@ -152,8 +150,13 @@ final class LockCalls {
             this.bid = Bid.of(Bid.newClaim(), waits);
         }
 
-        /** Returns the bid once no attempt is under way, or else at the deadline. */
-        Bid bidAfterAttempt(Deadline deadline) {
+        boolean isAttempting() {
+            return isAttempting;
+        }
+
+        /** Returns the bid once no attempt is under way. That is waited for as long as an untimed one waits for a silent rank. */
+        Bid bidAfterAttempt() {
+            Deadline deadline = Deadline.after(TimeUnit.NANOSECONDS.convert(cluster.timeout()));
             while (isAttempting && !deadline.hasPassed()) {
                 LockSupport.parkNanos(this, ATTEMPT_POLL_NANOS);
             }

@@ -3,12 +3,13 @@ package io.pgas.collections.internal.lock;
 import io.pgas.collections.internal.names.Structure;
 import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
-import io.pgas.internal.route.Deadline;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /**
  * The locks that one member has open, so that all its handles on a name share one {@link ProcessLock}. A lock is forgotten once it
@@ -26,6 +27,7 @@ public final class OpenLocks implements Attachments.Attachment {
 
     private final Map<Long, Entry> byId = new HashMap<>();
     private final ReferenceQueue<ProcessLock> forgotten = new ReferenceQueue<>();
+    private final PendingLeaves pendingLeaves = new PendingLeaves();
 
     private OpenLocks() {}
 
@@ -35,8 +37,19 @@ public final class OpenLocks implements Attachments.Attachment {
 
     @Override
     public synchronized void onClosing() {
-        Deadline forAttempts = Deadline.after(Deadline.onSilence().graceNanos());
-        byId.values().stream().map(Entry::get).filter(Objects::nonNull).forEach(lock -> lock.close(forAttempts));
+        // An attempt may take until the timeout, which must not delay the release of other locks.
+        Map<Boolean, List<ProcessLock>> byAttempting = byId.values().stream()
+                .map(Entry::get)
+                .filter(Objects::nonNull)
+                .collect(Collectors.partitioningBy(ProcessLock::isAttempting));
+        close(Objects.requireNonNull(byAttempting.get(false)));
+        close(Objects.requireNonNull(byAttempting.get(true)));
+    }
+
+    private void close(List<ProcessLock> locks) {
+        locks.forEach(ProcessLock::close);
+        // Last, because a thread makes its leave pending before it forgets its acquisition.
+        pendingLeaves.sendAll();
     }
 
     public synchronized ProcessLock lockOf(Cluster cluster, Structure structure) {
@@ -47,7 +60,7 @@ public final class OpenLocks implements Attachments.Attachment {
         Entry entry = byId.get(id);
         ProcessLock lock = entry == null ? null : entry.get();
         if (lock == null) {
-            lock = new ProcessLock(cluster, structure);
+            lock = new ProcessLock(cluster, structure, pendingLeaves);
             byId.put(id, new Entry(id, lock, forgotten));
         }
         return lock;

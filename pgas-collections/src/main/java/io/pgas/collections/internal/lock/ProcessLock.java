@@ -43,10 +43,10 @@ public final class ProcessLock {
     /** Only the owner uses this. */
     private int holds;
 
-    ProcessLock(Cluster cluster, Structure structure) {
+    ProcessLock(Cluster cluster, Structure structure, PendingLeaves pendingLeaves) {
         this.cluster = cluster;
         this.structure = structure;
-        this.calls = new LockCalls(cluster, structure);
+        this.calls = new LockCalls(cluster, structure, pendingLeaves);
         this.renewer = new Renewer(this, calls, cluster.callbacks(), leaseMillis());
     }
 
@@ -174,12 +174,17 @@ public final class ProcessLock {
     }
 
     /** Gives up the lock, or the place in its line. Users' calls are refused by now, but attempts may still be under way. */
-    void close(Deadline forAttempt) {
+    void close() {
         end("this Pgas has closed; join again to go on");
-        Stream.concat(Stream.ofNullable(current), seizures.stream())
-                .forEach(open -> calls.leave(open.bidAfterAttempt(forAttempt), Deadline.onSilence()));
-        // Last, because a thread makes its leave pending before it forgets its acquisition.
-        calls.sendPendingLeaves();
+        acquisitions().forEach(open -> calls.leave(open.bidAfterAttempt(), Deadline.onSilence()));
+    }
+
+    boolean isAttempting() {
+        return acquisitions().anyMatch(Acquisition::isAttempting);
+    }
+
+    private Stream<Acquisition> acquisitions() {
+        return Stream.concat(Stream.ofNullable(current), seizures.stream());
     }
 
     /** Makes the holder lose the lock, and every waiting and later call throw. */

@@ -38,7 +38,7 @@ class LockDestroyStepsTest {
         final Structure first = open(rival);
 
         Scene scene() {
-            ProcessLock destroyer = new ProcessLock(victim, open(victim));
+            ProcessLock destroyer = new ProcessLock(victim, open(victim), new PendingLeaves());
             return new Scene(victim, destroyer::destroy, this::tryLater, () -> {
                 assertFalse(isHeld && victim.isAlive(), "the name is free while the old lock is held");
                 now += LEASE + 1;
@@ -58,7 +58,7 @@ class LockDestroyStepsTest {
         }
 
         private Lease attempt(Structure lock) {
-            return new LockCalls(rival, lock).begin(false).attempt(null);
+            return new LockCalls(rival, lock, new PendingLeaves()).begin(false).attempt(null);
         }
 
         /** A destroyer that reads the clock would wait for the rival's lease to end, so that ends at once. */

@@ -88,6 +88,19 @@ class ChangeFeedStepsTest {
     }
 
     @Test
+    void aWriteThatEndsInAnErrorHoldsNoReaderUpAndIsNotPassedOver() {
+        for (long first : List.of(NONE, 1L)) {
+            for (long victims : List.of(NONE, VICTIMS)) {
+                int step = 0;
+                while (new Trial(first).failAndCheck(victims, step)) {
+                    step++;
+                }
+                assertTrue(step > 2);
+            }
+        }
+    }
+
+    @Test
     void swapsThatAreAReadAndAWriteAreCaught() {
         assertThrows(
                 AssertionError.class,
@@ -148,6 +161,28 @@ class ChangeFeedStepsTest {
                         }
                         assertEquals(victims, copy);
                     });
+        }
+
+        /** Tells whether the write reached the step. */
+        boolean failAndCheck(long victims, int step) {
+            Partition own = partitionOf(victim);
+            long before = decode(survivors.get(hash, KEY));
+            Position position = survivors.changes().end();
+            boolean[] isReached = {false};
+            victim.after(step, () -> {
+                isReached[0] = true;
+                throw new OutOfMemoryError("planted");
+            });
+            try {
+                write(own, victims);
+            } catch (OutOfMemoryError _) {
+                // Its process lives on.
+            }
+            Batch batch = survivors.changes().read(position);
+            assertEquals(survivors.changes().size(), batch.next().number(), "readers are held up after step " + step);
+            boolean isTold = batch.events().size() + batch.missed() + batch.missedAfter() > 0;
+            assertTrue(isTold || decode(survivors.get(hash, KEY)) == before, "no word of a change after step " + step);
+            return isReached[0];
         }
 
         private Partition partitionOf(Participant participant) {

@@ -63,7 +63,7 @@ public final class EventLog {
         readers.signalAll();
     }
 
-    /** Does the same for an event that is pending, and returns its number. The caller must go on to {@link #settle} it. */
+    /** Does the same for an event that is pending, and returns its number. The caller must go on to {@link #settle} or {@link #abandon} it. */
     public long announce(Guard guard, byte[] event, long retainedBytes) {
         if (!memory.isReplicated() && ring.read(ring.mayHavePending()) == 0) {
             memory.putLongVolatile(ring.mayHavePending(), 1);
@@ -77,6 +77,15 @@ public final class EventLog {
             readers.signalAll();
         } else {
             // It was dropped, and readers may have heard of that before the change was made.
+            countUnrecorded();
+        }
+    }
+
+    /** Has readers count an announced event as missed, when its writer has failed and cannot tell whether it happened. */
+    public void abandon(long number) {
+        if (leavePending(number, IN_DOUBT)) {
+            readers.signalAll();
+        } else {
             countUnrecorded();
         }
     }
@@ -232,8 +241,16 @@ public final class EventLog {
             }
             memory.putLongPlain(block + EventRing.START, start);
             if (ring.swap(number, word, ring.wordOf(number, state, block))) {
-                memory.compareAndSetLong(ring.tail(), number, number + 1);
-                dropBefore(guard, number, start + EventRing.OVERHEAD + event.length - ring.read(ring.retention()));
+                try {
+                    memory.compareAndSetLong(ring.tail(), number, number + 1);
+                    dropBefore(guard, number, start + EventRing.OVERHEAD + event.length - ring.read(ring.retention()));
+                } catch (RuntimeException | Error failure) {
+                    // The caller never learns the number. A replicated shard undoes the whole operation.
+                    if (state == PENDING && !memory.isReplicated()) {
+                        settle(number, false);
+                    }
+                    throw failure;
+                }
                 return number;
             }
         }

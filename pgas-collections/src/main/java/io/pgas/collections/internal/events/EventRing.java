@@ -35,7 +35,7 @@ record EventRing(Memory memory, long root) {
     static final long PENDING = 1;
     static final long ABORTED = 2;
 
-    /** Its writer died while it was pending. */
+    /** Its writer died or failed while it was pending. */
     static final long IN_DOUBT = 3;
 
     static final int START = 0;

@@ -59,9 +59,14 @@ final class ChangeFeed {
             return cursor.supersede(fresh);
         }
         long event = fresh != 0 ? announce(cursor.guard, Change.Type.PUT, fresh) : announceRemoval(cursor, cause);
-        boolean happened = cursor.supersede(fresh);
-        settle(event, happened);
-        return happened;
+        try {
+            boolean happened = cursor.supersede(fresh);
+            settle(event, happened);
+            return happened;
+        } catch (RuntimeException | Error failure) {
+            abandon(event);
+            throw failure;
+        }
     }
 
     /** Does what {@link Cursor#insert} does. */
@@ -98,6 +103,18 @@ final class ChangeFeed {
             log.settle(event, happened);
         } else if (happened) {
             log.countUnrecorded();
+        }
+    }
+
+    /** Readers would wait at the event for as long as this process lives. A replicated shard undoes the whole operation. */
+    private void abandon(long event) {
+        if (memory.isReplicated()) {
+            return;
+        }
+        if (event == UNRECORDED) {
+            log.countUnrecorded();
+        } else {
+            log.abandon(event);
         }
     }
 

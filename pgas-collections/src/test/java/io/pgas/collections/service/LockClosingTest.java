@@ -38,6 +38,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -54,12 +55,17 @@ class LockClosingTest {
     private final GlobalLock rival = GlobalLock.open(home, "it", LEASE);
     private final CompletableFuture<Void> resumed = new CompletableFuture<>();
 
+    @AfterEach
+    void resume() {
+        resumed.complete(null);
+    }
+
     @Test
     void aPlaceInTheLineIsGivenUpThoughItsWaiterHasNotYetHeardOfIt() throws Exception {
         Running<Boolean> waiter = startWaiterWhoseReplyIsHeld();
 
         Running<Object> closing = Running.start(Executors.callable(client::close));
-        Await.until(() -> closing.task().isDone() || isAnyThreadIn("bidAfterAttempt"), () -> "close waits or ends");
+        Await.until(() -> closing.task().isDone() || isAnyThreadIn("pauseForAttempts"), () -> "close waits or ends");
         resumed.complete(null);
         closing.result();
 
@@ -75,10 +81,10 @@ class LockClosingTest {
         others.forEach(name -> GlobalLock.open(client, name, LEASE).lock());
 
         Running<Object> closing = Running.start(Executors.callable(client::close));
-        Await.until(() -> isAnyThreadIn("bidAfterAttempt"), () -> "close waits");
+        Await.until(() -> isAnyThreadIn("pauseForAttempts"), () -> "close waits");
+        others.forEach(name -> assertFalse(GlobalLock.open(home, name).isLocked(), name));
         long pastSilence = Deadline.onSilence().graceNanos() + SECONDS.toNanos(1);
         assertThrows(TimeoutException.class, () -> closing.task().get(pastSilence, NANOSECONDS));
-        others.forEach(name -> assertFalse(GlobalLock.open(home, name).isLocked(), name));
         resumed.complete(null);
         closing.result();
 
@@ -88,16 +94,21 @@ class LockClosingTest {
 
     @Test
     void aReleaseThatWasPutOffIsSentThoughTheLockHasNoHandleLeft() {
-        WeakReference<ProcessLock> handle = new WeakReference<>(lockGrantedWithoutReply());
-        Await.until(
-                () -> {
-                    System.gc();
-                    return handle.refersTo(null);
-                },
-                () -> "the lock is collected");
+        awaitCollected(new WeakReference<>(lockGrantedWithoutReply()));
         assertFalse(rival.tryLock());
 
         client.close();
+
+        assertTrue(rival.tryLock());
+    }
+
+    @Test
+    void aDestroyerThatWasRefusedHalfwayReleasesTheLock() throws Exception {
+        CompletableFuture<Running<Object>> closing = new CompletableFuture<>();
+        synchronized (OpenLocks.of((Attachments.Owner) client)) {
+            awaitCollected(new WeakReference<>(lockSeizedAsClosingBegins(closing)));
+        }
+        closing.join().result();
 
         assertTrue(rival.tryLock());
     }
@@ -171,6 +182,26 @@ class LockClosingTest {
         });
         assertThrows(RankUnavailableException.class, lock::tryLock);
         return lock;
+    }
+
+    private ProcessLock lockSeizedAsClosingBegins(CompletableFuture<Running<Object>> closing) {
+        ProcessLock lock = openWith(((Cluster) client).callbacks(), () -> {
+            if (rival.isLocked() && !closing.isDone()) {
+                closing.complete(Running.start(Executors.callable(client::close)));
+                Await.until(() -> isAnyThreadIn("onClosing"), () -> "close has begun");
+            }
+        });
+        assertThrows(IllegalStateException.class, lock::destroy);
+        return lock;
+    }
+
+    private static void awaitCollected(WeakReference<ProcessLock> handle) {
+        Await.until(
+                () -> {
+                    System.gc();
+                    return handle.refersTo(null);
+                },
+                () -> "the lock is collected");
     }
 
     private ProcessLock openWith(Executor callbacks, Runnable afterCall) {

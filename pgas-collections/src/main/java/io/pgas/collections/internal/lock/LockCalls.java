@@ -16,7 +16,6 @@ import io.pgas.internal.route.DeadlineExceededException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class LockCalls {
     /** A timed call to a rank that is known to be silent fails at once and sends nothing, so it is repeated only this often. */
     private static final long SILENCE_PAUSE_NANOS = 20_000_000;
-
-    private static final long ATTEMPT_POLL_NANOS = 100_000;
 
     private final Cluster cluster;
     private final Structure structure;
@@ -63,12 +60,7 @@ final class LockCalls {
             pendingLeaves.remove(bid);
             return wasHeld;
         } catch (IllegalStateException destroyedOrClosed) {
-            // A member that is closing has no routes. A lock that was destroyed needs no leave.
-            if (cluster.existingRoute(home) == null) {
-                pendingLeaves.add(bid, this);
-            } else {
-                pendingLeaves.remove(bid);
-            }
+            onRefused(bid);
             return false;
         } catch (PgasException | DeadlineExceededException failure) {
             System.getLogger("io.pgas").log(Level.DEBUG, "a lock is left to the end of its lease", failure);
@@ -95,7 +87,17 @@ final class LockCalls {
         try {
             return shard.get(LockOperations.SEAL, grant);
         } catch (IllegalStateException destroyedOrClosed) {
+            onRefused(grant);
             return true;
+        }
+    }
+
+    /** A member that is closing has no routes, and has yet to give the bid up. A lock that was destroyed needs no leave. */
+    private void onRefused(Bid bid) {
+        if (cluster.existingRoute(home) == null) {
+            pendingLeaves.add(bid, this);
+        } else {
+            pendingLeaves.remove(bid);
         }
     }
 
@@ -154,12 +156,7 @@ final class LockCalls {
             return isAttempting;
         }
 
-        /** Returns the bid once no attempt is under way. That is waited for as long as an untimed one waits for a silent rank. */
-        Bid bidAfterAttempt() {
-            Deadline deadline = Deadline.after(TimeUnit.NANOSECONDS.convert(cluster.timeout()));
-            while (isAttempting && !deadline.hasPassed()) {
-                LockSupport.parkNanos(this, ATTEMPT_POLL_NANOS);
-            }
+        Bid bid() {
             return bid;
         }
 

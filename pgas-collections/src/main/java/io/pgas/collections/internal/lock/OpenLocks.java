@@ -5,10 +5,12 @@ import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /**
@@ -16,6 +18,8 @@ import java.util.stream.Collectors;
  * has no handle and is not held; while it is held, its timer refers to it.
  */
 public final class OpenLocks implements Attachments.Attachment {
+    private static final long ATTEMPT_POLL_NANOS = 100_000;
+
     private static final class Entry extends WeakReference<ProcessLock> {
         final long id;
 
@@ -37,19 +41,25 @@ public final class OpenLocks implements Attachments.Attachment {
 
     @Override
     public synchronized void onClosing() {
-        // An attempt may take until the timeout, which must not delay the release of other locks.
-        Map<Boolean, List<ProcessLock>> byAttempting = byId.values().stream()
+        long start = System.nanoTime();
+        List<ProcessLock> open = byId.values().stream()
                 .map(Entry::get)
                 .filter(Objects::nonNull)
-                .collect(Collectors.partitioningBy(ProcessLock::isAttempting));
-        close(Objects.requireNonNull(byAttempting.get(false)));
-        close(Objects.requireNonNull(byAttempting.get(true)));
+                .collect(Collectors.toCollection(ArrayList::new));
+        // Each is closed as soon as it can be, so that a slow rank delays only its own locks.
+        for (boolean isFirst = true; isFirst || !open.isEmpty(); isFirst = false) {
+            long waited = System.nanoTime() - start;
+            if (open.removeIf(lock -> lock.tryClose(waited)) || isFirst) {
+                // Last, because a thread makes its leave pending before it forgets its acquisition.
+                pendingLeaves.sendAll();
+            } else {
+                pauseForAttempts();
+            }
+        }
     }
 
-    private void close(List<ProcessLock> locks) {
-        locks.forEach(ProcessLock::close);
-        // Last, because a thread makes its leave pending before it forgets its acquisition.
-        pendingLeaves.sendAll();
+    private void pauseForAttempts() {
+        LockSupport.parkNanos(this, ATTEMPT_POLL_NANOS);
     }
 
     public synchronized ProcessLock lockOf(Cluster cluster, Structure structure) {

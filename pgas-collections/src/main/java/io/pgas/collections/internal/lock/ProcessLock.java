@@ -173,14 +173,22 @@ public final class ProcessLock {
         structure.destroy();
     }
 
-    /** Gives up the lock, or the place in its line. Users' calls are refused by now, but attempts may still be under way. */
-    void close() {
+    /**
+     * Gives up the lock, or the place in its line, unless an attempt is under way that is still worth waiting for. Users' calls are
+     * refused by now, so no new one can get anything.
+     */
+    boolean tryClose(long waitedNanos) {
         end("this Pgas has closed; join again to go on");
-        acquisitions().forEach(open -> calls.leave(open.bidAfterAttempt(), Deadline.onSilence()));
-    }
-
-    boolean isAttempting() {
-        return acquisitions().anyMatch(Acquisition::isAttempting);
+        // A service's close waits that long for the attempt anyway. A job's must be brief, as an exception may be
+        // passing.
+        long patience = cluster.isService()
+                ? TimeUnit.NANOSECONDS.convert(cluster.timeout())
+                : Deadline.onSilence().graceNanos();
+        if (waitedNanos < patience && acquisitions().anyMatch(Acquisition::isAttempting)) {
+            return false;
+        }
+        acquisitions().forEach(open -> calls.leave(open.bid(), Deadline.onSilence()));
+        return true;
     }
 
     private Stream<Acquisition> acquisitions() {

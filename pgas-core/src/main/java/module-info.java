@@ -43,6 +43,7 @@ module io.pgas {
             io.pgas.cli;
     exports io.pgas.internal.host to
             io.pgas.cli,
+            io.pgas.collections,
             io.pgas.replication;
     exports io.pgas.internal.runtime to
             io.pgas.cli,

@@ -65,7 +65,7 @@ class LockClosingTest {
         Running<Boolean> waiter = startWaiterWhoseReplyIsHeld();
 
         Running<Object> closing = Running.start(Executors.callable(client::close));
-        Await.until(() -> closing.task().isDone() || isAnyThreadIn("pauseForAttempts"), () -> "close waits or ends");
+        Await.until(() -> closing.task().isDone() || isAnyThreadIn("closeAsAttemptsEnd"), () -> "close waits or ends");
         resumed.complete(null);
         closing.result();
 
@@ -81,7 +81,7 @@ class LockClosingTest {
         others.forEach(name -> GlobalLock.open(client, name, LEASE).lock());
 
         Running<Object> closing = Running.start(Executors.callable(client::close));
-        Await.until(() -> isAnyThreadIn("pauseForAttempts"), () -> "close waits");
+        Await.until(() -> isAnyThreadIn("closeAsAttemptsEnd"), () -> "close waits");
         others.forEach(name -> assertFalse(GlobalLock.open(home, name).isLocked(), name));
         long pastSilence = Deadline.onSilence().graceNanos() + SECONDS.toNanos(1);
         assertThrows(TimeoutException.class, () -> closing.task().get(pastSilence, NANOSECONDS));

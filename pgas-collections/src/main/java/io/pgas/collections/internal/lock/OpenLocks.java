@@ -1,16 +1,18 @@
 package io.pgas.collections.internal.lock;
 
 import io.pgas.collections.internal.names.Structure;
+import io.pgas.internal.host.Poller;
 import io.pgas.internal.route.Attachments;
 import io.pgas.internal.route.Cluster;
+import io.pgas.internal.route.Deadline;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /**
@@ -18,8 +20,6 @@ import java.util.stream.Collectors;
  * has no handle and is not held; while it is held, its timer refers to it.
  */
 public final class OpenLocks implements Attachments.Attachment {
-    private static final long ATTEMPT_POLL_NANOS = 100_000;
-
     private static final class Entry extends WeakReference<ProcessLock> {
         final long id;
 
@@ -33,6 +33,9 @@ public final class OpenLocks implements Attachments.Attachment {
     private final ReferenceQueue<ProcessLock> forgotten = new ReferenceQueue<>();
     private final PendingLeaves pendingLeaves = new PendingLeaves();
 
+    /** How long closing waits for attempts that are under way. Known once there is a lock. */
+    private Duration attemptTimeout = Duration.ZERO;
+
     private OpenLocks() {}
 
     public static OpenLocks of(Attachments.Owner member) {
@@ -41,25 +44,25 @@ public final class OpenLocks implements Attachments.Attachment {
 
     @Override
     public synchronized void onClosing() {
-        long start = System.nanoTime();
+        Poller poller = new Poller(attemptTimeout);
         List<ProcessLock> open = byId.values().stream()
                 .map(Entry::get)
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(ArrayList::new));
-        // Each is closed as soon as it can be, so that a slow rank delays only its own locks.
-        for (boolean isFirst = true; isFirst || !open.isEmpty(); isFirst = false) {
-            long waited = System.nanoTime() - start;
-            if (open.removeIf(lock -> lock.tryClose(waited)) || isFirst) {
-                // Last, because a thread makes its leave pending before it forgets its acquisition.
-                pendingLeaves.sendAll();
-            } else {
-                pauseForAttempts();
-            }
-        }
+        open.removeIf(lock -> lock.tryClose(true));
+        // Last, because a thread makes its leave pending before it forgets its acquisition.
+        pendingLeaves.sendAll();
+        closeAsAttemptsEnd(open, poller);
     }
 
-    private void pauseForAttempts() {
-        LockSupport.parkNanos(this, ATTEMPT_POLL_NANOS);
+    /** Each is closed as soon as it can be, so that a slow rank delays only its own locks. */
+    private void closeAsAttemptsEnd(List<ProcessLock> open, Poller poller) {
+        while (!open.isEmpty()) {
+            boolean mayWait = poller.pause();
+            if (open.removeIf(lock -> lock.tryClose(mayWait))) {
+                pendingLeaves.sendAll();
+            }
+        }
     }
 
     public synchronized ProcessLock lockOf(Cluster cluster, Structure structure) {
@@ -70,6 +73,10 @@ public final class OpenLocks implements Attachments.Attachment {
         Entry entry = byId.get(id);
         ProcessLock lock = entry == null ? null : entry.get();
         if (lock == null) {
+            // A service's close waits that long anyway. A job's must be brief, as an exception may be passing.
+            attemptTimeout = cluster.isService()
+                    ? cluster.timeout()
+                    : Duration.ofNanos(Deadline.onSilence().graceNanos());
             lock = new ProcessLock(cluster, structure, pendingLeaves);
             byId.put(id, new Entry(id, lock, forgotten));
         }

@@ -174,17 +174,12 @@ public final class ProcessLock {
     }
 
     /**
-     * Gives up the lock, or the place in its line, unless an attempt is under way that is still worth waiting for. Users' calls are
+     * Gives up the lock, or the place in its line, unless an attempt is under way and the caller may wait for it. Users' calls are
      * refused by now, so no new one can get anything.
      */
-    boolean tryClose(long waitedNanos) {
+    boolean tryClose(boolean mayWait) {
         end("this Pgas has closed; join again to go on");
-        // A service's close waits that long for the attempt anyway. A job's must be brief, as an exception may be
-        // passing.
-        long patience = cluster.isService()
-                ? TimeUnit.NANOSECONDS.convert(cluster.timeout())
-                : Deadline.onSilence().graceNanos();
-        if (waitedNanos < patience && acquisitions().anyMatch(Acquisition::isAttempting)) {
+        if (mayWait && acquisitions().anyMatch(Acquisition::isAttempting)) {
             return false;
         }
         acquisitions().forEach(open -> calls.leave(open.bid(), Deadline.onSilence()));
